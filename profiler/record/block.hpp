@@ -1,0 +1,60 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <span>
+
+#include <tare/detail/block_source.hpp>
+#include <tare/detail/event.hpp>
+
+#include "profiler/record/thread_identity.hpp"
+
+namespace tare::detail {
+
+/// The header of a run of one thread's events, which follow it in the same memory. A block names
+/// its thread and opens with an absolute tick, so it needs no other to be decoded.
+///
+///     source --acquire--> writer --full, or thread exits--> trace --trace is dropped--> source
+///                           '----stop----> writer and trace; the last to let go releases it
+struct Block {
+    Block* next = nullptr;
+    BlockSource* source = nullptr;  ///< Null for a block on the heap.
+    std::size_t bytes = 0;          ///< This header included.
+    std::size_t used_words = 0;     ///< Set when the block joins a trace.
+    std::shared_ptr<void> side_store;
+    std::atomic<int> holders{1};
+    ThreadIdentity thread;
+
+    [[nodiscard]] Word* begin() noexcept { return reinterpret_cast<Word*>(this + 1); }
+    [[nodiscard]] Word* end() noexcept { return begin() + (bytes - sizeof(Block)) / sizeof(Word); }
+    [[nodiscard]] std::span<const Word> events() const noexcept {
+        return {reinterpret_cast<const Word*>(this + 1), used_words};
+    }
+};
+
+/// Both make a block for the calling thread, or return null.
+Block* acquire_block(BlockSource& source, std::size_t full_bytes) noexcept;
+Block* heap_block(std::size_t words) noexcept;
+
+/// Lets go of a block, which may be null.
+void release_block(Block* block) noexcept;
+
+/// Holds blocks in the order in which they were sealed.
+class BlockList {
+public:
+    BlockList() = default;
+    BlockList(const BlockList&) = delete;
+    BlockList& operator=(const BlockList&) = delete;
+    ~BlockList();
+
+    /// Takes over one hold on `block`, whose events end at `end`.
+    void seal(Block* block, const Word* end) noexcept;
+
+    [[nodiscard]] const Block* first() const noexcept { return first_; }
+
+private:
+    Block* first_ = nullptr;
+    Block* last_ = nullptr;
+};
+
+}  // namespace tare::detail

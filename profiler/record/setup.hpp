@@ -1,0 +1,83 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include <tare/detail/block_source.hpp>
+#include <tare/detail/event.hpp>
+#include <tare/detail/label.hpp>
+
+namespace tare {
+struct Options;
+}
+
+namespace tare::detail {
+
+/// A clock strategy, as the cold path sees it.
+struct ClockInfo {
+    std::string_view name;
+    bool counts_nanoseconds;
+    Ticks (*now)() noexcept;
+};
+
+/// Told of each refill, on the recording thread, so that a harness can tell refills from the rest.
+class RefillObserver {
+public:
+    virtual void refill_begins() noexcept = 0;
+    virtual void refill_ends(std::size_t bytes) noexcept = 0;
+
+protected:
+    ~RefillObserver() = default;
+};
+
+/// Everything that one recording is made with.
+struct Setup {
+    ClockInfo clock;
+    /// False if `clock` is not the one compiled into the hot path: every event then takes the cold
+    /// path, which is how a clock is chosen at run time at no cost to the default.
+    bool clock_is_inline = true;
+    /// Why `clock` is not the one that was asked for, if it is not.
+    std::string_view clock_fallback;
+    BlockSource* source = nullptr;
+    DecodedName (*decode_name)(const Word*) noexcept = nullptr;
+    std::shared_ptr<void> (*make_side_store)() = nullptr;
+    RefillObserver* observer = nullptr;
+};
+
+template <class Clock>
+constexpr ClockInfo clock_info() noexcept {
+    return {Clock::name, Clock::counts_nanoseconds, &Clock::now};
+}
+
+template <class Recorder>
+Setup setup_for(BlockSource& source) {
+    using Names = typename Recorder::Names;
+    Setup setup{};
+    setup.clock = clock_info<typename Recorder::Clock>();
+    setup.source = &source;
+    setup.decode_name = &Names::decode;
+    if constexpr (requires { typename Names::SideStore; }) {
+        setup.make_side_store = []() -> std::shared_ptr<void> {
+            return std::make_shared<typename Names::SideStore>();
+        };
+    }
+    return setup;
+}
+
+/// Why this machine cannot run a strategy; empty if it can.
+template <class Strategy>
+std::string_view why_unavailable() {
+    if constexpr (requires { Strategy::unavailable(); }) {
+        return Strategy::unavailable();
+    } else {
+        return {};
+    }
+}
+
+/// What tare::Recording starts with. `tsc_problem` is why the TSC cannot be used, or empty.
+Setup shipped_setup(const Options& options, std::string_view tsc_problem);
+
+/// Empties the shipped recorder's pool, so that the next recording grows into fresh pages.
+void drain_shipped_pool() noexcept;
+
+}  // namespace tare::detail

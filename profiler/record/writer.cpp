@@ -1,0 +1,183 @@
+// A thread's life in a recording: joining, taking blocks, and exiting. None of it uses the heap
+// with the shipped strategies, but for a name that is longer than a block and for the exit.
+
+#include "profiler/record/writer.hpp"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <new>
+#include <optional>
+#include <utility>
+
+#include "profiler/record/session.hpp"
+
+namespace tare::detail {
+namespace {
+
+constinit thread_local bool thread_has_exited = false;
+
+/// The cursor's recording, if it is still running. Needs the session lock.
+Session* session_of(const Cursor& cursor) noexcept {
+    const bool running = cursor.channel->epoch.load(std::memory_order_relaxed) == cursor.epoch;
+    return running ? cursor.channel->session : nullptr;
+}
+
+/// Returns the block that the cursor held.
+Block* install(Cursor& cursor, Block* block) noexcept {
+    cursor.limit.store(0, std::memory_order_relaxed);
+    cursor.next.store(block != nullptr ? block->begin() : nullptr, std::memory_order_relaxed);
+    cursor.side_store = block != nullptr ? block->side_store.get() : nullptr;
+    return std::exchange(cursor.block, block);
+}
+
+/// Moves the cursor and its events so far into `block`, and returns the block that it left.
+Block* move_into(Cursor& cursor, Block* block) noexcept {
+    Word* const end = std::copy(cursor.block->begin(), cursor.next.load(std::memory_order_relaxed),
+                                block->begin());
+    block->side_store = cursor.block->side_store;
+    Block* const left = install(cursor, block);
+    cursor.next.store(end, std::memory_order_relaxed);
+    return left;
+}
+
+/// Gives the cursor's block, if any, to the trace, and goes on in `successor`.
+void hand_in(Session& session, Cursor& cursor, Block* successor) noexcept {
+    const Word* const end = cursor.next.load(std::memory_order_relaxed);
+    if (Block* const full = install(cursor, successor)) {
+        session.trace->blocks.seal(full, end);
+    }
+}
+
+void leave_for_good(Cursor& cursor) noexcept {
+    const std::lock_guard lock{session_mutex};
+    if (Session* const session = session_of(cursor)) {
+        session->remove(cursor);
+        if (cursor.block != nullptr) {
+            // Keep only what was written, so that memory follows events rather than threads.
+            const auto used = cursor.next.load(std::memory_order_relaxed) - cursor.block->begin();
+            if (Block* const snug = heap_block(static_cast<std::size_t>(used))) {
+                release_block(move_into(cursor, snug));
+            }
+        }
+        hand_in(*session, cursor, nullptr);
+    }
+    release_block(install(cursor, nullptr));
+    cursor.epoch = off;
+}
+
+void on_thread_exit(void* cursors) noexcept {
+    thread_has_exited = true;
+    for (auto* cursor = static_cast<Cursor*>(cursors); cursor != nullptr;
+         cursor = cursor->next_in_thread) {
+        leave_for_good(*cursor);
+    }
+}
+
+/// A key rather than a thread_local destructor: key destructors run later, so ranges in the host's
+/// own thread_local destructors are still recorded.
+bool watch_thread_exit(Channel& channel, Cursor& cursor) noexcept {
+    static pthread_key_t key;
+    static const bool have_key = pthread_key_create(&key, on_thread_exit) == 0;
+    if (cursor.channel == nullptr && have_key) {
+        cursor.next_in_thread = static_cast<Cursor*>(pthread_getspecific(key));
+        if (pthread_setspecific(key, &cursor) == 0) {
+            cursor.channel = &channel;
+        }
+    }
+    return cursor.channel != nullptr;
+}
+
+Block* obtain_block(const Setup& setup, const Block* full, std::size_t words) noexcept {
+    if (words > words_for(max_name_bytes) + 8) {
+        return nullptr;
+    }
+    const bool fits = sizeof(Block) + words * sizeof(Word) <= block_bytes;
+    const bool follows_own = full != nullptr && full->source == setup.source;
+    Block* const block =
+        fits ? acquire_block(*setup.source, follows_own ? full->bytes : 0) : heap_block(words);
+    if (block != nullptr && setup.make_side_store != nullptr) {
+        try {
+            block->side_store = setup.make_side_store();
+        } catch (const std::bad_alloc&) {
+            release_block(block);
+            return nullptr;
+        }
+    }
+    return block;
+}
+
+std::optional<Setup> setup_of(const Cursor& cursor) noexcept {
+    const std::lock_guard lock{session_mutex};
+    const Session* const session = session_of(cursor);
+    return session != nullptr ? std::optional{session->setup} : std::nullopt;
+}
+
+/// Returns the block that is left over, if any.
+Block* switch_to(Cursor& cursor, Block* fresh) noexcept {
+    const std::lock_guard lock{session_mutex};
+    Session* const session = session_of(cursor);
+    if (session == nullptr) {
+        return fresh;
+    }
+    Block* spare = nullptr;
+    if (fresh != nullptr && cursor.block != nullptr && fresh->source != nullptr &&
+        fresh->source == cursor.block->source && fresh->source->replaces_full_block()) {
+        spare = move_into(cursor, fresh);
+    } else {
+        hand_in(*session, cursor, fresh);
+    }
+    if (fresh != nullptr && session->setup.clock_is_inline) {
+        cursor.limit.store(reinterpret_cast<std::uintptr_t>(fresh->end()),
+                           std::memory_order_relaxed);
+    }
+    return spare;
+}
+
+}  // namespace
+
+bool join_session(Channel& channel, Cursor& cursor, Epoch epoch, Kind kind) noexcept {
+    // No session lists this cursor now, so no stopper can be looking at it.
+    const std::lock_guard lock{session_mutex};
+    if (channel.epoch.load(std::memory_order_relaxed) != epoch) {
+        return false;
+    }
+    Session& session = *channel.session;
+    if (thread_has_exited || !watch_thread_exit(channel, cursor)) {
+        session.trace->dropped_ranges += begins_range(kind) ? 1U : 0U;
+        session.trace->dropped_marks += kind == Kind::mark ? 1U : 0U;
+        return false;
+    }
+    release_block(install(cursor, nullptr));
+    cursor.epoch = epoch;
+    cursor.read_clock = session.setup.clock.now;
+    cursor.last = session.start.ticks;
+    cursor.dropped_ranges.store(0, std::memory_order_relaxed);
+    cursor.dropped_marks.store(0, std::memory_order_relaxed);
+    cursor.skipped_depth = 0;
+    cursor.lost_ends = 0;
+    session.add(cursor);
+    return true;
+}
+
+bool refill(Cursor& cursor, std::size_t words) noexcept {
+    const std::optional<Setup> setup = setup_of(cursor);
+    if (!setup) {
+        return false;
+    }
+    if (setup->observer != nullptr) {
+        setup->observer->refill_begins();
+    }
+    // Outside the lock: a slow allocation must not hold up other threads, or the stop.
+    Block* const fresh = obtain_block(*setup, cursor.block, words);
+    const std::size_t bytes = fresh != nullptr ? fresh->bytes : 0;
+    Block* const spare = switch_to(cursor, fresh);
+    const bool installed = fresh != nullptr && spare != fresh;
+    release_block(spare);
+    if (setup->observer != nullptr) {
+        setup->observer->refill_ends(bytes);
+    }
+    return installed;
+}
+
+}  // namespace tare::detail
