@@ -63,11 +63,13 @@ std::shared_ptr<const TraceData> stop_session(Channel& channel, Epoch epoch) noe
     const std::unique_ptr<Session> session{std::exchange(channel.session, nullptr)};
     while (Cursor* const cursor = session->writers) {
         session->remove(*cursor);
-        if (cursor->block != nullptr) {
-            // The writer may be half-way through an event, so it keeps its own hold on the block.
-            ++cursor->block->holders;
-            session->trace->blocks.seal(cursor->block,
-                                        cursor->next.load(std::memory_order_acquire));
+        if (Block* const block = cursor->block) {
+            session->trace->blocks.seal(block, cursor->next.load(std::memory_order_acquire));
+            if (block->thread.number == this_thread_number()) {
+                cursor->block = nullptr;
+            } else {
+                ++block->holders;  // That thread may be half-way through an event.
+            }
         }
     }
     session->trace->timeline = {session->start, take_anchor(session->setup.clock)};

@@ -7,9 +7,8 @@
 #include <tare/sequence.hpp>
 
 namespace tare {
-namespace {
 
-std::uint32_t this_thread_number() noexcept {
+std::uint32_t detail::this_thread_number() noexcept {
     static constinit std::atomic<std::uint32_t> threads_seen{0};
     static constinit thread_local std::uint32_t number = 0;
     if (number == 0) {
@@ -17,8 +16,6 @@ std::uint32_t this_thread_number() noexcept {
     }
     return number;
 }
-
-}  // namespace
 
 detail::ThreadIdentity detail::this_thread_identity() noexcept {
     ThreadIdentity identity{.number = this_thread_number()};
@@ -28,7 +25,7 @@ detail::ThreadIdentity detail::this_thread_identity() noexcept {
 
 Sequence next_sequence() noexcept {
     static constinit thread_local std::int64_t drawn = 0;
-    return {drawn++, this_thread_number()};
+    return {drawn++, detail::this_thread_number()};
 }
 
 }  // namespace tare

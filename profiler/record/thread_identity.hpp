@@ -12,6 +12,7 @@ struct ThreadIdentity {
     std::array<char, 16> name{};
 };
 
+std::uint32_t this_thread_number() noexcept;
 ThreadIdentity this_thread_identity() noexcept;
 
 }  // namespace tare::detail
