@@ -1,0 +1,20 @@
+find_package(Eigen3 REQUIRED NO_MODULE)
+
+add_library(tare_scenarios STATIC
+    jit/argument_check.cpp
+    jit/autograd.cpp
+    jit/function_builder.cpp
+    jit/gradients.cpp
+    jit/interpreter.cpp
+    jit/kernels.cpp
+    jit/operators.cpp
+    jit/schema.cpp
+    jit/tensor.cpp
+    jit/type.cpp
+    jit/value.cpp
+    models/deep_wide.cpp
+    models/elementwise.cpp
+    models/empty.cpp
+    models/lstm.cpp
+    workload.cpp)
+target_link_libraries(tare_scenarios PUBLIC tare::tare PRIVATE Eigen3::Eigen fmt::fmt)

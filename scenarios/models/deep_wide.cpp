@@ -1,0 +1,42 @@
+#include <utility>
+
+#include "scenarios/jit/function_builder.hpp"
+#include "scenarios/models/models.hpp"
+
+namespace tare::scenarios {
+
+Workload make_deep_wide(std::size_t batch) {
+    using jit::Tensor;
+    constexpr std::size_t embedding = 32;
+    constexpr std::size_t features = 50;
+    std::mt19937 random{2};
+    const std::vector<Tensor> weights{
+        Tensor::normal({1, features}, random), Tensor::normal({1, features}, random),
+        Tensor::normal({1, features + 1}, random), Tensor::normal({1}, random)};
+
+    const jit::TypePtr& tensor = jit::simple_type(jit::TypeKind::tensor);
+    jit::FunctionBuilder f{
+        {"deep_wide", {{"ad_emb_packed", tensor}, {"user_emb", tensor}, {"wide", tensor}}}};
+    const auto mu = f.constant(weights[0]);
+    const auto sigma = f.constant(weights[1]);
+    const auto fc_w = f.constant(weights[2]);
+    const auto fc_b = f.constant(weights[3]);
+
+    const auto scaled = f.call("aten::mul", {f.call("aten::add", {f.argument("wide"), mu}), sigma});
+    const auto wide = f.call("aten::clamp", {scaled}, {{"min", 0.0}, {"max", 10.0}});
+    const auto user =
+        f.call("aten::transpose", {f.argument("user_emb")}, {{"dim0", 1L}, {"dim1", 2L}});
+    const auto deep =
+        f.call("aten::flatten", {f.call("aten::bmm", {f.argument("ad_emb_packed"), user})});
+    const auto joined = f.call("aten::cat", {f.list({deep, wide})}, {{"dim", 1L}});
+    const auto product = f.call("aten::mm", {joined, f.call("aten::transpose", {fc_w})});
+    const auto result = f.tuple({f.call("aten::sigmoid", {f.call("aten::add", {product, fc_b})})});
+
+    return {.function = std::move(f).finish(result),
+            .arguments = {Tensor::normal({batch, 1, embedding}, random),
+                          Tensor::normal({batch, 1, embedding}, random),
+                          Tensor::normal({batch, features}, random)},
+            .weights = weights};
+}
+
+}  // namespace tare::scenarios

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "scenarios/jit/interpreter.hpp"
+
+namespace tare::scenarios {
+
+/// One model with its inputs. Every iteration does the same work and gets the same result.
+struct Workload {
+    /// Absent if an iteration is `bare_range_count` ranges around nothing.
+    std::optional<jit::Function> function{};
+    static constexpr std::size_t bare_range_count = 100;
+    Name bare_name{"aten::empty"};
+
+    jit::Stack arguments{};
+    /// The model's weights, which the function holds as constants.
+    std::vector<jit::Tensor> weights{};
+    /// Whether an iteration goes on to the gradient of the first output, for every weight.
+    bool runs_backward = false;
+
+    /// The tuple that the latest iteration returned.
+    jit::Value result{};
+
+    [[nodiscard]] const jit::Tensor& output(std::size_t index) const;
+    /// Takes an iteration's result, and clears the last one's gradients.
+    void keep(jit::Value&& latest);
+    /// Every number that the latest iteration computed: the outputs, then the gradients.
+    [[nodiscard]] std::vector<float> computed() const;
+};
+
+/// Runs one iteration and counts its ranges, with no profiler involved.
+std::size_t count_ranges(Workload& workload);
+
+template <class Probe>
+[[gnu::noinline]] void bare_ranges(const Name& name, std::size_t iterations) {
+    for (; iterations > 0; --iterations) {
+        Probe probe;
+        // Unrolled, because a one-cycle loop runs at half speed at some addresses. It would also
+        // flatter: its time hides behind the clock reads, and would be subtracted all the same.
+#pragma GCC unroll 10
+        for (std::size_t left = Workload::bare_range_count; left > 0; --left) {
+            // As with real work, the compiler must assume that the body changed memory.
+            probe.range(name, [] { __asm__ volatile("" ::: "memory"); });
+        }
+    }
+}
+
+template <class Probe, jit::ArgumentCheck fits = jit::fits_by_reference>
+[[gnu::noinline]] void iterate(Workload& workload, std::size_t iterations) {
+    if (!workload.function) {
+        bare_ranges<Probe>(workload.bare_name, iterations);
+        return;
+    }
+    for (std::size_t i = 0; i < iterations; ++i) {
+        workload.keep(jit::run<Probe>(*workload.function, workload.arguments, {}, fits));
+        if (workload.runs_backward) {
+            jit::backward<Probe>(workload.output(0));
+        }
+    }
+}
+
+}  // namespace tare::scenarios
