@@ -41,3 +41,7 @@ find_package(Threads REQUIRED)
 find_package(fmt 9 REQUIRED)
 
 add_subdirectory(profiler)
+if(TARE_BENCHMARKS)
+    add_subdirectory(scenarios)
+    add_subdirectory(harness)
+endif()

@@ -1,0 +1,85 @@
+find_package(benchmark 1.7.1 REQUIRED)
+find_package(Boost 1.74 REQUIRED CONFIG)
+find_package(CLI11 2 REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+
+add_library(tare_stats STATIC stats/clock_step.cpp stats/estimate.cpp stats/spread.cpp)
+target_link_libraries(tare_stats PRIVATE Boost::headers)
+
+add_library(tare_runs STATIC
+    runs/benchmark_json.cpp
+    runs/judgement.cpp
+    runs/run.cpp
+    runs/run_reader.cpp)
+target_link_libraries(tare_runs PRIVATE tare_stats tare::tare fmt::fmt nlohmann_json::nlohmann_json)
+
+add_library(tare_report STATIC
+    report/markdown.cpp
+    report/records.cpp
+    report/run_report.cpp
+    report/table.cpp
+    report/text.cpp)
+target_link_libraries(tare_report PUBLIC tare_runs PRIVATE tare::tare fmt::fmt)
+
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+string(TOUPPER "${CMAKE_BUILD_TYPE}" config)
+list(JOIN TARE_LAYOUT_FLAGS " " layout_flags)
+set(flags "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${config}} ${layout_flags}")
+if(TARE_SANITIZE)
+    string(APPEND flags " -fsanitize=${TARE_SANITIZE}")
+endif()
+add_custom_target(tare_build_facts
+    COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DOUTPUT=${generated}/build_facts.hpp
+            "-DCOMPILER=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}" "-DFLAGS=${flags}"
+            -DBENCHMARK_VERSION=${benchmark_VERSION}
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/measure/build_facts.cmake
+    BYPRODUCTS ${generated}/build_facts.hpp
+    COMMENT "Noting the commit"
+    VERBATIM)
+
+add_library(tare_measure STATIC
+    measure/callgrind.cpp
+    measure/clock_profile.cpp
+    measure/footprint.cpp
+    measure/heap.cpp
+    measure/jitter.cpp
+    measure/machine.cpp
+    measure/paired_rounds.cpp
+    measure/recorder_subject.cpp
+    measure/trial.cpp)
+add_dependencies(tare_measure tare_build_facts)
+target_include_directories(tare_measure PRIVATE ${generated})
+if(TARE_SANITIZE OR flags MATCHES -fsanitize=)
+    target_compile_definitions(tare_measure PRIVATE TARE_SANITIZED)
+endif()
+target_link_libraries(tare_measure PUBLIC tare_scenarios tare_stats PRIVATE fmt::fmt Threads::Threads)
+
+add_library(tare_suite STATIC
+    benchmarks/alloc.cpp
+    benchmarks/clock.cpp
+    benchmarks/family.cpp
+    benchmarks/flags.cpp
+    benchmarks/ladder.cpp
+    benchmarks/names.cpp
+    benchmarks/out_file.cpp
+    benchmarks/row_benchmark.cpp
+    benchmarks/schema.cpp
+    benchmarks/selection.cpp
+    benchmarks/selfcheck.cpp
+    benchmarks/suite.cpp
+    benchmarks/table_reporter.cpp)
+target_link_libraries(tare_suite
+    PUBLIC tare_measure benchmark::benchmark
+    PRIVATE tare_report tare_strategies fmt::fmt)
+
+add_executable(bench_profiler benchmarks/main.cpp)
+target_link_libraries(bench_profiler PRIVATE tare_suite)
+
+add_executable(tare_cli cli/main.cpp cli/table_command.cpp)
+set_target_properties(tare_cli PROPERTIES OUTPUT_NAME tare)
+target_compile_definitions(tare_cli PRIVATE TARE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(tare_cli PRIVATE tare_report CLI11::CLI11 fmt::fmt)
+
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(bench_profiler tare_cli PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
+install(TARGETS bench_profiler tare_cli)

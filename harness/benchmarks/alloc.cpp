@@ -1,0 +1,20 @@
+#include "harness/benchmarks/family.hpp"
+#include "harness/measure/heap.hpp"
+#include "harness/measure/recorder_subject.hpp"
+#include "strategy_list.hpp"
+
+namespace tare::harness {
+
+Family alloc_family(const std::vector<Scenario>& scenarios) {
+    Family family = profiler_family("alloc", scenarios);
+    // The largest block, so that every strategy records the same amount.
+    family.least_sample_bytes = detail::HugePagesAlloc::huge_bytes;
+    detail::AllocStrategies::for_each([&]<class Strategy>() {
+        family.variants.push_back({std::string{Strategy::name},
+                                   [] { return source_subject<Strategy>(forget_heap_pages); },
+                                   detail::why_unavailable<Strategy>()});
+    });
+    return family;
+}
+
+}  // namespace tare::harness

@@ -1,0 +1,42 @@
+#include "harness/benchmarks/family.hpp"
+#include "harness/measure/clock_profile.hpp"
+#include "strategy_list.hpp"
+
+namespace tare::harness {
+namespace {
+
+template <class Clock, class Recorder, class Make>
+Variant clock_variant(std::string_view name, Make make) {
+    return {std::string{name}, make, detail::why_unavailable<Clock>(), [make](Counters& counters) {
+                const ClockProfile profile = profile_clock(*make(), clock_loops<Clock, Recorder>);
+                counters["clock_read_ns"] = profile.read_ns;
+                counters["clock_step_ns"] = profile.step_ns;
+                counters["clock_true_ns"] = profile.true_ns;
+                counters["clock_recorded_ns"] = profile.recorded_ns;
+            }};
+}
+
+/// A clock as users get it through tare::Options, which is by way of the cold path.
+template <class Strategy>
+Variant option_variant(std::string_view name, Clock clock) {
+    return clock_variant<Strategy, detail::Shipped>(
+        name, [clock] { return shipped_subject<scenarios::PushPopProbe>({.clock = clock}); });
+}
+
+}  // namespace
+
+Family clock_family(const std::vector<Scenario>& scenarios) {
+    Family family = profiler_family("clock", scenarios);
+    detail::ClockStrategies::for_each([&]<class Strategy>() {
+        using Recorder = detail::Recorder<Strategy, detail::Shipped::Names>;
+        family.variants.push_back(clock_variant<Strategy, Recorder>(
+            Strategy::name, [] { return strategy_subject<Recorder, detail::PooledAlloc>(); }));
+    });
+    family.variants.push_back(
+        option_variant<detail::TscFencedClock>("option_fenced", Clock::tsc_fenced));
+    family.variants.push_back(
+        option_variant<detail::ClockGettimeClock>("option_monotonic", Clock::monotonic));
+    return family;
+}
+
+}  // namespace tare::harness

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tare::harness {
+
+/// Our own flags, and those of Google Benchmark's that it has no way to tell us.
+struct Flags {
+    bool count_instructions = false;
+    bool published_lstm = false;
+    /// This is the process that count_instructions starts.
+    bool under_callgrind = false;
+
+    double min_seconds = 0.03;
+    bool lists_rows = false;
+    bool prints_tables = true;
+    std::optional<bool> colour;
+    std::string out_path;
+
+    /// What Google Benchmark is to parse, with the program's name first.
+    std::vector<std::string> for_library;
+};
+
+inline constexpr const char* published_lstm_flag = "--tare_published_lstm";
+inline constexpr const char* under_callgrind_flag = "--tare_under_callgrind";
+
+/// Like the library, it falls back on BENCHMARK_* variables. Throws std::runtime_error.
+Flags parse_flags(const std::vector<std::string>& arguments);
+
+void print_help();
+
+}  // namespace tare::harness

@@ -1,0 +1,43 @@
+#include <tare/strategies/clock/chrono.hpp>
+#include <tare/strategies/clock/clock_gettime.hpp>
+#include <tare/strategies/clock/syscall.hpp>
+
+#include "harness/baselines/pytorch_2018.hpp"
+#include "harness/benchmarks/family.hpp"
+#include "harness/measure/recorder_subject.hpp"
+
+namespace tare::harness {
+namespace {
+
+template <class Clock, class Event, bool touches_pages>
+Variant step(const char* name) {
+    return {name,
+            [] { return std::make_unique<pytorch_2018::Profiler<Clock, Event, touches_pages>>(); }};
+}
+
+}  // namespace
+
+/// The steps of PyTorch's pull request 11773, each on top of the last, and then tare.
+Family ladder_family(const std::vector<Scenario>& scenarios) {
+    using detail::ClockGettimeClock;
+    using pytorch_2018::BorrowingEvent;
+    using pytorch_2018::OwningEvent;
+    using scenarios::PushPopProbe;
+    Family family = profiler_family("ladder", scenarios);
+    family.variants.insert(
+        family.variants.end(),
+        {step<detail::ChronoClock, OwningEvent, false>("original"),
+         step<ClockGettimeClock, OwningEvent, false>("clock_gettime"),
+         step<ClockGettimeClock, OwningEvent, true>("touch_pages"),
+         step<ClockGettimeClock, BorrowingEvent, true>("const_char"),
+         step<detail::SyscallClock, OwningEvent, false>("original_syscall"),
+         // The steps above always grow into fresh pages, so this is their like for like.
+         {"tare_fresh",
+          [] { return shipped_subject<PushPopProbe>({}, detail::drain_shipped_pool); }},
+         {"tare", [] { return shipped_subject<PushPopProbe>(); }},
+         {"tare_chained", [] { return shipped_subject<scenarios::ChainProbe>(); }},
+         plain_variant("tare_off", &scenarios::iterate<PushPopProbe>)});
+    return family;
+}
+
+}  // namespace tare::harness

@@ -1,0 +1,103 @@
+#include "harness/benchmarks/row_benchmark.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "harness/measure/footprint.hpp"
+#include "harness/measure/jitter.hpp"
+#include "harness/measure/paired_rounds.hpp"
+
+namespace tare::harness {
+namespace {
+
+/// Runs all the samples as one batch of the library's loop, with its CPU timer on only during the
+/// subject's turns. The batch is sized to satisfy the library at once: it would otherwise re-enter
+/// the row several times while it looks for an iteration count.
+Overhead run_samples(const Trial& trial, const Plan& plan, double min_seconds,
+                     benchmark::State& state) {
+    constexpr double margin = 1.5;
+    const double sample_ns = PairedRounds{trial, plan}.take_sample([](bool) {});
+    const double wanted =
+        std::max(margin * min_seconds * 1e9 / std::max(sample_ns, 1.0),
+                 static_cast<double>(state.max_iterations) / static_cast<double>(plan.iterations));
+    const std::size_t samples =
+        std::max(PairedRounds::least_samples, static_cast<std::size_t>(std::ceil(wanted)));
+    const auto batch = static_cast<benchmark::IterationCount>(samples * plan.iterations);
+
+    Overhead overhead{};
+    while (state.KeepRunningBatch(batch)) {
+        state.PauseTiming();
+        PairedRounds rounds{trial, plan};
+        for (std::size_t sample = 0; sample < samples; ++sample) {
+            rounds.take_sample([&](bool on) { on ? state.ResumeTiming() : state.PauseTiming(); });
+        }
+        overhead = rounds.result();
+        state.SetIterationTime(overhead.instrumented_ns * static_cast<double>(batch) / 1e9);
+        state.ResumeTiming();
+    }
+    return overhead;
+}
+
+void add_spread(Counters& counters, const std::string& prefix, const Spread& spread) {
+    counters[prefix + "p50_ns"] = spread.p50;
+    counters[prefix + "p99_ns"] = spread.p99;
+    counters[prefix + "p999_ns"] = spread.p999;
+    counters[prefix + "max_ns"] = spread.max;
+    counters[prefix + "stddev_ns"] = spread.stddev;
+}
+
+Counters make_counters(double units, const Overhead& overhead, const Jitter& jitter,
+                       const Footprint& footprint) {
+    const Estimate& added = overhead.per_unit_ns;
+    Counters counters{{"baseline_ns", overhead.baseline_ns},
+                      {"ranges", units},
+                      {"overhead_ns", added.value},
+                      {"overhead_lo_ns", added.low},
+                      {"overhead_hi_ns", added.high},
+                      {"overhead_pct", 100 * added.value * units / overhead.baseline_ns},
+                      {"floor_ns", overhead.floor_ns},
+                      {"floor_ratio", added.value / overhead.floor_ns},
+                      {"stop_ns", overhead.stop_ns},
+                      {"noise_pct", 100 * overhead.noise},
+                      {"jitter_samples", static_cast<double>(jitter.samples)},
+                      {"bytes_per_range", footprint.bytes},
+                      {"allocs_per_range", footprint.allocations},
+                      {"page_faults", 1000 * footprint.faults},
+                      {"dropped", footprint.dropped}};
+    add_spread(counters, "", jitter.subject);
+    add_spread(counters, "baseline_", jitter.baseline);
+    // Some variants fill these in. Every row must have them, or the library's CSV writer aborts.
+    for (const char* name :
+         {"clock_read_ns", "clock_step_ns", "clock_true_ns", "clock_recorded_ns", "known_ns"}) {
+        counters[name] = 0;
+    }
+    return counters;
+}
+
+}  // namespace
+
+RowTrial::RowTrial(const RowSpec& row)
+    : workload_{row.scenario->make()},
+      subject_{row.variant->make()},
+      trial_{*subject_, row.family->variants.front().make()->loop(), workload_,
+             row.family->unit == Unit::call ? 1 : scenarios::count_ranges(workload_)} {}
+
+void measure_row(const RowSpec& row, double min_seconds, benchmark::State& state) {
+    const RowTrial owner{row};
+    const Trial& trial = owner.trial();
+    const Plan plan = make_plan(trial, row.family->least_sample_bytes);
+    const Overhead overhead = run_samples(trial, plan, min_seconds, state);
+    const Jitter jitter = measure_jitter(trial, plan);
+    Counters counters = make_counters(static_cast<double>(trial.units), overhead, jitter,
+                                      measure_footprint(trial, plan));
+    counters["whole_blocks"] = plan.whole_blocks ? 1 : 0;
+    if (row.variant->add_counters) {
+        row.variant->add_counters(counters);
+    }
+    if (row.instructions_per_unit) {
+        counters["instructions_per_range"] = *row.instructions_per_unit;
+    }
+    state.counters.insert(counters.begin(), counters.end());
+}
+
+}  // namespace tare::harness

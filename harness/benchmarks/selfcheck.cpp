@@ -1,0 +1,82 @@
+// Strategies with a known cost, to show that the harness finds it. The known cost is timed here, by
+// other means than the harness uses.
+
+#include <chrono>
+
+#include <tare/strategies/alloc/pooled.hpp>
+
+#include "harness/benchmarks/family.hpp"
+#include "harness/measure/recorder_subject.hpp"
+#include "harness/stats/estimate.hpp"
+
+namespace tare::harness {
+namespace {
+
+using std::chrono::steady_clock;
+
+constexpr std::chrono::microseconds delay{1};
+constexpr std::chrono::milliseconds stall{20};
+
+[[gnu::noinline]] void spin(std::chrono::nanoseconds length) noexcept {
+    const steady_clock::time_point until = steady_clock::now() + length;
+    while (steady_clock::now() < until) {
+    }
+}
+
+/// What spin() really takes, which is a little more than it is asked for.
+double time_spin(std::chrono::nanoseconds length, int calls) {
+    std::vector<double> times;
+    for (int batch = 0; batch < 5; ++batch) {
+        const steady_clock::time_point start = steady_clock::now();
+        for (int call = 0; call < calls; ++call) {
+            spin(length);
+        }
+        times.push_back(
+            std::chrono::duration<double, std::nano>{steady_clock::now() - start}.count() / calls);
+    }
+    return median(times);
+}
+
+struct DelayedNames : detail::InternedNames {
+    static void encode(detail::Word* out, Key id) noexcept {
+        spin(delay);
+        InternedNames::encode(out, id);
+    }
+};
+
+class StallingAlloc final : public detail::BlockSource {
+public:
+    detail::Memory acquire(std::size_t full_bytes) noexcept override {
+        spin(stall);
+        return pool_.acquire(full_bytes);
+    }
+    void release(detail::Memory memory) noexcept override { pool_.release(memory); }
+
+private:
+    detail::PooledAlloc pool_;
+};
+
+}  // namespace
+
+Family selfcheck_family(const std::vector<Scenario>& scenarios) {
+    std::vector<Scenario> chosen = scenarios;
+    std::erase_if(chosen,
+                  [](const Scenario& s) { return s.name != "empty" && s.name != "deep_wide"; });
+    Family family = profiler_family("selfcheck", chosen);
+    using Delayed = detail::Recorder<detail::Shipped::Clock, DelayedNames>;
+    family.variants.push_back(
+        {"delay_per_range", [] { return strategy_subject<Delayed, detail::PooledAlloc>(); },
+         detail::tsc_unavailable(),
+         [](Counters& counters) { counters["known_ns"] = time_spin(delay, 1000); }});
+    family.variants.push_back({"stall_per_block",
+                               [] { return source_subject<StallingAlloc>(); },
+                               {},
+                               [](Counters& counters) {
+                                   const double blocks_per_range =
+                                       counters["bytes_per_range"] / detail::block_bytes;
+                                   counters["known_ns"] = time_spin(stall, 1) * blocks_per_range;
+                               }});
+    return family;
+}
+
+}  // namespace tare::harness

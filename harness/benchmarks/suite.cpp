@@ -1,0 +1,162 @@
+#include "harness/benchmarks/suite.hpp"
+
+#include <unistd.h>
+
+#include <iostream>
+#include <optional>
+#include <set>
+#include <stdexcept>
+
+#include <fmt/core.h>
+
+#include "harness/benchmarks/flags.hpp"
+#include "harness/benchmarks/out_file.hpp"
+#include "harness/benchmarks/selection.hpp"
+#include "harness/benchmarks/table_reporter.hpp"
+#include "harness/exit_status.hpp"
+#include "harness/measure/callgrind.hpp"
+#include "harness/measure/machine.hpp"
+#include "harness/report/text.hpp"
+
+namespace tare::harness {
+namespace {
+
+/// A line on the terminal, if there is one, for as long as this lives.
+class StatusLine {
+public:
+    explicit StatusLine(std::string_view text) { show(text); }
+    StatusLine(const StatusLine&) = delete;
+    StatusLine& operator=(const StatusLine&) = delete;
+    ~StatusLine() { show(""); }
+
+private:
+    static void show(std::string_view text) {
+        if (isatty(STDERR_FILENO) == 1) {
+            std::cerr << "\r\x1b[K" << text << std::flush;
+        }
+    }
+};
+
+struct Progress {
+    std::size_t rows;
+    std::set<const RowSpec*> begun{};
+    bool failed = false;
+};
+
+void register_row(const RowSpec& row, double min_seconds, Progress& progress) {
+    const auto body = [&row, min_seconds, &progress](benchmark::State& state) {
+        progress.begun.insert(&row);
+        try {
+            const StatusLine status{
+                fmt::format("[{}/{}] {}", progress.begun.size(), progress.rows, row.name())};
+            measure_row(row, min_seconds, state);
+        } catch (const std::exception& error) {
+            // Said now as well: some versions of the library crash on a row that failed only in
+            // part.
+            std::cerr << row.name() << " failed: " << printable(error.what()) << '\n';
+            progress.failed = true;
+            state.SkipWithError(error.what());
+        }
+    };
+    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns the benchmark.
+    benchmark::RegisterBenchmark(row.name().c_str(), body)->UseManualTime();
+}
+
+void initialize_library(std::vector<std::string>& arguments) {
+    std::vector<char*> argv;
+    argv.reserve(arguments.size() + 1);
+    for (std::string& argument : arguments) {
+        argv.push_back(argument.data());
+    }
+    int argc = static_cast<int>(argv.size());
+    argv.push_back(nullptr);
+    benchmark::Initialize(&argc, argv.data(), print_help);
+    if (argc > 1) {
+        throw std::runtime_error{
+            fmt::format("{} is not a flag that it knows. See --help.", argv[1])};
+    }
+}
+
+void add_instructions(std::vector<RowSpec>& rows, const Flags& flags) {
+    const StatusLine status{"counting instructions under Callgrind"};
+    std::vector<std::string> arguments{under_callgrind_flag,
+                                       "--benchmark_filter=" + benchmark::GetBenchmarkFilter()};
+    if (flags.published_lstm) {
+        arguments.emplace_back(published_lstm_flag);
+    }
+    std::vector<std::size_t> units;
+    units.reserve(rows.size());
+    for (const RowSpec& row : rows) {
+        units.push_back(RowTrial{row}.trial().units);
+    }
+    const std::vector<double> counts = count_instructions(arguments, units);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        rows[i].instructions_per_unit = counts[i];
+    }
+}
+
+void describe_rows(const Selection& selection, Context& context) {
+    for (const RowSpec& row : selection.runnable) {
+        const Family& family = *row.family;
+        context[context_key::unit_of + family.name] = family.unit == Unit::call ? "call" : "range";
+        context[context_key::baseline_of + family.name] = family.variants.front().name;
+    }
+    for (const RowSpec& row : selection.unavailable) {
+        context[context_key::unavailable + row.name()] = row.variant->unavailable;
+    }
+}
+
+int run(const std::vector<std::string>& arguments, const MakeFamilies& make_families) {
+    Flags flags = parse_flags(arguments);
+    std::optional<OutFile> out;
+    if (!flags.out_path.empty() && !flags.under_callgrind) {
+        flags.for_library.push_back("--benchmark_out=" + out.emplace(flags.out_path).draft_path());
+    }
+    initialize_library(flags.for_library);
+    const std::vector<Family> families = make_families(standard_scenarios(flags.published_lstm));
+    Selection selection = select_rows(families, benchmark::GetBenchmarkFilter());
+    Context context = prepare_machine();
+    if (flags.under_callgrind) {
+        for (const RowSpec& row : selection.runnable) {
+            run_counted(RowTrial{row}.trial());
+        }
+        return exit_ok;
+    }
+    if (flags.count_instructions && !flags.lists_rows) {
+        add_instructions(selection.runnable, flags);
+    }
+
+    describe_rows(selection, context);
+    for (const auto& [key, value] : context) {
+        benchmark::AddCustomContext(key, value);
+    }
+    Progress progress{selection.runnable.size()};
+    for (const RowSpec& row : selection.runnable) {
+        register_row(row, flags.min_seconds, progress);
+    }
+    TableReporter reporter{
+        context, flags.colour.value_or(terminal_wants_colour()),
+        flags.prints_tables ? nullptr : benchmark::CreateDefaultDisplayReporter()};
+    benchmark::RunSpecifiedBenchmarks(&reporter);
+    benchmark::Shutdown();
+    if (out && !flags.lists_rows) {
+        out->commit();
+    }
+    if (!std::cout.flush()) {
+        throw std::runtime_error{"cannot write to standard output"};
+    }
+    return progress.failed ? exit_failed : exit_ok;
+}
+
+}  // namespace
+
+int run_suite(int argc, char** argv, const MakeFamilies& make_families) noexcept {
+    try {
+        return run({argv, argv + argc}, make_families);
+    } catch (const std::exception& error) {
+        std::cerr << "bench_profiler: " << printable(error.what()) << '\n';
+        return exit_bad_input;
+    }
+}
+
+}  // namespace tare::harness

@@ -1,0 +1,116 @@
+#include "harness/measure/callgrind.hpp"
+
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <stdexcept>
+#include <system_error>
+
+#include <fmt/core.h>
+
+/// Callgrind counts only inside this function, and writes a file each time that it returns.
+extern "C" [[gnu::noinline]] void tare_counted(tare::harness::Loop loop,
+                                               tare::harness::Workload& workload,
+                                               std::size_t iterations) {
+    loop(workload, iterations);
+    __asm__ volatile("");  // No tail call.
+}
+
+namespace tare::harness {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Few enough for one block of any strategy.
+std::size_t counted_iterations(std::size_t units) { return 1 + 1000 / units; }
+
+struct ScratchFolder {
+    fs::path path;
+
+    ScratchFolder() {
+        std::string name = fs::temp_directory_path() / "tare-callgrind-XXXXXX";
+        if (mkdtemp(name.data()) == nullptr) {
+            throw std::system_error{errno, std::generic_category(), name};
+        }
+        path = name;
+    }
+    ScratchFolder(const ScratchFolder&) = delete;
+    ScratchFolder& operator=(const ScratchFolder&) = delete;
+    ~ScratchFolder() {
+        std::error_code ignored;
+        fs::remove_all(path, ignored);
+    }
+};
+
+void run_valgrind(std::vector<std::string> command) {
+    std::vector<char*> argv;
+    argv.reserve(command.size() + 1);
+    for (std::string& argument : command) {
+        argv.push_back(argument.data());
+    }
+    argv.push_back(nullptr);
+    pid_t child = 0;
+    if (const int error = posix_spawnp(&child, argv[0], nullptr, nullptr, argv.data(), environ)) {
+        throw std::system_error{error, std::generic_category(),
+                                "counting instructions needs Valgrind, which cannot be started"};
+    }
+    int status = 0;
+    if (waitpid(child, &status, 0) != child || status != 0) {
+        throw std::runtime_error{"the run under Callgrind failed; its message is above"};
+    }
+}
+
+double total_in(const std::string& path) {
+    std::ifstream file{path};
+    for (std::string line; std::getline(file, line);) {
+        if (const std::string_view key = "totals: "; line.starts_with(key)) {
+            return std::stod(line.substr(key.size()));
+        }
+    }
+    throw std::runtime_error{"Callgrind counted nothing. Is the program stripped of its symbols?"};
+}
+
+}  // namespace
+
+void run_counted(const Trial& trial) {
+    // Through a volatile, so that the compiler calls the function by its name and not a clone.
+    static constinit auto* const volatile counted = &tare_counted;
+    const std::size_t iterations = counted_iterations(trial.units);
+    trial.begin_recording();
+    for (const Loop loop : {trial.baseline, trial.subject.loop()}) {
+        loop(trial.workload, iterations);  // Takes the first block, and settles the heap.
+        counted(loop, trial.workload, iterations);
+    }
+    static_cast<void>(trial.end_recording(2 * iterations));
+}
+
+std::vector<double> count_instructions(const std::vector<std::string>& arguments,
+                                       const std::vector<std::size_t>& units) {
+    const ScratchFolder folder;
+    const std::string dumps = folder.path / "counts";
+    std::vector<std::string> command{"valgrind",
+                                     "--quiet",
+                                     "--tool=callgrind",
+                                     "--toggle-collect=tare_counted",
+                                     "--dump-after=tare_counted",
+                                     "--callgrind-out-file=" + dumps,
+                                     fs::read_symlink("/proc/self/exe")};
+    command.insert(command.end(), arguments.begin(), arguments.end());
+    run_valgrind(std::move(command));
+
+    std::vector<double> added;
+    for (std::size_t trial = 0; trial < units.size(); ++trial) {
+        const double baseline = total_in(fmt::format("{}.{}", dumps, 2 * trial + 1));
+        const double subject = total_in(fmt::format("{}.{}", dumps, 2 * trial + 2));
+        added.push_back((subject - baseline) /
+                        static_cast<double>(counted_iterations(units[trial]) * units[trial]));
+    }
+    return added;
+}
+
+}  // namespace tare::harness

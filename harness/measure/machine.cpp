@@ -1,0 +1,86 @@
+#include "harness/measure/machine.hpp"
+
+#include <sched.h>
+#include <sys/utsname.h>
+
+#include <fstream>
+#include <thread>
+
+#include <fmt/core.h>
+
+#include "build_facts.hpp"
+#include "harness/measure/heap.hpp"
+#include "profiler/record/tsc_trust.hpp"
+
+namespace tare::harness {
+namespace {
+
+std::string cpu_model() {
+    std::map<std::string, std::string> facts;
+    std::ifstream file{"/proc/cpuinfo"};
+    for (std::string line; std::getline(file, line) && !line.empty();) {
+        if (const std::size_t colon = line.find(": "); colon != std::string::npos) {
+            facts[line.substr(0, line.find('\t'))] = line.substr(colon + 2);
+        }
+    }
+    // Hypervisors give different generations one name, so the numbers are part of the model.
+    return facts.contains("model name")
+               ? fmt::format("{} (family {}, model {})", facts["model name"], facts["cpu family"],
+                             facts["model"])
+               : "unknown";
+}
+
+std::string kernel() {
+    utsname name{};
+    return uname(&name) == 0 ? fmt::format("{} {}", &name.sysname[0], &name.release[0]) : "unknown";
+}
+
+/// Returns the CPU, or a negative number.
+int pin_thread() {
+    const int cpu = sched_getcpu();
+    if (cpu < 0) {
+        return cpu;
+    }
+    cpu_set_t only;
+    CPU_ZERO(&only);
+    CPU_SET(static_cast<std::size_t>(cpu), &only);
+    return sched_setaffinity(0, sizeof(only), &only) == 0 ? cpu : -1;
+}
+
+std::string_view caveat(bool pinned) {
+#if !defined(__OPTIMIZE__) || defined(TARE_SANITIZED)
+    constexpr bool is_real_build = false;
+#else
+    constexpr bool is_real_build = true;
+#endif
+    if (!is_real_build) {
+        return "this build is unoptimised or sanitized, so its figures mean nothing.";
+    }
+    return pinned ? "" : "the thread could not be pinned, so it may have moved between CPUs.";
+}
+
+}  // namespace
+
+Context prepare_machine() {
+    // Until a process has had a second thread, glibc and libstdc++ skip their atomic operations.
+    // No real runtime is in that state.
+    std::thread{[] {}}.join();
+    steady_heap();
+    const int cpu = pin_thread();
+    const std::string clock_source = detail::gather_tsc_evidence().current_clock_source;
+    Context context{{context_key::format, std::to_string(run_format_version)},
+                    {context_key::commit, build_facts::commit},
+                    {context_key::compiler, build_facts::compiler},
+                    {context_key::compiler_flags, build_facts::compiler_flags},
+                    {context_key::benchmark_version, build_facts::benchmark_version},
+                    {context_key::cpu_model, cpu_model()},
+                    {context_key::kernel, kernel()},
+                    {context_key::clock_source, clock_source.empty() ? "unknown" : clock_source},
+                    {context_key::pinned_cpu, cpu >= 0 ? std::to_string(cpu) : "none"}};
+    if (const std::string_view problem = caveat(cpu >= 0); !problem.empty()) {
+        context[context_key::caveat] = problem;
+    }
+    return context;
+}
+
+}  // namespace tare::harness

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <memory>
+
+#include "harness/measure/subject.hpp"
+#include "profiler/record/session.hpp"
+#include "scenarios/probes.hpp"
+
+namespace tare::harness {
+
+/// Any configuration of tare's own recorder.
+class RecorderSubject final : public Subject {
+public:
+    using Prepare = void (*)() noexcept;
+
+    RecorderSubject(Loop own_loop, detail::Channel& channel, const detail::Setup& setup,
+                    Prepare on_prepare = nullptr);
+    ~RecorderSubject() override;
+
+    [[nodiscard]] bool records() const override { return true; }
+    void prepare() override;
+    void start(RefillObserver* observer) override;
+    void stop() override;
+    [[nodiscard]] Recorded inspect() const override;
+    void release() override { trace_.reset(); }
+
+    [[nodiscard]] const detail::Setup& setup() const { return setup_; }
+    /// Between stop() and release().
+    [[nodiscard]] const detail::TraceData& trace() const { return *trace_; }
+
+private:
+    detail::Channel& channel_;
+    detail::Setup setup_;
+    Prepare prepare_;
+    detail::Epoch epoch_ = detail::off;
+    std::shared_ptr<const detail::TraceData> trace_;
+};
+
+/// Push and pop on `Recorder`, with blocks from `Source`.
+template <class Recorder, class Source>
+std::unique_ptr<RecorderSubject> strategy_subject() {
+    return std::make_unique<RecorderSubject>(
+        &scenarios::iterate<scenarios::RecorderProbe<Recorder>>, Recorder::State::channel(),
+        detail::setup_for<Recorder>(detail::block_source<Source>()));
+}
+
+/// The public API, set up as a tare::Recording with these options would set it up.
+template <class Probe>
+std::unique_ptr<RecorderSubject> shipped_subject(const Options& options = {},
+                                                 RecorderSubject::Prepare prepare = nullptr) {
+    return std::make_unique<RecorderSubject>(
+        &scenarios::iterate<Probe>, detail::shipped_channel,
+        detail::shipped_setup(options, detail::tsc_unavailable()), prepare);
+}
+
+/// The shipped push and pop, with blocks from `Source`.
+template <class Source>
+std::unique_ptr<RecorderSubject> source_subject(RecorderSubject::Prepare prepare = nullptr) {
+    detail::Setup setup = detail::shipped_setup({}, detail::tsc_unavailable());
+    setup.source = &detail::block_source<Source>();
+    return std::make_unique<RecorderSubject>(&scenarios::iterate<scenarios::PushPopProbe>,
+                                             detail::shipped_channel, setup, prepare);
+}
+
+}  // namespace tare::harness

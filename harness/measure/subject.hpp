@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "profiler/record/setup.hpp"
+#include "scenarios/workload.hpp"
+
+namespace tare::harness {
+
+using detail::RefillObserver;
+using scenarios::Workload;
+
+/// One compiled copy of the scenarios' dispatch loops.
+using Loop = void (*)(Workload& workload, std::size_t iterations);
+
+struct Recorded {
+    std::uint64_t ranges = 0;  ///< Complete ones.
+    std::uint64_t dropped = 0;
+    /// Of event storage, block headers and slack included, up to the last event.
+    std::uint64_t bytes = 0;
+};
+
+/// What a row measures: a loop, and the profiler that it calls. This base has no profiler.
+/// The harness calls the functions below in their order, once for each sample.
+class Subject {
+public:
+    explicit Subject(Loop own_loop) : loop_{own_loop} {}
+    Subject(const Subject&) = delete;
+    Subject& operator=(const Subject&) = delete;
+    virtual ~Subject() = default;
+
+    [[nodiscard]] Loop loop() const { return loop_; }
+    [[nodiscard]] virtual bool records() const { return false; }
+
+    /// Puts memory into the state that the row stands for. Not timed.
+    virtual void prepare() {}
+    virtual void start(RefillObserver* /*observer, or null*/) {}
+    virtual void stop() {}
+    /// Not timed.
+    [[nodiscard]] virtual Recorded inspect() const { return {}; }
+    virtual void release() {}
+
+private:
+    Loop loop_;
+};
+
+}  // namespace tare::harness

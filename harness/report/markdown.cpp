@@ -1,0 +1,79 @@
+#include "harness/report/markdown.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include <fmt/core.h>
+
+namespace tare::harness {
+namespace {
+
+std::string escape(std::string_view text) {
+    constexpr std::string_view markup = "\\`*_[]<>|&~#!$@";
+    const auto is_word = [&](std::size_t at) {
+        return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
+    };
+    std::string out;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const bool inside_word = text[at] == '_' && at > 0 && is_word(at - 1) && is_word(at + 1);
+        if (markup.find(text[at]) != std::string_view::npos && !inside_word) {
+            out += '\\';
+        }
+        out += text[at];
+    }
+    return out;
+}
+
+std::string prose(std::string_view text) { return escape(printable(text)); }
+
+std::string render_table(const Table& table) {
+    std::string headings = "|";
+    std::string rule = "|";
+    for (std::size_t index = 0; index < table.columns.size(); ++index) {
+        const Column& column = table.columns[index];
+        // Markdown has no spanning headings, so a group is named over its first column.
+        const bool opens_group =
+            !column.group.empty() && (index == 0 || table.columns[index - 1].group != column.group);
+        headings += fmt::format(" {}{} |", opens_group ? prose(column.group) + ": " : "",
+                                prose(column.heading));
+        const bool has_figures = std::ranges::any_of(table.rows, [&](const TableRow& row) {
+            return index < row.cells.size() && is_figure(row.cells[index]);
+        });
+        rule += has_figures ? "--:|" : "---|";
+    }
+    std::string out = fmt::format("\n### {}\n\n{}\n{}\n", prose(table.title), headings, rule);
+    for (const TableRow& row : table.rows) {
+        out += '|';
+        for (std::size_t index = 0; index < table.columns.size(); ++index) {
+            const std::string remark = index == row.cells.size() ? prose(row.remark) : "";
+            out += fmt::format(" {} |",
+                               index < row.cells.size()
+                                   ? escape(format_cell(row.cells[index], table.columns[index]))
+                                   : remark);
+        }
+        out += '\n';
+    }
+    return out;
+}
+
+}  // namespace
+
+std::string render_markdown(const Report& report) {
+    std::string out;
+    for (const std::string& text : report.heading) {
+        out += fmt::format("- {}\n", prose(text));
+    }
+    for (const std::string& warning : report.warnings) {
+        out += fmt::format("\n**Warning:** {}\n", prose(warning));
+    }
+    for (const Table& table : report.tables) {
+        out += render_table(table);
+    }
+    out += '\n';
+    for (const std::string& note : report.notes) {
+        out += fmt::format("- {}\n", prose(note));
+    }
+    return out;
+}
+
+}  // namespace tare::harness

@@ -1,0 +1,80 @@
+#include "harness/report/records.hpp"
+
+#include <cmath>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "profiler/formats/json_text.hpp"
+
+namespace tare::harness {
+namespace {
+
+std::string csv_text(std::string_view text) {
+    const bool is_formula =
+        !text.empty() && std::string_view{"=+-@\t\r"}.find(text.front()) != std::string_view::npos;
+    if (!is_formula && text.find_first_of("\",;\r\n") == std::string_view::npos) {
+        return std::string{text};
+    }
+    std::string out = is_formula ? "\"'" : "\"";
+    for (const char character : text) {
+        out.append(character == '"' ? 2 : 1, character);
+    }
+    return out + '"';
+}
+
+std::string json_text(std::string_view text) {
+    std::string out;
+    detail::append_json_string(out, text);
+    return out;
+}
+
+std::string encode(const Cell& cell, std::string (*quote)(std::string_view), const char* nothing) {
+    if (const auto* text = std::get_if<std::string>(&cell)) {
+        return quote(*text);
+    }
+    if (const auto* flag = std::get_if<bool>(&cell)) {
+        return *flag ? "true" : "false";
+    }
+    const auto* figure = std::get_if<double>(&cell);
+    return figure != nullptr && std::isfinite(*figure) ? fmt::to_string(*figure) : nothing;
+}
+
+}  // namespace
+
+std::string render_csv(const Table& table) {
+    std::vector<std::string> fields;
+    fields.reserve(table.columns.size());
+    for (const Column& column : table.columns) {
+        fields.push_back(csv_text(column.heading));
+    }
+    std::string out = fmt::format("{}\n", fmt::join(fields, ","));
+    for (const TableRow& row : table.rows) {
+        for (std::size_t index = 0; index < fields.size(); ++index) {
+            fields[index] = encode(row.cells.at(index), csv_text, "");
+        }
+        out += fmt::format("{}\n", fmt::join(fields, ","));
+    }
+    return out;
+}
+
+std::string render_json(const Table& table, const std::vector<std::string>& warnings) {
+    std::vector<std::string> rows;
+    std::vector<std::string> members(table.columns.size());
+    for (const TableRow& row : table.rows) {
+        for (std::size_t index = 0; index < members.size(); ++index) {
+            members[index] = json_text(table.columns[index].heading) + ": " +
+                             encode(row.cells.at(index), json_text, "null");
+        }
+        rows.push_back(fmt::format("\n    {{{}}}", fmt::join(members, ", ")));
+    }
+    std::vector<std::string> quoted;
+    quoted.reserve(warnings.size());
+    for (const std::string& warning : warnings) {
+        quoted.push_back(json_text(warning));
+    }
+    return fmt::format("{{\n  \"rows\": [{}\n  ],\n  \"warnings\": [{}]\n}}\n",
+                       fmt::join(rows, ","), fmt::join(quoted, ", "));
+}
+
+}  // namespace tare::harness

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/report/table.hpp"
+
+/// A table for programs to read: headings are keys, and figures are unrounded.
+namespace tare::harness {
+
+/// Text that a spreadsheet would run as a formula gets a leading apostrophe.
+std::string render_csv(const Table& table);
+
+/// Strict JSON: an object with `rows` and `warnings`. An unavailable figure is null.
+std::string render_json(const Table& table, const std::vector<std::string>& warnings);
+
+}  // namespace tare::harness

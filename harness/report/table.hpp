@@ -1,0 +1,58 @@
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace tare::harness {
+
+/// A figure that is above zero, but too small to show.
+struct Below {
+    double bound;
+};
+
+/// Nothing, text, a figure, or a yes or no. A figure that is not finite is shown as unavailable.
+using Cell = std::variant<std::monostate, std::string, double, Below, bool>;
+
+inline bool is_figure(const Cell& cell) {
+    return std::holds_alternative<double>(cell) || std::holds_alternative<Below>(cell);
+}
+
+struct Column {
+    std::string heading;
+    /// A heading over this and its neighbours of the same group.
+    std::string group{};
+    /// Figures get three significant digits, but no more decimals than this.
+    int most_decimals = 2;
+};
+
+struct TableRow {
+    std::vector<Cell> cells;
+    /// Shown in place of the cells that the row lacks.
+    std::string remark{};
+    bool dim = false;
+};
+
+struct Table {
+    std::string title;
+    std::vector<Column> columns;
+    std::vector<TableRow> rows{};
+};
+
+/// What a person reads, in order.
+struct Report {
+    std::vector<std::string> heading;
+    std::vector<Table> tables;
+    std::vector<std::string> notes;
+    std::vector<std::string> warnings;
+};
+
+/// Three significant digits, without an exponent.
+std::string format_figure(double value, int most_decimals = 2);
+
+std::string format_cell(const Cell& cell, const Column& column);
+
+/// `text` with each control character spelled out, so that it cannot steer a terminal.
+std::string printable(std::string_view text);
+
+}  // namespace tare::harness

@@ -1,0 +1,152 @@
+#include "harness/report/text.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <numeric>
+#include <sstream>
+
+#include <fmt/color.h>
+
+namespace tare::harness {
+namespace {
+
+std::size_t width_of(std::string_view text) {
+    return static_cast<std::size_t>(std::ranges::count_if(
+        text, [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }));
+}
+
+std::string spaces(std::size_t wanted, std::size_t used) {
+    std::string padding(wanted - std::min(wanted, used), ' ');
+    return padding;
+}
+
+/// The heading and then each row's cell, all of one width. Text goes left, and figures right with
+/// their decimal points in line.
+std::vector<std::string> lay_out(const Table& table, std::size_t index) {
+    const Column& column = table.columns[index];
+    std::vector<std::string> cells;
+    bool has_figures = false;
+    for (const TableRow& row : table.rows) {
+        const Cell cell = index < row.cells.size() ? row.cells[index] : Cell{};
+        has_figures = has_figures || is_figure(cell);
+        cells.push_back(format_cell(cell, column));
+    }
+    const auto fraction = [](const std::string& cell) {
+        return cell.size() - std::min(cell.find('.'), cell.size());
+    };
+    std::size_t longest_fraction = 0;
+    for (const std::string& cell : cells) {
+        longest_fraction = std::max(longest_fraction, has_figures ? fraction(cell) : 0);
+    }
+    for (std::string& cell : cells) {
+        cell += spaces(longest_fraction, fraction(cell));
+    }
+    cells.insert(cells.begin(), printable(column.heading));
+    const std::size_t width = width_of(std::ranges::max(cells, {}, width_of));
+    for (std::string& cell : cells) {
+        cell.insert(has_figures ? 0 : cell.size(), spaces(width, width_of(cell)));
+    }
+    return cells;
+}
+
+class TextWriter {
+public:
+    explicit TextWriter(bool colour) : colour_{colour} {}
+
+    void line(std::string text, fmt::text_style style = {}) {
+        text.erase(text.find_last_not_of(' ') + 1);
+        out_ += colour_ ? fmt::format(style, "{}", text) : text;
+        out_ += '\n';
+    }
+
+    void paragraph(const std::string& text, fmt::text_style style = {}) {
+        std::istringstream words{printable(text)};
+        std::string current;
+        for (std::string word; words >> word; current += word + ' ') {
+            if (!current.empty() && width_of(current) + width_of(word) > text_width) {
+                line(current, style);
+                current = "  ";
+            }
+        }
+        line(current, style);
+    }
+
+    void table(const Table& table) {
+        std::vector<std::vector<std::string>> columns;
+        std::size_t width = 0;
+        for (std::size_t index = 0; index < table.columns.size(); ++index) {
+            width += width_of(columns.emplace_back(lay_out(table, index)).front());
+        }
+        const std::string gap = width + 2 * (columns.size() - 1) <= text_width ? "  " : " ";
+        const auto joined = [&](std::size_t row, std::size_t count) {
+            std::string text;
+            for (std::size_t index = 0; index < count; ++index) {
+                text += columns[index][row] + gap;
+            }
+            return text;
+        };
+        line("");
+        paragraph(table.title, fmt::emphasis::bold);
+        group_headings(table, columns, gap);
+        line(joined(0, columns.size()));
+        for (std::size_t index = 0; index < table.rows.size(); ++index) {
+            const TableRow& row = table.rows[index];
+            line(joined(index + 1, row.cells.size()) + printable(row.remark),
+                 row.dim ? fmt::emphasis::faint : fmt::text_style{});
+        }
+    }
+
+    std::string take() && { return std::move(out_); }
+
+private:
+    void group_headings(const Table& table, const std::vector<std::vector<std::string>>& columns,
+                        const std::string& gap) {
+        std::string text;
+        for (std::size_t first = 0, last = 0; first < columns.size(); first = last) {
+            const std::string& group = table.columns[first].group;
+            std::size_t span = 0;
+            for (; last < columns.size() && table.columns[last].group == group; ++last) {
+                span += width_of(columns[last].front()) + gap.size();
+            }
+            text += group.empty() ? spaces(span, 0)
+                                  : fmt::format("{:-^{}}{}", ' ' + printable(group) + ' ',
+                                                span - gap.size(), gap);
+        }
+        if (text.find_first_not_of(' ') != std::string::npos) {
+            line(text);
+        }
+    }
+
+    bool colour_;
+    std::string out_;
+};
+
+}  // namespace
+
+std::string render_text(const Report& report, bool colour) {
+    TextWriter writer{colour};
+    for (const std::string& text : report.heading) {
+        writer.paragraph(text);
+    }
+    for (const Table& table : report.tables) {
+        writer.table(table);
+    }
+    writer.line("");
+    for (const std::string& note : report.notes) {
+        writer.paragraph(note);
+    }
+    for (const std::string& warning : report.warnings) {
+        writer.paragraph("Warning: " + warning, fmt::fg(fmt::terminal_color::yellow));
+    }
+    return std::move(writer).take();
+}
+
+bool terminal_wants_colour() {
+    const char* const terminal = std::getenv("TERM");
+    return isatty(STDOUT_FILENO) == 1 && std::getenv("NO_COLOR") == nullptr &&
+           terminal != nullptr && std::string_view{terminal} != "dumb";
+}
+
+}  // namespace tare::harness

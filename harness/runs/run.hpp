@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tare::harness {
+
+inline constexpr int run_format_version = 1;
+
+/// The keys that bench_profiler adds to Google Benchmark's context.
+namespace context_key {
+inline constexpr const char* format = "tare_format";
+inline constexpr const char* commit = "commit";
+inline constexpr const char* compiler = "compiler";
+inline constexpr const char* compiler_flags = "compiler_flags";
+inline constexpr const char* cpu_model = "cpu_model";
+inline constexpr const char* kernel = "kernel";
+inline constexpr const char* clock_source = "clock_source";
+inline constexpr const char* benchmark_version = "benchmark_version";
+inline constexpr const char* pinned_cpu = "pinned_cpu";
+/// Present only if something about the build or the machine spoils the figures.
+inline constexpr const char* caveat = "tare_caveat";
+// Prefixes: of a family's name, and of the names of rows that could not run.
+inline constexpr const char* unit_of = "tare_unit/";
+inline constexpr const char* baseline_of = "tare_baseline/";
+inline constexpr const char* unavailable = "tare_unavailable/";
+}  // namespace context_key
+
+using Context = std::map<std::string, std::string>;
+using Counters = std::map<std::string, double>;
+
+/// One row as Google Benchmark reports it: a repetition, or an aggregate of them.
+struct Entry {
+    std::string name;
+    std::int64_t position = 0;  ///< In order of registration.
+    std::string aggregate;      ///< Empty for a repetition.
+    std::string error;
+    double real_time_ns = 0;
+    Counters counters;
+};
+
+enum class Status : std::uint8_t { measured, failed, unavailable };
+
+/// One variant on one scenario.
+struct Row {
+    std::string family;
+    std::string variant;
+    std::string scenario;
+    Status status = Status::measured;
+    std::string reason;  ///< Why it is not measured.
+    double real_time_ns = 0;
+    Counters counters;
+
+    [[nodiscard]] std::string name() const { return family + '/' + variant + '/' + scenario; }
+    /// NaN if there is no such counter.
+    [[nodiscard]] double operator[](const std::string& counter) const;
+};
+
+struct Run {
+    Context context;
+    std::vector<Row> rows;
+
+    [[nodiscard]] std::string fact(const std::string& key,
+                                   std::string_view otherwise = "unknown") const;
+};
+
+/// Makes one row of each benchmark's repetitions, and adds those that the context lists as
+/// unavailable. Throws std::runtime_error if a name is not FAMILY/VARIANT/SCENARIO.
+Run make_run(Context context, std::vector<Entry> entries);
+
+}  // namespace tare::harness

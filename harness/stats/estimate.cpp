@@ -1,0 +1,61 @@
+#include "harness/stats/estimate.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <span>
+#include <stdexcept>
+
+#include <boost/math/distributions/students_t.hpp>
+
+namespace tare::harness {
+namespace {
+
+double mean(std::span<const double> values) {
+    return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+}
+
+/// Sorts `samples` and returns what is left after `cut` are cut from each end.
+std::span<const double> middle(std::vector<double>& samples, std::size_t cut) {
+    if (samples.empty()) {
+        throw std::invalid_argument{"an estimate needs at least one sample"};
+    }
+    std::ranges::sort(samples);
+    return std::span{samples}.subspan(cut, samples.size() - 2 * cut);
+}
+
+}  // namespace
+
+double median(std::vector<double> samples) {
+    return mean(middle(samples, (samples.size() - 1) / 2));
+}
+
+double trimmed_mean(std::vector<double> samples) {
+    return mean(middle(samples, samples.size() / 5));
+}
+
+Estimate estimate_trimmed_mean(std::vector<double> samples) {
+    if (samples.size() < 2) {
+        throw std::invalid_argument{"an interval needs at least two samples"};
+    }
+    const std::span<const double> kept = middle(samples, samples.size() / 5);
+    const double value = mean(kept);
+
+    // The standard error comes from the winsorised samples, not from the kept ones alone: those
+    // would claim a precision that the trimming itself made up.
+    std::vector<double> winsorised = samples;
+    for (double& sample : winsorised) {
+        sample = std::clamp(sample, kept.front(), kept.back());
+    }
+    const double centre = mean(winsorised);
+    double squares = 0;
+    for (const double sample : winsorised) {
+        squares += (sample - centre) * (sample - centre);
+    }
+    const auto count = static_cast<double>(kept.size());
+    const double error = std::sqrt(squares / (count * (count - 1)));
+    const double reach = error * boost::math::quantile(boost::math::students_t{count - 1}, 0.975);
+    return {value, value - reach, value + reach};
+}
+
+}  // namespace tare::harness
