@@ -20,6 +20,7 @@
 /// all. It is here only to be measured.
 namespace tare::harness::pytorch_2018 {
 
+// NOLINTNEXTLINE(performance-enum-size): as in the original.
 enum class EventKind : std::uint16_t { mark, push, pop };
 
 /// Before the pull request: every event, even a pop, holds a string.

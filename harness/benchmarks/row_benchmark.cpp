@@ -11,17 +11,9 @@ namespace tare::harness {
 namespace {
 
 /// Runs all the samples as one batch of the library's loop, with its CPU timer on only during the
-/// subject's turns. The batch is sized to satisfy the library at once: it would otherwise re-enter
-/// the row several times while it looks for an iteration count.
-Overhead run_samples(const Trial& trial, const Plan& plan, double min_seconds,
-                     benchmark::State& state) {
-    constexpr double margin = 1.5;
-    const double sample_ns = PairedRounds{trial, plan}.take_sample([](bool) {});
-    const double wanted =
-        std::max(margin * min_seconds * 1e9 / std::max(sample_ns, 1.0),
-                 static_cast<double>(state.max_iterations) / static_cast<double>(plan.iterations));
-    const std::size_t samples =
-        std::max(PairedRounds::least_samples, static_cast<std::size_t>(std::ceil(wanted)));
+/// subject's turns.
+Overhead run_batch(const Trial& trial, const Plan& plan, std::size_t samples,
+                   benchmark::State& state) {
     const auto batch = static_cast<benchmark::IterationCount>(samples * plan.iterations);
 
     Overhead overhead{};
@@ -82,20 +74,35 @@ RowTrial::RowTrial(const RowSpec& row)
       trial_{*subject_, row.family->variants.front().make()->loop(), workload_,
              row.family->unit == Unit::call ? 1 : scenarios::count_ranges(workload_)} {}
 
-void measure_row(const RowSpec& row, double min_seconds, benchmark::State& state) {
-    const RowTrial owner{row};
-    const Trial& trial = owner.trial();
-    const Plan plan = make_plan(trial, row.family->least_sample_bytes);
-    const Overhead overhead = run_samples(trial, plan, min_seconds, state);
-    const Jitter jitter = measure_jitter(trial, plan);
-    Counters counters = make_counters(static_cast<double>(trial.units), overhead, jitter,
-                                      measure_footprint(trial, plan));
-    counters["whole_blocks"] = plan.whole_blocks ? 1 : 0;
-    if (row.variant->add_counters) {
-        row.variant->add_counters(counters);
+/// Large enough to satisfy the library at once: it would otherwise re-enter the row several times
+/// while it looks for an iteration count.
+void RowBenchmark::size_batch(const Trial& trial, benchmark::IterationCount wanted) {
+    constexpr double margin = 1.5;
+    const bool is_first = samples_ == 0;
+    if (is_first) {
+        plan_ = make_plan(trial, row_.family->least_sample_bytes);
     }
-    if (row.instructions_per_unit) {
-        counters["instructions_per_range"] = *row.instructions_per_unit;
+    const double warm_up_ns = PairedRounds{trial, plan_}.take_sample([](bool) {});
+    const double for_time = is_first ? margin * min_seconds_ * 1e9 / std::max(warm_up_ns, 1.0) : 0;
+    const double for_count = static_cast<double>(wanted) / static_cast<double>(plan_.iterations);
+    samples_ = std::max({samples_, PairedRounds::least_samples,
+                         static_cast<std::size_t>(std::ceil(std::max(for_time, for_count)))});
+}
+
+void RowBenchmark::measure(benchmark::State& state) {
+    const RowTrial owner{row_};
+    const Trial& trial = owner.trial();
+    size_batch(trial, state.max_iterations);
+    const Overhead overhead = run_batch(trial, plan_, samples_, state);
+    const Jitter jitter = measure_jitter(trial, plan_);
+    Counters counters = make_counters(static_cast<double>(trial.units), overhead, jitter,
+                                      measure_footprint(trial, plan_));
+    counters["whole_blocks"] = plan_.whole_blocks ? 1 : 0;
+    if (row_.variant->add_counters) {
+        row_.variant->add_counters(counters);
+    }
+    if (row_.instructions_per_unit) {
+        counters["instructions_per_range"] = *row_.instructions_per_unit;
     }
     state.counters.insert(counters.begin(), counters.end());
 }

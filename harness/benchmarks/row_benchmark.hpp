@@ -35,8 +35,23 @@ private:
     Trial trial_;
 };
 
-/// Measures `row` for at least `min_seconds` of instrumented time and fills in `state`.
-/// Throws std::exception if the row cannot be believed.
-void measure_row(const RowSpec& row, double min_seconds, benchmark::State& state);
+/// One row as Google Benchmark runs it: once for each repetition.
+class RowBenchmark {
+public:
+    /// A repetition has at least `min_seconds` of instrumented time.
+    RowBenchmark(const RowSpec& row, double min_seconds) : row_{row}, min_seconds_{min_seconds} {}
+
+    /// Fills in `state`. Throws std::exception if the row cannot be believed.
+    void measure(benchmark::State& state);
+
+private:
+    void size_batch(const Trial& trial, benchmark::IterationCount wanted);
+
+    RowSpec row_;
+    double min_seconds_;
+    // Kept, because the library insists that all repetitions have one iteration count.
+    Plan plan_{};
+    std::size_t samples_ = 0;
+};
 
 }  // namespace tare::harness

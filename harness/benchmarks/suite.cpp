@@ -44,22 +44,25 @@ struct Progress {
 };
 
 void register_row(const RowSpec& row, double min_seconds, Progress& progress) {
-    const auto body = [&row, min_seconds, &progress](benchmark::State& state) {
-        progress.begun.insert(&row);
-        try {
-            const StatusLine status{
-                fmt::format("[{}/{}] {}", progress.begun.size(), progress.rows, row.name())};
-            measure_row(row, min_seconds, state);
-        } catch (const std::exception& error) {
-            // Said now as well: some versions of the library crash on a row that failed only in
-            // part.
-            std::cerr << row.name() << " failed: " << printable(error.what()) << '\n';
-            progress.failed = true;
-            state.SkipWithError(error.what());
-        }
-    };
-    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns the benchmark.
+    [[maybe_unused]] const auto body =
+        [&row, &progress,
+         runner = std::make_shared<RowBenchmark>(row, min_seconds)](benchmark::State& state) {
+            progress.begun.insert(&row);
+            try {
+                const StatusLine status{
+                    fmt::format("[{}/{}] {}", progress.begun.size(), progress.rows, row.name())};
+                runner->measure(state);
+            } catch (const std::exception& error) {
+                // Said now as well: some versions of the library crash on a row that failed only in
+                // part.
+                std::cerr << row.name() << " failed: " << printable(error.what()) << '\n';
+                progress.failed = true;
+                state.SkipWithError(error.what());
+            }
+        };
+#ifndef __clang_analyzer__  // It reports a leak inside the library's header, out of NOLINT's reach.
     benchmark::RegisterBenchmark(row.name().c_str(), body)->UseManualTime();
+#endif
 }
 
 void initialize_library(std::vector<std::string>& arguments) {

@@ -37,7 +37,7 @@ void* counted(void* memory, std::size_t bytes) noexcept {
 }  // namespace
 
 // Replacing operator new would miss a profiler that calls malloc or strdup.
-// NOLINTBEGIN(*-reserved-identifier,*-identifier-naming,*-inconsistent-declaration-parameter-name)
+// NOLINTBEGIN(*-identifier-naming,*-inconsistent-declaration-parameter-name)
 extern "C" {
 void* __libc_malloc(std::size_t);
 void* __libc_calloc(std::size_t, std::size_t);
@@ -59,7 +59,7 @@ int posix_memalign(void** memory, std::size_t alignment, std::size_t bytes) noex
     return *memory != nullptr ? 0 : ENOMEM;
 }
 }
-// NOLINTEND(*-reserved-identifier,*-identifier-naming,*-inconsistent-declaration-parameter-name)
+// NOLINTEND(*-identifier-naming,*-inconsistent-declaration-parameter-name)
 #endif
 
 }  // namespace tare::harness

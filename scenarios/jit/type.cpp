@@ -116,7 +116,6 @@ bool is_subtype(const Type& type, const Type& target) {
                    (same_kind && is_subtype(*type.elements.front(), target));
         case TypeKind::list:
             // Invariant: a list can be written to as well as read.
-            // NOLINTNEXTLINE(readability-suspicious-call-argument)
             return same_kind && elements_fit(type, target) && elements_fit(target, type);
         case TypeKind::tuple:
             return same_kind && elements_fit(type, target) &&

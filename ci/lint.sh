@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# Checks the layering, and runs shellcheck, clang-format and clang-tidy on everything.
+set -euo pipefail
+# shellcheck source=ci/setup.sh
+source "$(dirname "$0")/setup.sh"
+cd "$root"
+
+need_packages "${test_packages[@]}" clang-format-19 clang-tidy-19 shellcheck
+
+# forbid PATTERN FOLDER...
+forbid() {
+    if grep -rnE --include='*.[ch]pp' "^#include [\"<]($1)" "${@:2}"; then
+        echo "These includes run against the layering." >&2
+        exit 1
+    fi
+}
+forbid 'scenarios/|harness/' profiler
+forbid 'profiler/|fmt/' profiler/include
+forbid 'fmt/' profiler/record
+forbid 'harness/|profiler/' scenarios
+forbid 'harness/(measure|benchmarks|report|runs)/' harness/stats
+forbid 'harness/(measure|benchmarks|stats)/' harness/report
+
+shellcheck --external-sources ci/*.sh .ci/run
+
+sources=(profiler scenarios harness tests)
+find "${sources[@]}" -name '*.[ch]pp' -print0 | xargs -0 clang-format-19 --dry-run --Werror
+
+configure build -DTARE_BENCHMARKS=ON -DTARE_TESTS=ON
+build build --target tare_build_facts
+find "${sources[@]}" -name '*.cpp' -print0 | xargs -0 -n 1 -P "$(nproc)" clang-tidy-19 -p build --quiet 2>&1 |
+    sed '/^[0-9]* warnings\? generated\.$/d'
+echo "The linters found nothing."

@@ -1,0 +1,51 @@
+# shellcheck shell=bash
+# Sourced by the other scripts. Everything here prints to standard error, which leaves standard
+# output to the benchmark.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# shellcheck disable=SC2034  # The scripts that source this use them.
+{
+    bench_packages=(g++ make cmake git libfmt-dev libbenchmark-dev libboost-dev libeigen3-dev
+        libcli11-dev nlohmann-json3-dev)
+    test_packages=("${bench_packages[@]}" libgtest-dev libgmock-dev librapidcheck-dev valgrind ccache)
+}
+
+# Installs those of the Debian packages named that are missing.
+need_packages() {
+    if ! command -v dpkg-query >/dev/null; then
+        echo "This is not Debian; assuming that it has the equivalents of: $*" >&2
+        return
+    fi
+    local package missing=() as_root=()
+    for package in "$@"; do
+        if [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) != installed* ]]; then
+            missing+=("$package")
+        fi
+    done
+    ((${#missing[@]} > 0)) || return 0
+
+    if ((EUID != 0)); then
+        # sudo may ask for a password only if someone is there to give it.
+        if ! command -v sudo >/dev/null || ! { sudo -n true 2>/dev/null || { [[ -t 0 ]] && sudo -v; }; }; then
+            echo "Packages are missing, and this user may not install them. As root, run:" >&2
+            echo "  apt-get install ${missing[*]}" >&2
+            exit 2
+        fi
+        as_root=(sudo)
+    fi
+    echo "Installing: ${missing[*]}" >&2
+    "${as_root[@]}" apt-get update -qq >&2 || echo "Going on with the package lists as they are." >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# configure FOLDER [cmake flags]
+configure() {
+    cmake -S "$root" -B "$root/$1" --log-level=WARNING "${@:2}" >&2
+}
+
+# build FOLDER [cmake --build flags]
+build() {
+    cmake --build "$root/$1" --parallel "$(nproc)" "${@:2}" >&2
+}

@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Usage: ci/test.sh [ctest flags]
+# Installs what is missing, builds optimised, and runs the tests. Warnings are errors if CI is set.
+set -euo pipefail
+# shellcheck source=ci/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+need_packages "${test_packages[@]}"
+configure build -DCMAKE_BUILD_TYPE=Release -DTARE_BENCHMARKS=ON -DTARE_TESTS=ON -DTARE_WERROR="${CI:+ON}"
+build build
+ctest --test-dir "$root/build" --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"

@@ -1,0 +1,70 @@
+set(needed REQUIRED)
+if(TARE_TESTS STREQUAL AUTO)
+    set(needed QUIET)
+endif()
+find_package(GTest CONFIG ${needed})
+find_package(rapidcheck ${needed})
+find_package(nlohmann_json ${needed})
+if(NOT TARGET GTest::gmock_main OR NOT rapidcheck_FOUND OR NOT nlohmann_json_FOUND)
+    set(level STATUS)
+    if(needed STREQUAL REQUIRED)
+        set(level FATAL_ERROR)
+    endif()
+    message(${level} "No tests without GoogleMock, RapidCheck and nlohmann_json; ci/test.sh installs them")
+    return()
+endif()
+include(GoogleTest)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_compile_definitions(TARE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+
+function(tare_tests target)
+    add_executable(${target} ${ARGN})
+    target_link_libraries(${target} PRIVATE GTest::gmock_main nlohmann_json::nlohmann_json Threads::Threads)
+    gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+        PROPERTIES TIMEOUT 600 ENVIRONMENT "RC_PARAMS=seed=1 max_success=20000")
+endfunction()
+
+add_library(test_plugin MODULE profiler/plugin.cpp)
+set_target_properties(test_plugin PROPERTIES CXX_VISIBILITY_PRESET hidden)
+target_link_libraries(test_plugin PRIVATE tare::tare)
+
+tare_tests(profiler_tests
+    profiler/api_test.cpp
+    profiler/chrome_test.cpp
+    profiler/conformance_test.cpp
+    profiler/decode_test.cpp
+    profiler/threads_test.cpp)
+target_link_libraries(profiler_tests PRIVATE tare_strategies ${CMAKE_DL_LIBS})
+target_compile_definitions(profiler_tests PRIVATE TARE_TEST_PLUGIN="$<TARGET_FILE:test_plugin>")
+add_dependencies(profiler_tests test_plugin)
+
+if(NOT TARE_BENCHMARKS)
+    return()
+endif()
+
+tare_tests(scenarios_tests
+    scenarios/models_test.cpp
+    scenarios/runtime_test.cpp
+    scenarios/schema_test.cpp)
+target_link_libraries(scenarios_tests PRIVATE tare_scenarios rapidcheck)
+
+add_executable(broken_suite harness/broken_suite.cpp)
+target_link_libraries(broken_suite PRIVATE tare_suite)
+
+tare_tests(harness_tests
+    harness/commands_test.cpp
+    harness/measure_test.cpp
+    harness/report_test.cpp
+    harness/runs_test.cpp
+    harness/stats_test.cpp)
+target_link_libraries(harness_tests PRIVATE tare_suite tare_report)
+target_compile_definitions(harness_tests PRIVATE
+    TARE_BENCH="$<TARGET_FILE:bench_profiler>"
+    TARE_BROKEN_SUITE="$<TARGET_FILE:broken_suite>"
+    TARE_COMMAND="$<TARGET_FILE:tare_cli>")
+add_dependencies(harness_tests bench_profiler broken_suite tare_cli)
+
+add_test(NAME Package.TheReadmeExampleRunsAgainstAMovedInstall
+    COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/package
+            -DCOMPILER=${CMAKE_CXX_COMPILER} -P ${CMAKE_CURRENT_SOURCE_DIR}/package/use_package.cmake)

@@ -1,0 +1,204 @@
+// Both commands, run as users run them. Nothing here depends on how long anything took.
+
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+
+#include "tests/scratch.hpp"
+
+namespace tare::test {
+namespace {
+
+using nlohmann::json;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::Not;
+
+struct Result {
+    int status;
+    std::string out;
+    std::string err;
+};
+
+class Commands : public testing::Test {
+protected:
+    [[nodiscard]] Result run(const std::string& program, const std::string& arguments) const {
+        const std::string command =
+            "cd '" + scratch / "" + "' && '" + program + "' " + arguments + " >out 2>err";
+        const int status = std::system(command.c_str());
+        return {WEXITSTATUS(status), read_file(scratch / "out"), read_file(scratch / "err")};
+    }
+    [[nodiscard]] Result bench(const std::string& arguments) const {
+        return run(TARE_BENCH, "--benchmark_min_time=0.001 " + arguments);
+    }
+    [[nodiscard]] Result tare(const std::string& arguments) const {
+        return run(TARE_COMMAND, arguments);
+    }
+    [[nodiscard]] json saved() const { return json::parse(read_file(scratch / "run.json")); }
+
+    Scratch scratch;
+};
+
+TEST_F(Commands, EveryPromisedRowIsThere) {
+    const Result listed = bench("--benchmark_list_tests");
+    for (const char* row : {"ladder/no_profiler/empty",
+                            "ladder/original/lstm",
+                            "ladder/clock_gettime/deep_wide",
+                            "ladder/touch_pages/deep_wide_8",
+                            "ladder/const_char/deep_wide_20",
+                            "ladder/original_syscall/elementwise",
+                            "ladder/tare/empty",
+                            "ladder/tare_chained/empty",
+                            "clock/control/empty",
+                            "clock/chrono/empty",
+                            "clock/clock_gettime/empty",
+                            "clock/syscall/empty",
+                            "clock/coarse/empty",
+                            "alloc/lazy/empty",
+                            "alloc/read_touch/empty",
+                            "alloc/write_touch/empty",
+                            "alloc/pooled/empty",
+                            "alloc/vector/empty",
+                            "names/literal/empty",
+                            "schema/full_subtyping/deep_wide",
+                            "schema/fast_path/deep_wide",
+                            "schema/by_reference/deep_wide"}) {
+        EXPECT_THAT(listed.out, HasSubstr(std::string{row} + "/manual_time\n"));
+    }
+    EXPECT_THAT(listed.out, Not(HasSubstr("lstm_published")));
+    EXPECT_THAT(bench("--benchmark_list_tests --tare_published_lstm").out,
+                HasSubstr("lstm_published"));
+}
+
+TEST_F(Commands, EveryVariantRunsAndCarriesTheSameCounters) {
+    const Result result = bench("--benchmark_filter=/deep_wide/ --benchmark_out=run.json");
+    ASSERT_EQ(result.status, 0) << result.err;
+    const json run = saved();
+    for (const char* key : {"tare_format", "commit", "compiler", "compiler_flags", "cpu_model",
+                            "kernel", "clock_source", "benchmark_version"}) {
+        EXPECT_NE(run["context"].value(key, ""), "") << key;
+    }
+    ASSERT_GT(run["benchmarks"].size(), 30U);
+    for (const json& row : run["benchmarks"]) {
+        SCOPED_TRACE(row["name"]);
+        EXPECT_EQ(row.size(), run["benchmarks"][0].size());
+        for (const char* counter :
+             {"overhead_lo_ns", "overhead_hi_ns", "overhead_pct", "floor_ratio", "p50_ns", "p99_ns",
+              "p999_ns", "max_ns", "stddev_ns", "bytes_per_range", "allocs_per_range",
+              "page_faults"}) {
+            EXPECT_TRUE(row.contains(counter)) << counter;
+        }
+        EXPECT_EQ(row["dropped"], 0);
+        const double added = row["overhead_ns"].get<double>() * row["ranges"].get<double>();
+        EXPECT_NEAR(row["real_time"], row["baseline_ns"].get<double>() + added, 1e-3);
+    }
+    EXPECT_THAT(result.out, HasSubstr("added per call"));
+    EXPECT_THAT(result.out, HasSubstr("resolution ns"));
+    EXPECT_THAT(result.out + result.err, Not(HasSubstr("\x1b")));
+    EXPECT_EQ(tare("table run.json").out, result.out);
+}
+
+TEST_F(Commands, TheLibrarysFlagsWork) {
+    const std::string two_rows = "--benchmark_filter='^ladder/tare(_off)?/empty' ";
+    const Result repeated =
+        bench(two_rows +
+              "--benchmark_repetitions=3 --benchmark_enable_random_interleaving "
+              "--benchmark_time_unit=ms --benchmark_min_warmup_time=0.001 "
+              "--benchmark_context=who=me --benchmark_out=run.json");
+    EXPECT_THAT(repeated.out, ContainsRegex("\ntare [^\n]*\ntare_off [^\n]*\n\n"));
+    EXPECT_EQ(tare("table run.json").out, repeated.out);
+    EXPECT_THAT(read_file(scratch / "run.json"), HasSubstr(R"("who": "me")"));
+
+    EXPECT_EQ(json::parse(bench(two_rows + "--benchmark_format=json").out)["benchmarks"].size(),
+              2U);
+    EXPECT_THAT(bench(two_rows + "--benchmark_format=csv").out, HasSubstr("\"overhead_ns\""));
+    EXPECT_THAT(bench(two_rows + "--benchmark_color=true").out, HasSubstr("\x1b["));
+    EXPECT_THAT(
+        bench(two_rows + "--benchmark_repetitions=2 --benchmark_report_aggregates_only").out,
+        HasSubstr("\ntare_off "));
+}
+
+TEST_F(Commands, BadUsageExitsTwoAndKeepsTheOldRun) {
+    const std::string old = scratch.write("run.json", "old");
+    for (const auto& [arguments, message] : std::map<std::string, std::string>{
+             {"--benchmark_filter=nothing", "matches no row"},
+             {"--benchmark_filter='('", "not a regular expression"},
+             {"--benchmark_min_time=soon", "expected seconds"},
+             {"--benchmark_out=none/run.json", "none/run.json: cannot be written"},
+             {"--colck", "--colck is not a flag"}}) {
+        const Result result = bench("--benchmark_out=run.json " + arguments);
+        EXPECT_EQ(result.status, 2) << arguments;
+        EXPECT_THAT(result.err, HasSubstr(message));
+        EXPECT_EQ(read_file(old), "old");
+    }
+}
+
+TEST_F(Commands, AFailedRowExitsOneInBothCommands) {
+    const Result result =
+        run(TARE_BROKEN_SUITE, "--benchmark_min_time=0.001 --benchmark_out=run.json");
+    EXPECT_EQ(result.status, 1);
+    EXPECT_THAT(result.out, ContainsRegex("deaf +FAILED: recorded 0 of"));
+    const Result table = tare("table run.json --format json");
+    EXPECT_EQ(table.status, 1);
+    EXPECT_EQ(json::parse(table.out)["rows"][0]["status"], "measured");
+    EXPECT_EQ(json::parse(table.out)["rows"][1]["status"], "failed");
+}
+
+TEST_F(Commands, AStrategyThatCannotRunIsListedWithItsReason) {
+    prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);  // Children inherit it.
+    const Result beside = bench("--benchmark_filter='alloc/(huge_pages|lazy)/empty'");
+    const Result alone = bench("--benchmark_filter=huge_pages");
+    prctl(PR_SET_THP_DISABLE, 0, 0, 0, 0);
+    EXPECT_EQ(beside.status, 0);
+    EXPECT_THAT(beside.out,
+                ContainsRegex("huge_pages +cannot run here: transparent huge pages are"));
+    EXPECT_EQ(alone.status, 2);
+    EXPECT_THAT(alone.err, HasSubstr("transparent huge pages are"));
+}
+
+TEST_F(Commands, CallgrindCountsInstructions) {
+    const std::string flags =
+        "--tare_instructions --benchmark_filter='ladder/(control|tare|tare_off)/empty'";
+    const Result missing = run("env", "PATH=/none " TARE_BENCH " " + flags);
+    EXPECT_EQ(missing.status, 2);
+    EXPECT_THAT(missing.err, HasSubstr("needs Valgrind"));
+    if (run("valgrind", "--version").status != 0) {
+        GTEST_SKIP() << "Valgrind is not installed";
+    }
+    const Result result = bench(flags + " --benchmark_out=run.json");
+    ASSERT_EQ(result.status, 0) << result.err;
+    const auto count = [rows = saved()["benchmarks"]](std::size_t row) {
+        return rows[row]["instructions_per_range"].get<double>();
+    };
+    EXPECT_EQ(count(0), 0);
+    EXPECT_GT(count(2), 0);
+    EXPECT_GT(count(1), count(2));
+    EXPECT_THAT(result.out, HasSubstr(" instr "));
+}
+
+TEST_F(Commands, TableHasFourFormatsAndTakesSeveralRuns) {
+    const std::string table = "table '" + fixture("run_format_1.json").string() + "' ";
+    EXPECT_THAT(tare(table + "--format markdown").out, HasSubstr("\n| read_touch |"));
+    EXPECT_THAT(tare(table + "--format csv").out,
+                HasSubstr(",alloc/read_touch/empty,alloc,read_touch,empty,measured,"));
+    EXPECT_EQ(json::parse(tare(table + table.substr(6) + "--format json").out)["rows"].size(), 8U);
+}
+
+TEST_F(Commands, TableRefusesBadInputAndPrintsNothing) {
+    for (const std::string& arguments : std::vector<std::string>{
+             "", "table", "tabel x", "table missing.json", "table .", "table x --format yaml",
+             "table '" + fixture("run_format_1.json").string() + "' " +
+                 scratch.write("empty.json", "")}) {
+        const Result result = tare(arguments);
+        EXPECT_EQ(result.status, 2) << arguments;
+        EXPECT_EQ(result.out, "") << arguments;
+        EXPECT_NE(result.err, "") << arguments;
+    }
+    EXPECT_EQ(tare("table missing.json").err,
+              "tare: missing.json: cannot be read: No such file or directory\n");
+}
+
+}  // namespace
+}  // namespace tare::test

@@ -1,0 +1,220 @@
+// What every strategy must do. Each runs in the shipped recorder with that one axis changed.
+
+#include <barrier>
+#include <thread>
+
+#include <gtest/gtest.h>
+
+#include "profiler/record/session.hpp"
+#include "strategy_list.hpp"
+#include "tests/profiler/decoded.hpp"
+
+namespace tare::detail {
+namespace {
+
+using test::outline;
+using test::spans_of;
+
+struct Configuration {
+    std::string name;
+    std::string_view unavailable;
+    Channel* channel;
+    Setup setup;
+    void (*push)(const Label&);
+    void (*pop)();
+    void (*mark)(const Label&);
+    void (*chain)(std::span<const Label>);
+    void (*link)(Link);
+};
+
+template <class Clock, class Names, class Source, class Varied>
+Configuration configure(const std::string& axis) {
+    using R = Recorder<Clock, Names>;
+    return {axis + '_' + std::string{Varied::name},
+            why_unavailable<Varied>(),
+            &R::State::channel(),
+            setup_for<R>(block_source<Source>()),
+            [](const Label& label) { R::push(label); },
+            [] { R::pop(); },
+            [](const Label& label) {
+                R::template emit<Kind::mark, Names>(R::live(), Names::key(label));
+            },
+            [](std::span<const Label> labels) {
+                BasicChain<R> chain;
+                for (const Label& label : labels) {
+                    chain.next(label);
+                }
+            },
+            [](Link link) { R::template link<Kind::backward>(link); }};
+}
+
+std::vector<Configuration> configurations() {
+    std::vector<Configuration> all;
+    ClockStrategies::for_each(
+        [&]<class S>() { all.push_back(configure<S, InternedNames, PooledAlloc, S>("clock")); });
+    AllocStrategies::for_each(
+        [&]<class S>() { all.push_back(configure<TscClock, InternedNames, S, S>("alloc")); });
+    NamesStrategies::for_each(
+        [&]<class S>() { all.push_back(configure<TscClock, S, PooledAlloc, S>("names")); });
+    return all;
+}
+
+std::ostream& operator<<(std::ostream& out, const Configuration& configuration) {
+    return out << configuration.name;
+}
+
+class Conformance : public testing::TestWithParam<Configuration> {
+protected:
+    void SetUp() override {
+        if (!GetParam().unavailable.empty()) {
+            GTEST_SKIP() << GetParam().unavailable;
+        }
+        start();
+    }
+    void TearDown() override { stop(); }
+
+    void start() { epoch_ = start_session(*GetParam().channel, GetParam().setup); }
+    std::shared_ptr<const TraceData> stop() const {
+        return stop_session(*GetParam().channel, epoch_);
+    }
+    static void push(std::string_view name) { GetParam().push(intern(name)); }
+    static void pop() { GetParam().pop(); }
+
+private:
+    Epoch epoch_ = off;
+};
+
+TEST_P(Conformance, KeepsNestingMarksAndOrder) {
+    push("a");
+    push("b");
+    GetParam().mark(intern("m"));
+    pop();
+    push("c");
+    pop();
+    pop();
+    const auto trace = stop();
+    ASSERT_EQ(outline(*trace), "a .b ..!m .c");
+    const auto s = spans_of(*trace);
+    EXPECT_TRUE(
+        std::ranges::is_sorted(std::array{s[0].start_ns, s[1].start_ns, s[2].start_ns, s[1].end_ns,
+                                          s[3].start_ns, s[3].end_ns, s[0].end_ns}));
+}
+
+TEST_P(Conformance, ARangeHasLengthOnceItsClockHasMoved) {
+    push("wait");
+    const Ticks began = GetParam().setup.clock.now();
+    while (GetParam().setup.clock.now() - began < 100'000) {
+    }
+    pop();
+    const auto trace = stop();
+    const Span span = spans_of(*trace).at(0);
+    EXPECT_GT(span.end_ns, span.start_ns);
+}
+
+TEST_P(Conformance, NamesComeBackWhole) {
+    std::vector<std::string> names{"größe \"→\" \\", std::string(3 * block_bytes, 'x')};
+    for (std::size_t length = 0; length < 40; ++length) {
+        names.emplace_back(length, static_cast<char>('A' + length));
+    }
+    for (const std::string& name : names) {
+        push(name);
+        pop();
+    }
+    const auto trace = stop();
+    EXPECT_TRUE(std::ranges::equal(spans_of(*trace), names, {}, &Span::name));
+}
+
+TEST_P(Conformance, ChainedRangesTouch) {
+    GetParam().chain(std::array{intern("a"), intern("b"), intern("c")});
+    const auto trace = stop();
+    ASSERT_EQ(outline(*trace), "a b c");
+    const auto spans = spans_of(*trace);
+    EXPECT_EQ(spans[0].end_ns, spans[1].start_ns);
+    EXPECT_EQ(spans[1].end_ns, spans[2].start_ns);
+}
+
+TEST_P(Conformance, NothingIsLostAcrossBlocks) {
+    constexpr std::int64_t ranges = 100'000;  // With their links, more than the largest block.
+    const std::array labels{intern("even"), intern("an odd one, with a longer name")};
+    push("root");
+    for (std::int64_t i = 0; i < ranges; ++i) {
+        GetParam().push(labels.at(static_cast<std::size_t>(i % 2)));
+        GetParam().link({i, 7});
+        pop();
+    }
+    pop();
+    const auto trace = stop();
+    const auto spans = spans_of(*trace);
+    ASSERT_EQ(spans.size(), ranges + 1);
+    EXPECT_EQ(spans.front().name, "root");
+    EXPECT_GE(spans.front().end_ns, spans.back().end_ns);
+    std::int64_t i = 0;
+    for (const Span& span : std::span{spans}.subspan(1)) {
+        ASSERT_TRUE(span.name == labels.at(static_cast<std::size_t>(i % 2)).text() &&
+                    span.depth == 1 && span.link.number == i && span.link.thread == 7 &&
+                    !span.unfinished)
+            << "range " << i;
+        ++i;
+    }
+}
+
+TEST_P(Conformance, ThreadsKeepTheirOwnStacksWhetherOrNotTheyHaveExited) {
+    const auto record = [](const char* name) {
+        push(name);
+        push("a name that is too long to be short");
+        pop();
+        pop();
+    };
+    std::thread{record, "exited"}.join();
+    std::barrier meet{2};
+    std::thread idle{[&] {
+        record("idle");
+        meet.arrive_and_wait();
+        meet.arrive_and_wait();
+    }};
+    meet.arrive_and_wait();
+    const auto trace = stop();
+    meet.arrive_and_wait();
+    idle.join();
+    EXPECT_EQ(
+        outline(*trace),
+        "exited .a name that is too long to be short idle .a name that is too long to be short");
+}
+
+TEST_P(Conformance, ATraceIsUntouchedByTheNextRecording) {
+    push("first");
+    const auto first = stop();
+    start();
+    pop();
+    push("second");
+    pop();
+    EXPECT_EQ(outline(*stop()), "second");
+    EXPECT_EQ(outline(*first), "first?");
+}
+
+TEST_P(Conformance, StoppingUnderABusyWriterGivesWholeEvents) {
+    std::atomic<int> written{0};
+    const std::jthread writer{[&](const std::stop_token& done) {
+        const Label label = intern("a name that is too long to be short");
+        while (!done.stop_requested()) {
+            GetParam().push(label);
+            pop();
+            written.fetch_add(1, std::memory_order_release);
+        }
+    }};
+    while (written.load(std::memory_order_acquire) < 30'000) {
+        std::this_thread::yield();
+    }
+    const auto trace = stop();
+    const auto spans = spans_of(*trace);
+    EXPECT_GE(spans.size(), 30'000U);
+    EXPECT_TRUE(std::ranges::all_of(spans, [](const Span& span) {
+        return span.name == "a name that is too long to be short" && span.depth == 0;
+    }));
+}
+
+INSTANTIATE_TEST_SUITE_P(Strategies, Conformance, testing::ValuesIn(configurations()),
+                         [](const auto& test) { return test.param.name; });
+
+}  // namespace
+}  // namespace tare::detail

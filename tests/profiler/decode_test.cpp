@@ -1,0 +1,173 @@
+#include <random>
+
+#include <gtest/gtest.h>
+
+#include "tests/profiler/decoded.hpp"
+#include "tests/profiler/scripted.hpp"
+
+namespace tare::test {
+namespace {
+
+constexpr std::int64_t hour = 3'600'000'000'000;
+
+using Times = std::vector<std::pair<std::int64_t, std::int64_t>>;
+
+Times times_of(const detail::TraceData& trace) {
+    Times times;
+    for (const Span& span : spans_of(trace)) {
+        times.emplace_back(span.start_ns, span.end_ns);
+    }
+    return times;
+}
+
+/// Records empty ranges until one is dropped, and returns how many it tried.
+std::uint64_t fill_up(Scripted& script) {
+    std::uint64_t tried = 0;
+    for (; Scripted::Recorder::State::cursor().dropped_ranges == 0; ++tried) {
+        script.push("filler").pop();
+    }
+    return tried;
+}
+
+TEST(Time, IsExactAcrossAnyGap) {
+    constexpr std::int64_t longest = detail::max_value;
+    Scripted script;
+    script.at(5).push("a").at(5 + longest).pop();
+    script.push("b").at(6 + 2 * longest).pop();
+    script.at(hour).push("c").at(hour + 30).pop();
+    EXPECT_EQ(times_of(script.stop()),
+              (Times{{5, 5 + longest}, {5 + longest, 6 + 2 * longest}, {hour, hour + 30}}));
+}
+
+TEST(Time, StandsStillWhileAClockThatSteppedBackCatchesUp) {
+    Scripted script;
+    script.at(-50).push("before the start").at(100).pop();
+    script.push("steps back").at(40).pop();
+    script.at(90).push("catches up").at(130).pop();
+    EXPECT_EQ(times_of(script.stop()), (Times{{0, 100}, {100, 100}, {100, 130}}));
+}
+
+TEST(Time, AnUnfinishedRangeLastsUntilTheStop) {
+    Scripted script;
+    EXPECT_EQ(times_of(script.at(10).push("open").at(70).stop()), (Times{{10, 70}}));
+}
+
+TEST(Time, TicksAreScaledBetweenTheAnchors) {
+    constexpr detail::Ticks boot = detail::Ticks{1} << 62;
+    const detail::Timeline timeline{{boot, 500}, {boot + 4'000'000'000, 1'000'000'500}};
+    EXPECT_EQ(timeline.duration_ns(), 1'000'000'000);
+    EXPECT_EQ(timeline.nanoseconds(boot + 120), 30);
+    EXPECT_EQ(timeline.nanoseconds(boot + 3'000'000'000), 750'000'000);
+    EXPECT_EQ(timeline.nanoseconds(boot - 1), 0);
+}
+
+TEST(Time, AnAnchorIsTheMiddleOfItsNarrowestBracket) {
+    static int reads = 0;
+    reads = 0;
+    const detail::ClockInfo clock{
+        "uneven", false, []() noexcept -> detail::Ticks {
+            const int bracket = reads / 2;
+            const int width = bracket == 7 ? 10 : 500;
+            return static_cast<detail::Ticks>(1000 * bracket + (reads++ % 2) * width);
+        }};
+    EXPECT_EQ(detail::take_anchor(clock).ticks, 7005U);
+}
+
+TEST(Decode, ARandomProgramComesBackInOrderOfBeginning) {
+    std::mt19937 random{1};
+    Scripted script;
+    Times expected;
+    std::vector<std::size_t> open;
+    std::int64_t now = 0;
+    for (int step = 0; step < 200'000 || !open.empty(); ++step) {
+        now += static_cast<std::int64_t>(random() % 3);
+        if (open.empty() || (step < 200'000 && random() % 2 == 0)) {
+            open.push_back(expected.size());
+            expected.emplace_back(now, 0);
+            script.at(now).push("range");
+        } else {
+            expected[open.back()].second = now;
+            open.pop_back();
+            script.at(now).pop();
+        }
+    }
+    EXPECT_TRUE(times_of(script.stop()) == expected);
+}
+
+TEST(Decode, TenThousandLevelsKeepTheirDepth) {
+    Scripted script;
+    for (int i = 0; i < 10'000; ++i) {
+        script.push("level");
+    }
+    const auto spans = spans_of(script.stop());
+    ASSERT_EQ(spans.size(), 10'000U);
+    EXPECT_EQ(spans.back().depth, 9'999U);
+}
+
+TEST(Storage, ARangeTakesTwelveBytesAndAChainedOneEight) {
+    const auto bytes_for = [](int ranges, bool chained) {
+        Scripted script;
+        {
+            detail::BasicChain<Scripted::Recorder> chain;
+            for (int i = 0; i < ranges; ++i) {
+                chained ? chain.next(detail::intern("a"))
+                        : static_cast<void>(script.push("a").pop());
+            }
+        }
+        return script.stop().blocks.first()->events().size_bytes();
+    };
+    EXPECT_EQ(bytes_for(2000, false) - bytes_for(1000, false), 12'000U);
+    EXPECT_EQ(bytes_for(2000, true) - bytes_for(1000, true), 8'000U);
+}
+
+TEST(OutOfMemory, RecordedAndDroppedAddUpToWhatWasTried) {
+    Scripted script;
+    Scripted::ration(1);
+    const std::uint64_t tried = fill_up(script) + 2;
+    script.push("a").push("b").mark("m").pop().pop();
+    const detail::TraceData& trace = script.stop();
+    EXPECT_EQ(detail::count_spans(trace).ranges + trace.dropped_ranges, tried);
+    EXPECT_EQ(trace.dropped_marks, 1U);
+}
+
+TEST(OutOfMemory, NestingIsRightWhenMemoryComesBack) {
+    Scripted script;
+    Scripted::ration(1);
+    script.push("root").push("loses its end");
+    fill_up(script);
+    script.pop().push("dropped");
+    Scripted::ration(1);
+    script.push("dropped with its parent").pop().pop();
+    script.push("recorded").pop().pop();
+    const std::string text = outline(script.stop());
+    EXPECT_TRUE(text.starts_with("root .loses its end? ..filler ")) << text.substr(0, 50);
+    EXPECT_TRUE(text.ends_with(" .recorded"));
+    EXPECT_EQ(text.find("dropped"), std::string::npos);
+}
+
+TEST(OutOfMemory, AChainResumes) {
+    Scripted script;
+    Scripted::ration(0);
+    {
+        detail::BasicChain<Scripted::Recorder> chain;
+        chain.next(detail::intern("a"));
+        chain.next(detail::intern("b"));
+        Scripted::ration(1);
+        chain.next(detail::intern("c"));
+    }
+    const detail::TraceData& trace = script.stop();
+    EXPECT_EQ(outline(trace), "c");
+    EXPECT_EQ(trace.dropped_ranges, 2U);
+}
+
+TEST(OutOfMemory, ErrnoIsLeftAlone) {
+    Scripted script;
+    Scripted::ration(0);
+    const detail::Label label = detail::intern("a");
+    errno = EDOM;
+    Scripted::Recorder::push(label);
+    EXPECT_EQ(errno, EDOM);
+}
+
+}  // namespace
+}  // namespace tare::test

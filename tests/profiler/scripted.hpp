@@ -1,0 +1,84 @@
+#pragma once
+
+#include <limits>
+#include <memory>
+#include <string_view>
+
+#include <tare/strategies/alloc/lazy.hpp>
+#include <tare/tare.hpp>
+
+#include "profiler/record/session.hpp"
+
+namespace tare::test {
+
+struct ScriptedClock {
+    static constexpr std::string_view name = "scripted";
+    static constexpr bool counts_nanoseconds = true;
+    static inline detail::Ticks time = 0;
+
+    static detail::Ticks now() noexcept { return time; }
+};
+
+struct RationedAlloc final : detail::MappedSource {
+    std::size_t blocks_left = 0;
+
+    detail::Memory acquire(std::size_t /*full_bytes*/) noexcept override {
+        if (blocks_left == 0) {
+            errno = ENOMEM;
+            return {};
+        }
+        --blocks_left;
+        return detail::map_pages(detail::block_bytes);
+    }
+};
+
+/// A recording in which the test decides the time and whether memory is to be had.
+class Scripted {
+public:
+    using Recorder = detail::Recorder<ScriptedClock, detail::InternedNames>;
+
+    /// It starts long after boot.
+    Scripted() {
+        ScriptedClock::time = origin;
+        ration(std::numeric_limits<std::size_t>::max());
+        epoch_ = detail::start_session(
+            Recorder::State::channel(),
+            detail::setup_for<Recorder>(detail::block_source<RationedAlloc>()));
+    }
+    Scripted(const Scripted&) = delete;
+    Scripted& operator=(const Scripted&) = delete;
+    ~Scripted() { detail::stop_session(Recorder::State::channel(), epoch_); }
+
+    static void ration(std::size_t blocks) {
+        detail::block_source<RationedAlloc>().blocks_left = blocks;
+    }
+
+    Scripted& at(std::int64_t nanoseconds) {
+        ScriptedClock::time = origin + static_cast<detail::Ticks>(nanoseconds);
+        return *this;
+    }
+    Scripted& push(std::string_view name) {
+        Recorder::push(detail::intern(name));
+        return *this;
+    }
+    Scripted& pop() {
+        Recorder::pop();
+        return *this;
+    }
+    Scripted& mark(std::string_view name) {
+        Recorder::emit<detail::Kind::mark, detail::InternedNames>(epoch_, detail::intern(name).id);
+        return *this;
+    }
+    const detail::TraceData& stop() {
+        trace_ = detail::stop_session(Recorder::State::channel(), epoch_);
+        return *trace_;
+    }
+
+private:
+    static constexpr detail::Ticks origin = detail::Ticks{1} << 60;
+
+    detail::Epoch epoch_;
+    std::shared_ptr<const detail::TraceData> trace_;
+};
+
+}  // namespace tare::test
