@@ -34,10 +34,16 @@ tare_tests(profiler_tests
     profiler/chrome_test.cpp
     profiler/conformance_test.cpp
     profiler/decode_test.cpp
+    profiler/inline_ranges.cpp
     profiler/threads_test.cpp)
 target_link_libraries(profiler_tests PRIVATE tare_strategies ${CMAKE_DL_LIBS})
 target_compile_definitions(profiler_tests PRIVATE TARE_TEST_PLUGIN="$<TARGET_FILE:test_plugin>")
 add_dependencies(profiler_tests test_plugin)
+
+add_executable(profiled_allocator profiler/profiled_allocator.cpp)
+target_link_libraries(profiled_allocator PRIVATE tare::tare Threads::Threads)
+add_test(NAME Api.TheHostsAllocatorMayHoldRanges COMMAND profiled_allocator)
+set_tests_properties(Api.TheHostsAllocatorMayHoldRanges PROPERTIES TIMEOUT 60)
 
 if(NOT TARE_BENCHMARKS)
     return()

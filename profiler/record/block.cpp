@@ -1,10 +1,27 @@
 #include "profiler/record/block.hpp"
 
+#include <cstdlib>
 #include <new>
 #include <utility>
 
+#include <tare/detail/pages.hpp>
+
 namespace tare::detail {
 namespace {
+
+// These two give blocks of whatever size they are asked for.
+
+struct OversizeSource final : MappedSource {
+    Memory acquire(std::size_t bytes) noexcept override { return map_pages(bytes); }
+};
+
+struct SnugSource final : BlockSource {
+    Memory acquire(std::size_t bytes) noexcept override {
+        auto* const data = static_cast<std::byte*>(std::malloc(bytes));
+        return data != nullptr ? Memory{data, bytes} : Memory{};
+    }
+    void release(Memory memory) noexcept override { std::free(memory.data()); }
+};
 
 Block* make_block(Memory memory, BlockSource* source) noexcept {
     if (memory.empty()) {
@@ -23,10 +40,12 @@ Block* acquire_block(BlockSource& source, std::size_t full_bytes) noexcept {
     return make_block(source.acquire(full_bytes), &source);
 }
 
-Block* heap_block(std::size_t words) noexcept {
-    const std::size_t bytes = sizeof(Block) + words * sizeof(Word);
-    auto* const data = new (std::nothrow) std::byte[bytes];
-    return data != nullptr ? make_block({data, bytes}, nullptr) : nullptr;
+Block* oversize_block(std::size_t words) noexcept {
+    return acquire_block(immortal<OversizeSource>(), sizeof(Block) + words * sizeof(Word));
+}
+
+Block* snug_block(std::size_t words) noexcept {
+    return acquire_block(immortal<SnugSource>(), sizeof(Block) + words * sizeof(Word));
 }
 
 void release_block(Block* block) noexcept {
@@ -36,11 +55,7 @@ void release_block(Block* block) noexcept {
     BlockSource* const source = block->source;
     const Memory memory{reinterpret_cast<std::byte*>(block), block->bytes};
     block->~Block();
-    if (source != nullptr) {
-        source->release(memory);
-    } else {
-        delete[] memory.data();
-    }
+    source->release(memory);
 }
 
 BlockList::~BlockList() {

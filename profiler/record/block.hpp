@@ -18,9 +18,9 @@ namespace tare::detail {
 ///                           '----stop----> writer and trace; the last to let go releases it
 struct Block {
     Block* next = nullptr;
-    BlockSource* source = nullptr;  ///< Null for a block on the heap.
-    std::size_t bytes = 0;          ///< This header included.
-    std::size_t used_words = 0;     ///< Set when the block joins a trace.
+    BlockSource* source = nullptr;
+    std::size_t bytes = 0;       ///< This header included.
+    std::size_t used_words = 0;  ///< Set when the block joins a trace.
     std::shared_ptr<void> side_store;
     std::atomic<int> holders{1};
     ThreadIdentity thread;
@@ -32,9 +32,12 @@ struct Block {
     }
 };
 
-/// Both make a block for the calling thread, or return null.
+/// Each makes a block for the calling thread, or returns null.
 Block* acquire_block(BlockSource& source, std::size_t full_bytes) noexcept;
-Block* heap_block(std::size_t words) noexcept;
+/// Mapped for one event that no usual block can hold.
+Block* oversize_block(std::size_t words) noexcept;
+/// On the heap, with no room to spare.
+Block* snug_block(std::size_t words) noexcept;
 
 /// Lets go of a block, which may be null.
 void release_block(Block* block) noexcept;

@@ -65,9 +65,17 @@ Word* reserve(Channel& channel, Cursor& cursor, Epoch epoch, Kind kind,
         return nullptr;
     }
 
+    const std::size_t most_words = tick_words + 1 + 1 + payload_words;
+    if (kind == Kind::next && room(cursor) < most_words) {
+        // The refill goes between the two ranges, rather than into the second.
+        if (Word* const after_end = reserve(channel, cursor, epoch, Kind::end, most_words)) {
+            cursor.next.store(after_end, std::memory_order_release);
+        }
+        kind = Kind::begin;
+    }
+
     // An end is timed before the refill and a begin after it, so that neither range pays for it.
     Ticks now = ends_range(kind) ? cursor.read_clock() : cursor.last;
-    const std::size_t most_words = tick_words + 1 + 1 + payload_words;
     const bool refills = room(cursor) < most_words;
     if (refills) {
         const KeepErrno keep_errno;

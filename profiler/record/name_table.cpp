@@ -1,39 +1,62 @@
 #include <array>
+#include <memory_resource>
 #include <mutex>
 #include <new>
-#include <string>
 #include <unordered_map>
 
 #include <tare/detail/label.hpp>
+#include <tare/detail/pages.hpp>
 
 namespace tare::detail {
 namespace {
 
+/// Straight from the kernel: the host's allocator may hold a range, whose name would be interned
+/// while this table is locked.
+class PageResource final : public std::pmr::memory_resource {
+    void* do_allocate(std::size_t bytes, std::size_t /*alignment*/) override {
+        const Memory memory = map_pages(bytes);
+        return memory.empty() ? throw std::bad_alloc{} : memory.data();
+    }
+    void do_deallocate(void* /*data*/, std::size_t /*bytes*/, std::size_t /*alignment*/) override {}
+    bool do_is_equal(const memory_resource& other) const noexcept override {
+        return this == &other;
+    }
+};
+
+struct Index {
+    PageResource pages;
+    std::pmr::monotonic_buffer_resource arena{block_bytes, &pages};
+    std::pmr::unordered_map<std::string_view, NameId> ids{&arena};
+};
+
 constexpr std::size_t chunk_names = 4096;
-using Chunk = std::array<std::string, chunk_names>;
+using Chunk = std::array<std::string_view, chunk_names>;
 
 // Chunks never move or go away, so decoding takes no lock: whoever holds an id got it after its
 // text was stored.
 constinit std::array<Chunk*, 4096> chunks{};
 constinit std::mutex table_mutex;
 
-std::string& slot(NameId id) noexcept { return (*chunks[id / chunk_names])[id % chunk_names]; }
+std::string_view& slot(NameId id) noexcept { return (*chunks[id / chunk_names])[id % chunk_names]; }
 
 /// Returns 0 if the table is full.
 NameId find_or_add(std::string_view text) {
     const std::lock_guard lock{table_mutex};
-    static auto* const ids = new std::unordered_map<std::string_view, NameId>;
-    if (const auto found = ids->find(text); found != ids->end()) {
+    auto& index = immortal<Index>();
+    if (const auto found = index.ids.find(text); found != index.ids.end()) {
         return found->second;
     }
-    const auto id = static_cast<NameId>(ids->size() + 1);
+    const auto id = static_cast<NameId>(index.ids.size() + 1);
     if (id / chunk_names == chunks.size()) {
         return 0;
     }
+    std::pmr::polymorphic_allocator<char> allocator{&index.arena};
     if (Chunk*& chunk = chunks[id / chunk_names]; chunk == nullptr) {
-        chunk = new Chunk;
+        chunk = allocator.new_object<Chunk>();
     }
-    ids->emplace(slot(id) = text, id);
+    char* const copy = allocator.allocate(text.size() + 1);
+    copy[text.copy(copy, text.size())] = '\0';
+    index.ids.emplace(slot(id) = {copy, text.size()}, id);
     return id;
 }
 
@@ -52,8 +75,6 @@ Label intern(std::string_view text) noexcept {
     }
 }
 
-std::string_view interned_text(NameId id) noexcept {
-    return id != 0 ? std::string_view{slot(id)} : lost_name;
-}
+std::string_view interned_text(NameId id) noexcept { return id != 0 ? slot(id) : lost_name; }
 
 }  // namespace tare::detail

@@ -15,7 +15,7 @@ constinit Channel shipped_channel;
 [[gnu::tls_model("initial-exec")]] constinit thread_local Cursor shipped_cursor;
 
 Setup shipped_setup(const Options& options, std::string_view tsc_problem) {
-    Setup setup = setup_for<Shipped>(block_source<PooledAlloc>());
+    Setup setup = setup_for<Shipped>(immortal<PooledAlloc>());
     if (options.clock == Clock::monotonic || !tsc_problem.empty()) {
         setup.clock = clock_info<ClockGettimeClock>();
         setup.clock_fallback = options.clock == Clock::monotonic ? "" : tsc_problem;
@@ -26,7 +26,7 @@ Setup shipped_setup(const Options& options, std::string_view tsc_problem) {
     return setup;
 }
 
-void drain_shipped_pool() noexcept { block_source<PooledAlloc>().drain(); }
+void drain_shipped_pool() noexcept { immortal<PooledAlloc>().drain(); }
 
 }  // namespace detail
 

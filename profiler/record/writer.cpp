@@ -1,11 +1,12 @@
-// A thread's life in a recording: joining, taking blocks, and exiting. None of it uses the heap
-// with the shipped strategies, but for a name that is longer than a block and for the exit.
+// A thread's life in a recording: joining, taking blocks, and exiting. The host's allocator may
+// hold a range, so nothing here calls it under the session lock.
 
 #include "profiler/record/writer.hpp"
 
 #include <pthread.h>
 
 #include <algorithm>
+#include <limits>
 #include <new>
 #include <optional>
 #include <utility>
@@ -49,21 +50,26 @@ void hand_in(Session& session, Cursor& cursor, Block* successor) noexcept {
     }
 }
 
+/// Keeps only what was written, so that memory follows events rather than threads.
 void leave_for_good(Cursor& cursor) noexcept {
-    const std::lock_guard lock{session_mutex};
-    if (Session* const session = session_of(cursor)) {
-        session->remove(cursor);
-        if (cursor.block != nullptr) {
-            // Keep only what was written, so that memory follows events rather than threads.
-            const auto used = cursor.next.load(std::memory_order_relaxed) - cursor.block->begin();
-            if (Block* const snug = heap_block(static_cast<std::size_t>(used))) {
-                release_block(move_into(cursor, snug));
-            }
+    // From here on every event is dropped, so the size below stays right.
+    cursor.limit.store(0, std::memory_order_relaxed);
+    cursor.skipped_depth = std::numeric_limits<std::uint32_t>::max() / 2;
+    Block* spare = cursor.block == nullptr
+                       ? nullptr
+                       : snug_block(static_cast<std::size_t>(
+                             cursor.next.load(std::memory_order_relaxed) - cursor.block->begin()));
+    {
+        const std::lock_guard lock{session_mutex};
+        if (Session* const session = session_of(cursor)) {
+            session->remove(cursor);
+            spare = spare != nullptr ? move_into(cursor, spare) : nullptr;
+            hand_in(*session, cursor, nullptr);
         }
-        hand_in(*session, cursor, nullptr);
+        cursor.epoch = off;
     }
+    release_block(spare);
     release_block(install(cursor, nullptr));
-    cursor.epoch = off;
 }
 
 void on_thread_exit(void* cursors) noexcept {
@@ -81,8 +87,9 @@ bool watch_thread_exit(Channel& channel, Cursor& cursor) noexcept {
     static const bool have_key = pthread_key_create(&key, on_thread_exit) == 0;
     if (cursor.channel == nullptr && have_key) {
         cursor.next_in_thread = static_cast<Cursor*>(pthread_getspecific(key));
-        if (pthread_setspecific(key, &cursor) == 0) {
-            cursor.channel = &channel;
+        cursor.channel = &channel;  // First, as the next call may allocate and so come back here.
+        if (pthread_setspecific(key, &cursor) != 0) {
+            cursor.channel = nullptr;
         }
     }
     return cursor.channel != nullptr;
@@ -95,7 +102,7 @@ Block* obtain_block(const Setup& setup, const Block* full, std::size_t words) no
     const bool fits = sizeof(Block) + words * sizeof(Word) <= block_bytes;
     const bool follows_own = full != nullptr && full->source == setup.source;
     Block* const block =
-        fits ? acquire_block(*setup.source, follows_own ? full->bytes : 0) : heap_block(words);
+        fits ? acquire_block(*setup.source, follows_own ? full->bytes : 0) : oversize_block(words);
     if (block != nullptr && setup.make_side_store != nullptr) {
         try {
             block->side_store = setup.make_side_store();
@@ -121,8 +128,8 @@ Block* switch_to(Cursor& cursor, Block* fresh) noexcept {
         return fresh;
     }
     Block* spare = nullptr;
-    if (fresh != nullptr && cursor.block != nullptr && fresh->source != nullptr &&
-        fresh->source == cursor.block->source && fresh->source->replaces_full_block()) {
+    if (fresh != nullptr && cursor.block != nullptr && fresh->source == cursor.block->source &&
+        fresh->source->replaces_full_block()) {
         spare = move_into(cursor, fresh);
     } else {
         hand_in(*session, cursor, fresh);
@@ -137,13 +144,14 @@ Block* switch_to(Cursor& cursor, Block* fresh) noexcept {
 }  // namespace
 
 bool join_session(Channel& channel, Cursor& cursor, Epoch epoch, Kind kind) noexcept {
-    // No session lists this cursor now, so no stopper can be looking at it.
+    const bool may_join = !thread_has_exited && watch_thread_exit(channel, cursor);
     const std::lock_guard lock{session_mutex};
-    if (channel.epoch.load(std::memory_order_relaxed) != epoch) {
-        return false;
+    if (channel.epoch.load(std::memory_order_relaxed) != epoch || cursor.epoch == epoch) {
+        return cursor.epoch == epoch;
     }
+    // No session lists this cursor now, so no stopper can be looking at it.
     Session& session = *channel.session;
-    if (thread_has_exited || !watch_thread_exit(channel, cursor)) {
+    if (!may_join) {
         session.trace->dropped_ranges += begins_range(kind) ? 1U : 0U;
         session.trace->dropped_marks += kind == Kind::mark ? 1U : 0U;
         return false;

@@ -8,6 +8,7 @@
 #include "profiler/record/setup.hpp"
 #include "profiler/record/tsc_trust.hpp"
 #include "tests/profiler/decoded.hpp"
+#include "tests/profiler/inline_ranges.hpp"
 
 namespace tare {
 namespace {
@@ -93,6 +94,13 @@ TEST(Api, NamesAreCopied) {
               "a name that lives on the heap .a name that lives on the heap");
 }
 
+TEST(Api, AnInlineFunctionKeepsItsNamesInEverySourceFile) {
+    Recording recording;
+    test::inline_ranges();
+    test::inline_ranges_elsewhere();
+    EXPECT_EQ(outline(recording.stop()), "parse execute elsewhere .parse .execute");
+}
+
 TEST(Api, ANullNameIsRecordedAsSuch) {
     Recording recording;
     {
@@ -102,19 +110,20 @@ TEST(Api, ANullNameIsRecordedAsSuch) {
     EXPECT_EQ(outline(recording.stop()), "(null)");
 }
 
-TEST(Api, ANameOverTheLimitDropsOnlyItsOwnRange) {
+TEST(Api, ANameOverTheLimitDropsItsRangeWithAllInsideIt) {
     const std::string longest(detail::max_name_bytes, 'x');
     Recording recording;
     {
         TARE_RANGE("outer");
         {
             TARE_RANGE_DYNAMIC(longest + longest);
+            TARE_RANGE("inside");
         }
         TARE_RANGE_DYNAMIC(longest);
     }
     const Trace trace = recording.stop();
     EXPECT_TRUE(outline(trace) == "outer ." + longest);
-    EXPECT_EQ(trace.dropped_ranges(), 1U);
+    EXPECT_EQ(trace.dropped_ranges(), 2U);
     EXPECT_EQ(Name{longest + 'x'}.text(), detail::lost_name);
 }
 

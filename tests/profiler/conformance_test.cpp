@@ -33,7 +33,7 @@ Configuration configure(const std::string& axis) {
     return {axis + '_' + std::string{Varied::name},
             why_unavailable<Varied>(),
             &R::State::channel(),
-            setup_for<R>(block_source<Source>()),
+            setup_for<R>(immortal<Source>()),
             [](const Label& label) { R::push(label); },
             [] { R::pop(); },
             [](const Label& label) {
@@ -100,15 +100,22 @@ TEST_P(Conformance, KeepsNestingMarksAndOrder) {
                                           s[3].start_ns, s[3].end_ns, s[0].end_ns}));
 }
 
-TEST_P(Conformance, ARangeHasLengthOnceItsClockHasMoved) {
+// This holds however slow or busy the machine is.
+TEST_P(Conformance, ARangeLiesBetweenMonotonicReadsInsideAndOutsideIt) {
+    constexpr double coarsest_step_ns = 15e6;
+    const auto now = [] { return static_cast<double>(read_posix_clock(CLOCK_MONOTONIC)); };
+    const double before = now();
     push("wait");
-    const Ticks began = GetParam().setup.clock.now();
-    while (GetParam().setup.clock.now() - began < 100'000) {
+    const double first_inside = now();
+    while (now() - first_inside < 60e6) {
     }
+    const double inside = now() - first_inside;
     pop();
+    const double outside = now() - before;
     const auto trace = stop();
     const Span span = spans_of(*trace).at(0);
-    EXPECT_GT(span.end_ns, span.start_ns);
+    EXPECT_GE(span.end_ns - span.start_ns, inside - coarsest_step_ns);
+    EXPECT_LE(span.end_ns - span.start_ns, outside + coarsest_step_ns);
 }
 
 TEST_P(Conformance, NamesComeBackWhole) {

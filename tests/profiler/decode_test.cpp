@@ -64,12 +64,12 @@ TEST(Time, TicksAreScaledBetweenTheAnchors) {
 TEST(Time, AnAnchorIsTheMiddleOfItsNarrowestBracket) {
     static int reads = 0;
     reads = 0;
-    const detail::ClockInfo clock{
-        "uneven", false, []() noexcept -> detail::Ticks {
-            const int bracket = reads / 2;
-            const int width = bracket == 7 ? 10 : 500;
-            return static_cast<detail::Ticks>(1000 * bracket + (reads++ % 2) * width);
-        }};
+    const detail::ClockInfo clock{"uneven", false, []() noexcept -> detail::Ticks {
+                                      const int bracket = reads / 2;
+                                      const int width = bracket == 7 ? 10 : 500;
+                                      const int ticks = 1000 * bracket + (reads++ % 2) * width;
+                                      return static_cast<detail::Ticks>(ticks);
+                                  }};
     EXPECT_EQ(detail::take_anchor(clock).ticks, 7005U);
 }
 
@@ -120,6 +120,25 @@ TEST(Storage, ARangeTakesTwelveBytesAndAChainedOneEight) {
     EXPECT_EQ(bytes_for(2000, true) - bytes_for(1000, true), 8'000U);
 }
 
+TEST(Storage, NoRangePaysForARefill) {
+    Scripted script;
+    Scripted::source().refill_ns = 1000;
+    {
+        detail::BasicChain<Scripted::Recorder> chain;
+        const detail::Label label = detail::intern("a");
+        for (int i = 0; i < 100'000; ++i) {
+            chain.next(label);
+        }
+    }
+    for (int i = 0; i < 100'000; ++i) {
+        script.push("b").pop();
+    }
+    const auto spans = spans_of(script.stop());
+    EXPECT_EQ(spans.size(), 200'000U);
+    EXPECT_GT(spans.back().end_ns, 0);
+    EXPECT_TRUE(std::ranges::all_of(spans, [](const Span& s) { return s.start_ns == s.end_ns; }));
+}
+
 TEST(OutOfMemory, RecordedAndDroppedAddUpToWhatWasTried) {
     Scripted script;
     Scripted::ration(1);
@@ -161,7 +180,7 @@ TEST(OutOfMemory, AChainResumes) {
 }
 
 TEST(OutOfMemory, ErrnoIsLeftAlone) {
-    Scripted script;
+    const Scripted script;
     Scripted::ration(0);
     const detail::Label label = detail::intern("a");
     errno = EDOM;

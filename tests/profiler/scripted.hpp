@@ -21,6 +21,7 @@ struct ScriptedClock {
 
 struct RationedAlloc final : detail::MappedSource {
     std::size_t blocks_left = 0;
+    detail::Ticks refill_ns = 0;
 
     detail::Memory acquire(std::size_t /*full_bytes*/) noexcept override {
         if (blocks_left == 0) {
@@ -28,6 +29,7 @@ struct RationedAlloc final : detail::MappedSource {
             return {};
         }
         --blocks_left;
+        ScriptedClock::time += refill_ns;
         return detail::map_pages(detail::block_bytes);
     }
 };
@@ -40,18 +42,17 @@ public:
     /// It starts long after boot.
     Scripted() {
         ScriptedClock::time = origin;
+        source().refill_ns = 0;
         ration(std::numeric_limits<std::size_t>::max());
-        epoch_ = detail::start_session(
-            Recorder::State::channel(),
-            detail::setup_for<Recorder>(detail::block_source<RationedAlloc>()));
+        epoch_ = detail::start_session(Recorder::State::channel(),
+                                       detail::setup_for<Recorder>(source()));
     }
     Scripted(const Scripted&) = delete;
     Scripted& operator=(const Scripted&) = delete;
     ~Scripted() { detail::stop_session(Recorder::State::channel(), epoch_); }
 
-    static void ration(std::size_t blocks) {
-        detail::block_source<RationedAlloc>().blocks_left = blocks;
-    }
+    static RationedAlloc& source() { return detail::immortal<RationedAlloc>(); }
+    static void ration(std::size_t blocks) { source().blocks_left = blocks; }
 
     Scripted& at(std::int64_t nanoseconds) {
         ScriptedClock::time = origin + static_cast<detail::Ticks>(nanoseconds);

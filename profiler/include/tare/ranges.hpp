@@ -46,12 +46,18 @@ private:
 
 #define TARE_DETAIL_PASTE(a, b) a##b
 #define TARE_DETAIL_JOIN(a, b) TARE_DETAIL_PASTE(a, b)
-#define TARE_DETAIL_RANGE(literal, n)                                               \
-    static constinit ::tare::detail::Site TARE_DETAIL_JOIN(tare_site_, n){literal}; \
-    const ::tare::detail::Scope TARE_DETAIL_JOIN(tare_range_, n) { TARE_DETAIL_JOIN(tare_site_, n) }
+// The static has a fixed name in a lambda of its own. Named by __COUNTER__, it would differ between
+// the source files that include an inline function, and the linker would merge the wrong ones.
+#define TARE_DETAIL_SITE                                 \
+    []() noexcept -> ::tare::detail::Site& {             \
+        static constinit ::tare::detail::Site tare_site; \
+        return tare_site;                                \
+    }()
 
 /// A range from here to the end of the scope, named by a literal or by __func__.
-#define TARE_RANGE(literal) TARE_DETAIL_RANGE(literal, __COUNTER__)
+#define TARE_RANGE(literal)                                                 \
+    const ::tare::detail::Scope TARE_DETAIL_JOIN(tare_range_, __COUNTER__)( \
+        TARE_DETAIL_SITE, ::tare::detail::Literal(literal))
 
 /// The same, named by anything that converts to std::string_view. The text is copied, and the
 /// argument is evaluated only while recording.
@@ -62,8 +68,4 @@ private:
             : ::tare::detail::Scope {}
 
 /// An instant, named by a literal.
-#define TARE_MARK(literal)                                        \
-    do {                                                          \
-        static constinit ::tare::detail::Site tare_site{literal}; \
-        ::tare::detail::mark(tare_site);                          \
-    } while (false)
+#define TARE_MARK(literal) ::tare::detail::mark(TARE_DETAIL_SITE, ::tare::detail::Literal(literal))

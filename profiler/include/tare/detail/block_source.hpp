@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <new>
 #include <span>
 
 namespace tare::detail {
@@ -29,11 +31,13 @@ public:
     [[nodiscard]] virtual bool replaces_full_block() const noexcept { return false; }
 };
 
-/// The process's one `Source`. It is never destroyed: threads may record while the process exits.
-template <class Source>
-Source& block_source() {
-    static auto* const source = new Source;
-    return *source;
+/// The process's one `T`. It is never destroyed, as threads may record while the process exits, and
+/// it is not on the heap, as the host's allocator may hold a range.
+template <class T>
+T& immortal() {
+    alignas(T) static std::array<std::byte, sizeof(T)> storage;
+    static T& object = *new (storage.data()) T;
+    return object;
 }
 
 }  // namespace tare::detail

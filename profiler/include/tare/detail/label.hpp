@@ -12,7 +12,8 @@ namespace tare::detail {
 
 using NameId = std::uint32_t;
 
-/// A longer dynamic name drops its range; a longer interned one becomes `lost_name`.
+/// A longer dynamic name drops its range and all inside it; a longer interned one becomes
+/// `lost_name`.
 inline constexpr std::size_t max_name_bytes = std::size_t{1} << 24;
 
 /// Stands in, with id 0, for a name that could not be stored.

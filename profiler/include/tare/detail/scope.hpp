@@ -8,32 +8,31 @@
 
 namespace tare::detail {
 
+/// Text that cannot change between calls: consteval refuses any other.
+struct Literal {
+    consteval explicit Literal(const char* constant) noexcept : text{constant} {}
+
+    std::string_view text;
+};
+
 /// A macro's call site. It interns its text by copy at first use, so a name outlives its library.
 class Site {
 public:
-    /// consteval refuses text that could change between calls.
-    consteval explicit Site(std::string_view text) noexcept : text_{text} {
-        if (!text.empty()) {
-            [[maybe_unused]] const char must_be_constant = text.front();
-        }
-    }
-
-    [[gnu::always_inline]] NameId id() noexcept {
+    [[gnu::always_inline]] NameId id(Literal literal) noexcept {
         const NameId known = id_.load(std::memory_order_acquire);
         if (known != 0) [[likely]] {
             return known;
         }
-        return resolve();
+        return resolve(literal.text);
     }
 
 private:
-    [[gnu::noinline, gnu::cold]] NameId resolve() noexcept {
-        const NameId found = intern(text_).id;
+    [[gnu::noinline, gnu::cold]] NameId resolve(std::string_view text) noexcept {
+        const NameId found = intern(text).id;
         id_.store(found, std::memory_order_release);
         return found;
     }
 
-    std::string_view text_;
     std::atomic<NameId> id_{0};
 };
 
@@ -42,9 +41,9 @@ class Scope {
 public:
     Scope() = default;
 
-    [[gnu::always_inline]] explicit Scope(Site& site) noexcept : began_{Shipped::live()} {
+    [[gnu::always_inline]] Scope(Site& site, Literal literal) noexcept : began_{Shipped::live()} {
         if (began_ != off) {
-            Shipped::emit<Kind::begin, InternedNames>(began_, site.id());
+            Shipped::emit<Kind::begin, InternedNames>(began_, site.id(literal));
         }
     }
 
@@ -63,9 +62,9 @@ private:
     Epoch began_ = off;
 };
 
-[[gnu::always_inline]] inline void mark(Site& site) noexcept {
+[[gnu::always_inline]] inline void mark(Site& site, Literal literal) noexcept {
     if (const Epoch epoch = Shipped::live(); epoch != off) {
-        Shipped::emit<Kind::mark, InternedNames>(epoch, site.id());
+        Shipped::emit<Kind::mark, InternedNames>(epoch, site.id(literal));
     }
 }
 
