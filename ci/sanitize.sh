@@ -9,10 +9,9 @@ need_packages "${test_packages[@]}"
 fixed_addresses=(setarch --addr-no-randomize)
 "${fixed_addresses[@]}" true 2>/dev/null || fixed_addresses=()
 
-for sanitizers in address,undefined thread; do
-    folder=build-${sanitizers%%,*}
-    configure "$folder" -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG="-O1 -g1 -D_GLIBCXX_ASSERTIONS" \
-        -DTARE_SANITIZE="$sanitizers" -DTARE_BENCHMARKS=OFF -DTARE_TESTS=ON
+for preset in address thread; do
+    folder=build-$preset
+    configure "$folder" --preset "$preset"
     build "$folder"
     "${fixed_addresses[@]}" ctest --test-dir "$root/$folder" --parallel "$(nproc)" \
         --output-on-failure --no-tests=error

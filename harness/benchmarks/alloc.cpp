@@ -10,9 +10,10 @@ Family alloc_family(const std::vector<Scenario>& scenarios) {
     // The largest block, so that every strategy records the same amount.
     family.least_sample_bytes = detail::HugePagesAlloc::huge_bytes;
     detail::AllocStrategies::for_each([&]<class Strategy>() {
-        family.variants.push_back({std::string{Strategy::name},
-                                   [] { return source_subject<Strategy>(forget_heap_pages); },
-                                   detail::why_unavailable<Strategy>()});
+        family.variants.push_back(
+            {std::string{Strategy::name},
+             [] { return source_subject<Strategy>({forget_heap_pages, nullptr}); },
+             detail::why_unavailable<Strategy>()});
     });
     return family;
 }

@@ -12,7 +12,7 @@ Jitter measure_jitter(const Trial& trial, const Plan& plan) {
     std::vector<double> subject;
     std::vector<double> baseline;
     const auto time_each = [&](Loop loop, std::span<double> times) {
-        std::ranges::generate(times, [&] { return time_loop(loop, trial.workload, 1); });
+        std::ranges::generate(times, [&] { return trial.time(loop, 1); });
     };
     do {
         std::size_t done = subject.size();

@@ -26,11 +26,10 @@ double thread_cpu_ns() noexcept {
     return static_cast<double>(detail::read_posix_clock(CLOCK_THREAD_CPUTIME_ID));
 }
 
-/// What time_loop() adds to a turn.
-double timer_cost(Workload& workload) {
+/// What Trial::time() adds to a turn.
+double timer_cost(const Trial& trial) {
     std::vector<double> times(200);
-    std::ranges::generate(times,
-                          [&] { return time_loop([](Workload&, std::size_t) {}, workload, 0); });
+    std::ranges::generate(times, [&] { return trial.time([](Workload&, std::size_t) {}, 0); });
     return trimmed_mean(times);
 }
 
@@ -46,11 +45,24 @@ double excess(const std::vector<double>& times) {
 PairedRounds::PairedRounds(const Trial& trial, const Plan& plan)
     : trial_{trial},
       plan_{plan},
-      timer_ns_{timer_cost(trial.workload)},
+      timer_ns_{timer_cost(trial)},
       began_ns_{now_ns()},
       began_cpu_ns_{thread_cpu_ns()} {}
 
 double PairedRounds::take_sample(const OnTurn& on_turn) {
+    // Where the workload's stack and heap happen to lie can favour one side for as long as they
+    // stay there. Moving both for each sample makes that noise, which the interval then shows.
+    constexpr std::size_t held_chunks = 64;
+    std::vector<std::vector<std::byte>> held(held_chunks);
+    for (std::vector<std::byte>& chunk : held) {
+        chunk.resize(random_() % 400);
+    }
+    void* const padding = __builtin_alloca(random_() % 4096);
+    __asm__ volatile("" : : "r"(padding) : "memory");
+    return take_turns(on_turn);
+}
+
+[[gnu::noinline]] double PairedRounds::take_turns(const OnTurn& on_turn) {
     const std::array<Loop, 3> loops{trial_.subject.loop(), trial_.baseline,
                                     detail::tsc_unavailable().empty()
                                         ? &read_pairs<detail::TscClock>
@@ -72,7 +84,7 @@ double PairedRounds::take_sample(const OnTurn& on_turn) {
             }
             // on_turn() enters the kernel, so every side does just before its turn.
             thread_cpu_ns();
-            turns[side] = time_loop(loops[side], trial_.workload, counts[side]) - timer_ns_;
+            turns[side] = trial_.time(loops[side], counts[side]) - timer_ns_;
             totals[side] += turns[side];
             if (side == subject) {
                 on_turn(false);

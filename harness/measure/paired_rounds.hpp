@@ -38,6 +38,8 @@ public:
     [[nodiscard]] Overhead result() const;
 
 private:
+    double take_turns(const OnTurn& on_turn);
+
     const Trial& trial_;
     Plan plan_;
     double timer_ns_;

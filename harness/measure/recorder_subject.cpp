@@ -5,14 +5,14 @@
 namespace tare::harness {
 
 RecorderSubject::RecorderSubject(Loop own_loop, detail::Channel& channel,
-                                 const detail::Setup& setup, Prepare on_prepare)
-    : Subject{own_loop}, channel_{channel}, setup_{setup}, prepare_{on_prepare} {}
+                                 const detail::Setup& setup, Hooks hooks)
+    : Subject{own_loop}, channel_{channel}, setup_{setup}, hooks_{hooks} {}
 
 RecorderSubject::~RecorderSubject() { detail::stop_session(channel_, epoch_); }
 
 void RecorderSubject::prepare() {
-    if (prepare_ != nullptr) {
-        prepare_();
+    if (hooks_.prepare != nullptr) {
+        hooks_.prepare();
     }
 }
 
@@ -22,6 +22,13 @@ void RecorderSubject::start(RefillObserver* observer) {
 }
 
 void RecorderSubject::stop() { trace_ = detail::stop_session(channel_, epoch_); }
+
+void RecorderSubject::release() {
+    trace_.reset();
+    if (hooks_.after_release != nullptr) {
+        hooks_.after_release();
+    }
+}
 
 Recorded RecorderSubject::inspect() const {
     const detail::DecodeCounts counts = detail::count_spans(*trace_);

@@ -11,10 +11,14 @@ namespace tare::harness {
 /// Any configuration of tare's own recorder.
 class RecorderSubject final : public Subject {
 public:
-    using Prepare = void (*)() noexcept;
+    /// What makes a row's memory fresh. The time of `after_release` counts as part of stopping.
+    struct Hooks {
+        void (*prepare)() noexcept;
+        void (*after_release)() noexcept;
+    };
 
     RecorderSubject(Loop own_loop, detail::Channel& channel, const detail::Setup& setup,
-                    Prepare on_prepare = nullptr);
+                    Hooks hooks = {});
     ~RecorderSubject() override;
 
     [[nodiscard]] bool records() const override { return true; }
@@ -22,7 +26,7 @@ public:
     void start(RefillObserver* observer) override;
     void stop() override;
     [[nodiscard]] Recorded inspect() const override;
-    void release() override { trace_.reset(); }
+    void release() override;
 
     [[nodiscard]] const detail::Setup& setup() const { return setup_; }
     /// Between stop() and release().
@@ -31,7 +35,7 @@ public:
 private:
     detail::Channel& channel_;
     detail::Setup setup_;
-    Prepare prepare_;
+    Hooks hooks_;
     detail::Epoch epoch_ = detail::off;
     std::shared_ptr<const detail::TraceData> trace_;
 };
@@ -41,25 +45,25 @@ template <class Recorder, class Source>
 std::unique_ptr<RecorderSubject> strategy_subject() {
     return std::make_unique<RecorderSubject>(
         &scenarios::iterate<scenarios::RecorderProbe<Recorder>>, Recorder::State::channel(),
-        detail::setup_for<Recorder>(detail::block_source<Source>()));
+        detail::setup_for<Recorder>(detail::immortal<Source>()));
 }
 
 /// The public API, set up as a tare::Recording with these options would set it up.
 template <class Probe>
 std::unique_ptr<RecorderSubject> shipped_subject(const Options& options = {},
-                                                 RecorderSubject::Prepare prepare = nullptr) {
+                                                 RecorderSubject::Hooks hooks = {}) {
     return std::make_unique<RecorderSubject>(
         &scenarios::iterate<Probe>, detail::shipped_channel,
-        detail::shipped_setup(options, detail::tsc_unavailable()), prepare);
+        detail::shipped_setup(options, detail::tsc_unavailable()), hooks);
 }
 
 /// The shipped push and pop, with blocks from `Source`.
 template <class Source>
-std::unique_ptr<RecorderSubject> source_subject(RecorderSubject::Prepare prepare = nullptr) {
+std::unique_ptr<RecorderSubject> source_subject(RecorderSubject::Hooks hooks = {}) {
     detail::Setup setup = detail::shipped_setup({}, detail::tsc_unavailable());
-    setup.source = &detail::block_source<Source>();
+    setup.source = &detail::immortal<Source>();
     return std::make_unique<RecorderSubject>(&scenarios::iterate<scenarios::PushPopProbe>,
-                                             detail::shipped_channel, setup, prepare);
+                                             detail::shipped_channel, setup, hooks);
 }
 
 }  // namespace tare::harness

@@ -33,28 +33,28 @@ double now_ns() noexcept {
     return static_cast<double>(detail::read_posix_clock(CLOCK_MONOTONIC) - origin);
 }
 
-[[gnu::noinline]] double time_loop(Loop loop, Workload& workload, std::size_t iterations) {
-    const double start = now_ns();
+[[gnu::noinline]] double Trial::time(Loop loop, std::size_t iterations) const {
+    const double start = now();
     loop(workload, iterations);
-    return now_ns() - start;
+    return now() - start;
 }
 
 double Trial::begin_recording(RefillObserver* observer) const {
     subject.prepare();
     baseline(workload, 1);  // Takes back any of the workload's own pages that prepare() let go.
-    const double start = now_ns();
+    const double start = now();
     subject.start(observer);
-    return now_ns() - start;
+    return now() - start;
 }
 
 Trial::Ended Trial::end_recording(std::size_t iterations) const {
-    const double stopping = now_ns();
+    const double stopping = now();
     subject.stop();
-    const double stopped = now_ns();
+    const double stopped = now();
     const Recorded recorded = subject.inspect();
-    const double releasing = now_ns();
+    const double releasing = now();
     subject.release();
-    const double stop_ns = stopped - stopping + now_ns() - releasing;
+    const double stop_ns = stopped - stopping + now() - releasing;
 
     const std::size_t expected = subject.records() ? iterations * units : 0;
     if (recorded.ranges != expected || recorded.dropped != 0) {
@@ -73,7 +73,7 @@ Plan make_plan(const Trial& trial, std::size_t least_bytes) {
     for (bool enough = false; !enough && elapsed < most_recording_ns; ++done) {
         const std::size_t before = blocks.bytes;
         const bool long_enough = elapsed >= least_recording_ns && done > 1;
-        elapsed += time_loop(trial.subject.loop(), trial.workload, 1);
+        elapsed += trial.time(trial.subject.loop(), 1);
         // The iteration that overflows into one more block is the first that is left out.
         const bool overflowed =
             blocks.bytes > before && before >= std::max<std::size_t>(least_bytes, 1);

@@ -9,10 +9,6 @@ namespace tare::harness {
 /// Nanoseconds on the monotonic clock.
 double now_ns() noexcept;
 
-/// Every side of every comparison is timed through this one call site: with the timing loop
-/// inlined twice, identical code measures as different.
-double time_loop(Loop loop, Workload& workload, std::size_t iterations);
-
 /// A subject beside its baseline, on one workload.
 struct Trial {
     Subject& subject;
@@ -20,6 +16,11 @@ struct Trial {
     Workload& workload;
     /// Units of work in one iteration: ranges, or calls.
     std::size_t units;
+    double (*now)() noexcept = now_ns;
+
+    /// Every side of every comparison is timed through this one call site: with the timing loop
+    /// inlined twice, identical code measures as different.
+    double time(Loop loop, std::size_t iterations) const;
 
     /// Prepares and starts one recording. Returns the time that starting took.
     double begin_recording(RefillObserver* observer = nullptr) const;

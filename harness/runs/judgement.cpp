@@ -27,9 +27,18 @@ bool is_within_noise(const Row& row, double control_ns) {
     return row["overhead_lo_ns"] <= margin && row["overhead_hi_ns"] >= -margin;
 }
 
+/// How fast the machine was while the row ran, by work that is the same in every row of a table.
+double pace(const Row& row) { return row["baseline_ns"] / row["ranges"] + row["floor_ns"]; }
+
+/// Rows run at different times, and an overhead may have moved as far as the machine's pace did.
 bool are_tied(const Row& a, const Row& b, double control_ns) {
+    const double drift = std::max(pace(a) / pace(b), pace(b) / pace(a)) - 1;
+    const double drift_ns = std::isfinite(drift) ? drift * std::min(std::abs(a["overhead_ns"]),
+                                                                    std::abs(b["overhead_ns"]))
+                                                 : 0;
     return std::abs(a["overhead_ns"] - b["overhead_ns"]) <=
-           std::hypot(half_width(a), half_width(b)) + std::max(control_ns, layout_allowance(a));
+           std::hypot(half_width(a), half_width(b)) + std::max(control_ns, layout_allowance(a)) +
+               drift_ns;
 }
 
 void mark_noise(Group& group) {
@@ -117,23 +126,39 @@ std::vector<ClockFacts> pool_clocks(const std::vector<const Row*>& measured) {
     return clocks;
 }
 
+/// Rows that ran over 20% slower than the fastest of their table.
+std::size_t count_slowed(const Group& group) {
+    constexpr double most_drift = 1.2;
+    double fastest = std::numeric_limits<double>::infinity();
+    for (const JudgedRow& judged : group.rows) {
+        fastest = std::fmin(fastest, pace(judged.row));
+    }
+    return static_cast<std::size_t>(std::ranges::count_if(group.rows, [&](const JudgedRow& judged) {
+        return pace(judged.row) > most_drift * fastest;
+    }));
+}
+
 void warn_of_machine(const std::vector<const Row*>& measured, Judgement& judgement) {
     constexpr double most_lost_pct = 10;
-    constexpr double most_floor_drift = 0.1;
-    const auto warn_if_common = [&](std::string_view what, auto is_bad) {
-        const auto bad = static_cast<std::size_t>(std::ranges::count_if(measured, is_bad));
-        if (bad * 10 > measured.size()) {
-            judgement.warnings.push_back(
-                fmt::format("the machine is too noisy to trust: in {} of {} rows, {}. Close other "
-                            "programs and run again.",
-                            bad, measured.size(), what));
-        }
-    };
-    warn_if_common("over 10% of the time went to interruptions",
-                   [&](const Row* row) { return (*row)["noise_pct"] > most_lost_pct; });
-    warn_if_common("the floor moved by over 10%", [&](const Row* row) {
-        return std::abs((*row)["floor_ns"] / judgement.floor_ns - 1) > most_floor_drift;
-    });
+    const auto interrupted = static_cast<std::size_t>(std::ranges::count_if(
+        measured, [&](const Row* row) { return (*row)["noise_pct"] > most_lost_pct; }));
+    if (interrupted * 10 > measured.size()) {
+        judgement.warnings.push_back(
+            fmt::format("the machine is too noisy to trust: in {} of {} rows, over 10% of the time "
+                        "went to interruptions. Close other programs and run again.",
+                        interrupted, measured.size()));
+    }
+    std::size_t slowed = 0;
+    for (const Group& group : judgement.groups) {
+        slowed += count_slowed(group);
+    }
+    if (slowed * 10 > measured.size()) {
+        judgement.warnings.push_back(fmt::format(
+            "the machine changed speed: {} of {} rows ran over 20% slower than others in their "
+            "table. To compare close rows, add --benchmark_repetitions=5 "
+            "--benchmark_enable_random_interleaving.",
+            slowed, measured.size()));
+    }
 }
 
 void warn_of_row(const JudgedRow& judged, std::vector<std::string>& warnings) {

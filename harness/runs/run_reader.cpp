@@ -67,6 +67,7 @@ Entry entry_from(const Json& row) {
     entry.position = member(row, "family_index", &Json::is_number, "a number").get<std::int64_t>();
     if (row.contains("error_message")) {
         entry.error = text_at(row, "error_message");
+        entry.error = entry.error.empty() ? "no reason was given" : entry.error;
         return entry;
     }
     if (text_at(row, "run_type") == "aggregate") {

@@ -1,6 +1,8 @@
-// Only what can be counted is checked here. Times are checked by the selfcheck family.
+// Times here are made up. The selfcheck family checks the harness against real ones.
 
 #include <gmock/gmock.h>
+
+#include <tare/detail/pages.hpp>
 
 #include "harness/benchmarks/row_benchmark.hpp"
 #include "harness/measure/footprint.hpp"
@@ -98,6 +100,44 @@ TEST(Trial, RefusesASubjectThatChangesTheResult) {
     const Trial trial{meddler, &iterate<NoProbe<>>, workload, 128};
     EXPECT_THAT([&] { measure_footprint(trial, {1, 1, true}); },
                 ThrowsMessage<std::runtime_error>(HasSubstr("result differs")));
+}
+
+double made_up_time = 0;
+
+/// Adds 5 ms to the time at each refill.
+struct SlowSource final : detail::MappedSource {
+    detail::Memory acquire(std::size_t /*full_bytes*/) noexcept override {
+        made_up_time += 5e6;
+        return detail::map_pages(detail::block_bytes);
+    }
+};
+
+/// The baseline takes 40 ns a range and the subject 7 more. Each read of the timer takes 25.
+template <class Probe, int ns_per_range>
+void made_up_loop(Workload& workload, std::size_t iterations) {
+    iterate<Probe>(workload, iterations);
+    made_up_time += static_cast<double>(iterations * 100 * ns_per_range);
+}
+
+TEST(PairedRounds, FindsACostPerRangeAndAStallPerBlock) {
+    Workload workload = scenarios::make_empty();
+    RecorderSubject subject{&made_up_loop<scenarios::PushPopProbe, 47>, detail::shipped_channel,
+                            source_subject<SlowSource>()->setup()};
+    const Trial trial{subject, &made_up_loop<NoProbe<>, 40>, workload, 100,
+                      []() noexcept { return made_up_time += 25; }};
+    const Plan plan = make_plan(trial, 0);
+    PairedRounds rounds{trial, plan};
+    for (int sample = 0; sample < 10; ++sample) {
+        rounds.take_sample([](bool) {});
+    }
+    const double ranges_per_block = detail::block_bytes / 12.0;
+    EXPECT_NEAR(rounds.result().per_unit_ns.value, 7 + 5e6 / ranges_per_block, 1.5);
+    EXPECT_DOUBLE_EQ(rounds.result().baseline_ns, 4000);
+
+    const Jitter jitter = measure_jitter(trial, plan);
+    EXPECT_EQ(jitter.baseline.max, 4025);
+    EXPECT_EQ(jitter.subject.p99, 4725);
+    EXPECT_EQ(jitter.subject.p999, 5'004'725);
 }
 
 TEST(PairedRounds, BothSidesDoEqualWorkInShortTurnsOfEitherOrder) {

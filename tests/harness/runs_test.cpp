@@ -134,6 +134,13 @@ TEST(Judgement, CallsTiesTies) {
                 ElementsAre("2", "1", "2", "1", "0"));
 }
 
+TEST(Judgement, ADifferenceThatTheMachinesPaceExplainsIsATie) {
+    std::vector entries{entry("f/a/s", 10), entry("f/b/s", 15)};
+    EXPECT_THAT(marks(entries), ElementsAre("0", "0"));
+    entries[1].counters["baseline_ns"] = 1700;
+    EXPECT_THAT(marks(entries), ElementsAre("1", "1"));
+}
+
 TEST(Judgement, WarnsOnlyWhenThereIsCause) {
     const auto warnings = [](const std::string& counter, double value) {
         std::vector entries{entry("f/a/s", 1000), entry("f/b/s", 30), entry("f/c/s", 30)};
@@ -142,7 +149,7 @@ TEST(Judgement, WarnsOnlyWhenThereIsCause) {
     };
     EXPECT_THAT(warnings("noise_pct", 5), IsEmpty());
     EXPECT_THAT(warnings("noise_pct", 40), Contains(HasSubstr("too noisy")));
-    EXPECT_THAT(warnings("floor_ns", 30), Contains(HasSubstr("the floor moved")));
+    EXPECT_THAT(warnings("baseline_ns", 1600), Contains(HasSubstr("changed speed")));
     EXPECT_THAT(warnings("known_ns", 950), IsEmpty());
     EXPECT_THAT(warnings("known_ns", 1200), Contains(HasSubstr("found 1000 ns of a known 1200")));
     EXPECT_THAT(warnings("whole_blocks", 0), Contains(HasSubstr("overcharged")));
