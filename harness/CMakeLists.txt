@@ -17,9 +17,12 @@ add_library(tare_report STATIC
     report/markdown.cpp
     report/records.cpp
     report/run_report.cpp
+    report/summary_report.cpp
     report/table.cpp
     report/text.cpp)
-target_link_libraries(tare_report PUBLIC tare_runs PRIVATE tare::tare fmt::fmt)
+target_link_libraries(tare_report PUBLIC tare_runs tare::tare PRIVATE fmt::fmt)
+# GCC 12 imagines overflows in a vector of variants that may hold a string.
+target_compile_options(tare_report PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overflow>)
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 string(TOUPPER "${CMAKE_BUILD_TYPE}" config)
@@ -40,11 +43,13 @@ add_custom_target(tare_build_facts
 add_library(tare_measure STATIC
     measure/callgrind.cpp
     measure/clock_profile.cpp
+    measure/crowded_subject.cpp
     measure/footprint.cpp
     measure/heap.cpp
     measure/jitter.cpp
     measure/machine.cpp
     measure/paired_rounds.cpp
+    measure/peak_memory.cpp
     measure/recorder_subject.cpp
     measure/trial.cpp)
 add_dependencies(tare_measure tare_build_facts)
@@ -57,17 +62,22 @@ target_link_libraries(tare_measure PUBLIC tare_scenarios tare_stats PRIVATE fmt:
 add_library(tare_suite STATIC
     benchmarks/alloc.cpp
     benchmarks/clock.cpp
+    benchmarks/correction.cpp
+    benchmarks/export.cpp
     benchmarks/family.cpp
     benchmarks/flags.cpp
     benchmarks/ladder.cpp
     benchmarks/names.cpp
     benchmarks/out_file.cpp
+    benchmarks/passes.cpp
     benchmarks/row_benchmark.cpp
     benchmarks/schema.cpp
     benchmarks/selection.cpp
     benchmarks/selfcheck.cpp
+    benchmarks/shapes.cpp
     benchmarks/suite.cpp
-    benchmarks/table_reporter.cpp)
+    benchmarks/table_reporter.cpp
+    benchmarks/threads.cpp)
 target_link_libraries(tare_suite
     PUBLIC tare_measure benchmark::benchmark
     PRIVATE tare_report tare_strategies fmt::fmt)
@@ -75,10 +85,10 @@ target_link_libraries(tare_suite
 add_executable(bench_profiler benchmarks/main.cpp)
 target_link_libraries(bench_profiler PRIVATE tare_suite)
 
-add_executable(tare_cli cli/main.cpp cli/table_command.cpp)
+add_executable(tare_cli cli/arguments.cpp cli/main.cpp cli/summary_command.cpp cli/table_command.cpp)
 set_target_properties(tare_cli PROPERTIES OUTPUT_NAME tare)
 target_compile_definitions(tare_cli PRIVATE TARE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tare_cli PRIVATE tare_report CLI11::CLI11 fmt::fmt)
+target_link_libraries(tare_cli PRIVATE tare_report tare::analysis CLI11::CLI11 fmt::fmt)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(bench_profiler tare_cli PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})

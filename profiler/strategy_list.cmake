@@ -15,7 +15,7 @@ endfunction()
 
 set(includes "")
 set(lists "")
-foreach(axis clock alloc names)
+foreach(axis clock alloc names shapes)
     tare_pascal_case(suffix ${axis})
     file(GLOB headers CONFIGURE_DEPENDS include/tare/strategies/${axis}/*.hpp)
     set(types "")

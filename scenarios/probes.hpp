@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string_view>
 
 #include <tare/tare.hpp>
 
@@ -69,6 +70,14 @@ struct RecorderProbe {
 
 using PushPopProbe = RecorderProbe<detail::Shipped>;
 
+/// With FlatShapes, this is what TARE_INPUTS does.
+template <class Shapes>
+struct InputsProbe : PushPopProbe {
+    [[gnu::always_inline]] static void inputs(const auto&... values) noexcept {
+        detail::record_inputs<Shapes>(values...);
+    }
+};
+
 struct ChainProbe : WithLinks {
     Chain chain;
 
@@ -92,6 +101,17 @@ struct DynamicProbe : WithLinks {
     template <class Body>
     [[gnu::always_inline]] void range(const Name& name, Body body) {
         TARE_RANGE_DYNAMIC(name.text());
+        body();
+    }
+};
+
+/// Every range has one name of 24 bytes, whose length the compiler does not know.
+struct Dynamic24Probe : WithLinks {
+    static inline std::string_view text = "aten::native_batch_norm_";
+
+    template <class Body>
+    [[gnu::always_inline]] void range(const Name& /*name*/, Body body) {
+        TARE_RANGE_DYNAMIC(text);
         body();
     }
 };

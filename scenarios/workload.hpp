@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <optional>
 #include <vector>
@@ -14,6 +15,8 @@ struct Workload {
     std::optional<jit::Function> function{};
     static constexpr std::size_t bare_range_count = 100;
     Name bare_name{"aten::empty"};
+    /// Their inputs, for a probe that takes any.
+    std::array<jit::Tensor, 2> bare_inputs{};
 
     jit::Stack arguments{};
     /// The model's weights, which the function holds as constants.
@@ -35,15 +38,20 @@ struct Workload {
 std::size_t count_ranges(Workload& workload);
 
 template <class Probe>
-[[gnu::noinline]] void bare_ranges(const Name& name, std::size_t iterations) {
+[[gnu::noinline]] void bare_ranges(const Workload& workload, std::size_t iterations) {
     for (; iterations > 0; --iterations) {
         Probe probe;
         // Unrolled, because a one-cycle loop runs at half speed at some addresses. It would also
         // flatter: its time hides behind the clock reads, and would be subtracted all the same.
 #pragma GCC unroll 10
         for (std::size_t left = Workload::bare_range_count; left > 0; --left) {
-            // As with real work, the compiler must assume that the body changed memory.
-            probe.range(name, [] { __asm__ volatile("" ::: "memory"); });
+            probe.range(workload.bare_name, [&] {
+                if constexpr (jit::TakesInputs<Probe>) {
+                    Probe::inputs(workload.bare_inputs[0], workload.bare_inputs[1]);
+                }
+                // As with real work, the compiler must assume that the body changed memory.
+                __asm__ volatile("" ::: "memory");
+            });
         }
     }
 }
@@ -51,7 +59,7 @@ template <class Probe>
 template <class Probe, jit::ArgumentCheck fits = jit::fits_by_reference>
 [[gnu::noinline]] void iterate(Workload& workload, std::size_t iterations) {
     if (!workload.function) {
-        bare_ranges<Probe>(workload.bare_name, iterations);
+        bare_ranges<Probe>(workload, iterations);
         return;
     }
     for (std::size_t i = 0; i < iterations; ++i) {

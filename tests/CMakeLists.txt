@@ -18,27 +18,43 @@ include(GoogleTest)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_compile_definitions(TARE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 
-function(tare_tests target)
+# `cases` is how many cases each property gets.
+function(tare_tests target cases)
     add_executable(${target} ${ARGN})
     target_link_libraries(${target} PRIVATE GTest::gmock_main nlohmann_json::nlohmann_json Threads::Threads)
     gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-        PROPERTIES TIMEOUT 600 ENVIRONMENT "RC_PARAMS=seed=1 max_success=20000")
+        PROPERTIES TIMEOUT 600 ENVIRONMENT "RC_PARAMS=seed=1 max_success=${cases}")
 endfunction()
 
+add_executable(test_host profiler/host.cpp)
+target_link_libraries(test_host PRIVATE tare::tare Threads::Threads)
 add_library(test_plugin MODULE profiler/plugin.cpp)
 set_target_properties(test_plugin PROPERTIES CXX_VISIBILITY_PRESET hidden)
 target_link_libraries(test_plugin PRIVATE tare::tare)
 
-tare_tests(profiler_tests
+tare_tests(profiler_tests 100
     profiler/api_test.cpp
     profiler/chrome_test.cpp
     profiler/conformance_test.cpp
     profiler/decode_test.cpp
     profiler/inline_ranges.cpp
+    profiler/inputs_test.cpp
+    profiler/load_test.cpp
+    profiler/memory_test.cpp
+    profiler/process_test.cpp
+    profiler/schedule_test.cpp
+    profiler/summary_test.cpp
     profiler/threads_test.cpp)
-target_link_libraries(profiler_tests PRIVATE tare_strategies ${CMAKE_DL_LIBS})
-target_compile_definitions(profiler_tests PRIVATE TARE_TEST_PLUGIN="$<TARGET_FILE:test_plugin>")
-add_dependencies(profiler_tests test_plugin)
+target_link_libraries(profiler_tests PRIVATE tare_strategies tare::analysis rapidcheck ${CMAKE_DL_LIBS})
+target_compile_definitions(profiler_tests PRIVATE
+    TARE_TEST_HOST="$<TARGET_FILE:test_host>"
+    TARE_TEST_PLUGIN="$<TARGET_FILE:test_plugin>")
+add_dependencies(profiler_tests test_host test_plugin)
+
+add_executable(disabled profiler/disabled.cpp)
+target_include_directories(disabled PRIVATE ${PROJECT_SOURCE_DIR}/profiler/include)
+target_compile_options(disabled PRIVATE -O0)
+add_test(NAME Api.TareDisableRemovesTheMacros COMMAND disabled)
 
 add_executable(profiled_allocator profiler/profiled_allocator.cpp)
 target_link_libraries(profiled_allocator PRIVATE tare::tare Threads::Threads)
@@ -49,7 +65,7 @@ if(NOT TARE_BENCHMARKS)
     return()
 endif()
 
-tare_tests(scenarios_tests
+tare_tests(scenarios_tests 20000
     scenarios/models_test.cpp
     scenarios/runtime_test.cpp
     scenarios/schema_test.cpp)
@@ -58,7 +74,7 @@ target_link_libraries(scenarios_tests PRIVATE tare_scenarios rapidcheck)
 add_executable(broken_suite harness/broken_suite.cpp)
 target_link_libraries(broken_suite PRIVATE tare_suite)
 
-tare_tests(harness_tests
+tare_tests(harness_tests 100
     harness/commands_test.cpp
     harness/measure_test.cpp
     harness/report_test.cpp

@@ -7,6 +7,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "harness/system/scratch_folder.hpp"
+
 namespace tare::test {
 
 inline std::string read_file(const std::filesystem::path& path) {
@@ -19,36 +21,21 @@ inline std::filesystem::path fixture(const char* name) {
     return std::filesystem::path{TARE_FIXTURES} / name;
 }
 
+/// A real file from another tool. These are no part of the project, and may be absent.
+inline std::filesystem::path sample(const std::string& name) {
+    return fixture("../../../shared/samples") / name;
+}
+
 /// A folder for one test.
-class Scratch {
+class Scratch : public harness::ScratchFolder {
 public:
-    Scratch() {
-        std::string name = std::filesystem::temp_directory_path() / "tare-test-XXXXXX";
-        if (mkdtemp(name.data()) == nullptr) {
-            throw std::runtime_error{"cannot make " + name};
-        }
-        path_ = name;
-    }
-    Scratch(const Scratch&) = delete;
-    Scratch& operator=(const Scratch&) = delete;
-    ~Scratch() {
-        std::error_code ignored;
-        std::filesystem::remove_all(path_, ignored);
-    }
-
-    [[nodiscard]] std::string operator/(const std::string& name) const { return path_ / name; }
-
     [[nodiscard]] std::string write(const std::string& name, const std::string& text) const {
-        std::ofstream{path_ / name, std::ios::binary} << text;
-        return path_ / name;
+        std::ofstream{*this / name, std::ios::binary} << text;
+        return *this / name;
     }
-
     [[nodiscard]] std::ptrdiff_t files() const {
-        return std::distance(std::filesystem::directory_iterator{path_}, {});
+        return std::distance(std::filesystem::directory_iterator{*this / ""}, {});
     }
-
-private:
-    std::filesystem::path path_;
 };
 
 }  // namespace tare::test

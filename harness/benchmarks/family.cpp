@@ -23,6 +23,12 @@ std::vector<Scenario> scenarios_named(std::vector<Scenario> scenarios, std::stri
     return scenarios;
 }
 
+std::vector<Scenario> short_list(std::vector<Scenario> scenarios) {
+    std::erase_if(scenarios,
+                  [](const Scenario& s) { return s.name != "empty" && s.name != "deep_wide"; });
+    return scenarios;
+}
+
 std::vector<Scenario> standard_scenarios(bool with_published_lstm) {
     using namespace scenarios;
     std::vector<Scenario> all{{"empty", make_empty},

@@ -13,26 +13,38 @@ namespace tare::harness {
 
 struct Scenario {
     std::string name;
-    std::function<Workload()> make;
+    std::function<Workload()> make{};
+    /// For a variant with a `pass`, in place of a workload: how much of it there is to do.
+    std::size_t size = 0;
+};
+
+/// One sample of work that cannot be cut into turns.
+struct Pass {
+    double time_ns;
+    Counters counters;  ///< With `ranges`, and `baseline_ns` if there is a baseline.
 };
 
 struct Variant {
     std::string name;
-    std::function<std::unique_ptr<Subject>()> make;
+    std::function<std::unique_ptr<Subject>()> make{};
     /// Why this machine cannot run it; empty if it can.
     std::string_view unavailable{};
     /// Measures and sets the counters that only this variant has a value for.
     std::function<void(Counters&)> add_counters{};
+    /// In place of `make`. It runs the timed work through `timed`, which returns how long it took.
+    using Timed = std::function<double(const std::function<void()>& work)>;
+    std::function<Pass(const Scenario& scenario, const Timed& timed)> pass{};
+    std::size_t least_passes = 5;
 };
 
-enum class Unit : std::uint8_t { range, call };
-
-/// Variants that are compared with one another. The first is the baseline of them all.
+/// Variants that are compared with one another. They share one baseline.
 struct Family {
     std::string name;
     std::vector<Scenario> scenarios;
     std::vector<Variant> variants;
-    Unit unit = Unit::range;
+    std::string unit = units::range;
+    /// Set if the baseline is not the first variant.
+    std::string baseline{};
     /// How much memory a sample fills, at the least.
     std::size_t least_sample_bytes = 0;
 };
@@ -46,6 +58,9 @@ Family profiler_family(std::string name, std::vector<Scenario> scenarios);
 /// The scenarios whose names start with `prefix`.
 std::vector<Scenario> scenarios_named(std::vector<Scenario> scenarios, std::string_view prefix);
 
+/// `empty` and `deep_wide`.
+std::vector<Scenario> short_list(std::vector<Scenario> scenarios);
+
 /// `lstm_published` takes seconds an iteration, so it comes only on request.
 std::vector<Scenario> standard_scenarios(bool with_published_lstm);
 
@@ -53,6 +68,10 @@ Family ladder_family(const std::vector<Scenario>& scenarios);
 Family schema_family(const std::vector<Scenario>& scenarios);
 Family selfcheck_family(const std::vector<Scenario>& scenarios);
 Family names_family(const std::vector<Scenario>& scenarios);
+Family shapes_family(const std::vector<Scenario>& scenarios);
+Family threads_family(const std::vector<Scenario>& scenarios);
+Family export_family();
+Family correction_family();
 Family alloc_family(const std::vector<Scenario>& scenarios);
 Family clock_family(const std::vector<Scenario>& scenarios);
 

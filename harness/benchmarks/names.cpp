@@ -18,6 +18,8 @@ Family names_family(const std::vector<Scenario>& scenarios) {
         {"literal", [] { return shipped_subject<scenarios::LiteralProbe>(); }});
     family.variants.push_back(
         {"dynamic", [] { return shipped_subject<scenarios::DynamicProbe>(); }});
+    family.variants.push_back(
+        {"dynamic_24", [] { return shipped_subject<scenarios::Dynamic24Probe>(); }});
     return family;
 }
 

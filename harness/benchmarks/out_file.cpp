@@ -19,10 +19,7 @@ OutFile::OutFile(std::string path)
     if (draft_ < 0) {
         throw std::system_error{errno, std::generic_category(), path_};
     }
-    // Opening a pipe just to try it would end its reader's input.
-    if (std::error_code ignored; !std::filesystem::is_fifo(path_, ignored)) {
-        const detail::AtomicFile trial{path_};
-    }
+    detail::check_writable(path_);
 }
 
 OutFile::~OutFile() { close(draft_); }

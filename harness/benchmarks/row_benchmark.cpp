@@ -1,14 +1,40 @@
 #include "harness/benchmarks/row_benchmark.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
+#include "harness/benchmarks/passes.hpp"
 #include "harness/measure/footprint.hpp"
 #include "harness/measure/jitter.hpp"
 #include "harness/measure/paired_rounds.hpp"
 
 namespace tare::harness {
 namespace {
+
+/// Those that some rows have no value for.
+constexpr std::array counter_names{"allocs_per_range",
+                                   "baseline_max_ns",
+                                   "baseline_ns",
+                                   "baseline_p50_ns",
+                                   "baseline_p999_ns",
+                                   "baseline_p99_ns",
+                                   "baseline_stddev_ns",
+                                   "bound_ns",
+                                   "bytes_per_range",
+                                   "clock_read_ns",
+                                   "clock_recorded_ns",
+                                   "clock_step_ns",
+                                   "clock_true_ns",
+                                   "dropped",
+                                   "known_ns",
+                                   "noise_pct",
+                                   "overhead_pct",
+                                   "p999_ns",
+                                   "p99_ns",
+                                   "page_faults",
+                                   "peak_bytes",
+                                   "stop_ns"};
 
 /// Runs all the samples as one batch of the library's loop, with its CPU timer on only during the
 /// subject's turns.
@@ -58,11 +84,6 @@ Counters make_counters(double units, const Overhead& overhead, const Jitter& jit
                       {"dropped", footprint.dropped}};
     add_spread(counters, "", jitter.subject);
     add_spread(counters, "baseline_", jitter.baseline);
-    // Some variants fill these in. Every row must have them, or the library's CSV writer aborts.
-    for (const char* name :
-         {"clock_read_ns", "clock_step_ns", "clock_true_ns", "clock_recorded_ns", "known_ns"}) {
-        counters[name] = 0;
-    }
     return counters;
 }
 
@@ -72,7 +93,9 @@ RowTrial::RowTrial(const RowSpec& row)
     : workload_{row.scenario->make()},
       subject_{row.variant->make()},
       trial_{*subject_, row.family->variants.front().make()->loop(), workload_,
-             row.family->unit == Unit::call ? 1 : scenarios::count_ranges(workload_)} {}
+             row.family->unit == units::call ? 1 : scenarios::count_ranges(workload_)} {
+    subject_->meet(row.scenario->make);
+}
 
 /// Large enough to satisfy the library at once: it would otherwise re-enter the row several times
 /// while it looks for an iteration count.
@@ -89,7 +112,7 @@ void RowBenchmark::size_batch(const Trial& trial, benchmark::IterationCount want
                          static_cast<std::size_t>(std::ceil(std::max(for_time, for_count)))});
 }
 
-void RowBenchmark::measure(benchmark::State& state) {
+Counters RowBenchmark::measure_trial(benchmark::State& state) {
     const RowTrial owner{row_};
     const Trial& trial = owner.trial();
     size_batch(trial, state.max_iterations);
@@ -100,6 +123,16 @@ void RowBenchmark::measure(benchmark::State& state) {
     counters["whole_blocks"] = plan_.whole_blocks ? 1 : 0;
     if (row_.variant->add_counters) {
         row_.variant->add_counters(counters);
+    }
+    return counters;
+}
+
+void RowBenchmark::measure(benchmark::State& state) {
+    Counters counters = row_.has_trial() ? measure_trial(state)
+                                         : measure_passes(*row_.variant, *row_.scenario, state);
+    // Every row must have the same counters, or the library's CSV writer aborts.
+    for (const char* name : counter_names) {
+        counters.try_emplace(name, 0);
     }
     if (row_.instructions_per_unit) {
         counters["instructions_per_range"] = *row_.instructions_per_unit;

@@ -17,6 +17,7 @@ struct RowSpec {
     const Scenario* scenario;
     std::optional<double> instructions_per_unit{};
 
+    [[nodiscard]] bool has_trial() const { return !variant->pass; }
     [[nodiscard]] std::string name() const {
         return family->name + '/' + variant->name + '/' + scenario->name;
     }
@@ -45,6 +46,7 @@ public:
     void measure(benchmark::State& state);
 
 private:
+    Counters measure_trial(benchmark::State& state);
     void size_batch(const Trial& trial, benchmark::IterationCount wanted);
 
     RowSpec row_;

@@ -15,7 +15,7 @@ Family schema_family(const std::vector<Scenario>& scenarios) {
                      plain_variant("control", &iterate<NoProbe<1>, jit::fits_by_full_subtyping>),
                      plain_variant("fast_path", &iterate<NoProbe<0>, jit::fits_with_fast_path>),
                      plain_variant("by_reference", &iterate<NoProbe<0>, jit::fits_by_reference>)},
-        .unit = Unit::call};
+        .unit = units::call};
 }
 
 }  // namespace tare::harness

@@ -59,10 +59,7 @@ private:
 }  // namespace
 
 Family selfcheck_family(const std::vector<Scenario>& scenarios) {
-    std::vector<Scenario> chosen = scenarios;
-    std::erase_if(chosen,
-                  [](const Scenario& s) { return s.name != "empty" && s.name != "deep_wide"; });
-    Family family = profiler_family("selfcheck", chosen);
+    Family family = profiler_family("selfcheck", short_list(scenarios));
     using Delayed = detail::Recorder<detail::Shipped::Clock, DelayedNames>;
     family.variants.push_back(
         {"delay_per_range", [] { return strategy_subject<Delayed, detail::PooledAlloc>(); },

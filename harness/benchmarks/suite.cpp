@@ -1,7 +1,5 @@
 #include "harness/benchmarks/suite.hpp"
 
-#include <unistd.h>
-
 #include <iostream>
 #include <optional>
 #include <set>
@@ -16,26 +14,12 @@
 #include "harness/exit_status.hpp"
 #include "harness/measure/callgrind.hpp"
 #include "harness/measure/machine.hpp"
+#include "harness/report/status_line.hpp"
 #include "harness/report/text.hpp"
+#include "profiler/control/whole_run.hpp"
 
 namespace tare::harness {
 namespace {
-
-/// A line on the terminal, if there is one, for as long as this lives.
-class StatusLine {
-public:
-    explicit StatusLine(std::string_view text) { show(text); }
-    StatusLine(const StatusLine&) = delete;
-    StatusLine& operator=(const StatusLine&) = delete;
-    ~StatusLine() { show(""); }
-
-private:
-    static void show(std::string_view text) {
-        if (isatty(STDERR_FILENO) == 1) {
-            std::cerr << "\r\x1b[K" << text << std::flush;
-        }
-    }
-};
 
 struct Progress {
     std::size_t rows;
@@ -88,21 +72,24 @@ void add_instructions(std::vector<RowSpec>& rows, const Flags& flags) {
         arguments.emplace_back(published_lstm_flag);
     }
     std::vector<std::size_t> units;
-    units.reserve(rows.size());
     for (const RowSpec& row : rows) {
-        units.push_back(RowTrial{row}.trial().units);
+        if (row.has_trial()) {
+            units.push_back(RowTrial{row}.trial().units);
+        }
     }
     const std::vector<double> counts = count_instructions(arguments, units);
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-        rows[i].instructions_per_unit = counts[i];
+    auto count = counts.begin();
+    for (RowSpec& row : rows) {
+        row.instructions_per_unit = row.has_trial() ? *count++ : 0;
     }
 }
 
 void describe_rows(const Selection& selection, Context& context) {
     for (const RowSpec& row : selection.runnable) {
         const Family& family = *row.family;
-        context[context_key::unit_of + family.name] = family.unit == Unit::call ? "call" : "range";
-        context[context_key::baseline_of + family.name] = family.variants.front().name;
+        context[context_key::unit_of + family.name] = family.unit;
+        context[context_key::baseline_of + family.name] =
+            family.baseline.empty() ? family.variants.front().name : family.baseline;
     }
     for (const RowSpec& row : selection.unavailable) {
         context[context_key::unavailable + row.name()] = row.variant->unavailable;
@@ -121,7 +108,9 @@ int run(const std::vector<std::string>& arguments, const MakeFamilies& make_fami
     Context context = prepare_machine();
     if (flags.under_callgrind) {
         for (const RowSpec& row : selection.runnable) {
-            run_counted(RowTrial{row}.trial());
+            if (row.has_trial()) {
+                run_counted(RowTrial{row}.trial());
+            }
         }
         return exit_ok;
     }
@@ -154,6 +143,7 @@ int run(const std::vector<std::string>& arguments, const MakeFamilies& make_fami
 }  // namespace
 
 int run_suite(int argc, char** argv, const MakeFamilies& make_families) noexcept {
+    detail::cancel_whole_run();
     try {
         return run({argv, argv + argc}, make_families);
     } catch (const std::exception& error) {

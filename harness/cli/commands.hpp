@@ -1,11 +1,16 @@
 #pragma once
 
+#include <cstddef>
+#include <optional>
 #include <string>
+#include <vector>
 
-#include <CLI/CLI.hpp>
+#include <tare/summary.hpp>
 
 #include "harness/exit_status.hpp"
+#include "harness/report/format.hpp"
 
+/// The commands, apart from their parsing. Each throws std::exception for bad input.
 namespace tare::harness {
 
 /// What a command has to say. main() prints it, so nothing is printed for bad input.
@@ -14,7 +19,19 @@ struct Outcome {
     int status = exit_ok;
 };
 
-/// Each adds a subcommand that fills `outcome`, or throws std::exception for bad input.
-void add_table_command(CLI::App& app, Outcome& outcome);
+struct TableArguments {
+    std::vector<std::string> paths;
+    Format format = Format::text;
+};
+Outcome table_command(const TableArguments& arguments);
+
+struct SummaryArguments {
+    std::string path;
+    SummaryOptions options;
+    /// 0 is no limit. If absent, it depends on the format.
+    std::optional<std::size_t> limit;
+    Format format = Format::text;
+};
+Outcome summary_command(const SummaryArguments& arguments);
 
 }  // namespace tare::harness

@@ -1,25 +1,13 @@
 #include <algorithm>
-#include <memory>
-#include <vector>
-
-#include <CLI/CLI.hpp>
+#include <iterator>
 
 #include "harness/cli/commands.hpp"
-#include "harness/report/markdown.hpp"
-#include "harness/report/records.hpp"
 #include "harness/report/run_report.hpp"
-#include "harness/report/text.hpp"
 #include "harness/runs/run_reader.hpp"
 
 namespace tare::harness {
-namespace {
 
-struct TableArguments {
-    std::vector<std::string> paths;
-    std::string format = "text";
-};
-
-Outcome tabulate(const TableArguments& arguments) {
+Outcome table_command(const TableArguments& arguments) {
     Outcome outcome;
     std::vector<std::pair<std::string, Judgement>> judged;
     std::vector<std::string> warnings;
@@ -34,30 +22,14 @@ Outcome tabulate(const TableArguments& arguments) {
             report.heading.insert(report.heading.begin(), "Run " + path);
         }
         outcome.output += outcome.output.empty() ? "" : "\n";
-        outcome.output += arguments.format == "markdown"
-                              ? render_markdown(report)
-                              : render_text(report, terminal_wants_colour());
+        outcome.output += render(report, arguments.format);
     }
-    if (arguments.format == "csv") {
+    if (arguments.format == Format::csv) {
         outcome.output = render_csv(make_records(judged));
-    } else if (arguments.format == "json") {
+    } else if (arguments.format == Format::json) {
         outcome.output = render_json(make_records(judged), warnings);
     }
     return outcome;
-}
-
-}  // namespace
-
-void add_table_command(CLI::App& app, Outcome& outcome) {
-    const auto arguments = std::make_shared<TableArguments>();
-    CLI::App* const command = app.add_subcommand("table", "Print the tables of saved runs");
-    command->add_option("RUN", arguments->paths, "JSON from bench_profiler --benchmark_out=RUN")
-        ->required();
-    command->add_option("--format", arguments->format, "csv and json hold every counter, unrounded")
-        ->check(CLI::IsMember({"text", "markdown", "csv", "json"}))
-        ->capture_default_str();
-    command->footer("Example: tare table results/reference.json --format markdown");
-    command->callback([arguments, &outcome] { outcome = tabulate(*arguments); });
 }
 
 }  // namespace tare::harness

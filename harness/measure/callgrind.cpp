@@ -13,6 +13,8 @@
 
 #include <fmt/core.h>
 
+#include "harness/system/scratch_folder.hpp"
+
 /// Callgrind counts only inside this function, and writes a file each time that it returns.
 extern "C" [[gnu::noinline]] void tare_counted(tare::harness::Loop loop,
                                                tare::harness::Workload& workload,
@@ -28,24 +30,6 @@ namespace fs = std::filesystem;
 
 /// Few enough for one block of any strategy.
 std::size_t counted_iterations(std::size_t units) { return 1 + 1000 / units; }
-
-struct ScratchFolder {
-    fs::path path;
-
-    ScratchFolder() {
-        std::string name = fs::temp_directory_path() / "tare-callgrind-XXXXXX";
-        if (mkdtemp(name.data()) == nullptr) {
-            throw std::system_error{errno, std::generic_category(), name};
-        }
-        path = name;
-    }
-    ScratchFolder(const ScratchFolder&) = delete;
-    ScratchFolder& operator=(const ScratchFolder&) = delete;
-    ~ScratchFolder() {
-        std::error_code ignored;
-        fs::remove_all(path, ignored);
-    }
-};
 
 void run_valgrind(std::vector<std::string> command) {
     std::vector<char*> argv;
@@ -92,10 +76,11 @@ void run_counted(const Trial& trial) {
 std::vector<double> count_instructions(const std::vector<std::string>& arguments,
                                        const std::vector<std::size_t>& units) {
     const ScratchFolder folder;
-    const std::string dumps = folder.path / "counts";
+    const std::string dumps = folder / "counts";
     std::vector<std::string> command{"valgrind",
                                      "--quiet",
                                      "--tool=callgrind",
+                                     "--fair-sched=try",
                                      "--toggle-collect=tare_counted",
                                      "--dump-after=tare_counted",
                                      "--callgrind-out-file=" + dumps,

@@ -35,18 +35,6 @@ std::string kernel() {
     return uname(&name) == 0 ? fmt::format("{} {}", &name.sysname[0], &name.release[0]) : "unknown";
 }
 
-/// Returns the CPU, or a negative number.
-int pin_thread() {
-    const int cpu = sched_getcpu();
-    if (cpu < 0) {
-        return cpu;
-    }
-    cpu_set_t only;
-    CPU_ZERO(&only);
-    CPU_SET(static_cast<std::size_t>(cpu), &only);
-    return sched_setaffinity(0, sizeof(only), &only) == 0 ? cpu : -1;
-}
-
 std::string_view caveat(bool pinned) {
 #if !defined(__OPTIMIZE__) || defined(TARE_SANITIZED)
     constexpr bool is_real_build = false;
@@ -61,12 +49,37 @@ std::string_view caveat(bool pinned) {
 
 }  // namespace
 
+const std::vector<int>& usable_cpus() {
+    static const std::vector<int> cpus = [] {
+        std::vector<int> allowed;
+        cpu_set_t set;
+        CPU_ZERO(&set);
+        sched_getaffinity(0, sizeof(set), &set);
+        for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+            if (CPU_ISSET(static_cast<std::size_t>(cpu), &set) != 0) {
+                allowed.push_back(cpu);
+            }
+        }
+        return allowed;
+    }();
+    return cpus;
+}
+
+bool pin_thread(int cpu) {
+    usable_cpus();  // Once a thread is pinned, it cannot find them.
+    cpu_set_t only;
+    CPU_ZERO(&only);
+    CPU_SET(static_cast<std::size_t>(cpu), &only);
+    return sched_setaffinity(0, sizeof(only), &only) == 0;
+}
+
 Context prepare_machine() {
     // Until a process has had a second thread, glibc and libstdc++ skip their atomic operations.
     // No real runtime is in that state.
     std::thread{[] {}}.join();
     steady_heap();
-    const int cpu = pin_thread();
+    const int cpu = sched_getcpu();
+    const bool pinned = pin_thread(cpu);
     const std::string clock_source = detail::gather_tsc_evidence().current_clock_source;
     Context context{{context_key::format, std::to_string(run_format_version)},
                     {context_key::commit, build_facts::commit},
@@ -76,8 +89,8 @@ Context prepare_machine() {
                     {context_key::cpu_model, cpu_model()},
                     {context_key::kernel, kernel()},
                     {context_key::clock_source, clock_source.empty() ? "unknown" : clock_source},
-                    {context_key::pinned_cpu, cpu >= 0 ? std::to_string(cpu) : "none"}};
-    if (const std::string_view problem = caveat(cpu >= 0); !problem.empty()) {
+                    {context_key::pinned_cpu, pinned ? std::to_string(cpu) : "none"}};
+    if (const std::string_view problem = caveat(pinned); !problem.empty()) {
         context[context_key::caveat] = problem;
     }
     return context;

@@ -4,23 +4,12 @@
 #include <array>
 #include <numeric>
 
-#include <tare/strategies/clock/clock_gettime.hpp>
-#include <tare/strategies/clock/tsc.hpp>
+#include "harness/measure/floor.hpp"
 
 namespace tare::harness {
 namespace {
 
 enum Side : std::uint8_t { subject, baseline, floor };
-
-constexpr std::size_t floor_pairs = 1000;
-
-template <class Clock>
-void read_pairs(Workload& /*workload*/, std::size_t pairs) {
-    for (std::size_t i = 0; i < pairs; ++i) {
-        __asm__ volatile("" : : "r"(Clock::now()));
-        __asm__ volatile("" : : "r"(Clock::now()));
-    }
-}
 
 double thread_cpu_ns() noexcept {
     return static_cast<double>(detail::read_posix_clock(CLOCK_THREAD_CPUTIME_ID));
@@ -63,10 +52,7 @@ double PairedRounds::take_sample(const OnTurn& on_turn) {
 }
 
 [[gnu::noinline]] double PairedRounds::take_turns(const OnTurn& on_turn) {
-    const std::array<Loop, 3> loops{trial_.subject.loop(), trial_.baseline,
-                                    detail::tsc_unavailable().empty()
-                                        ? &read_pairs<detail::TscClock>
-                                        : &read_pairs<detail::ClockGettimeClock>};
+    const std::array<Loop, 3> loops{trial_.subject.loop(), trial_.baseline, floor_loop()};
     std::array order{subject, baseline, floor};
     std::array<double, 3> totals{};
     std::vector<double> baseline_turns;

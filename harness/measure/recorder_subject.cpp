@@ -6,9 +6,11 @@ namespace tare::harness {
 
 RecorderSubject::RecorderSubject(Loop own_loop, detail::Channel& channel,
                                  const detail::Setup& setup, Hooks hooks)
-    : Subject{own_loop}, channel_{channel}, setup_{setup}, hooks_{hooks} {}
+    : Subject{own_loop}, channel_{channel}, setup_{setup}, hooks_{hooks} {
+    setup_.memory_limit = detail::no_memory_limit;  // A sample is bounded by time.
+}
 
-RecorderSubject::~RecorderSubject() { detail::stop_session(channel_, epoch_); }
+RecorderSubject::~RecorderSubject() { detail::discard_session(channel_, epoch_); }
 
 void RecorderSubject::prepare() {
     if (hooks_.prepare != nullptr) {
@@ -31,14 +33,18 @@ void RecorderSubject::release() {
 }
 
 Recorded RecorderSubject::inspect() const {
-    const detail::DecodeCounts counts = detail::count_spans(*trace_);
+    const std::uint32_t own = detail::this_thread_number();
+    const detail::DecodeCounts counts = detail::count_spans(*trace_, own);
     Recorded recorded{.ranges = counts.ranges - counts.unfinished,
-                      .dropped = trace_->dropped_ranges};
-    for (const detail::Block* block = trace_->blocks.first(); block != nullptr;
-         block = block->next) {
-        recorded.bytes +=
-            block->next != nullptr ? block->bytes : sizeof(*block) + block->events().size_bytes();
+                      .dropped = trace_->dropped_ranges()};
+    std::size_t slack = 0;
+    for (const detail::Piece& piece : trace_->pieces) {
+        if (piece.thread.number == own) {
+            recorded.bytes += piece.block->bytes;
+            slack = piece.block->bytes - sizeof(detail::Block) - piece.events.size_bytes();
+        }
     }
+    recorded.bytes -= slack;
     return recorded;
 }
 

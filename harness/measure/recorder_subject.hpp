@@ -9,7 +9,7 @@
 namespace tare::harness {
 
 /// Any configuration of tare's own recorder.
-class RecorderSubject final : public Subject {
+class RecorderSubject : public Subject {
 public:
     /// What makes a row's memory fresh. The time of `after_release` counts as part of stopping.
     struct Hooks {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 
 #include "profiler/record/setup.hpp"
 #include "scenarios/workload.hpp"
@@ -14,6 +15,7 @@ using scenarios::Workload;
 /// One compiled copy of the scenarios' dispatch loops.
 using Loop = void (*)(Workload& workload, std::size_t iterations);
 
+/// By the measuring thread.
 struct Recorded {
     std::uint64_t ranges = 0;  ///< Complete ones.
     std::uint64_t dropped = 0;
@@ -32,6 +34,9 @@ public:
 
     [[nodiscard]] Loop loop() const { return loop_; }
     [[nodiscard]] virtual bool records() const { return false; }
+
+    /// Told once, before any sample, how to make more copies of the row's workload.
+    virtual void meet(const std::function<Workload()>& /*make_workload*/) {}
 
     /// Puts memory into the state that the row stands for. Not timed.
     virtual void prepare() {}

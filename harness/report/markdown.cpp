@@ -41,7 +41,8 @@ std::string render_table(const Table& table) {
         });
         rule += has_figures ? "--:|" : "---|";
     }
-    std::string out = fmt::format("\n### {}\n\n{}\n{}\n", prose(table.title), headings, rule);
+    std::string out = table.title.empty() ? "" : fmt::format("\n### {}\n", prose(table.title));
+    out += fmt::format("\n{}\n{}\n", headings, rule);
     for (const TableRow& row : table.rows) {
         out += '|';
         for (std::size_t index = 0; index < table.columns.size(); ++index) {

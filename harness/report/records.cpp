@@ -36,6 +36,9 @@ std::string encode(const Cell& cell, std::string (*quote)(std::string_view), con
     if (const auto* flag = std::get_if<bool>(&cell)) {
         return *flag ? "true" : "false";
     }
+    if (const auto* count = std::get_if<std::int64_t>(&cell)) {
+        return fmt::to_string(*count);
+    }
     const auto* figure = std::get_if<double>(&cell);
     return figure != nullptr && std::isfinite(*figure) ? fmt::to_string(*figure) : nothing;
 }
@@ -58,7 +61,8 @@ std::string render_csv(const Table& table) {
     return out;
 }
 
-std::string render_json(const Table& table, const std::vector<std::string>& warnings) {
+std::string render_json(const Table& table, const std::vector<std::string>& warnings,
+                        const Facts& facts, std::string_view list) {
     std::vector<std::string> rows;
     std::vector<std::string> members(table.columns.size());
     for (const TableRow& row : table.rows) {
@@ -73,8 +77,12 @@ std::string render_json(const Table& table, const std::vector<std::string>& warn
     for (const std::string& warning : warnings) {
         quoted.push_back(json_text(warning));
     }
-    return fmt::format("{{\n  \"rows\": [{}\n  ],\n  \"warnings\": [{}]\n}}\n",
-                       fmt::join(rows, ","), fmt::join(quoted, ", "));
+    std::string out = "{\n";
+    for (const auto& [key, value] : facts) {
+        out += fmt::format("  {}: {},\n", json_text(key), encode(value, json_text, "null"));
+    }
+    return out + fmt::format("  {}: [{}\n  ],\n  \"warnings\": [{}]\n}}\n", json_text(list),
+                             fmt::join(rows, ","), fmt::join(quoted, ", "));
 }
 
 }  // namespace tare::harness

@@ -11,7 +11,11 @@ namespace tare::harness {
 /// Text that a spreadsheet would run as a formula gets a leading apostrophe.
 std::string render_csv(const Table& table);
 
-/// Strict JSON: an object with `rows` and `warnings`. An unavailable figure is null.
-std::string render_json(const Table& table, const std::vector<std::string>& warnings);
+using Facts = std::vector<std::pair<std::string, Cell>>;
+
+/// Strict JSON: an object with `facts`, the rows under the key `list`, and `warnings`. An
+/// unavailable figure is null.
+std::string render_json(const Table& table, const std::vector<std::string>& warnings,
+                        const Facts& facts = {}, std::string_view list = "rows");
 
 }  // namespace tare::harness

@@ -11,7 +11,8 @@
 namespace tare::harness {
 namespace {
 
-constexpr double ns_per_us = 1000;
+constexpr double ns_per_us = 1e3;
+constexpr double ns_per_ms = 1e6;
 
 /// A column, and how to fill it for a row and for that row's own baseline.
 struct Field {
@@ -41,7 +42,40 @@ bool any_has(const Group& group, const std::string& name) {
     });
 }
 
+std::vector<Field> export_fields() {
+    const std::string each = "per exported range";
+    return {{{"ns", each}, counter("overhead_ns")},
+            {{"±", each}, reach_of_interval},
+            {{"bytes held", each, 1}, counter("bytes_per_range")},
+            {{"p50", "whole, ms"}, counter("p50_ns", ns_per_ms)},
+            {{"max", "whole, ms"}, counter("max_ns", ns_per_ms)},
+            {{"peak MiB added", "", 1}, counter("peak_bytes", 1 << 20)}};
+}
+
+std::vector<Field> correction_fields() {
+    const std::string added = "added per child range";
+    const std::string parent = "the parent, ms";
+    const auto parent_ms = [](double bounds) {
+        return [=](const Row& row) {
+            return Cell{(row.real_time_ns - bounds * row["bound_ns"] * row["ranges"]) / ns_per_ms};
+        };
+    };
+    return {{{"ns", added}, counter("overhead_ns")},
+            {{"±", added}, reach_of_interval},
+            {{"stated bound", added}, counter("bound_ns")},
+            {{"corrected", parent}, parent_ms(1)},
+            {{"no profiler", parent}, counter("baseline_ns", ns_per_ms)},
+            {{"uncorrected", parent}, parent_ms(0)}};
+}
+
+bool is_timed_whole(const std::string& unit) {
+    return unit == units::exported_range || unit == units::child;
+}
+
 std::vector<Field> fields_for(const Group& group, const std::string& unit) {
+    if (is_timed_whole(unit)) {
+        return unit == units::child ? correction_fields() : export_fields();
+    }
     const std::string added = "added per " + unit;
     const std::string each = "per " + unit;
     std::vector<Field> fields{{{"ns", added}, counter("overhead_ns")},
@@ -72,7 +106,7 @@ std::vector<Field> fields_for(const Group& group, const std::string& unit) {
     if (any_has(group, "instructions_per_range")) {
         fields.push_back({{"instr", each, 0}, counter("instructions_per_range")});
     }
-    if (unit == "range") {
+    if (unit == units::range) {
         fields.push_back({{"stop", each, 1}, counter("stop_ns")});
         fields.push_back({{"faults", "", 1}, counter("page_faults")});
     }
@@ -102,7 +136,7 @@ TableRow table_row(const JudgedRow& judged, const std::vector<Field>& fields) {
 }
 
 Table group_table(const Run& run, const Group& group) {
-    const std::string unit = run.fact(context_key::unit_of + group.family, "range");
+    const std::string unit = run.fact(context_key::unit_of + group.family, units::range);
     const std::string baseline = run.fact(context_key::baseline_of + group.family, "baseline");
     const std::vector<Field> fields = fields_for(group, unit);
     Table table{group.family + " on " + group.scenario, {{"variant"}, {"tie"}}};
@@ -111,7 +145,10 @@ Table group_table(const Run& run, const Group& group) {
     }
     const auto measured = std::ranges::find(
         group.rows, Status::measured, [](const JudgedRow& judged) { return judged.row.status; });
-    if (measured != group.rows.end()) {
+    if (measured != group.rows.end() && is_timed_whole(unit)) {
+        table.title += fmt::format(": an iteration is {:.0f} {}s, and the baseline is {}",
+                                   measured->row["ranges"], unit, baseline);
+    } else if (measured != group.rows.end()) {
         const Row& row = measured->row;
         table.title += fmt::format(": an iteration is {:.0f} {}{} and takes {} µs with {}",
                                    row["ranges"], unit, row["ranges"] == 1 ? "" : "s",

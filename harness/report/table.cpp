@@ -34,6 +34,9 @@ std::string format_cell(const Cell& cell, const Column& column) {
     if (const auto* figure = std::get_if<double>(&cell)) {
         return format_figure(*figure, column.most_decimals);
     }
+    if (const auto* count = std::get_if<std::int64_t>(&cell)) {
+        return std::to_string(*count);
+    }
     if (const auto* below = std::get_if<Below>(&cell)) {
         return '<' + format_figure(below->bound, column.most_decimals);
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <variant>
 #include <vector>
@@ -11,11 +12,13 @@ struct Below {
     double bound;
 };
 
-/// Nothing, text, a figure, or a yes or no. A figure that is not finite is shown as unavailable.
-using Cell = std::variant<std::monostate, std::string, double, Below, bool>;
+/// Nothing, text, a figure, an exact count, or a yes or no. A figure that is not finite is shown as
+/// unavailable.
+using Cell = std::variant<std::monostate, std::string, double, Below, std::int64_t, bool>;
 
 inline bool is_figure(const Cell& cell) {
-    return std::holds_alternative<double>(cell) || std::holds_alternative<Below>(cell);
+    return std::holds_alternative<double>(cell) || std::holds_alternative<Below>(cell) ||
+           std::holds_alternative<std::int64_t>(cell);
 }
 
 struct Column {
@@ -24,6 +27,8 @@ struct Column {
     std::string group{};
     /// Figures get three significant digits, but no more decimals than this.
     int most_decimals = 2;
+    /// Its text may lose its middle, to fit a terminal.
+    bool may_shrink = false;
 };
 
 struct TableRow {

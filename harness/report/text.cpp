@@ -22,16 +22,37 @@ std::string spaces(std::size_t wanted, std::size_t used) {
     return padding;
 }
 
+/// Cuts the middle out of `text`, since long names often differ only at one end.
+std::string shortened(const std::string& text, std::size_t width) {
+    const std::size_t length = width_of(text);
+    if (length <= width) {
+        return text;
+    }
+    const std::size_t tail = (width - 1) / 3;
+    std::string out;
+    std::size_t seen = 0;
+    for (const char& byte : text) {
+        seen += width_of({&byte, 1});
+        if (seen <= width - 1 - tail || seen > length - tail) {
+            out += byte;
+        } else if (!out.ends_with("…")) {
+            out += "…";
+        }
+    }
+    return out;
+}
+
 /// The heading and then each row's cell, all of one width. Text goes left, and figures right with
 /// their decimal points in line.
-std::vector<std::string> lay_out(const Table& table, std::size_t index) {
+std::vector<std::string> lay_out(const Table& table, std::size_t index, std::size_t most_width) {
     const Column& column = table.columns[index];
     std::vector<std::string> cells;
     bool has_figures = false;
     for (const TableRow& row : table.rows) {
         const Cell cell = index < row.cells.size() ? row.cells[index] : Cell{};
         has_figures = has_figures || is_figure(cell);
-        cells.push_back(format_cell(cell, column));
+        const std::string text = format_cell(cell, column);
+        cells.push_back(column.may_shrink ? shortened(text, most_width) : text);
     }
     const auto fraction = [](const std::string& cell) {
         return cell.size() - std::min(cell.find('.'), cell.size());
@@ -49,6 +70,34 @@ std::vector<std::string> lay_out(const Table& table, std::size_t index) {
         cell.insert(has_figures ? 0 : cell.size(), spaces(width, width_of(cell)));
     }
     return cells;
+}
+
+using Columns = std::vector<std::vector<std::string>>;
+
+std::size_t total_width(const Columns& columns, std::size_t gap,
+                        std::size_t most_each = text_width) {
+    std::size_t width = gap * (columns.size() - 1);
+    for (const std::vector<std::string>& column : columns) {
+        width += std::min(most_each, width_of(column.front()));
+    }
+    return width;
+}
+
+Columns lay_out(const Table& table) {
+    constexpr std::size_t least_width = 24;
+    const auto with_most = [&](std::size_t width) {
+        Columns columns;
+        for (std::size_t index = 0; index < table.columns.size(); ++index) {
+            columns.push_back(lay_out(table, index, width));
+        }
+        return columns;
+    };
+    const Columns wide = with_most(text_width);
+    std::size_t most = text_width;
+    while (most > least_width && total_width(wide, 2, most) > text_width) {
+        --most;
+    }
+    return with_most(most);
 }
 
 class TextWriter {
@@ -74,12 +123,8 @@ public:
     }
 
     void table(const Table& table) {
-        std::vector<std::vector<std::string>> columns;
-        std::size_t width = 0;
-        for (std::size_t index = 0; index < table.columns.size(); ++index) {
-            width += width_of(columns.emplace_back(lay_out(table, index)).front());
-        }
-        const std::string gap = width + 2 * (columns.size() - 1) <= text_width ? "  " : " ";
+        const Columns columns = lay_out(table);
+        const std::string gap = total_width(columns, 2) <= text_width ? "  " : " ";
         const auto joined = [&](std::size_t row, std::size_t count) {
             std::string text;
             for (std::size_t index = 0; index < count; ++index) {
@@ -87,8 +132,12 @@ public:
             }
             return text;
         };
-        line("");
-        paragraph(table.title, fmt::emphasis::bold);
+        if (!out_.empty()) {
+            line("");
+        }
+        if (!table.title.empty()) {
+            paragraph(table.title, fmt::emphasis::bold);
+        }
         group_headings(table, columns, gap);
         line(joined(0, columns.size()));
         for (std::size_t index = 0; index < table.rows.size(); ++index) {
@@ -101,8 +150,7 @@ public:
     std::string take() && { return std::move(out_); }
 
 private:
-    void group_headings(const Table& table, const std::vector<std::vector<std::string>>& columns,
-                        const std::string& gap) {
+    void group_headings(const Table& table, const Columns& columns, const std::string& gap) {
         std::string text;
         for (std::size_t first = 0, last = 0; first < columns.size(); first = last) {
             const std::string& group = table.columns[first].group;

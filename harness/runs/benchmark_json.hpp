@@ -6,8 +6,6 @@
 
 namespace tare::harness {
 
-inline constexpr int max_json_depth = 64;
-
 /// Parses JSON as Google Benchmark writes it, which is not strict: NaN and Infinity become null,
 /// and strings may hold raw control bytes and bad UTF-8.
 /// Throws std::runtime_error with the line and the likely cause.

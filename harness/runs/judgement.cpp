@@ -174,6 +174,11 @@ void warn_of_row(const JudgedRow& judged, std::vector<std::string>& warnings) {
             "{} is too slow to fill a block in one sample, so its refills are overcharged.",
             row.name()));
     }
+    if (row["bound_ns"] > 0 &&
+        (row["overhead_lo_ns"] > row["bound_ns"] || row["overhead_hi_ns"] < 0)) {
+        warnings.push_back(fmt::format(
+            "in {}, the summary's interval misses the time with no profiler.", row.name()));
+    }
     if (row["known_ns"] > 0 &&
         std::abs(row["overhead_ns"] / row["known_ns"] - 1) > most_selfcheck_error) {
         warnings.push_back(

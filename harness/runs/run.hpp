@@ -29,6 +29,14 @@ inline constexpr const char* baseline_of = "tare_baseline/";
 inline constexpr const char* unavailable = "tare_unavailable/";
 }  // namespace context_key
 
+/// What a family's rows count as one piece of work.
+namespace units {
+inline constexpr const char* range = "range";
+inline constexpr const char* call = "call";
+inline constexpr const char* exported_range = "exported range";
+inline constexpr const char* child = "child range";
+}  // namespace units
+
 using Context = std::map<std::string, std::string>;
 using Counters = std::map<std::string, double>;
 

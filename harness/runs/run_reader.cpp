@@ -13,6 +13,7 @@
 #include <fmt/core.h>
 
 #include "harness/runs/benchmark_json.hpp"
+#include "profiler/formats/lenient_json.hpp"
 
 namespace tare::harness {
 namespace {
@@ -143,10 +144,7 @@ Run parse_run(std::string_view text) {
             "the file is empty. Google Benchmark writes nothing when --benchmark_filter matches no "
             "benchmark"};
     }
-    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||
-        text.substr(0, 2).find('\0') != std::string_view::npos) {
-        throw std::runtime_error{"the file is UTF-16, or is not text. Save it as UTF-8"};
-    }
+    detail::require_utf8(text);
     const Json document = parse_benchmark_json(text);
     Context context = context_from(document);
     std::vector<Entry> entries;

@@ -72,4 +72,11 @@ void AtomicFile::fail(int error) const {
                             fmt::format("{}: cannot be written", path_.string())};
 }
 
+void check_writable(const std::filesystem::path& path) {
+    // Opening a pipe just to try it would end its reader's input.
+    if (std::error_code ignored; !std::filesystem::is_fifo(path, ignored)) {
+        const AtomicFile trial{path};
+    }
+}
+
 }  // namespace tare::detail

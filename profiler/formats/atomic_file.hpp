@@ -28,4 +28,7 @@ private:
     int descriptor_ = -1;
 };
 
+/// Throws as AtomicFile would, so that a bad path is found before the work and not after it.
+void check_writable(const std::filesystem::path& path);
+
 }  // namespace tare::detail

@@ -68,6 +68,17 @@ void BlockList::seal(Block* block, const Word* end) noexcept {
     block->used_words = static_cast<std::size_t>(end - block->begin());
     (last_ != nullptr ? last_->next : first_) = block;
     last_ = block;
+    ++size_;
+}
+
+void BlockList::unlink(Block* block) noexcept {
+    Block* previous = nullptr;
+    for (Block* each = first_; each != block; each = each->next) {
+        previous = each;
+    }
+    (previous != nullptr ? previous->next : first_) = block->next;
+    last_ = last_ == block ? previous : last_;
+    --size_;
 }
 
 }  // namespace tare::detail

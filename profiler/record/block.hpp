@@ -14,13 +14,14 @@ namespace tare::detail {
 /// The header of a run of one thread's events, which follow it in the same memory. A block names
 /// its thread and opens with an absolute tick, so it needs no other to be decoded.
 ///
-///     source --acquire--> writer --full, or thread exits--> trace --trace is dropped--> source
-///                           '----stop----> writer and trace; the last to let go releases it
+///     source --acquire--> writer --full, or thread exits--> session --stop or discard--> source
+///
+/// A trace or a snapshot takes a hold of its own on each block; the last to let go releases it.
 struct Block {
     Block* next = nullptr;
     BlockSource* source = nullptr;
     std::size_t bytes = 0;       ///< This header included.
-    std::size_t used_words = 0;  ///< Set when the block joins a trace.
+    std::size_t used_words = 0;  ///< Set when the block is sealed.
     std::shared_ptr<void> side_store;
     std::atomic<int> holders{1};
     ThreadIdentity thread;
@@ -53,11 +54,21 @@ public:
     /// Takes over one hold on `block`, whose events end at `end`.
     void seal(Block* block, const Word* end) noexcept;
 
-    [[nodiscard]] const Block* first() const noexcept { return first_; }
+    /// Gives that hold back to the caller. Quick for the first block.
+    void unlink(Block* block) noexcept;
+    /// Empties the list and lets go of nothing.
+    void forget() noexcept {
+        first_ = last_ = nullptr;
+        size_ = 0;
+    }
+
+    [[nodiscard]] Block* first() const noexcept { return first_; }
+    [[nodiscard]] std::size_t size() const noexcept { return size_; }
 
 private:
     Block* first_ = nullptr;
     Block* last_ = nullptr;
+    std::size_t size_ = 0;
 };
 
 }  // namespace tare::detail

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "profiler/record/block.hpp"
+#include "profiler/record/losses.hpp"
 #include "profiler/record/writer.hpp"
 
 namespace tare::detail {
@@ -32,11 +33,15 @@ void drop(Cursor& cursor, Kind kind) noexcept {
             cursor.lost_ends = std::min(cursor.lost_ends + 1, max_value);
         }
     }
-    if (begins_range(kind)) {
-        ++cursor.skipped_depth;
-        cursor.dropped_ranges.fetch_add(1, std::memory_order_relaxed);
-    } else if (kind == Kind::mark) {
-        cursor.dropped_marks.fetch_add(1, std::memory_order_relaxed);
+    cursor.skipped_depth += begins_range(kind) ? 1U : 0U;
+    Losses lost;
+    lost.count(kind);
+    // Only this thread writes these, so it needs no atomic addition.
+    constexpr auto relaxed = std::memory_order_relaxed;
+    cursor.dropped_ranges.store(cursor.dropped_ranges.load(relaxed) + lost.ranges, relaxed);
+    cursor.dropped_marks.store(cursor.dropped_marks.load(relaxed) + lost.marks, relaxed);
+    if (kind == Kind::inputs && cursor.skipped_depth == 0) {
+        cursor.dropped_inputs.store(cursor.dropped_inputs.load(relaxed) + 1, relaxed);
     }
 }
 
@@ -60,36 +65,38 @@ Word* reserve(Channel& channel, Cursor& cursor, Epoch epoch, Kind kind,
         cursor.skipped_depth = 0;
         kind = Kind::begin;
     }
-    if (cursor.skipped_depth > 0) {
+    const bool closes = kind == Kind::end || kind == Kind::async_end;
+    if (cursor.skipped_depth > 0 && (kind != Kind::async_end || !cursor.starved)) {
         drop(cursor, kind);
         return nullptr;
     }
 
     const std::size_t most_words = tick_words + 1 + 1 + payload_words;
-    if (kind == Kind::next && room(cursor) < most_words) {
+    const bool is_short = cursor.starved || room(cursor) < most_words + reserved_words;
+    if (kind == Kind::next && is_short) {
         // The refill goes between the two ranges, rather than into the second.
         if (Word* const after_end = reserve(channel, cursor, epoch, Kind::end, most_words)) {
             cursor.next.store(after_end, std::memory_order_release);
         }
-        kind = Kind::begin;
+        return reserve(channel, cursor, epoch, Kind::begin, payload_words);
     }
 
     // An end is timed before the refill and a begin after it, so that neither range pays for it.
     Ticks now = ends_range(kind) ? cursor.read_clock() : cursor.last;
-    const bool refills = room(cursor) < most_words;
-    if (refills) {
+    if (is_short && cursor.skipped_depth == 0) {
         const KeepErrno keep_errno;
-        if (!refill(cursor, most_words)) {
-            drop(cursor, kind);
-            return nullptr;
-        }
+        cursor.starved = !refill(cursor, most_words);
+    }
+    if (cursor.starved && !(closes && room(cursor) >= most_words)) {
+        drop(cursor, kind);
+        return nullptr;
     }
     if (is_timed(kind) && !ends_range(kind)) {
         now = cursor.read_clock();
     }
 
     Word* at = cursor.next.load(std::memory_order_relaxed);
-    if (refills || now - cursor.last > max_value) {
+    if (at == cursor.block->begin() || now - cursor.last > max_value) {
         *at = make_header(Kind::tick, 0);
         store_words(at + 1, now);
         at += tick_words;

@@ -1,3 +1,5 @@
+#include "profiler/record/name_table.hpp"
+
 #include <array>
 #include <memory_resource>
 #include <mutex>
@@ -5,27 +7,17 @@
 #include <unordered_map>
 
 #include <tare/detail/label.hpp>
-#include <tare/detail/pages.hpp>
+
+#include "profiler/record/page_resource.hpp"
 
 namespace tare::detail {
+
+constinit std::mutex name_table_mutex;
+
 namespace {
 
-/// Straight from the kernel: the host's allocator may hold a range, whose name would be interned
-/// while this table is locked.
-class PageResource final : public std::pmr::memory_resource {
-    void* do_allocate(std::size_t bytes, std::size_t /*alignment*/) override {
-        const Memory memory = map_pages(bytes);
-        return memory.empty() ? throw std::bad_alloc{} : memory.data();
-    }
-    void do_deallocate(void* /*data*/, std::size_t /*bytes*/, std::size_t /*alignment*/) override {}
-    bool do_is_equal(const memory_resource& other) const noexcept override {
-        return this == &other;
-    }
-};
-
 struct Index {
-    PageResource pages;
-    std::pmr::monotonic_buffer_resource arena{block_bytes, &pages};
+    std::pmr::monotonic_buffer_resource arena{block_bytes, &immortal<PageResource>()};
     std::pmr::unordered_map<std::string_view, NameId> ids{&arena};
 };
 
@@ -35,13 +27,12 @@ using Chunk = std::array<std::string_view, chunk_names>;
 // Chunks never move or go away, so decoding takes no lock: whoever holds an id got it after its
 // text was stored.
 constinit std::array<Chunk*, 4096> chunks{};
-constinit std::mutex table_mutex;
 
 std::string_view& slot(NameId id) noexcept { return (*chunks[id / chunk_names])[id % chunk_names]; }
 
 /// Returns 0 if the table is full.
 NameId find_or_add(std::string_view text) {
-    const std::lock_guard lock{table_mutex};
+    const std::lock_guard lock{name_table_mutex};
     auto& index = immortal<Index>();
     if (const auto found = index.ids.find(text); found != index.ids.end()) {
         return found->second;

@@ -14,8 +14,17 @@ namespace tare::detail {
 struct Session {
     Setup setup;
     Anchor start;
-    std::shared_ptr<TraceData> trace;
+    std::uint64_t start_unix_ns = 0;
     Cursor* writers = nullptr;
+    /// Full blocks, and the last ones of threads that have exited; oldest first.
+    BlockList sealed;
+    /// For a flight recorder: each thread's ranges that began in discarded blocks and are still
+    /// open.
+    BlockList prologues;
+    /// Of all those and of the writers' blocks.
+    std::size_t bytes = 0;
+    Losses losses;
+    std::uint64_t refill_ns = 0;
 
     void add(Cursor& cursor) noexcept;
     /// Also shuts the cursor's hot path and takes over its counts of what was dropped.
@@ -28,7 +37,15 @@ extern constinit std::mutex session_mutex;
 /// Throws std::logic_error if `channel` is recording already.
 Epoch start_session(Channel& channel, const Setup& setup);
 
-/// Takes what the threads have published. Returns null if `epoch` has already been stopped.
-std::shared_ptr<const TraceData> stop_session(Channel& channel, Epoch epoch) noexcept;
+/// Both take what the threads have published, and return null if `epoch` is not running. If they
+/// throw std::bad_alloc, it runs on.
+std::shared_ptr<const TraceData> snapshot_session(Channel& channel, Epoch epoch);
+std::shared_ptr<const TraceData> stop_session(Channel& channel, Epoch epoch);
+
+/// Stops `epoch`, if it is running, and keeps nothing.
+void discard_session(Channel& channel, Epoch epoch) noexcept;
+
+/// In the child of a fork, with the lock held: the recording goes on, but empty.
+void empty_session(Channel& channel, Cursor& own) noexcept;
 
 }  // namespace tare::detail

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <limits>
 #include <memory>
 #include <string_view>
 
 #include <tare/detail/block_source.hpp>
 #include <tare/detail/event.hpp>
 #include <tare/detail/label.hpp>
+#include <tare/strategies/shapes/flat.hpp>
 
 namespace tare {
 struct Options;
@@ -30,6 +32,9 @@ protected:
     ~RefillObserver() = default;
 };
 
+inline constexpr std::size_t default_memory_limit = std::size_t{256} << 20;
+inline constexpr std::size_t no_memory_limit = std::numeric_limits<std::size_t>::max() / 2;
+
 /// Everything that one recording is made with.
 struct Setup {
     ClockInfo clock;
@@ -42,11 +47,33 @@ struct Setup {
     DecodedName (*decode_name)(const Word*) noexcept = nullptr;
     std::shared_ptr<void> (*make_side_store)() = nullptr;
     RefillObserver* observer = nullptr;
+    std::vector<Input> (*decode_inputs)(std::span<const Word>) = &FlatShapes::decode;
+    std::size_t memory_limit = no_memory_limit;
+    bool keeps_newest = false;
+    /// What an empty range was measured to cost, refills aside; 0 if it was not measured.
+    double range_cost_ns = 0;
 };
 
 template <class Clock>
 constexpr ClockInfo clock_info() noexcept {
     return {Clock::name, Clock::counts_nanoseconds, &Clock::now};
+}
+
+/// A recording has one side store, so only one of its strategies may want it.
+template <class Strategy>
+void use_side_store(Setup& setup) {
+    if constexpr (requires { typename Strategy::SideStore; }) {
+        setup.make_side_store = []() -> std::shared_ptr<void> {
+            return std::make_shared<typename Strategy::SideStore>();
+        };
+    }
+}
+
+template <class Shapes>
+Setup with_shapes(Setup setup) {
+    setup.decode_inputs = &Shapes::decode;
+    use_side_store<Shapes>(setup);
+    return setup;
 }
 
 template <class Recorder>
@@ -56,11 +83,7 @@ Setup setup_for(BlockSource& source) {
     setup.clock = clock_info<typename Recorder::Clock>();
     setup.source = &source;
     setup.decode_name = &Names::decode;
-    if constexpr (requires { typename Names::SideStore; }) {
-        setup.make_side_store = []() -> std::shared_ptr<void> {
-            return std::make_shared<typename Names::SideStore>();
-        };
-    }
+    use_side_store<Names>(setup);
     return setup;
 }
 

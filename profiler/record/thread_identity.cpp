@@ -8,6 +8,15 @@
 
 namespace tare {
 
+namespace {
+constinit thread_local decltype(detail::ThreadIdentity::name) given_name{};
+}
+
+void detail::name_this_thread(std::string_view name) noexcept {
+    given_name = {};
+    name.copy(given_name.data(), given_name.size() - 1);
+}
+
 std::uint32_t detail::this_thread_number() noexcept {
     static constinit std::atomic<std::uint32_t> threads_seen{0};
     static constinit thread_local std::uint32_t number = 0;
@@ -18,8 +27,10 @@ std::uint32_t detail::this_thread_number() noexcept {
 }
 
 detail::ThreadIdentity detail::this_thread_identity() noexcept {
-    ThreadIdentity identity{.number = this_thread_number()};
-    prctl(PR_GET_NAME, identity.name.data());
+    ThreadIdentity identity{this_thread_number(), given_name};
+    if (given_name.front() == '\0') {
+        prctl(PR_GET_NAME, identity.name.data());
+    }
     return identity;
 }
 

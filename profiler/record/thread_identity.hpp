@@ -2,16 +2,18 @@
 
 #include <array>
 #include <cstdint>
+#include <string_view>
 
 namespace tare::detail {
 
 struct ThreadIdentity {
     /// Counts from 1 and, unlike the system's thread ids, is never reused.
     std::uint32_t number = 0;
-    /// The name that the kernel has for the thread, NUL-terminated.
-    std::array<char, 16> name{};
+    /// NUL-terminated.
+    std::array<char, 64> name{};
 };
 
+void name_this_thread(std::string_view name) noexcept;
 std::uint32_t this_thread_number() noexcept;
 ThreadIdentity this_thread_identity() noexcept;
 

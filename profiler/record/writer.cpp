@@ -11,6 +11,9 @@
 #include <optional>
 #include <utility>
 
+#include <tare/detail/posix_clock.hpp>
+
+#include "profiler/record/flight_recorder.hpp"
 #include "profiler/record/session.hpp"
 
 namespace tare::detail {
@@ -46,7 +49,7 @@ Block* move_into(Cursor& cursor, Block* block) noexcept {
 void hand_in(Session& session, Cursor& cursor, Block* successor) noexcept {
     const Word* const end = cursor.next.load(std::memory_order_relaxed);
     if (Block* const full = install(cursor, successor)) {
-        session.trace->blocks.seal(full, end);
+        session.sealed.seal(full, end);
     }
 }
 
@@ -63,7 +66,11 @@ void leave_for_good(Cursor& cursor) noexcept {
         const std::lock_guard lock{session_mutex};
         if (Session* const session = session_of(cursor)) {
             session->remove(cursor);
-            spare = spare != nullptr ? move_into(cursor, spare) : nullptr;
+            if (spare != nullptr) {
+                session->bytes -= cursor.block->bytes - spare->bytes;
+                cursor.channel->full.store(false, std::memory_order_relaxed);
+                spare = move_into(cursor, spare);
+            }
             hand_in(*session, cursor, nullptr);
         }
         cursor.epoch = off;
@@ -95,11 +102,12 @@ bool watch_thread_exit(Channel& channel, Cursor& cursor) noexcept {
     return cursor.channel != nullptr;
 }
 
+std::size_t bytes_for(std::size_t words) noexcept {
+    return std::max(block_bytes, sizeof(Block) + words * sizeof(Word));
+}
+
 Block* obtain_block(const Setup& setup, const Block* full, std::size_t words) noexcept {
-    if (words > words_for(max_name_bytes) + 8) {
-        return nullptr;
-    }
-    const bool fits = sizeof(Block) + words * sizeof(Word) <= block_bytes;
+    const bool fits = bytes_for(words) == block_bytes;
     const bool follows_own = full != nullptr && full->source == setup.source;
     Block* const block =
         fits ? acquire_block(*setup.source, follows_own ? full->bytes : 0) : oversize_block(words);
@@ -114,28 +122,57 @@ Block* obtain_block(const Setup& setup, const Block* full, std::size_t words) no
     return block;
 }
 
-std::optional<Setup> setup_of(const Cursor& cursor) noexcept {
+/// Sets `bytes` aside under the memory limit, and returns how to get them.
+std::optional<Setup> claim(Cursor& cursor, std::size_t bytes) noexcept {
     const std::lock_guard lock{session_mutex};
-    const Session* const session = session_of(cursor);
-    return session != nullptr ? std::optional{session->setup} : std::nullopt;
+    Session* const session = session_of(cursor);
+    if (session == nullptr || bytes > session->setup.memory_limit) {
+        return std::nullopt;
+    }
+    const Setup& setup = session->setup;
+    if (setup.keeps_newest && session->bytes + bytes > setup.memory_limit) {
+        hand_in(*session, cursor, nullptr);  // It may be the only block that can go.
+        // Prologues are a page or so each, and must not cost a whole block.
+        while (session->bytes + bytes >
+               setup.memory_limit + session->prologues.size() * page_bytes) {
+            if (!discard_oldest_block(*session)) {
+                return std::nullopt;
+            }
+        }
+    } else if (session->bytes + bytes > setup.memory_limit) {
+        cursor.channel->full.store(bytes == block_bytes, std::memory_order_relaxed);
+        return std::nullopt;
+    }
+    session->bytes += bytes;
+    return setup;
 }
 
-/// Returns the block that is left over, if any.
-Block* switch_to(Cursor& cursor, Block* fresh) noexcept {
+/// Settles the claim with the block that was obtained, if any. Returns the block that is left over.
+Block* switch_to(Cursor& cursor, Block* fresh, std::size_t claimed, Ticks began_ns) noexcept {
     const std::lock_guard lock{session_mutex};
     Session* const session = session_of(cursor);
     if (session == nullptr) {
         return fresh;
     }
+    session->bytes -= claimed;
+    if (fresh == nullptr) {
+        return nullptr;
+    }
+    session->bytes += fresh->bytes;
     Block* spare = nullptr;
-    if (fresh != nullptr && cursor.block != nullptr && fresh->source == cursor.block->source &&
+    if (cursor.block != nullptr && fresh->source == cursor.block->source &&
         fresh->source->replaces_full_block()) {
         spare = move_into(cursor, fresh);
+        session->bytes -= spare->bytes;
     } else {
+        // A thread's first block comes before any of its ranges, so none of them pays for it.
+        session->refill_ns +=
+            cursor.has_refilled ? read_posix_clock(CLOCK_MONOTONIC) - began_ns : 0;
         hand_in(*session, cursor, fresh);
     }
-    if (fresh != nullptr && session->setup.clock_is_inline) {
-        cursor.limit.store(reinterpret_cast<std::uintptr_t>(fresh->end()),
+    cursor.has_refilled = true;
+    if (session->setup.clock_is_inline) {
+        cursor.limit.store(reinterpret_cast<std::uintptr_t>(fresh->end() - reserved_words),
                            std::memory_order_relaxed);
     }
     return spare;
@@ -152,8 +189,7 @@ bool join_session(Channel& channel, Cursor& cursor, Epoch epoch, Kind kind) noex
     // No session lists this cursor now, so no stopper can be looking at it.
     Session& session = *channel.session;
     if (!may_join) {
-        session.trace->dropped_ranges += begins_range(kind) ? 1U : 0U;
-        session.trace->dropped_marks += kind == Kind::mark ? 1U : 0U;
+        session.losses.count(kind);
         return false;
     }
     release_block(install(cursor, nullptr));
@@ -162,14 +198,24 @@ bool join_session(Channel& channel, Cursor& cursor, Epoch epoch, Kind kind) noex
     cursor.last = session.start.ticks;
     cursor.dropped_ranges.store(0, std::memory_order_relaxed);
     cursor.dropped_marks.store(0, std::memory_order_relaxed);
+    cursor.dropped_inputs.store(0, std::memory_order_relaxed);
     cursor.skipped_depth = 0;
     cursor.lost_ends = 0;
+    cursor.starved = false;
+    cursor.has_refilled = false;
     session.add(cursor);
     return true;
 }
 
 bool refill(Cursor& cursor, std::size_t words) noexcept {
-    const std::optional<Setup> setup = setup_of(cursor);
+    cursor.limit.store(0, std::memory_order_relaxed);
+    words += reserved_words;
+    if (words > words_for(max_name_bytes) + 2 * reserved_words ||
+        cursor.channel->full.load(std::memory_order_relaxed)) {
+        return false;
+    }
+    const Ticks began_ns = read_posix_clock(CLOCK_MONOTONIC);
+    const std::optional<Setup> setup = claim(cursor, bytes_for(words));
     if (!setup) {
         return false;
     }
@@ -179,7 +225,7 @@ bool refill(Cursor& cursor, std::size_t words) noexcept {
     // Outside the lock: a slow allocation must not hold up other threads, or the stop.
     Block* const fresh = obtain_block(*setup, cursor.block, words);
     const std::size_t bytes = fresh != nullptr ? fresh->bytes : 0;
-    Block* const spare = switch_to(cursor, fresh);
+    Block* const spare = switch_to(cursor, fresh, bytes_for(words), began_ns);
     const bool installed = fresh != nullptr && spare != fresh;
     release_block(spare);
     if (setup->observer != nullptr) {

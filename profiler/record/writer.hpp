@@ -8,13 +8,11 @@ namespace tare::detail {
 /// has stopped, or if the thread is too far into its exit to be entered: then `kind` is counted.
 bool join_session(Channel& channel, Cursor& cursor, Epoch epoch, Kind kind) noexcept;
 
-/// Hands in the cursor's block and gives it room for `words`. On failure it has no usable block.
+/// The end of a block is kept for the ends of open ranges, in case no next block is to be had.
+inline constexpr std::size_t reserved_words = 64;
+
+/// Hands in the cursor's block and gives it room for `words` beside the reserve. On failure its hot
+/// path is shut, and it may keep its block.
 bool refill(Cursor& cursor, std::size_t words) noexcept;
-
-constexpr bool begins_range(Kind kind) noexcept {
-    return kind == Kind::begin || kind == Kind::begin_text || kind == Kind::next;
-}
-
-constexpr bool ends_range(Kind kind) noexcept { return kind == Kind::end || kind == Kind::next; }
 
 }  // namespace tare::detail

@@ -4,7 +4,7 @@
 #include <map>
 #include <utility>
 
-#include <tare/strategies/names/inline_copy.hpp>
+#include "profiler/record/events.hpp"
 
 namespace tare::detail {
 namespace {
@@ -18,11 +18,9 @@ public:
         : trace_{trace}, on_close_{std::move(on_close)} {}
 
     DecodeCounts run(const ThreadBlocks& thread) {
-        for (const Block* block : thread.blocks) {
-            const std::span<const Word> words = block->events();
-            for (std::size_t at = 0; at < words.size();) {
-                at += 1 + apply(words[at], words.data() + at + 1);
-            }
+        for (const std::span<const Word> piece : thread.pieces) {
+            for_each_event(piece, trace_.setup.decode_name,
+                           [this](const Event& event) { apply(event); });
         }
         now_ns_ = std::max(now_ns_, trace_.timeline.duration_ns());
         abandon(open_.size());
@@ -30,43 +28,33 @@ public:
     }
 
 private:
-    /// Returns the length of the payload.
-    std::size_t apply(Word header, const Word* payload) {
-        const auto kind = static_cast<Kind>(header >> value_bits);
-        const Word value = header & max_value;
-        if (is_timed(kind)) {
-            advance_to(ticks_ + value);
+    void apply(const Event& event) {
+        // Time stands still while a clock that stepped back catches up.
+        now_ns_ = std::max(now_ns_, trace_.timeline.nanoseconds(event.ticks));
+        if (ends_range(event.kind)) {
+            end();
         }
-        switch (kind) {
-            case Kind::end:
-                end();
-                return 0;
-            case Kind::next:
-                end();
-                return begin(trace_.decode_name(payload));
-            case Kind::begin:
-                return begin(trace_.decode_name(payload));
-            case Kind::begin_text:
-                return begin(InlineCopyNames::decode(payload));
-            case Kind::mark:
-                return mark(trace_.decode_name(payload));
-            case Kind::forward:
-            case Kind::backward:
-                return link(LinkPayload::decode(payload), kind == Kind::backward);
-            case Kind::tick:
-                advance_to(load_words<Ticks>(payload));
-                return words_for(sizeof(Ticks));
-            case Kind::abandon:
-                abandon(value);
-                return 0;
+        if (begins_range(event.kind)) {
+            open(event.name);
+            ++counts_.ranges;
+        } else if (event.kind == Kind::mark) {
+            open(event.name).is_mark = true;
+            ++counts_.marks;
+            close();
+        } else if (event.kind == Kind::abandon) {
+            abandon(event.value);
+        } else if (!open_.empty()) {
+            tag(open_.back().second, event);
         }
-        return 0;
     }
 
-    /// Time stands still while a clock that stepped back catches up.
-    void advance_to(Ticks ticks) {
-        ticks_ = ticks;
-        now_ns_ = std::max(now_ns_, trace_.timeline.nanoseconds(ticks));
+    static void tag(Span& span, const Event& event) {
+        if (event.kind == Kind::inputs) {
+            span.inputs = event.payload;
+        } else if (event.kind == Kind::forward || event.kind == Kind::backward) {
+            span.link = LinkPayload::decode(event.payload);
+            span.is_backward = event.kind == Kind::backward;
+        }
     }
 
     [[nodiscard]] std::uint64_t begun() const { return counts_.ranges + counts_.marks; }
@@ -84,27 +72,6 @@ private:
         span.end_ns = now_ns_;
         on_close_(index, begun(), span);
         open_.pop_back();
-    }
-
-    std::size_t begin(DecodedName name) {
-        open(name.text);
-        ++counts_.ranges;
-        return name.words;
-    }
-
-    std::size_t mark(DecodedName name) {
-        open(name.text).is_mark = true;
-        ++counts_.marks;
-        close();
-        return name.words;
-    }
-
-    std::size_t link(Link link, bool is_backward) {
-        if (!open_.empty()) {
-            open_.back().second.link = link;
-            open_.back().second.is_backward = is_backward;
-        }
-        return LinkPayload::words(link);
     }
 
     void end() {
@@ -127,7 +94,6 @@ private:
     OnClose on_close_;
     std::vector<std::pair<std::uint64_t, Span>> open_;
     DecodeCounts counts_;
-    Ticks ticks_ = 0;
     std::int64_t now_ns_ = 0;
 };
 
@@ -143,10 +109,10 @@ DecodeCounts& DecodeCounts::operator+=(const DecodeCounts& other) noexcept {
 
 std::vector<ThreadBlocks> threads_of(const TraceData& trace) {
     std::map<std::uint32_t, ThreadBlocks> by_number;
-    for (const Block* block = trace.blocks.first(); block != nullptr; block = block->next) {
-        ThreadBlocks& thread = by_number[block->thread.number];
-        thread.identity = block->thread;
-        thread.blocks.push_back(block);
+    for (const Piece& piece : trace.pieces) {
+        ThreadBlocks& thread = by_number[piece.thread.number];
+        thread.identity = piece.thread;
+        thread.pieces.push_back(piece.events);
     }
     std::vector<ThreadBlocks> threads;
     threads.reserve(by_number.size());
@@ -196,10 +162,12 @@ DecodeCounts decode(const TraceData& trace, const ThreadBlocks& thread,
     return counts;
 }
 
-DecodeCounts count_spans(const TraceData& trace) {
+DecodeCounts count_spans(const TraceData& trace, std::optional<std::uint32_t> only) {
     DecodeCounts counts;
     for (const ThreadBlocks& thread : threads_of(trace)) {
-        counts += Pairing{trace, [](std::uint64_t, std::uint64_t, const Span&) {}}.run(thread);
+        if (!only || only == thread.identity.number) {
+            counts += Pairing{trace, [](std::uint64_t, std::uint64_t, const Span&) {}}.run(thread);
+        }
     }
     return counts;
 }

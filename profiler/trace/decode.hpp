@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -9,22 +10,9 @@
 
 namespace tare::detail {
 
-/// A decoded range, or a mark, which has no length. Its name lasts as long as the trace.
-struct Span {
-    std::string_view name;
-    std::int64_t start_ns = 0;
-    std::int64_t end_ns = 0;
-    Link link;
-    std::uint32_t depth = 0;
-    bool is_mark = false;
-    bool is_backward = false;
-    /// Still open at the stop, or its end was dropped. `end_ns` is then the latest it can be.
-    bool unfinished = false;
-};
-
 struct ThreadBlocks {
     ThreadIdentity identity;
-    std::vector<const Block*> blocks;
+    std::vector<std::span<const Word>> pieces;
 };
 
 /// The threads that recorded, by number.
@@ -34,7 +22,6 @@ struct DecodeCounts {
     std::uint64_t ranges = 0;
     std::uint64_t marks = 0;
     std::uint64_t unfinished = 0;
-    /// Ends with nothing open: a surplus pop, or a push from before the recording.
     std::uint64_t unmatched_ends = 0;
 
     DecodeCounts& operator+=(const DecodeCounts& other) noexcept;
@@ -45,7 +32,7 @@ struct DecodeCounts {
 DecodeCounts decode(const TraceData& trace, const ThreadBlocks& thread,
                     const std::function<void(const Span&)>& visit);
 
-/// Decodes every thread, only to count.
-DecodeCounts count_spans(const TraceData& trace);
+/// Decodes every thread, or the one of that number, only to count.
+DecodeCounts count_spans(const TraceData& trace, std::optional<std::uint32_t> only = {});
 
 }  // namespace tare::detail

@@ -1,29 +1,27 @@
-#include <stdexcept>
 #include <utility>
-
-#include <fmt/core.h>
 
 #include <tare/trace.hpp>
 
 #include "profiler/formats/atomic_file.hpp"
-#include "profiler/formats/chrome_writer.hpp"
+#include "profiler/formats/trace_format.hpp"
 
 namespace tare {
 
-Trace::Trace(std::shared_ptr<const detail::TraceData> data) noexcept : data_{std::move(data)} {}
+Trace::Trace(std::shared_ptr<const detail::TraceSource> source) noexcept
+    : source_{std::move(source)} {}
 
-const detail::TraceData& detail::data_of(const Trace& trace) noexcept { return *trace.data_; }
+Trace detail::make_trace(std::shared_ptr<const TraceSource> source) noexcept {
+    return Trace{std::move(source)};
+}
 
-std::uint64_t Trace::dropped_ranges() const noexcept { return data_->dropped_ranges; }
+const detail::TraceSource& detail::source_of(const Trace& trace) noexcept { return *trace.source_; }
+
+std::uint64_t Trace::dropped_ranges() const noexcept { return source_->dropped_ranges(); }
 
 void Trace::save(const std::filesystem::path& path) const {
-    if (path.extension() != ".json") {
-        throw std::runtime_error{
-            fmt::format("{}: the extension names no trace format. Use .json for a Chrome trace.",
-                        path.string())};
-    }
+    const detail::TraceFormat format = detail::format_of(path);
     detail::AtomicFile file{path};
-    detail::write_chrome_trace(*data_, [&](std::string_view text) { file.write(text); });
+    format.write(*source_, [&](std::string_view bytes) { file.write(bytes); });
     file.commit();
 }
 

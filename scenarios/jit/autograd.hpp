@@ -6,7 +6,7 @@
 
 #include <tare/tare.hpp>
 
-#include "scenarios/jit/tensor.hpp"
+#include "scenarios/jit/describe.hpp"
 
 namespace tare::jit {
 
@@ -58,6 +58,9 @@ private:
     std::vector<std::shared_ptr<Node>> heap_;
 };
 
+template <class Probe>
+concept TakesInputs = requires { Probe::inputs(); };
+
 /// Computes the gradient of `root` for every leaf, with a range for each node. It uses up the
 /// graph.
 template <class Probe>
@@ -67,6 +70,9 @@ template <class Probe>
     while (!queue.empty()) {
         probe.range(queue.front().rule->name, [&] {
             Probe::link_backward(queue.front().sequence);
+            if constexpr (TakesInputs<Probe>) {
+                Probe::inputs(queue.front().gradient);
+            }
             queue.run_front();
         });
     }

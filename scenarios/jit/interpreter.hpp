@@ -1,6 +1,7 @@
 #pragma once
 
 #include "scenarios/jit/autograd.hpp"
+#include "scenarios/jit/describe.hpp"
 #include "scenarios/jit/function.hpp"
 
 namespace tare::jit {
@@ -17,6 +18,10 @@ public:
 
     /// Runs up to the next operator and returns it, or returns null at the end of the code.
     const Operator* advance();
+    /// That operator's arguments.
+    [[nodiscard]] Operands operands() const {
+        return {Arguments{stack_}.last(function_.code[at_].operand)};
+    }
     /// Runs that operator. Returns the backward node that it made, if any.
     const Node* call();
 
@@ -41,6 +46,9 @@ template <class Probe>
     Probe probe;
     while (const Operator* op = frame.advance()) {
         probe.range(op->name, [&] {
+            if constexpr (TakesInputs<Probe>) {
+                Probe::inputs(frame.operands());
+            }
             if (const Node* node = frame.call()) {
                 Probe::link_forward(node->sequence);
             }

@@ -1,12 +1,11 @@
 // Both commands, run as users run them. Nothing here depends on how long anything took.
 
 #include <sys/prctl.h>
-#include <sys/wait.h>
 
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
-#include "tests/scratch.hpp"
+#include "tests/shell.hpp"
 
 namespace tare::test {
 namespace {
@@ -16,19 +15,10 @@ using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
 
-struct Result {
-    int status;
-    std::string out;
-    std::string err;
-};
-
 class Commands : public testing::Test {
 protected:
     [[nodiscard]] Result run(const std::string& program, const std::string& arguments) const {
-        const std::string command =
-            "cd '" + scratch / "" + "' && '" + program + "' " + arguments + " >out 2>err";
-        const int status = std::system(command.c_str());
-        return {WEXITSTATUS(status), read_file(scratch / "out"), read_file(scratch / "err")};
+        return shell(scratch, in_quotes(program) + arguments);
     }
     [[nodiscard]] Result bench(const std::string& arguments) const {
         return run(TARE_BENCH, "--benchmark_min_time=0.001 " + arguments);
@@ -62,6 +52,11 @@ TEST_F(Commands, EveryPromisedRowIsThere) {
                             "alloc/pooled/empty",
                             "alloc/vector/empty",
                             "names/literal/empty",
+                            "shapes/off/empty",
+                            "shapes/flat/deep_wide",
+                            "shapes/nested_vectors/lstm",
+                            "threads/one_thread/empty",
+                            "export/save/10m",
                             "schema/full_subtyping/deep_wide",
                             "schema/fast_path/deep_wide",
                             "schema/by_reference/deep_wide"}) {
@@ -98,6 +93,55 @@ TEST_F(Commands, EveryVariantRunsAndCarriesTheSameCounters) {
     EXPECT_THAT(result.out, HasSubstr("resolution ns"));
     EXPECT_THAT(result.out + result.err, Not(HasSubstr("\x1b")));
     EXPECT_EQ(tare("table run.json").out, result.out);
+}
+
+TEST_F(Commands, RowsThatAreTimedWholeCarryTheSameCountersToo) {
+    const Result result = bench(
+        "--benchmark_filter='export/.*/1m|correction/tsc/100ns|ladder/tare/empty' "
+        "--benchmark_out=run.json");
+    ASSERT_EQ(result.status, 0) << result.err;
+    const json rows = saved()["benchmarks"];
+    ASSERT_EQ(rows.size(), 5U);
+    for (const json& row : rows) {
+        EXPECT_EQ(row.size(), rows[0].size()) << row["name"];
+    }
+    EXPECT_GT(rows[1]["bound_ns"], 0);
+    EXPECT_EQ(rows[4]["ranges"], 1'000'000);
+    EXPECT_LT(rows[4]["peak_bytes"], 8 << 20);
+    EXPECT_THAT(result.out, HasSubstr("per exported range"));
+    EXPECT_EQ(tare("table run.json").out, result.out);
+}
+
+TEST_F(Commands, SummaryShowsATraceInEveryFormat) {
+    const std::string summary = "summary " + in_quotes(fixture("trace_format_1.json"));
+    const Result text = tare(summary);
+    EXPECT_THAT(text.out, ContainsRegex("\nstep +1 +64.7 +1.50 +0.970 "));
+    EXPECT_THAT(text.out, ContainsRegex("\nTotal +3 +100 +1.50 +1.50\n"));
+    EXPECT_THAT(text.out, HasSubstr("Up to 2.50% of the total may be the profiler's"));
+    EXPECT_THAT(text.out, HasSubstr("Warning: ends with no range open"));
+    EXPECT_THAT(tare(summary + "--tree --format markdown").out, HasSubstr("| · mul | 1 |"));
+    EXPECT_THAT(tare(summary + "--group-by shape --format csv").out,
+                HasSubstr("\nmul,\"float[2,3], Scalar\",1,30,30,"));
+    EXPECT_THAT(tare(summary + "--limit 1").out, HasSubstr("1 of 3 rows"));
+
+    const json rows =
+        json::parse(tare(summary + "--sort name --intervals --format json").out)["rows"];
+    ASSERT_EQ(rows.size(), 3U);
+    EXPECT_EQ(rows[1]["name"], "mul");
+    EXPECT_EQ(rows[1]["total_ns"], 30);
+    EXPECT_EQ(rows[1]["corrected_total_ns"], 17);
+    EXPECT_EQ(tare(summary + "--sort size").status, 2);
+    EXPECT_EQ(tare(summary + "--limit -1").status, 2);
+}
+
+TEST_F(Commands, SummaryFitsATerminalAndLeavesTareTraceAlone) {
+    const std::string trace =
+        R"([{"ph":"X","ts":0,"dur":1,"name":"begin)" + std::string(500, '-') + R"(end"}])";
+    const std::string path = scratch.write("t.json", trace);
+    const Result result = run("env", "TARE_TRACE=t.json " TARE_COMMAND " summary t.json");
+    EXPECT_THAT(result.out, ContainsRegex("\nbegin-+…-+end "));
+    EXPECT_LE(result.out.find('\n'), 126U);  // Six of its characters take two bytes.
+    EXPECT_EQ(read_file(path), trace);
 }
 
 TEST_F(Commands, TheLibrarysFlagsWork) {

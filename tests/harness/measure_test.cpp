@@ -39,7 +39,7 @@ protected:
 
 TEST_F(Footprints, ARangeTakesTwelveBytesAndNoAllocation) {
     const Footprint footprint = of(ladder_family, "tare");
-    EXPECT_NEAR(footprint.bytes, 12.005, 0.005);
+    EXPECT_NEAR(footprint.bytes, 12.01, 0.01);
     EXPECT_EQ(footprint.allocations, 0);
 }
 

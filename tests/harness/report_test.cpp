@@ -37,7 +37,7 @@ TEST(Text, LinesUpDecimalsAndGroupsHeadings) {
                       {{"name"}, {"µs", "time"}, {"max", "time"}},
                       {{{"a", 1.5, 250.0}}, {{"long", 120.0, Below{0.01}}}, {{"b"}, "not here"}}};
     EXPECT_EQ(render_text(report_of(table), false),
-              "\ntitle\n"
+              "title\n"
               "      ---- time ----\n"
               "name      µs     max\n"
               "a       1.50  250\n"

@@ -47,7 +47,7 @@ INSTANTIATE_TEST_SUITE_P(Api, WithEachClock,
 TEST(Api, TheChosenClockIsUsed) {
     EXPECT_EQ(detail::shipped_setup({}, "").clock.name, "tsc");
     EXPECT_EQ(detail::shipped_setup({Clock::tsc_fenced}, "").clock.name, "tsc_fenced");
-    EXPECT_EQ(detail::data_of(Recording{{Clock::monotonic}}.stop()).clock, "clock_gettime");
+    EXPECT_EQ(test::data_of(Recording{{Clock::monotonic}}.stop()).facts().clock, "clock_gettime");
 }
 
 TEST(Api, WithoutATrustedTscItFallsBackAndSaysWhy) {
@@ -150,7 +150,7 @@ TEST(Api, PushesAndPopsMayStraddleRecordings) {
     pop();
     const Trace trace = second.stop();
     EXPECT_EQ(outline(trace), "");
-    EXPECT_EQ(detail::count_spans(detail::data_of(trace)).unmatched_ends, 2U);
+    EXPECT_EQ(detail::count_spans(test::data_of(trace)).unmatched_ends, 2U);
 }
 
 TEST(Api, AScopeEndsNothingInALaterRecording) {
@@ -196,8 +196,7 @@ TEST(Api, SequenceNumbersLinkForwardToBackward) {
     EXPECT_FALSE(spans[0].is_backward);
     EXPECT_EQ(spans[1].link.number, sequence.number);
     EXPECT_TRUE(spans[1].is_backward);
-    EXPECT_EQ(spans[1].link.thread,
-              detail::threads_of(detail::data_of(trace)).at(0).identity.number);
+    EXPECT_EQ(spans[1].link.thread, detail::threads_of(test::data_of(trace)).at(0).identity.number);
 }
 
 TEST(Api, APlugInSharesTheProfilerAndItsNamesOutliveIt) {

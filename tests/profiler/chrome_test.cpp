@@ -6,8 +6,10 @@
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
-#include "profiler/formats/chrome_writer.hpp"
+#include "profiler/formats/trace_format.hpp"
+#include "tests/profiler/decoded.hpp"
 #include "tests/profiler/scripted.hpp"
+#include "tests/profiler/shaped.hpp"
 #include "tests/scratch.hpp"
 
 namespace tare::test {
@@ -49,11 +51,13 @@ Trace some_trace() {
 }
 
 TEST(Chrome, WritesFormatOne) {
-    Scripted script;
+    Scripted script{12.5};
     script.pop().at(1'000).push("step").at(1'005).push("mul");
-    Scripted::Recorder::link<detail::Kind::forward>({4, 9});
+    Scripted::Recorder::link<detail::Kind::forward>({4, 1});
+    detail::FlatShapes::record<Scripted::Recorder>(Scripted::Recorder::live(),
+                                                   Shaped{{2, 3}, {3, 1}}, 0.5);
     script.at(1'035).pop().mark("loss").at(2'000).push("MulBackward");
-    Scripted::Recorder::link<detail::Kind::backward>({4, 9});
+    Scripted::Recorder::link<detail::Kind::backward>({4, 1});
     EXPECT_EQ(portable(json::parse(chrome_text(script.at(2'500).stop()))),
               portable(json::parse(read_file(fixture("trace_format_1.json")))));
 }
@@ -91,9 +95,9 @@ TEST(Chrome, TheLocaleChangesNothing) {
         std::string do_grouping() const override { return "\3"; }
     };
     const Trace trace = some_trace();
-    const std::string before = chrome_text(detail::data_of(trace));
+    const std::string before = chrome_text(test::data_of(trace));
     const std::locale old = std::locale::global({std::locale::classic(), new Commas});
-    const std::string after = chrome_text(detail::data_of(trace));
+    const std::string after = chrome_text(test::data_of(trace));
     std::locale::global(old);
     EXPECT_TRUE(before == after);
 }

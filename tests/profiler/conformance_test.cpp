@@ -4,10 +4,15 @@
 #include <thread>
 
 #include <gtest/gtest.h>
+#include <rapidcheck.h>
+
+#include <tare/analysis.hpp>
 
 #include "profiler/record/session.hpp"
 #include "strategy_list.hpp"
 #include "tests/profiler/decoded.hpp"
+#include "tests/profiler/shaped.hpp"
+#include "tests/scratch.hpp"
 
 namespace tare::detail {
 namespace {
@@ -25,15 +30,16 @@ struct Configuration {
     void (*mark)(const Label&);
     void (*chain)(std::span<const Label>);
     void (*link)(Link);
+    void (*inputs)(const test::Shaped&, int);
 };
 
-template <class Clock, class Names, class Source, class Varied>
+template <class Clock, class Names, class Source, class Varied, class Shapes = FlatShapes>
 Configuration configure(const std::string& axis) {
     using R = Recorder<Clock, Names>;
     return {axis + '_' + std::string{Varied::name},
             why_unavailable<Varied>(),
             &R::State::channel(),
-            setup_for<R>(immortal<Source>()),
+            with_shapes<Shapes>(setup_for<R>(immortal<Source>())),
             [](const Label& label) { R::push(label); },
             [] { R::pop(); },
             [](const Label& label) {
@@ -45,7 +51,10 @@ Configuration configure(const std::string& axis) {
                     chain.next(label);
                 }
             },
-            [](Link link) { R::template link<Kind::backward>(link); }};
+            [](Link link) { R::template link<Kind::backward>(link); },
+            [](const test::Shaped& tensor, int scalar) {
+                Shapes::template record<R>(R::live(), tensor, scalar);
+            }};
 }
 
 std::vector<Configuration> configurations() {
@@ -56,6 +65,9 @@ std::vector<Configuration> configurations() {
         [&]<class S>() { all.push_back(configure<TscClock, InternedNames, S, S>("alloc")); });
     NamesStrategies::for_each(
         [&]<class S>() { all.push_back(configure<TscClock, S, PooledAlloc, S>("names")); });
+    ShapesStrategies::for_each([&]<class S>() {
+        all.push_back(configure<TscClock, InternedNames, PooledAlloc, S, S>("shapes"));
+    });
     return all;
 }
 
@@ -218,6 +230,86 @@ TEST_P(Conformance, StoppingUnderABusyWriterGivesWholeEvents) {
     EXPECT_TRUE(std::ranges::all_of(spans, [](const Span& span) {
         return span.name == "a name that is too long to be short" && span.depth == 0;
     }));
+}
+
+/// Does what `steps` say, and returns a line for each range or mark that it made.
+std::vector<std::string> run_program(const Configuration& recorder,
+                                     const std::vector<std::uint8_t>& steps) {
+    std::vector<std::string> lines;
+    std::vector<std::size_t> open;
+    const auto note = [&](const std::string& name) {
+        lines.push_back(std::to_string(open.size()) + name);
+    };
+    for (const std::uint8_t step : steps) {
+        const std::string name =
+            "\"é\\" + std::string(step % 37U, static_cast<char>('a' + step % 26));
+        switch (step % 8) {
+            case 0:
+                recorder.mark(intern(name));
+                note('!' + name);
+                break;
+            case 1:
+                recorder.chain(std::array{intern(name), intern("next")});
+                note(name);
+                note("next");
+                break;
+            case 2:
+            case 3:
+            case 4:
+                recorder.push(intern(name));
+                note(name);
+                open.push_back(lines.size() - 1);
+                if (step % 3 == 0) {
+                    recorder.link({step, 7});
+                    recorder.inputs({{step, 2}, {2, 1}}, -step);
+                    lines.back() += " #" + std::to_string(step) + " [" + std::to_string(step) +
+                                    ",2] []" + std::to_string(-step);
+                }
+                break;
+            default:
+                recorder.pop();
+                open.resize(open.size() - (open.empty() ? 0 : 1));
+        }
+    }
+    for (const std::size_t line : open) {
+        lines[line] += '?';
+    }
+    return lines;
+}
+
+std::vector<std::string> lines_of(const TraceSource& trace) {
+    std::vector<std::string> lines;
+    for (const Span& span : spans_of(trace)) {
+        std::string& line = lines.emplace_back(std::to_string(span.depth));
+        line.append(span.is_mark ? "!" : "").append(span.name);
+        if (span.inputs != nullptr) {
+            line += " #" + std::to_string(span.link.number);
+            for (const InputText& input : trace.inputs(span)) {
+                line += ' ' + input.dims + input.value;
+            }
+        }
+        line += span.unfinished ? "?" : "";
+    }
+    return lines;
+}
+
+TEST_P(Conformance, RandomProgramsDecodeToWhatWasDoneAndSurviveASaveAndLoad) {
+    const test::Scratch scratch;
+    const auto property = [&](const std::vector<std::uint8_t>& steps) {
+        stop();
+        start();
+        const std::vector<std::string> done = run_program(GetParam(), steps);
+        const auto recorded = stop();
+        RC_ASSERT(lines_of(*recorded) == done);
+
+        const std::string path = scratch / (steps.size() % 2 == 0 ? "t.json" : "t.json.gz");
+        make_trace(recorded).save(path);
+        const Trace loaded = load_trace(path);
+        RC_ASSERT(lines_of(source_of(loaded)) == done);
+        const auto times = [](const Span& span) { return std::pair{span.start_ns, span.end_ns}; };
+        RC_ASSERT(std::ranges::equal(spans_of(loaded), spans_of(*recorded), {}, times, times));
+    };
+    EXPECT_TRUE(rc::check(property));
 }
 
 INSTANTIATE_TEST_SUITE_P(Strategies, Conformance, testing::ValuesIn(configurations()),

@@ -114,7 +114,7 @@ TEST(Storage, ARangeTakesTwelveBytesAndAChainedOneEight) {
                         : static_cast<void>(script.push("a").pop());
             }
         }
-        return script.stop().blocks.first()->events().size_bytes();
+        return script.stop().pieces.at(0).events.size_bytes();
     };
     EXPECT_EQ(bytes_for(2000, false) - bytes_for(1000, false), 12'000U);
     EXPECT_EQ(bytes_for(2000, true) - bytes_for(1000, true), 8'000U);
@@ -145,21 +145,29 @@ TEST(OutOfMemory, RecordedAndDroppedAddUpToWhatWasTried) {
     const std::uint64_t tried = fill_up(script) + 2;
     script.push("a").push("b").mark("m").pop().pop();
     const detail::TraceData& trace = script.stop();
-    EXPECT_EQ(detail::count_spans(trace).ranges + trace.dropped_ranges, tried);
-    EXPECT_EQ(trace.dropped_marks, 1U);
+    EXPECT_EQ(detail::count_spans(trace).ranges + trace.losses.ranges, tried);
+    EXPECT_EQ(trace.losses.marks, 1U);
 }
 
 TEST(OutOfMemory, NestingIsRightWhenMemoryComesBack) {
     Scripted script;
     Scripted::ration(1);
-    script.push("root").push("loses its end");
+    constexpr int levels = 100;  // More than the end of a block is kept for.
+    script.push("root");
+    for (int i = 0; i < levels; ++i) {
+        script.push(i == 0 ? "loses its end" : "level");
+    }
     fill_up(script);
-    script.pop().push("dropped");
+    for (int i = 0; i < levels; ++i) {
+        script.pop();
+    }
+    script.push("dropped");
     Scripted::ration(1);
     script.push("dropped with its parent").pop().pop();
     script.push("recorded").pop().pop();
     const std::string text = outline(script.stop());
-    EXPECT_TRUE(text.starts_with("root .loses its end? ..filler ")) << text.substr(0, 50);
+    EXPECT_TRUE(text.starts_with("root .loses its end? ..level? ")) << text.substr(0, 50);
+    EXPECT_NE(text.find(".level ."), std::string::npos);
     EXPECT_TRUE(text.ends_with(" .recorded"));
     EXPECT_EQ(text.find("dropped"), std::string::npos);
 }
@@ -176,7 +184,7 @@ TEST(OutOfMemory, AChainResumes) {
     }
     const detail::TraceData& trace = script.stop();
     EXPECT_EQ(outline(trace), "c");
-    EXPECT_EQ(trace.dropped_ranges, 2U);
+    EXPECT_EQ(trace.losses.ranges, 2U);
 }
 
 TEST(OutOfMemory, ErrnoIsLeftAlone) {

@@ -40,16 +40,17 @@ public:
     using Recorder = detail::Recorder<ScriptedClock, detail::InternedNames>;
 
     /// It starts long after boot.
-    Scripted() {
+    explicit Scripted(double range_cost_ns = 0) {
         ScriptedClock::time = origin;
         source().refill_ns = 0;
         ration(std::numeric_limits<std::size_t>::max());
-        epoch_ = detail::start_session(Recorder::State::channel(),
-                                       detail::setup_for<Recorder>(source()));
+        detail::Setup setup = detail::setup_for<Recorder>(source());
+        setup.range_cost_ns = range_cost_ns;
+        epoch_ = detail::start_session(Recorder::State::channel(), setup);
     }
     Scripted(const Scripted&) = delete;
     Scripted& operator=(const Scripted&) = delete;
-    ~Scripted() { detail::stop_session(Recorder::State::channel(), epoch_); }
+    ~Scripted() { detail::discard_session(Recorder::State::channel(), epoch_); }
 
     static RationedAlloc& source() { return detail::immortal<RationedAlloc>(); }
     static void ration(std::size_t blocks) { source().blocks_left = blocks; }
@@ -73,6 +74,10 @@ public:
     const detail::TraceData& stop() {
         trace_ = detail::stop_session(Recorder::State::channel(), epoch_);
         return *trace_;
+    }
+    Trace trace() {
+        stop();
+        return detail::make_trace(trace_);
     }
 
 private:

@@ -38,7 +38,7 @@ TEST(Threads, NoEventCrossesRecordings) {
             std::this_thread::yield();
         }
         const Trace trace = recording.stop();
-        ASSERT_EQ(detail::count_spans(detail::data_of(trace)).unmatched_ends, 0U);
+        ASSERT_EQ(detail::count_spans(test::data_of(trace)).unmatched_ends, 0U);
         // A thread may have read the cycle just before a stop; it cannot do so twice.
         std::size_t stale = 0;
         for (const Span& span : spans_of(trace)) {
@@ -86,12 +86,95 @@ TEST(Threads, ShortLivedThreadsStayDistinctAndSmall) {
     const Trace trace = recording.stop();
     std::set<std::string> names;
     std::size_t bytes = 0;
-    for (const detail::ThreadBlocks& thread : detail::threads_of(detail::data_of(trace))) {
-        names.insert(thread.identity.name.data());
-        bytes += thread.blocks.at(0)->bytes;
+    for (const detail::Piece& piece : test::data_of(trace).pieces) {
+        names.insert(piece.thread.name.data());
+        bytes += piece.block->bytes;
     }
     EXPECT_EQ(names.size(), count);
     EXPECT_LT(bytes, count * 200);
+}
+
+TEST(Threads, WorkersFromBeforeTheStartAndGoneBeforeTheStopAppearByName) {
+    std::barrier meet{2};
+    const std::jthread early{[&] {
+        set_thread_name("a name longer than the kernel's 15 bytes");
+        meet.arrive_and_wait();
+        meet.arrive_and_wait();
+        TARE_MARK("early");
+        meet.arrive_and_wait();
+        meet.arrive_and_wait();
+    }};
+    meet.arrive_and_wait();
+    Recording recording;
+    meet.arrive_and_wait();
+    meet.arrive_and_wait();
+    std::thread{[] {
+        TARE_MARK("gone");
+        set_thread_name("named late");
+    }}.join();
+    const Trace trace = recording.stop();
+    meet.arrive_and_wait();
+    const test::Decoded decoded{trace};
+    EXPECT_EQ(outline(trace), "!early !gone");
+    EXPECT_EQ(decoded.threads.at(0).name, "a name longer than the kernel's 15 bytes");
+    EXPECT_EQ(decoded.threads.at(1).name, "named late");
+}
+
+TEST(Threads, ASpanMayEndOnAnotherThread) {
+    Recording recording;
+    AsyncSpan request{"request"};
+    const AsyncSpan open{"open"};
+    TARE_MARK("before");
+    std::thread{[span = std::move(request)]() mutable {
+        TARE_MARK("there");
+        span.end();
+        span.end();
+    }}.join();
+    const Trace trace = recording.stop();
+    ASSERT_EQ(outline(trace), "!before !there ~request ~open?");
+    const test::Decoded decoded{trace};
+    EXPECT_LE(decoded.async_spans[0].start_ns, decoded.spans[0].start_ns);
+    EXPECT_GE(decoded.async_spans[0].end_ns, decoded.spans[1].start_ns);
+}
+
+TEST(Threads, ASnapshotShowsWhereAThreadHangsAndTheRecordingGoesOn) {
+    Recording recording;
+    std::barrier meet{2};
+    std::thread worker{[&] {
+        TARE_RANGE("task");
+        TARE_RANGE("stuck");
+        meet.arrive_and_wait();
+        meet.arrive_and_wait();
+    }};
+    meet.arrive_and_wait();
+    const Trace snapshot = recording.snapshot();
+    meet.arrive_and_wait();
+    worker.join();
+    EXPECT_EQ(outline(recording.stop()), "task .stuck");
+    EXPECT_EQ(outline(snapshot), "task? .stuck?");
+}
+
+TEST(Threads, SnapshotsOfABusyFlightRecorderAreWhole) {
+    Recording recording{{.memory_limit = 1 << 20, .when_full = WhenFull::keep_newest}};
+    std::atomic<int> written{0};
+    const auto work = [&](const std::stop_token& done) {
+        TARE_RANGE("loop");
+        for (; !done.stop_requested(); ++written) {
+            TARE_RANGE_DYNAMIC(std::string(200, 'x'));
+        }
+    };
+    const std::array workers{std::jthread{work}, std::jthread{work}};
+    for (int round = 0; round < 20; ++round) {
+        for (const int before = written; written < before + 3000;) {
+            std::this_thread::yield();
+        }
+        const Trace snapshot = recording.snapshot();
+        const std::vector<Span> spans = spans_of(snapshot);
+        ASSERT_GT(spans.size(), 2U);
+        for (const Span& span : spans) {
+            ASSERT_EQ(span.name, span.depth == 0 ? "loop" : std::string(200, 'x'));
+        }
+    }
 }
 
 TEST(Threads, ARangeInAThreadLocalDestructorIsRecorded) {

@@ -54,6 +54,12 @@ private:
         return tare_site;                                \
     }()
 
+#ifdef TARE_DISABLE
+// sizeof keeps a variable that only names a range from being called unused.
+#define TARE_RANGE(literal) static_cast<void>(sizeof(literal))
+#define TARE_RANGE_DYNAMIC(...) static_cast<void>(sizeof(::tare::detail::text_of(__VA_ARGS__)))
+#define TARE_MARK(literal) static_cast<void>(sizeof(literal))
+#else
 /// A range from here to the end of the scope, named by a literal or by __func__.
 #define TARE_RANGE(literal)                                                 \
     const ::tare::detail::Scope TARE_DETAIL_JOIN(tare_range_, __COUNTER__)( \
@@ -69,3 +75,4 @@ private:
 
 /// An instant, named by a literal.
 #define TARE_MARK(literal) ::tare::detail::mark(TARE_DETAIL_SITE, ::tare::detail::Literal(literal))
+#endif

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <string_view>
 
 #include <tare/trace.hpp>
 
@@ -13,9 +16,22 @@ enum class Clock : std::uint8_t {
     monotonic,   ///< CLOCK_MONOTONIC.
 };
 
+/// What happens at the memory limit. Either way, what is lost is counted.
+enum class WhenFull : std::uint8_t {
+    drop,         ///< Keeps the oldest events.
+    keep_newest,  ///< A flight recorder.
+};
+
 struct Options {
     Clock clock = Clock::tsc;
+    /// Bytes of events; at least 256 KiB. If absent, TARE_MEMORY_LIMIT, or else 256 MiB.
+    std::optional<std::size_t> memory_limit{};
+    /// If absent, TARE_WHEN_FULL, or else `drop`.
+    std::optional<WhenFull> when_full{};
 };
+
+/// Names the calling thread in traces, with up to 63 bytes. By default it has the kernel's name.
+void set_thread_name(std::string_view name) noexcept;
 
 /// Records the ranges of every thread, from construction until stop().
 class Recording {
@@ -28,7 +44,9 @@ public:
     Recording(const Recording&) = delete;
     Recording& operator=(const Recording&) = delete;
 
-    /// Other threads may still be recording. Throws std::logic_error if already stopped.
+    /// Other threads may be recording during either call. Both throw std::logic_error after a stop.
+    /// A snapshot is what has been recorded so far, open ranges included; the recording goes on.
+    [[nodiscard]] Trace snapshot() const;
     Trace stop();
 
 private:

@@ -9,31 +9,33 @@ namespace tare {
 class Trace;
 
 namespace detail {
-struct TraceData;
-const TraceData& data_of(const Trace& trace) noexcept;
+class TraceSource;
+Trace make_trace(std::shared_ptr<const TraceSource> source) noexcept;
+const TraceSource& source_of(const Trace& trace) noexcept;
 }  // namespace detail
 
-/// What one recording holds. Immutable; copies share the events.
+/// What one recording or one file holds. Immutable; copies share the events.
 class Trace {
 public:
     // Copies stand in for moves, so that no Trace is ever empty-handed.
     Trace(const Trace&) = default;
     Trace& operator=(const Trace&) = default;
 
-    /// Writes the format that the extension names: `.json` is a Chrome trace. On failure it throws
-    /// std::runtime_error, and both this trace and any older file at `path` are intact.
+    /// Writes the format that the extension names: `.json` or `.json.gz` for a Chrome trace, and
+    /// `.folded` for a flame graph. On failure it throws std::runtime_error, and both this trace
+    /// and any older file at `path` are intact.
     void save(const std::filesystem::path& path) const;
 
-    /// Ranges that could not be recorded, for want of memory.
+    /// Ranges that are missing, because of the memory limit or for want of memory.
     [[nodiscard]] std::uint64_t dropped_ranges() const noexcept;
 
 private:
-    friend class Recording;
-    friend const detail::TraceData& detail::data_of(const Trace& trace) noexcept;
+    friend Trace detail::make_trace(std::shared_ptr<const detail::TraceSource> source) noexcept;
+    friend const detail::TraceSource& detail::source_of(const Trace& trace) noexcept;
 
-    explicit Trace(std::shared_ptr<const detail::TraceData> data) noexcept;
+    explicit Trace(std::shared_ptr<const detail::TraceSource> source) noexcept;
 
-    std::shared_ptr<const detail::TraceData> data_;
+    std::shared_ptr<const detail::TraceSource> source_;
 };
 
 }  // namespace tare

@@ -18,6 +18,8 @@ inline constexpr Epoch off = 0;
 /// What all threads share of one recorder. It has a cache line to itself, as every event reads it.
 struct alignas(64) Channel {
     std::atomic<Epoch> epoch{off};
+    /// Spares dropped events the lock. Relaxed: a stale value costs one lock or one more drop.
+    std::atomic<bool> full{false};
     Session* session = nullptr;  ///< Guarded by the session lock.
 };
 
@@ -41,7 +43,10 @@ struct Cursor {
     // Relaxed: a drop that races with the stop may go uncounted, as a late event goes unread.
     std::atomic<std::uint64_t> dropped_ranges{0};
     std::atomic<std::uint64_t> dropped_marks{0};
+    std::atomic<std::uint64_t> dropped_inputs{0};
     Epoch epoch = off;
+    bool has_refilled = false;
+    bool starved = false;             ///< The last refill failed.
     std::uint32_t skipped_depth = 0;  ///< Dropped ranges that are still open.
     std::uint32_t lost_ends = 0;      ///< Recorded ranges that ended while there was no room.
 };

@@ -13,14 +13,17 @@ using Ticks = std::uint64_t;
 /// This layout lives only in memory, so it is free to change.
 enum class Kind : std::uint8_t {
     // The value is the ticks since the thread's previous event.
-    end,         ///< No payload.
-    begin,       ///< A name, as the names strategy encodes it.
-    next,        ///< An end and a begin at one instant. A name.
-    mark,        ///< A name.
-    begin_text,  ///< A length and that many bytes.
+    end,          ///< No payload.
+    begin,        ///< A name, as the names strategy encodes it.
+    next,         ///< An end and a begin at one instant. A name.
+    mark,         ///< A name.
+    begin_text,   ///< A length and that many bytes.
+    async_begin,  ///< An id, a length and that many bytes.
+    async_end,    ///< An id.
     // These read no clock.
     forward,   ///< A Link, for the innermost range.
     backward,  ///< A Link, for the innermost range.
+    inputs,    ///< For the innermost range. The value is the length of the payload.
     tick,      ///< Absolute ticks. Opens every block, and bridges a gap too long for a value.
     abandon,   ///< The value counts open ranges whose ends were lost.
 };

@@ -34,6 +34,9 @@ public:
         }
     }
 
+    /// To be held across a fork.
+    std::mutex& mutex() noexcept { return mutex_; }
+
 private:
     Memory take() noexcept {
         const std::lock_guard lock{mutex_};

@@ -1,0 +1,92 @@
+// Whether a summary's interval holds the time that a range takes with no profiler.
+
+#include <cmath>
+#include <cstdint>
+#include <stdexcept>
+
+#include <tare/tare.hpp>
+
+#include "harness/benchmarks/family.hpp"
+#include "harness/measure/trial.hpp"
+#include "harness/stats/estimate.hpp"
+
+namespace tare::harness {
+namespace {
+
+constexpr std::size_t children = 100'000;
+
+[[gnu::noinline]] std::uint64_t work(std::uint64_t value, std::size_t steps) {
+    for (; steps > 0; --steps) {
+        value = (value ^ value >> 29U) * 0xBF58476D1CE4E5B9U;
+        __asm__ volatile("" : "+r"(value));
+    }
+    return value;
+}
+
+std::size_t steps_in(std::size_t nanoseconds) {
+    static const double step_ns = [] {
+        constexpr std::size_t steps = 10'000;
+        std::vector<double> times(101);
+        for (double& time : times) {
+            const double start = now_ns();
+            work(1, steps);
+            time = (now_ns() - start) / steps;
+        }
+        return median(times);
+    }();
+    return static_cast<std::size_t>(std::ceil(static_cast<double>(nanoseconds) / step_ns));
+}
+
+double time_bare(std::size_t steps) {
+    const double start = now_ns();
+    std::uint64_t value = 1;
+    for (std::size_t i = 0; i < children / 2; ++i) {
+        value = work(value, steps);
+    }
+    return now_ns() - start;
+}
+
+void run_recorded(std::size_t steps) {
+    TARE_RANGE("parent");
+    std::uint64_t value = 1;
+    for (std::size_t i = 0; i < children; ++i) {
+        TARE_RANGE("child");
+        value = work(value, steps);
+    }
+}
+
+Variant correction_variant(const char* name, Clock clock) {
+    const auto pass = [clock](const Scenario& scenario, const Variant::Timed& timed) {
+        const std::size_t steps = steps_in(scenario.size);
+        // Half of the baseline comes before and half after, which cancels a steady drift.
+        double bare_ns = time_bare(steps);
+        Recording recording{{.clock = clock, .memory_limit = detail::no_memory_limit}};
+        timed([&] { run_recorded(steps); });
+        const Trace trace = recording.stop();
+        bare_ns += time_bare(steps);
+
+        const SummaryRow parent = summarize(trace, {GroupBy::tree, SortBy::name, true}).rows.at(0);
+        if (!parent.corrected) {
+            throw std::runtime_error{"the trace does not know its cost"};
+        }
+        const auto width_ns =
+            static_cast<double>(parent.measured.total_ns - parent.corrected->total_ns);
+        return Pass{
+            static_cast<double>(parent.measured.total_ns),
+            {{"ranges", children}, {"baseline_ns", bare_ns}, {"bound_ns", width_ns / children}}};
+    };
+    return {.name = name, .pass = pass, .least_passes = 10};
+}
+
+}  // namespace
+
+Family correction_family() {
+    return {.name = "correction",
+            .scenarios = {{.name = "100ns", .size = 100}, {.name = "1us", .size = 1000}},
+            .variants = {correction_variant("tsc", Clock::tsc),
+                         correction_variant("tsc_fenced", Clock::tsc_fenced)},
+            .unit = units::child,
+            .baseline = "no_profiler"};
+}
+
+}  // namespace tare::harness

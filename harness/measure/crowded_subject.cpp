@@ -1,0 +1,75 @@
+#include "harness/measure/crowded_subject.hpp"
+
+#include <sched.h>
+
+#include <stdexcept>
+
+#include "harness/measure/machine.hpp"
+#include "profiler/trace/decode.hpp"
+
+namespace tare::harness {
+
+CrowdedSubject::CrowdedSubject()
+    : RecorderSubject{&scenarios::iterate<scenarios::PushPopProbe>, detail::shipped_channel,
+                      detail::shipped_setup({}, detail::tsc_unavailable())} {}
+
+void CrowdedSubject::meet(const std::function<Workload()>& make_workload) {
+    const int own = sched_getcpu();
+    for (const int cpu : usable_cpus()) {
+        if (cpu == own) {
+            continue;
+        }
+        Worker& worker = workers_.emplace_back();
+        worker.thread =
+            std::jthread{[&worker, cpu, make_workload, run = loop()](const std::stop_token& done) {
+                pin_thread(cpu);
+                Workload workload = make_workload();
+                while (!done.stop_requested()) {
+                    run(workload, 1);
+                    ++worker.iterations;
+                }
+            }};
+        while (worker.iterations == 0) {
+            std::this_thread::yield();
+        }
+    }
+}
+
+void CrowdedSubject::start(RefillObserver* observer) {
+    observer_ = observer;
+    RecorderSubject::start(this);
+    for (Worker& worker : workers_) {
+        worker.at_start = worker.iterations;
+    }
+}
+
+void CrowdedSubject::stop() {
+    // This waits only if another program kept a worker off its CPU for the whole sample.
+    for (const Worker& worker : workers_) {
+        while (worker.iterations < worker.at_start + 2) {
+            std::this_thread::yield();
+        }
+    }
+    RecorderSubject::stop();
+}
+
+Recorded CrowdedSubject::inspect() const {
+    if (detail::threads_of(trace()).size() != workers_.size() + 1) {
+        throw std::runtime_error{"not every CPU recorded"};
+    }
+    return RecorderSubject::inspect();
+}
+
+void CrowdedSubject::refill_begins() noexcept {
+    if (std::this_thread::get_id() == measuring_ && observer_ != nullptr) {
+        observer_->refill_begins();
+    }
+}
+
+void CrowdedSubject::refill_ends(std::size_t bytes) noexcept {
+    if (std::this_thread::get_id() == measuring_ && observer_ != nullptr) {
+        observer_->refill_ends(bytes);
+    }
+}
+
+}  // namespace tare::harness

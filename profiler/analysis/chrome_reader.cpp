@@ -1,0 +1,251 @@
+#include <algorithm>
+#include <map>
+#include <stdexcept>
+
+#include <fmt/core.h>
+
+#include <tare/analysis.hpp>
+
+#include "profiler/analysis/chrome_parser.hpp"
+#include "profiler/analysis/loaded_trace.hpp"
+#include "profiler/formats/trace_format.hpp"
+
+namespace tare::detail {
+namespace {
+
+/// Null if there is no such member, or no such object.
+const Json& at(const Json& object, const char* key) {
+    static const Json nothing;
+    const auto found = object.find(key);
+    return found != object.end() ? *found : nothing;
+}
+
+std::string text_of(const Json& value) {
+    if (value.is_string()) {
+        return value.get<std::string>();
+    }
+    return value.is_null() ? "" : value.dump();
+}
+
+std::uint64_t count_of(const Json& value) {
+    return value.is_number_unsigned() ? value.get<std::uint64_t>() : 0;
+}
+
+std::vector<InputText> inputs_from(const Json& arguments) {
+    std::vector<InputText> inputs(at(arguments, "Input Dims").size());
+    for (const auto& [key, member] : {std::pair{"Input Dims", &InputText::dims},
+                                      {"Input Strides", &InputText::strides},
+                                      {"Input type", &InputText::type},
+                                      {"Concrete Inputs", &InputText::value}}) {
+        const Json& list = at(arguments, key);
+        const bool is_json = member == &InputText::dims || member == &InputText::strides;
+        for (std::size_t i = 0; list.is_array() && i < std::min(list.size(), inputs.size()); ++i) {
+            inputs[i].*member = is_json ? list[i].dump() : text_of(list[i]);
+        }
+    }
+    return inputs;
+}
+
+class ChromeReader {
+public:
+    void add(const Json& event) {
+        const std::string phase = text_of(at(event, "ph"));
+        const bool has_time = at(event, "ts").is_number();
+        const Json& length = at(event, "dur");
+        if (phase == "M") {
+            if (at(event, "name") == "thread_name") {
+                trace_->tracks[track_of(event)].thread.name =
+                    text_of(at(at(event, "args"), "name"));
+            }
+        } else if (has_time && phase == "X" && length.is_number() && length >= 0) {
+            add_span(event).end_ns += length.get<std::int64_t>();
+        } else if (has_time && (phase == "i" || phase == "I" || phase == "R" || phase == "n")) {
+            add_span(event).is_mark = true;
+        } else if (has_time && (phase == "B" || phase == "E")) {
+            const std::size_t track = track_of(event);
+            edges_[track].push_back({span_from(event, track), track, phase == "B"});
+        } else if (has_time && (phase == "b" || phase == "e")) {
+            const std::size_t track = track_of(event);
+            const Json id{at(event, "pid"), at(event, "cat"), at(event, "id"), at(event, "id2")};
+            async_edges_[id.dump()].push_back({span_from(event, track), track, phase == "b"});
+        } else if (phase != "s" && phase != "t" &&
+                   phase != "f") {  // Flows hold no time of their own.
+            ++trace_->known.skipped_events;
+        }
+    }
+
+    std::shared_ptr<const LoadedTrace> finish(const Json& other_data) && {
+        const bool is_ours = read_facts(other_data);
+        for (const Track& track : trace_->tracks) {
+            for (const Span& span : track.spans) {
+                last_ns_ = std::max(last_ns_, span.end_ns);
+            }
+        }
+        for (auto& [track, edges] : edges_) {
+            for (const Edge& edge : pair_up(std::move(edges))) {
+                trace_->tracks[edge.track].spans.push_back(edge.span);
+            }
+        }
+        for (auto& [id, edges] : async_edges_) {
+            for (const Edge& edge : pair_up(std::move(edges))) {
+                trace_->async_spans.emplace_back(edge.span, edge.track);
+            }
+        }
+        if (trace_->known.skipped_events > 0 && first_ns_ > last_ns_) {
+            throw std::runtime_error{
+                fmt::format("none of its {} events is a range or a mark of a Chrome trace",
+                            trace_->known.skipped_events)};
+        }
+        arrange(is_ours);
+        return trace_;
+    }
+
+private:
+    struct Edge {
+        Span span;
+        std::size_t track;
+        bool begins;
+    };
+
+    /// A number stays itself. Any other id gets a number from far above those that systems give
+    /// out.
+    std::uint32_t number_of(const Json& id) {
+        constexpr std::uint32_t first_made_up = 2'000'000'000;
+        if (id.is_number_unsigned() && id.get<std::uint64_t>() < first_made_up) {
+            return id.get<std::uint32_t>();
+        }
+        return first_made_up +
+               ids_.try_emplace(id.dump(), static_cast<std::uint32_t>(ids_.size())).first->second;
+    }
+
+    std::size_t track_of(const Json& event) {
+        const Json& thread = at(event, "tid");
+        const std::pair key{number_of(at(event, "pid")), thread.is_null() ? 0 : number_of(thread)};
+        const auto [found, is_new] = tracks_.try_emplace(key, trace_->tracks.size());
+        if (is_new) {
+            trace_->tracks.push_back(
+                {{key.first, key.second, thread.is_string() ? text_of(thread) : ""}, {}});
+        }
+        return found->second;
+    }
+
+    Span span_from(const Json& event, std::size_t track) {
+        const Json& arguments = at(event, "args");
+        Span span;
+        span.name = *trace_->names.insert(text_of(at(event, "name"))).first;
+        span.start_ns = span.end_ns = at(event, "ts").get<std::int64_t>();
+        span.unfinished = at(arguments, "unfinished") == true;
+        const Json& depth = at(arguments, "depth");
+        span.depth = depth.is_number_unsigned() ? depth.get<std::uint32_t>() : unknown_depth;
+        if (const Json& number = at(arguments, "Sequence number"); number.is_number_unsigned()) {
+            const auto forward =
+                static_cast<std::uint32_t>(count_of(at(arguments, "Fwd thread id")));
+            span.is_backward = forward != 0;
+            span.link = {number.get<std::int64_t>(),
+                         span.is_backward ? forward : trace_->tracks[track].thread.number};
+        }
+        if (at(arguments, "Input Dims").is_array()) {
+            span.inputs = &trace_->input_lists.emplace_back(inputs_from(arguments));
+        }
+        first_ns_ = std::min(first_ns_, span.start_ns);
+        last_ns_ = std::max(last_ns_, span.start_ns);
+        return span;
+    }
+
+    Span& add_span(const Json& event) {
+        const std::size_t track = track_of(event);
+        return trace_->tracks[track].spans.emplace_back(span_from(event, track));
+    }
+
+    /// Returns the beginnings, each with its end filled in.
+    std::vector<Edge> pair_up(std::vector<Edge> edges) {
+        std::ranges::stable_sort(edges, {}, [](const Edge& edge) { return edge.span.start_ns; });
+        std::vector<Edge*> open;
+        for (Edge& edge : edges) {
+            if (edge.begins) {
+                open.push_back(&edge);
+            } else if (open.empty()) {
+                ++trace_->known.unmatched_ends;
+            } else {
+                open.back()->span.end_ns = edge.span.start_ns;
+                open.pop_back();
+            }
+        }
+        for (Edge* edge : open) {
+            edge->span.end_ns = last_ns_;
+            edge->span.unfinished = true;
+        }
+        std::erase_if(edges, [](const Edge& edge) { return !edge.begins; });
+        return edges;
+    }
+
+    bool read_facts(const Json& data) {
+        const Json& format = at(data, "tare_format");
+        if (format.is_null()) {
+            return false;
+        }
+        if (format != chrome_format_version) {
+            throw std::runtime_error{fmt::format(
+                "this trace has format {}, and this tare reads format {}. Use a newer tare",
+                text_of(format), chrome_format_version)};
+        }
+        TraceFacts& facts = trace_->known;
+        facts.start_unix_ns = count_of(at(data, "start_unix_ns"));
+        facts.duration_ns = static_cast<std::int64_t>(count_of(at(data, "duration_ns")));
+        facts.losses = {count_of(at(data, "dropped_ranges")), count_of(at(data, "dropped_marks")),
+                        count_of(at(data, "dropped_inputs"))};
+        facts.unmatched_ends = count_of(at(data, "unmatched_ends"));
+        facts.clock = text_of(at(data, "clock"));
+        facts.clock_fallback = text_of(at(data, "clock_fallback"));
+        if (const Json& cost = at(data, "range_cost_ns"); cost.is_number() && cost >= 0) {
+            facts.range_cost_ns = cost.get<double>();
+        }
+        return true;
+    }
+
+    /// Makes times count from the start, and nests each track.
+    void arrange(bool is_ours) {
+        const std::int64_t origin = is_ours ? std::min<std::int64_t>(0, first_ns_) : first_ns_;
+        if (first_ns_ <= last_ns_ && __builtin_sub_overflow(last_ns_, origin, &last_ns_)) {
+            throw std::runtime_error{"its times lie centuries apart. Are they in microseconds?"};
+        }
+        trace_->known.duration_ns = std::max(trace_->known.duration_ns, last_ns_);
+        for (std::size_t index = 0; index < trace_->tracks.size(); ++index) {
+            for (const Span& span : nest(trace_->tracks[index].spans, is_ours)) {
+                trace_->async_spans.emplace_back(span, index);
+            }
+            for (Span& span : trace_->tracks[index].spans) {
+                span.start_ns -= origin;
+                span.end_ns -= origin;
+            }
+        }
+        for (auto& [span, track] : trace_->async_spans) {
+            span.start_ns -= origin;
+            span.end_ns -= origin;
+        }
+        std::ranges::stable_sort(trace_->async_spans, {},
+                                 [](const auto& each) { return each.first.start_ns; });
+    }
+
+    std::shared_ptr<LoadedTrace> trace_ = std::make_shared<LoadedTrace>();
+    std::map<std::string, std::uint32_t> ids_;
+    std::map<std::pair<std::uint32_t, std::uint32_t>, std::size_t> tracks_;
+    std::map<std::size_t, std::vector<Edge>> edges_;
+    std::map<std::string, std::vector<Edge>> async_edges_;
+    std::int64_t first_ns_ = std::numeric_limits<std::int64_t>::max();
+    std::int64_t last_ns_ = std::numeric_limits<std::int64_t>::min();
+};
+
+}  // namespace
+}  // namespace tare::detail
+
+tare::Trace tare::load_trace(const std::filesystem::path& path) {
+    try {
+        detail::ChromeReader reader;
+        const detail::Json other_data = detail::parse_chrome_events(
+            path, [&](const detail::Json& event) { reader.add(event); });
+        return detail::make_trace(std::move(reader).finish(other_data));
+    } catch (const std::runtime_error& error) {
+        throw std::runtime_error{fmt::format("{}: {}", path.string(), error.what())};
+    }
+}

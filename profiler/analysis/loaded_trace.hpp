@@ -1,0 +1,44 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+#include "profiler/trace/source.hpp"
+
+namespace tare::detail {
+
+/// One thread's spans.
+struct Track {
+    ThreadInfo thread;
+    std::vector<Span> spans;
+};
+
+/// A span whose depth is for nest() to work out.
+inline constexpr std::uint32_t unknown_depth = ~std::uint32_t{0};
+
+/// Sorts `spans` and gives each its depth. Those that overlap another in part cannot nest there,
+/// and are returned. If `in_order`, spans that start together are already in order of beginning.
+std::vector<Span> nest(std::vector<Span>& spans, bool in_order);
+
+/// A trace that was read from a file, and is held whole.
+struct LoadedTrace final : TraceSource {
+    TraceFacts known;
+    std::vector<Track> tracks;
+    std::vector<std::pair<Span, std::size_t>> async_spans;  ///< With the index of a track.
+    // What the spans point to.
+    std::unordered_set<std::string> names;
+    std::deque<std::vector<InputText>> input_lists;
+
+    [[nodiscard]] TraceFacts facts() const override { return known; }
+    [[nodiscard]] std::uint64_t dropped_ranges() const noexcept override {
+        return known.losses.ranges;
+    }
+    void visit(TraceVisitor& visitor) const override;
+    [[nodiscard]] std::vector<InputText> inputs(const Span& span) const override {
+        return *static_cast<const std::vector<InputText>*>(span.inputs);
+    }
+};
+
+}  // namespace tare::detail

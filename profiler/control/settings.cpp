@@ -1,0 +1,131 @@
+#include "profiler/control/settings.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <stdexcept>
+
+#include <fmt/core.h>
+
+#include <tare/detail/block_source.hpp>
+
+namespace tare::detail {
+namespace {
+
+std::string lower_case(std::string_view text) {
+    std::string lower;
+    for (const char letter : text) {
+        if (letter != ' ') {
+            lower +=
+                letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+        }
+    }
+    return lower;
+}
+
+/// Absent if the variable is unset or empty, or, with a warning, if `parse` refuses it.
+template <class T>
+std::optional<T> read_setting(const char* name, T (*parse)(std::string_view)) {
+    const char* const text = secure_getenv(name);
+    if (text == nullptr || *text == '\0') {
+        return std::nullopt;
+    }
+    try {
+        return parse(text);
+    } catch (const std::invalid_argument& error) {
+        warn(fmt::format("{}={} is ignored: {}.", name, text, error.what()));
+        return std::nullopt;
+    }
+}
+
+}  // namespace
+
+std::size_t parse_memory_limit(std::string_view text) {
+    double number = 0;
+    const std::string plain = lower_case(text);
+    const auto [rest, error] = std::from_chars(plain.data(), plain.data() + plain.size(), number);
+    std::string_view unit{rest};
+    double scale = 1;
+    if (const std::size_t power = std::string_view{"kmgt"}.find(*rest);
+        power != std::string_view::npos) {
+        unit.remove_prefix(1);
+        scale = std::pow(unit == "b" ? 1000 : 1024, power + 1);
+        unit.remove_prefix(unit.starts_with('i') ? 1 : 0);
+    }
+    const double bytes = number * scale;
+    if (error != std::errc{} || !(unit.empty() || unit == "b") || !(bytes >= 0 && bytes < 1e18)) {
+        throw std::invalid_argument{"it is not a size such as 8MiB"};
+    }
+    if (bytes < block_bytes) {
+        throw std::invalid_argument{"the least limit is 256KiB"};
+    }
+    return static_cast<std::size_t>(bytes);
+}
+
+WhenFull parse_when_full(std::string_view text) {
+    const std::string word = lower_case(text);
+    if (word != "drop" && word != "keep_newest") {
+        throw std::invalid_argument{"it is neither drop nor keep_newest"};
+    }
+    return word == "drop" ? WhenFull::drop : WhenFull::keep_newest;
+}
+
+int parse_snapshot_signal(std::string_view text) {
+    const std::string word = lower_case(text);
+    for (const auto& [name, number] : {std::pair{"usr1", SIGUSR1}, {"usr2", SIGUSR2}}) {
+        if (word == name || word == std::string{"sig"} + name || word == std::to_string(number)) {
+            return number;
+        }
+    }
+    throw std::invalid_argument{"it is neither USR1 nor USR2"};
+}
+
+std::string expand_path(std::string_view pattern, long process, std::string_view rank) {
+    std::string path;
+    for (std::size_t at = 0; at < pattern.size(); ++at) {
+        const std::string_view two = pattern.substr(at, 2);
+        if (two == "%p" || two == "%r") {
+            path += two == "%p" ? std::to_string(process) : std::string{rank};
+        } else {
+            path += pattern[at];
+        }
+        at += two == "%p" || two == "%r" || two == "%%" ? 1U : 0U;
+    }
+    return path;
+}
+
+std::string launcher_rank() {
+    // The innermost launcher first: torchrun may itself run under Slurm or MPI.
+    for (const char* name :
+         {"RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"}) {
+        const char* const text = secure_getenv(name);
+        const std::string_view rank = text != nullptr ? text : "";
+        if (!rank.empty() && rank.find_first_not_of("0123456789") == std::string_view::npos) {
+            return std::string{rank};
+        }
+    }
+    return "0";
+}
+
+void warn(std::string_view message) noexcept {
+    static_cast<void>(
+        std::fprintf(stderr, "tare: %.*s\n", static_cast<int>(message.size()), message.data()));
+}
+
+Options with_environment(Options options) {
+    static const auto memory_limit = read_setting("TARE_MEMORY_LIMIT", parse_memory_limit);
+    static const auto when_full = read_setting("TARE_WHEN_FULL", parse_when_full);
+    options.memory_limit = options.memory_limit ? options.memory_limit : memory_limit;
+    options.when_full = options.when_full ? options.when_full : when_full;
+    return options;
+}
+
+std::optional<int> snapshot_signal() {
+    return read_setting("TARE_SNAPSHOT_SIGNAL", parse_snapshot_signal);
+}
+
+}  // namespace tare::detail

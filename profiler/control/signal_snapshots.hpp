@@ -1,0 +1,11 @@
+#pragma once
+
+#include <filesystem>
+
+namespace tare::detail {
+
+/// From now on, `signal` saves a snapshot of whichever recording is running. For `path` t.json they
+/// are t.snapshot-1.json and so on. Call it once; on failure it warns.
+void snapshot_on_signal(int signal, const std::filesystem::path& path) noexcept;
+
+}  // namespace tare::detail

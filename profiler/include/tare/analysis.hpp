@@ -1,0 +1,16 @@
+#pragma once
+
+// Link tare::analysis for this header.
+
+#include <filesystem>
+
+#include <tare/summary.hpp>
+#include <tare/trace.hpp>
+
+namespace tare {
+
+/// Reads a Chrome trace, plain or gzipped, from tare or another tool. Throws std::runtime_error
+/// with the path, the place and the likely cause.
+Trace load_trace(const std::filesystem::path& path);
+
+}  // namespace tare

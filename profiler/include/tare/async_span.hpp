@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <utility>
+
+namespace tare {
+
+/// A span that need not nest with any range, and that may end on another thread: move it there.
+class AsyncSpan {
+public:
+    AsyncSpan() = default;
+    /// Begins now. The name is copied.
+    explicit AsyncSpan(std::string_view name) noexcept;
+    AsyncSpan(AsyncSpan&& other) noexcept
+        : id_{other.id_}, epoch_{std::exchange(other.epoch_, 0)} {}
+    AsyncSpan& operator=(AsyncSpan&& other) noexcept {
+        if (this != &other) {
+            end();
+            id_ = other.id_;
+            epoch_ = std::exchange(other.epoch_, 0);
+        }
+        return *this;
+    }
+    ~AsyncSpan() { end(); }
+
+    /// Does nothing the second time.
+    void end() noexcept;
+
+private:
+    std::uint64_t id_ = 0;
+    std::uint32_t epoch_ = 0;
+};
+
+}  // namespace tare

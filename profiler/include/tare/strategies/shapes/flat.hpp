@@ -1,0 +1,146 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include <tare/detail/cursor.hpp>
+#include <tare/detail/input.hpp>
+
+namespace tare::detail {
+
+/// Appends tags, sizes and strides straight to the thread's event blocks. It allocates nothing, and
+/// leaves all the structure to be rebuilt by decoding.
+struct FlatShapes {
+    static constexpr std::string_view name = "flat";
+
+    /// A word of tag, dtype and the two counts; then 64 bits for each size, stride or value. Past
+    /// `limit` it writes nothing but goes on counting, so one pass finds either the event or its
+    /// size.
+    class Encoder : public InputSink<Encoder> {
+    public:
+        Encoder(std::uintptr_t start, std::uintptr_t limit) : at_{start}, limit_{limit} {}
+
+        template <class Sizes, class Strides>
+        [[gnu::always_inline]] void tensor(Dtype dtype, const Sizes& sizes,
+                                           const Strides& strides) {
+            const std::size_t rank = std::size(sizes);
+            const std::size_t stride_count = std::size(strides);
+            if ((rank | stride_count) > max_rank) [[unlikely]] {
+                put(InputTag::other);
+            } else if (Word* const out = next(); take(1 + 2 * (rank + stride_count))) [[likely]] {
+                *out = static_cast<Word>(static_cast<Word>(InputTag::tensor) |
+                                         static_cast<Word>(dtype) << 8U | rank << 16U |
+                                         stride_count << 24U);
+                copy(strides, copy(sizes, out + 1));
+            }
+        }
+
+        [[gnu::always_inline]] void put(InputTag tag) {
+            if (Word* const out = next(); take(1)) [[likely]] {
+                *out = static_cast<Word>(tag);
+            }
+        }
+
+        [[gnu::always_inline]] void put(InputTag tag, std::uint64_t bits) {
+            if (Word* const out = next(); take(3)) [[likely]] {
+                *out = static_cast<Word>(tag);
+                store_words(out + 1, bits);
+            }
+        }
+
+        [[nodiscard]] std::uintptr_t end() const { return at_; }
+
+    private:
+        static constexpr std::size_t max_rank = 255;
+
+        [[gnu::always_inline]] Word* next() const {
+            // NOLINTNEXTLINE(performance-no-int-to-ptr): as a pointer it could not pass the end.
+            return reinterpret_cast<Word*>(at_);
+        }
+        [[gnu::always_inline]] bool take(std::size_t words) {
+            at_ += words * sizeof(Word);
+            return at_ <= limit_;
+        }
+
+        template <class Numbers>
+        [[gnu::always_inline]] static Word* copy(const Numbers& numbers, Word* out) {
+            for (const auto number : numbers) {
+                auto wide = static_cast<std::int64_t>(number);
+                // Keeps this a plain loop: for a few numbers, memcpy and vector code both lose.
+                __asm__("" : "+r"(wide));
+                store_words(out, wide);
+                out += 2;
+            }
+            return out;
+        }
+
+        std::uintptr_t at_;
+        std::uintptr_t limit_;
+    };
+
+    template <class Recorder, class... Values>
+    [[gnu::always_inline]] static void record(Epoch epoch, const Values&... values) noexcept {
+        Cursor& cursor = Recorder::State::cursor();
+        Word* const header = cursor.next.load(std::memory_order_relaxed);
+        const std::uintptr_t limit = cursor.limit.load(std::memory_order_relaxed);
+        if (const std::size_t words = encode(cursor, header, limit, values...)) [[unlikely]] {
+            record_cold<Recorder>(epoch, words - 1, values...);
+        }
+    }
+
+    static std::vector<Input> decode(std::span<const Word> words) {
+        std::vector<Input> inputs;
+        for (const Word* in = words.data(); in != words.data() + words.size();) {
+            const auto number = [&] { return load_words<std::int64_t>((in += 2) - 2); };
+            const Word head = *in++;
+            Input& input = inputs.emplace_back();
+            input.tag = static_cast<InputTag>(head & 0xFFU);
+            input.dtype = static_cast<Dtype>(head >> 8U & 0xFFU);
+            input.sizes.resize(head >> 16U & 0xFFU);
+            input.strides.resize(head >> 24U);
+            for (auto* numbers : {&input.sizes, &input.strides}) {
+                for (std::int64_t& each : *numbers) {
+                    each = number();
+                }
+            }
+            if (input.tag >= InputTag::boolean && input.tag <= InputTag::real) {
+                input.bits = static_cast<std::uint64_t>(number());
+            }
+        }
+        return inputs;
+    }
+
+private:
+    /// Publishes the event and returns 0, or returns the words that it needs, header included.
+    template <class... Values>
+    [[gnu::always_inline]] static std::size_t encode(Cursor& cursor, Word* header,
+                                                     std::uintptr_t limit,
+                                                     const Values&... values) noexcept {
+        const auto start = reinterpret_cast<std::uintptr_t>(header);
+        Encoder encoder{start + sizeof(Word), limit};
+        (encoder.add(values), ...);
+        const std::size_t words = (encoder.end() - start) / sizeof(Word);
+        if (encoder.end() > limit) [[unlikely]] {
+            return words;
+        }
+        *header = make_header(Kind::inputs, static_cast<Word>(words - 1));
+        cursor.next.store(header + words, std::memory_order_release);
+        return 0;
+    }
+
+    template <class Recorder, class... Values>
+    [[gnu::noinline, gnu::cold]] static void record_cold(Epoch epoch, std::size_t words,
+                                                         const Values&... values) noexcept {
+        Cursor& cursor = Recorder::State::cursor();
+        if (Word* const at =
+                reserve(Recorder::State::channel(), cursor, epoch, Kind::inputs, words)) {
+            if (encode(cursor, at - 1, reinterpret_cast<std::uintptr_t>(at + words), values...) !=
+                0) {
+                // The values grew between the two passes. The header stands, with no inputs.
+                cursor.next.store(at, std::memory_order_release);
+            }
+        }
+    }
+};
+
+}  // namespace tare::detail

@@ -1,0 +1,16 @@
+// This links without the library, and exits 0 if no macro evaluated its argument.
+
+#define TARE_DISABLE
+
+#include <string>
+
+#include <tare/tare.hpp>
+
+int main(int argc, char** argv) {
+    int evaluated = 0;
+    TARE_RANGE("range");
+    TARE_RANGE_DYNAMIC(std::to_string(++evaluated) + argv[0]);
+    TARE_INPUTS(++evaluated, argc);
+    TARE_MARK("mark");
+    return evaluated;
+}

@@ -1,0 +1,159 @@
+#include <filesystem>
+#include <map>
+#include <random>
+#include <stdexcept>
+#include <string>
+
+#include <gmock/gmock.h>
+
+#include <tare/analysis.hpp>
+
+#include "tests/profiler/decoded.hpp"
+#include "tests/profiler/scripted.hpp"
+#include "tests/shell.hpp"
+
+namespace tare::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+Trace load(const std::string& text) {
+    const Scratch scratch;
+    return load_trace(scratch.write("t.json", text));
+}
+
+TEST(Load, FormatOneOpensWhole) {
+    const Trace trace = load_trace(fixture("trace_format_1.json"));
+    EXPECT_EQ(outline(trace), "step? .mul .!loss .MulBackward?");
+    const Scratch scratch;
+    trace.save(scratch / "again.json");
+    EXPECT_EQ(read_file(scratch / "again.json"), read_file(fixture("trace_format_1.json")));
+}
+
+TEST(Load, RangesThatEndOnOneTickKeepTheirTree) {
+    Scripted script;
+    script.push("a").push("b").at(10).push("inside").pop().pop().push("after b").pop().pop();
+    const Scratch scratch;
+    script.push("after a").pop().push("c").at(20).pop().trace().save(scratch / "t.json");
+    EXPECT_EQ(outline(load_trace(scratch / "t.json")), "a .b ..inside .after b after a c");
+}
+
+TEST(Load, AsynchronousSpansSurvive) {
+    Recording recording;
+    AsyncSpan first{"first"};
+    const AsyncSpan second{"second"};
+    first.end();
+    const Scratch scratch;
+    recording.stop().save(scratch / "t.json");
+    EXPECT_EQ(outline(load_trace(scratch / "t.json")), "~first ~second?");
+}
+
+TEST(Load, ReadsUnsortedPairsWithTextIdsInAnUnclosedArray) {
+    const Trace trace = load(R"([
+        {"ph":"E","ts":9,"pid":"GPU","tid":"stream 7"},
+        {"ph":"X","name":"b","ts":"2.5","dur":1,"pid":"GPU","tid":"stream 7"},
+        {"ph":"B","name":"a","ts":1,"pid":"GPU","tid":"stream 7"},
+        {"ph":"B","name":"other process","ts":3,"pid":"CPU","tid":"stream 7"},
+        {"ph":"C","name":"a counter","ts":3,"args":{"value":NaN}},
+        {"ph":"X","name":"no length","ts":3},
+        {"ph":"X","name":"cut o)");
+    EXPECT_EQ(outline(trace), "a .b other process?");
+    const Summary summary = summarize(trace, {GroupBy::thread});
+    EXPECT_EQ(summary.rows.at(0).measured.self_ns, 7000);
+    EXPECT_THAT(summary.rows.at(0).thread, HasSubstr("stream 7"));
+    EXPECT_EQ(summary.skipped_events, 3U);
+    EXPECT_FALSE(summary.range_cost_ns);
+}
+
+TEST(Load, UnixTimesKeepEveryNanosecond) {
+    const Trace trace = load(R"({"traceEvents":[
+        {"ph":"X","name":"a","ts":1798000000000000.001,"dur":0.030},
+        {"ph":"X","name":"b","ts":1798000000000000.031,"dur":3e-2}]})");
+    ASSERT_EQ(outline(trace), "a b");
+    EXPECT_EQ(spans_of(trace)[1].end_ns, 60);
+}
+
+TEST(Load, ASpanThatOverlapsInPartIsAsynchronous) {
+    const Trace trace =
+        load(R"([{"ph":"X","name":"a","ts":0,"dur":10},{"ph":"X","name":"b","ts":5,"dur":10},])");
+    EXPECT_EQ(outline(trace), "a ~b");
+    EXPECT_EQ(summarize(trace).total.measured.self_ns, 10'000);
+}
+
+TEST(Load, BadFilesAreRefusedWithTheirCause) {
+    for (const auto& [text, cause] : std::map<std::string, std::string>{
+             {"", "the file is empty"},
+             {"name,calls\n", "not JSON"},
+             {R"({"context":{},"benchmarks":[]})", "not a Chrome trace"},
+             {"[1,2]", "none of its 2 events"},
+             {"{\"traceEvents\":[\n{\"ph\":", "line 2: the file is cut off"},
+             {"{\"traceEvents\":[\n\n{]}", "line 3: this is not valid JSON"},
+             {std::string(100, '['), "nested more than 64"},
+             {"\xFF\xFE[", "UTF-16"},
+             {"\x1F\x8B\x08 no gzip at all", "gzip data is damaged"},
+             {R"({"traceEvents":[],"otherData":{"tare_format":2}})", "Use a newer tare"}}) {
+        EXPECT_THAT([&bad = text] { load(bad); }, ThrowsMessage<std::runtime_error>(AllOf(
+                                                      HasSubstr("t.json: "), HasSubstr(cause))));
+    }
+}
+
+TEST(Load, AFileOverTheLimitIsRefusedUnread) {
+    const Scratch scratch;
+    std::filesystem::resize_file(scratch.write("t.json", "["), std::uintmax_t{5} << 30);
+    EXPECT_THAT([&] { load_trace(scratch / "t.json"); },
+                ThrowsMessage<std::runtime_error>(HasSubstr("limit of 4 GiB")));
+}
+
+TEST(Load, GzipIsWhatOtherProgramsMeanByIt) {
+    const Scratch scratch;
+    load_trace(fixture("trace_format_1.json")).save(scratch / "ours.json.gz");
+    const std::string plain = in_quotes(fixture("trace_format_1.json"));
+    EXPECT_EQ(
+        shell(scratch, "gzip -dc ours.json.gz | cmp - " + plain + "&& gzip -c " + plain + ">theirs")
+            .status,
+        0);
+    EXPECT_EQ(spans_of(load_trace(scratch / "theirs")).size(), 4U);
+}
+
+TEST(Load, DamagedFilesLoadOrAreRefusedButDoNoHarm) {
+    const std::string good = read_file(fixture("trace_format_1.json"));
+    const std::array<std::string, 10> pieces{
+        "", "[", "}", "\"", "-", "9e99", "99999999999999999999", "null", "\\", "\xFF"};
+    std::mt19937 random{1};
+    int loaded = 0;
+    for (int round = 0; round < 2000; ++round) {
+        std::string text = good;
+        text.replace(random() % text.size(), random() % 4, pieces.at(random() % pieces.size()));
+        try {
+            EXPECT_GE(
+                summarize(load(text), {GroupBy::shape, SortBy::self, true}).total.measured.self_ns,
+                0);
+            ++loaded;
+        } catch (const std::runtime_error& error) {
+            EXPECT_THAT(error.what(), HasSubstr("t.json: "));
+        }
+    }
+    EXPECT_TRUE(loaded > 100 && loaded < 1900) << loaded;
+}
+
+TEST(Load, PytorchsSelfTimesAreFoundAgain) {
+    const std::filesystem::path path = sample("pytorch_trace.json");
+    if (!exists(path)) {
+        GTEST_SKIP() << path << " is not here";
+    }
+    std::map<std::string, std::int64_t> self_ns;
+    for (const SummaryRow& row : summarize(load_trace(path)).rows) {
+        self_ns[row.name] = row.measured.self_ns;
+    }
+    const std::map<std::string, std::int64_t> expected{{"step", 244'224},
+                                                       {"forward", 57'120},
+                                                       {"aten::add", 74'142},
+                                                       {"aten::mul", 19'950},
+                                                       {"aten::clamp", 27'733}};
+    EXPECT_THAT(self_ns, testing::IsSupersetOf(expected));
+}
+
+}  // namespace
+}  // namespace tare::test

@@ -1,0 +1,128 @@
+#include <algorithm>
+#include <atomic>
+#include <barrier>
+#include <thread>
+
+#include <gtest/gtest.h>
+
+#include <tare/strategies/alloc/lazy.hpp>
+
+#include "profiler/record/session.hpp"
+#include "tests/profiler/decoded.hpp"
+
+namespace tare::test {
+namespace {
+
+constexpr std::size_t mib = std::size_t{1} << 20;
+
+struct WatchedAlloc final : detail::BlockSource {
+    std::atomic<std::size_t> held{0};
+    std::atomic<std::size_t> most{0};
+
+    detail::Memory acquire(std::size_t /*full_bytes*/) noexcept override {
+        most = std::max(most.load(), held += detail::block_bytes);
+        return detail::map_pages(detail::block_bytes);
+    }
+    void release(detail::Memory memory) noexcept override {
+        held -= memory.size();
+        detail::unmap_pages(memory);
+    }
+};
+
+/// The shipped recorder, with its blocks counted.
+class Memory : public testing::Test {
+protected:
+    void start(const Options& options) {
+        detail::Setup setup = detail::shipped_setup(options, detail::tsc_unavailable());
+        setup.source = &source;
+        source.most = source.held.load();
+        epoch_ = detail::start_session(detail::shipped_channel, setup);
+    }
+    [[nodiscard]] Trace stop() const {
+        return detail::make_trace(detail::stop_session(detail::shipped_channel, epoch_));
+    }
+
+    WatchedAlloc& source = detail::immortal<WatchedAlloc>();
+
+private:
+    detail::Epoch epoch_ = detail::off;
+};
+
+/// `ranges` in all: one root, and pairs of a parent and a child.
+void record_tree(std::uint64_t ranges) {
+    TARE_RANGE("root");
+    for (std::uint64_t i = 0; i < (ranges - 2) / 2; ++i) {
+        TARE_RANGE("parent");
+        TARE_RANGE("child");
+    }
+    TARE_RANGE("last");
+}
+
+bool nests_rightly(const std::vector<Span>& spans) {
+    return std::ranges::all_of(spans, [](const Span& span) {
+        const std::uint32_t depth = span.name == "child" ? 2 : 1;
+        return span.depth == (span.name == "root" ? 0 : depth) && !span.unfinished;
+    });
+}
+
+TEST_F(Memory, TenMillionRangesLevelOffAtTheLimitAndAreAllAccountedFor) {
+    for (const WhenFull when_full : {WhenFull::drop, WhenFull::keep_newest}) {
+        start({.memory_limit = 8 * mib, .when_full = when_full});
+        record_tree(10'000'000);
+        const Trace trace = stop();
+        const std::vector<Span> spans = spans_of(trace);
+        EXPECT_LE(source.most, 8 * mib);
+        EXPECT_GT(spans.size(), 7 * mib / 12);
+        EXPECT_EQ(spans.size() + trace.dropped_ranges(), 10'000'000U);
+        EXPECT_TRUE(nests_rightly(spans));
+        EXPECT_EQ(spans.front().name, "root");
+        EXPECT_EQ(spans.back().name == "last", when_full == WhenFull::keep_newest);
+    }
+}
+
+TEST_F(Memory, ThreadsShareOneLimit) {
+    for (const WhenFull when_full : {WhenFull::drop, WhenFull::keep_newest}) {
+        start({.memory_limit = 2 * mib, .when_full = when_full});
+        {
+            const std::jthread first{record_tree, 300'000};
+            const std::jthread second{record_tree, 300'000};
+            record_tree(300'000);
+        }
+        const Trace trace = stop();
+        const std::vector<Span> spans = spans_of(trace);
+        // An exiting thread's last block is counted off just before it is released.
+        EXPECT_LE(source.most, 2 * mib + 2 * detail::block_bytes);
+        EXPECT_EQ(spans.size() + trace.dropped_ranges(), 900'000U);
+        EXPECT_TRUE(nests_rightly(spans));
+    }
+}
+
+TEST_F(Memory, TheLeastLimitStillKeepsTheNewest) {
+    start({.memory_limit = 0, .when_full = WhenFull::keep_newest});
+    record_tree(100'000);
+    const Trace trace = stop();
+    EXPECT_TRUE(outline(trace).starts_with("root ") && outline(trace).ends_with(" .last"));
+    EXPECT_EQ(source.most, detail::block_bytes);
+}
+
+TEST_F(Memory, ComesBackWhileAWorkerSitsIdle) {
+    std::barrier meet{2};
+    start({});
+    const std::jthread worker{[&] {
+        record_tree(500'000);
+        meet.arrive_and_wait();
+        meet.arrive_and_wait();
+    }};
+    meet.arrive_and_wait();
+    EXPECT_GT(source.held, 5 * mib);
+    static_cast<void>(stop());
+    EXPECT_LE(source.held, detail::block_bytes);
+    meet.arrive_and_wait();
+}
+
+TEST_F(Memory, TheDefaultHasALimit) {
+    EXPECT_EQ(detail::shipped_setup({}, "").memory_limit, 256 * mib);
+}
+
+}  // namespace
+}  // namespace tare::test

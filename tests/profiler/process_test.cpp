@@ -1,0 +1,127 @@
+// Whole processes, and the settings in their environment.
+
+#include <filesystem>
+#include <map>
+#include <stdexcept>
+#include <string>
+
+#include <gmock/gmock.h>
+
+#include <tare/analysis.hpp>
+
+#include "profiler/control/settings.hpp"
+#include "tests/profiler/decoded.hpp"
+#include "tests/shell.hpp"
+
+namespace tare::test {
+namespace {
+
+using testing::EndsWith;
+using testing::HasSubstr;
+using testing::Not;
+using testing::StartsWith;
+
+class Process : public testing::Test {
+protected:
+    [[nodiscard]] Result host(const std::string& settings, const std::string& what = "") const {
+        return shell(scratch, settings + ' ' + in_quotes(TARE_TEST_HOST) + what);
+    }
+    [[nodiscard]] std::string saved(const std::string& name = "t.json") const {
+        return outline(load_trace(scratch / name));
+    }
+
+    Scratch scratch;
+};
+
+TEST_F(Process, TareTraceRecordsFromBeforeMainUntilAfterIt) {
+    const Result result = host("TARE_TRACE=t.json", "chdir");
+    EXPECT_EQ(result.status, 0);
+    EXPECT_EQ(result.err, "");
+    EXPECT_EQ(saved(), "before main main after main");
+}
+
+TEST_F(Process, WithoutTareTraceNothingIsWritten) {
+    EXPECT_EQ(host("").status + host("TARE_TRACE=").status, 0);
+    EXPECT_EQ(scratch.files(), 0);
+}
+
+TEST_F(Process, ThePathMayHoldTheRankAndTheProcessId) {
+    const Result result = host("echo $$; RANK=3 TARE_TRACE=%r-%p-%%.json.gz exec");
+    EXPECT_THAT(saved("3-" + std::to_string(std::stoi(result.out)) + "-%.json.gz"),
+                HasSubstr("main"));
+}
+
+TEST_F(Process, MayExitWhileAThreadRecords) {
+    EXPECT_EQ(host("TARE_TRACE=t.json TARE_MEMORY_LIMIT=1MiB", "busy").status, 0);
+    EXPECT_THAT(saved(), HasSubstr(" .busy"));
+}
+
+TEST_F(Process, TheLimitKeepsTheOldestOrTheNewestAndSaysSo) {
+    EXPECT_THAT(host("TARE_TRACE=t.json TARE_MEMORY_LIMIT=512KiB", "many").err,
+                HasSubstr("t.json lacks"));
+    EXPECT_THAT(saved(), StartsWith("before main main .many"));
+    EXPECT_THAT(saved(), Not(HasSubstr("last")));
+    EXPECT_EQ(host("TARE_TRACE=t.json TARE_MEMORY_LIMIT=512KiB TARE_WHEN_FULL=keep_newest", "many")
+                  .status,
+              0);
+    EXPECT_THAT(saved(), StartsWith("main .many"));
+    EXPECT_THAT(saved(), EndsWith(".!last after main"));
+}
+
+TEST_F(Process, ABadSettingGetsOneLineAndTheProgramRunsOn) {
+    for (const auto& [settings, message] : std::map<std::string, std::string>{
+             {"TARE_TRACE=none/t.json", "none/t.json: cannot be written"},
+             {"TARE_TRACE=t.txt", "names no trace format"},
+             {"TARE_TRACE=t.json TARE_MEMORY_LIMIT=lots", "TARE_MEMORY_LIMIT=lots is ignored"},
+             {"TARE_TRACE=t.json TARE_WHEN_FULL=panic", "neither drop nor keep_newest"},
+             {"TARE_SNAPSHOT_SIGNAL=KILL", "neither USR1 nor USR2"}}) {
+        const Result result = host(settings);
+        EXPECT_EQ(result.status, 0);
+        EXPECT_THAT(result.err, HasSubstr(message));
+        EXPECT_EQ(std::ranges::count(result.err, '\n'), 1) << result.err;
+    }
+}
+
+TEST_F(Process, AForkedChildRunsOnAndLeavesItsParentsFileAlone) {
+    ASSERT_EQ(
+        host("TARE_TRACE=t.json TARE_MEMORY_LIMIT=1MiB TARE_WHEN_FULL=keep_newest", "fork").status,
+        0);
+    EXPECT_EQ(scratch.files(), 1);
+    EXPECT_THAT(saved(), Not(HasSubstr("in the child")));
+}
+
+TEST_F(Process, AForkedChildRepeatsNoneOfItsParentsEvents) {
+    ASSERT_EQ(host("TARE_TRACE=%p.json TARE_MEMORY_LIMIT=1MiB", "fork").status, 0);
+    int children = 0;
+    for (const auto& file : std::filesystem::directory_iterator{scratch / ""}) {
+        children += saved(file.path().filename()) == "in the child after main" ? 1 : 0;
+    }
+    EXPECT_EQ(children, 20);
+    EXPECT_EQ(scratch.files(), 21);
+}
+
+TEST_F(Process, ASignalSavesASnapshotWithTheOpenRanges) {
+    EXPECT_EQ(host("TARE_TRACE=t.json TARE_SNAPSHOT_SIGNAL=USR1", "hang").status, 0);
+    EXPECT_EQ(saved("t.snapshot-1.json"), "before main main? .hung?");
+    EXPECT_EQ(saved(), "before main main .hung after main");
+}
+
+TEST_F(Process, TareTraceGivesWayToTheProgramsOwnRecording) {
+    EXPECT_THAT(host("TARE_TRACE=t.json", "own").err, HasSubstr("a recording of its own"));
+    EXPECT_EQ(saved(), "before main main?");
+    EXPECT_EQ(saved("own.json"), "!own");
+}
+
+TEST(Settings, SizesAreReadAsPeopleWriteThem) {
+    using detail::parse_memory_limit;
+    EXPECT_EQ(parse_memory_limit("8MiB"), 8'388'608U);
+    EXPECT_EQ(parse_memory_limit("8m"), 8'388'608U);
+    EXPECT_EQ(parse_memory_limit("1.5 GB"), 1'500'000'000U);
+    EXPECT_EQ(parse_memory_limit("300000"), 300'000U);
+    for (const char* bad : {"MiB", "-8MiB", "8", "8 MiBs", "1,5GB", "nan", "1e30"}) {
+        EXPECT_THROW(parse_memory_limit(bad), std::invalid_argument) << bad;
+    }
+}
+
+}  // namespace
+}  // namespace tare::test

@@ -1,0 +1,120 @@
+#include <string>
+#include <thread>
+#include <vector>
+
+#include <gmock/gmock.h>
+
+#include <tare/analysis.hpp>
+
+#include "tests/profiler/scripted.hpp"
+#include "tests/scratch.hpp"
+
+namespace tare::test {
+namespace {
+
+using testing::ElementsAre;
+
+std::vector<std::string> names_of(const Summary& summary) {
+    std::vector<std::string> names;
+    for (const SummaryRow& row : summary.rows) {
+        names.push_back(std::string(row.depth, '.') + row.name);
+    }
+    return names;
+}
+
+/// a [0, 1000] holds b [100, 400], which holds c [150, 250]; a also holds c [500, 520].
+Trace small_tree(double range_cost_ns = 0) {
+    Scripted script{range_cost_ns};
+    script.push("a").at(100).push("b").at(150).push("c").mark("no row").at(250).pop().at(400).pop();
+    return script.at(500).push("c").at(520).pop().at(1000).pop().trace();
+}
+
+TEST(Summary, SelfTimeExcludesChildrenAndSumsToTheRoot) {
+    const Summary summary = summarize(small_tree());
+    ASSERT_THAT(names_of(summary), ElementsAre("a", "b", "c"));
+    EXPECT_EQ(summary.rows[0].measured.self_ns, 680);
+    EXPECT_EQ(summary.rows[1].measured.self_ns, 200);
+    EXPECT_EQ(summary.rows[1].measured.total_ns, 300);
+    EXPECT_EQ(summary.rows[2].measured.mean_ns, 60);
+    EXPECT_EQ(summary.total.calls, 4U);
+    EXPECT_EQ(summary.total.measured.self_ns, 1000);
+    EXPECT_FALSE(summary.rows[0].corrected);
+}
+
+TEST(Summary, QuantilesAreByNearestRank) {
+    Scripted script;
+    for (std::int64_t length = 200; length > 0; --length) {
+        script.at(1000 * (200 - length)).push("a").at(1000 * (200 - length) + length).pop();
+    }
+    const Times times = summarize(script.trace()).rows.at(0).measured;
+    EXPECT_EQ((std::array{times.p50_ns, times.p99_ns, times.max_ns}),
+              (std::array<std::int64_t, 3>{100, 198, 200}));
+}
+
+TEST(Summary, SortsByAnyColumnAndKeepsATreeTogether) {
+    const Trace trace = small_tree();
+    EXPECT_THAT(names_of(summarize(trace, {.sort_by = SortBy::calls})), ElementsAre("c", "a", "b"));
+    EXPECT_THAT(names_of(summarize(trace, {GroupBy::tree, SortBy::total})),
+                ElementsAre("a", ".b", "..c", ".c"));
+}
+
+TEST(Summary, GroupsByThread) {
+    Recording recording;
+    for (const char* name : {"left", "right"}) {
+        std::thread{[&] {
+            set_thread_name(name);
+            TARE_RANGE("work");
+        }}.join();
+    }
+    const Trace trace = recording.stop();
+    EXPECT_EQ(summarize(trace).rows.at(0).calls, 2U);
+    EXPECT_GT(summarize(trace).range_cost_ns, 0);
+    const Summary summary = summarize(trace, {GroupBy::thread, SortBy::name});
+    EXPECT_THAT(summary.rows.at(0).thread, testing::StartsWith("left #"));
+    EXPECT_THAT(summary.rows.at(1).thread, testing::StartsWith("right #"));
+}
+
+TEST(Summary, AnIntervalTakesOffTheCostOfEveryRangeInsideAndStopsAtZero) {
+    const Summary summary = summarize(small_tree(70), {GroupBy::name, SortBy::name, true});
+    const auto corrected = [&](std::size_t row) {
+        return summary.rows.at(row).corrected.value_or(Times{-1, -1});
+    };
+    EXPECT_EQ(corrected(0).total_ns, 1000 - 4 * 70);
+    EXPECT_EQ(corrected(0).self_ns, 680 - 3 * 70);
+    EXPECT_EQ(corrected(2).total_ns, 0);
+    EXPECT_EQ(corrected(2).max_ns, 30);
+    EXPECT_EQ(summary.rows[0].measured.total_ns, 1000);
+}
+
+TEST(Summary, DemanglesCppNamesOnly) {
+    Scripted script;
+    for (const char* name : {"_ZN2at3addEi", "N5torch11MulBackwardE", "t", "i", "_Zebra", "NONE"}) {
+        script.push(name).pop();
+    }
+    EXPECT_THAT(names_of(summarize(script.trace(), {.sort_by = SortBy::name})),
+                ElementsAre("NONE", "_Zebra", "at::add(int)", "i", "t", "torch::MulBackward"));
+}
+
+TEST(Summary, TenThousandLevelsSurviveASaveAndLoad) {
+    Scripted script;
+    for (int i = 0; i < 10'000; ++i) {
+        script.at(i / 2).push("level");
+    }
+    const Scratch scratch;
+    script.at(9000).trace().save(scratch / "t.json");
+    const Summary summary = summarize(load_trace(scratch / "t.json"), {GroupBy::tree});
+    ASSERT_EQ(summary.rows.size(), 10'000U);
+    EXPECT_EQ(summary.rows.back().depth, 9'999U);
+    EXPECT_EQ(summary.total.measured.self_ns, 9000);
+}
+
+TEST(Folded, HasALineOfSelfTimeForEachStack) {
+    const Scratch scratch;
+    small_tree().save(scratch / "t.folded");
+    EXPECT_EQ(read_file(scratch / "t.folded"), "a 680\na;b 200\na;b;c 100\na;c 20\n");
+    Scripted{}.push("x;y\nz").at(5).pop().trace().save(scratch / "t.folded");
+    EXPECT_EQ(read_file(scratch / "t.folded"), "x:y z 5\n");
+}
+
+}  // namespace
+}  // namespace tare::test
