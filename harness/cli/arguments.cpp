@@ -7,7 +7,7 @@
 #include <utility>
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace tare::harness {
 namespace {
@@ -21,8 +21,8 @@ CLI::Option* add_choice(CLI::App& command, const char* flag, Enum& value,
     };
     return command.add_option_function<std::string>(flag, set, help)
         ->check(CLI::IsMember(words))
-        ->type_name("")
-        ->default_str(words.at(static_cast<std::size_t>(value)));
+        ->option_text(fmt::format("{} [{}]", fmt::join(words, "|"),
+                                  words.at(static_cast<std::size_t>(value))));
 }
 
 void add_format(CLI::App& command, Format& format) {

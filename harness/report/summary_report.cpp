@@ -137,6 +137,8 @@ std::vector<std::string> warnings_of(const Summary& summary) {
           "ranges with no end, which are counted up to the last moment that they can have lasted"},
          {summary.unmatched_ends,
           "ends with no range open, from a surplus pop or a range that began before the recording"},
+         {summary.overlapping_ranges,
+          "ranges that overlap another in part, and so are given no self time"},
          {summary.skipped_events, "events skipped, being malformed or neither ranges nor marks"}}) {
         if (number > 0) {
             warnings.push_back(fmt::format("{}: {}.", what, number));
@@ -203,6 +205,7 @@ Facts facts_of(const Summary& summary) {
             {"dropped_inputs", count(summary.dropped_inputs)},
             {"unfinished_ranges", count(summary.unfinished_ranges)},
             {"unmatched_ends", count(summary.unmatched_ends)},
+            {"overlapping_ranges", count(summary.overlapping_ranges)},
             {"skipped_events", count(summary.skipped_events)}};
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 #include <stdexcept>
+#include <unordered_map>
 
 #include <fmt/core.h>
 
@@ -66,7 +67,9 @@ public:
             edges_[track].push_back({span_from(event, track), track, phase == "B"});
         } else if (has_time && (phase == "b" || phase == "e")) {
             const std::size_t track = track_of(event);
-            const Json id{at(event, "pid"), at(event, "cat"), at(event, "id"), at(event, "id2")};
+            const bool is_global = !at(at(event, "id2"), "global").is_null();
+            const Json id{is_global ? Json{} : at(event, "pid"), at(event, "cat"), at(event, "id"),
+                          at(event, "id2")};
             async_edges_[id.dump()].push_back({span_from(event, track), track, phase == "b"});
         } else if (phase != "s" && phase != "t" &&
                    phase != "f") {  // Flows hold no time of their own.
@@ -105,6 +108,7 @@ private:
         Span span;
         std::size_t track;
         bool begins;
+        bool has_ended = false;
     };
 
     /// A number stays itself. Any other id gets a number from far above those that systems give
@@ -132,7 +136,9 @@ private:
     Span span_from(const Json& event, std::size_t track) {
         const Json& arguments = at(event, "args");
         Span span;
-        span.name = *trace_->names.insert(text_of(at(event, "name"))).first;
+        // PyTorch repeats a range's name on the lane of the GPU that ran its kernels.
+        const char* const suffix = at(event, "cat") == "gpu_user_annotation" ? " (GPU)" : "";
+        span.name = *trace_->names.insert(text_of(at(event, "name")) + suffix).first;
         span.start_ns = span.end_ns = at(event, "ts").get<std::int64_t>();
         span.unfinished = at(arguments, "unfinished") == true;
         const Json& depth = at(arguments, "depth");
@@ -160,20 +166,35 @@ private:
     /// Returns the beginnings, each with its end filled in.
     std::vector<Edge> pair_up(std::vector<Edge> edges) {
         std::ranges::stable_sort(edges, {}, [](const Edge& edge) { return edge.span.start_ns; });
+        // An end closes the innermost open range of its name, or failing that, of any name.
         std::vector<Edge*> open;
+        std::unordered_map<std::string_view, std::vector<Edge*>> open_by_name;
+        const auto innermost = [](std::vector<Edge*>& stack) {
+            while (!stack.empty() && stack.back()->has_ended) {
+                stack.pop_back();
+            }
+            return stack.empty() ? nullptr : stack.back();
+        };
         for (Edge& edge : edges) {
+            std::vector<Edge*>& namesakes = open_by_name[edge.span.name];
             if (edge.begins) {
                 open.push_back(&edge);
-            } else if (open.empty()) {
-                ++trace_->known.unmatched_ends;
+                namesakes.push_back(&edge);
+                continue;
+            }
+            Edge* const named = edge.span.name.empty() ? nullptr : innermost(namesakes);
+            if (Edge* const begun = named != nullptr ? named : innermost(open)) {
+                begun->span.end_ns = edge.span.start_ns;
+                begun->has_ended = true;
             } else {
-                open.back()->span.end_ns = edge.span.start_ns;
-                open.pop_back();
+                ++trace_->known.unmatched_ends;
             }
         }
         for (Edge* edge : open) {
-            edge->span.end_ns = last_ns_;
-            edge->span.unfinished = true;
+            if (!edge->has_ended) {
+                edge->span.end_ns = last_ns_;
+                edge->span.unfinished = true;
+            }
         }
         std::erase_if(edges, [](const Edge& edge) { return !edge.begins; });
         return edges;
@@ -184,7 +205,7 @@ private:
         if (format.is_null()) {
             return false;
         }
-        if (format != chrome_format_version) {
+        if (text_of(format) != std::to_string(chrome_format_version)) {
             throw std::runtime_error{fmt::format(
                 "this trace has format {}, and this tare reads format {}. Use a newer tare",
                 text_of(format), chrome_format_version)};
@@ -213,7 +234,10 @@ private:
         for (std::size_t index = 0; index < trace_->tracks.size(); ++index) {
             for (const Span& span : nest(trace_->tracks[index].spans, is_ours)) {
                 trace_->async_spans.emplace_back(span, index);
+                ++trace_->known.overlapping_ranges;
             }
+            trace_->known.has_several_processes |=
+                trace_->tracks[index].thread.process != trace_->tracks[0].thread.process;
             for (Span& span : trace_->tracks[index].spans) {
                 span.start_ns -= origin;
                 span.end_ns -= origin;

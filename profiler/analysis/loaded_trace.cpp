@@ -4,21 +4,63 @@
 
 namespace tare::detail {
 
-std::vector<Span> nest(std::vector<Span>& spans, bool in_order) {
-    std::ranges::stable_sort(spans, [in_order](const Span& a, const Span& b) {
-        return a.start_ns != b.start_ns ? a.start_ns < b.start_ns
-                                        : !in_order && a.end_ns > b.end_ns;
+namespace {
+
+/// Tools that write a range when it ends put children first. That settles which of two ranges with
+/// the same times is the parent.
+bool has_children_first(const std::vector<Span>& spans) {
+    const auto holds = [](const Span& a, const Span& b) {
+        return !b.is_mark && a.start_ns <= b.start_ns && a.end_ns >= b.end_ns;
+    };
+    std::int64_t votes = 0;
+    for (std::size_t i = 1; i < spans.size(); ++i) {
+        votes += static_cast<int>(holds(spans[i], spans[i - 1])) -
+                 static_cast<int>(holds(spans[i - 1], spans[i]));
+    }
+    return votes > 0;
+}
+
+/// How far a start and a length that were each rounded can put an end out of place.
+std::int64_t rounding_ns(const std::vector<Span>& spans) {
+    const bool is_whole_microseconds = std::ranges::all_of(spans, [](const Span& span) {
+        return span.start_ns % 1000 == 0 && span.end_ns % 1000 == 0;
+    });
+    return is_whole_microseconds ? 1000 : 1;
+}
+
+}  // namespace
+
+std::vector<Span> nest(std::vector<Span>& spans, bool is_ours) {
+    if (!is_ours && has_children_first(spans)) {
+        std::ranges::reverse(spans);
+    }
+    const std::int64_t rounding = is_ours ? 0 : rounding_ns(spans);
+    std::ranges::stable_sort(spans, [is_ours](const Span& a, const Span& b) {
+        return a.start_ns != b.start_ns ? a.start_ns < b.start_ns : !is_ours && a.end_ns > b.end_ns;
     });
     std::vector<Span> overlapping;
     std::vector<std::int64_t> open_ends;
     std::size_t kept = 0;
     for (Span span : spans) {
+        // A range may have been moved past the start of one inside it.
+        span.start_ns =
+            std::max(span.start_ns, kept > 0 ? spans[kept - 1].start_ns : span.start_ns);
+        span.end_ns = std::max(span.end_ns, span.start_ns);
         // What ends at this very instant is over, unless the span says that it lies inside.
-        const bool says_depth = span.depth != unknown_depth && span.end_ns == span.start_ns;
+        const bool says_depth =
+            is_ours && span.depth != unknown_depth && span.end_ns == span.start_ns;
         std::size_t depth =
             says_depth ? std::min<std::size_t>(open_ends.size(), span.depth) : open_ends.size();
         while (depth > 0 && open_ends[depth - 1] < span.start_ns + (says_depth ? 0 : 1)) {
             --depth;
+        }
+        // An overlap within the rounding is none: the span follows that range, or ends with it.
+        while (depth > 0 && open_ends[depth - 1] < span.end_ns &&
+               open_ends[depth - 1] <= span.start_ns + rounding) {
+            span.start_ns = std::max(span.start_ns, open_ends[--depth]);
+        }
+        if (depth > 0 && span.end_ns <= open_ends[depth - 1] + rounding) {
+            span.end_ns = std::min(span.end_ns, open_ends[depth - 1]);
         }
         if (depth > 0 && open_ends[depth - 1] < span.end_ns) {
             overlapping.push_back(span);

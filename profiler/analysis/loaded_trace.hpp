@@ -19,8 +19,8 @@ struct Track {
 inline constexpr std::uint32_t unknown_depth = ~std::uint32_t{0};
 
 /// Sorts `spans` and gives each its depth. Those that overlap another in part cannot nest there,
-/// and are returned. If `in_order`, spans that start together are already in order of beginning.
-std::vector<Span> nest(std::vector<Span>& spans, bool in_order);
+/// and are returned. In our own traces, times are exact and spans that start together are in order.
+std::vector<Span> nest(std::vector<Span>& spans, bool is_ours);
 
 /// A trace that was read from a file, and is held whole.
 struct LoadedTrace final : TraceSource {

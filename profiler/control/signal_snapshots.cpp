@@ -1,7 +1,10 @@
 #include "profiler/control/signal_snapshots.hpp"
 
+#include <pthread.h>
 #include <semaphore.h>
+#include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <thread>
@@ -18,7 +21,14 @@ namespace tare::detail {
 namespace {
 
 // A handler may do almost nothing, so it only wakes a thread.
-sem_t requests;
+sem_t wake;
+constinit std::atomic<int> requests{0};
+/// The process that has the thread, or 0. A forked child does not.
+constinit std::atomic<pid_t> serving{0};
+
+struct Server {
+    std::thread thread;
+};
 
 void save_snapshot(std::string path, int number) {
     const auto data = snapshot_session(shipped_channel, Shipped::live());
@@ -31,34 +41,50 @@ void save_snapshot(std::string path, int number) {
     warn("saved " + path);
 }
 
-[[noreturn]] void serve(const std::string& path) {
+/// Each request wakes it once, and so does the end.
+void serve(const std::string& path) {
     for (int number = 1;;) {
+        if (sem_wait(&wake) != 0) {
+            continue;
+        }
+        if (number > requests) {
+            return;
+        }
         try {
-            if (sem_wait(&requests) == 0) {
-                save_snapshot(path, number++);
-            }
+            save_snapshot(path, number++);
         } catch (const std::exception& error) {
             warn(fmt::format("no snapshot: {}", error.what()));
         }
     }
 }
 
+/// After pthread_exit in main, a process lasts as long as any thread does, so ours must go.
+void finish_with_main_thread() noexcept {
+    pthread_key_t key{};
+    if (gettid() == getpid() && pthread_key_create(&key, [](void*) { finish_snapshots(); }) == 0) {
+        pthread_setspecific(key, &wake);
+    }
+}
+
 }  // namespace
 
 void snapshot_on_signal(int signal, const std::filesystem::path& path) noexcept {
-    sem_init(&requests, 0, 0);
+    sem_init(&wake, 0, 0);
     // The thread inherits a full mask, so that it never takes a signal meant for the program.
     sigset_t all;
     sigset_t usual;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &usual);
     try {
-        std::thread{serve, path.string()}.detach();
+        immortal<Server>().thread = std::thread{serve, path.string()};
+        serving = getpid();
+        finish_with_main_thread();
         struct sigaction action{};
         action.sa_flags = SA_RESTART;
         action.sa_handler = [](int) {
             const int saved = errno;
-            sem_post(&requests);
+            ++requests;
+            sem_post(&wake);
             errno = saved;
         };
         sigaction(signal, &action, nullptr);
@@ -66,6 +92,13 @@ void snapshot_on_signal(int signal, const std::filesystem::path& path) noexcept 
         warn("TARE_SNAPSHOT_SIGNAL is ignored: no thread could be started for it.");
     }
     pthread_sigmask(SIG_SETMASK, &usual, nullptr);
+}
+
+void finish_snapshots() noexcept {
+    if (serving.exchange(0) == getpid()) {
+        sem_post(&wake);
+        immortal<Server>().thread.join();
+    }
 }
 
 }  // namespace tare::detail

@@ -8,4 +8,7 @@ namespace tare::detail {
 /// are t.snapshot-1.json and so on. Call it once; on failure it warns.
 void snapshot_on_signal(int signal, const std::filesystem::path& path) noexcept;
 
+/// Waits for the snapshots that were asked for. The signal does nothing after this.
+void finish_snapshots() noexcept;
+
 }  // namespace tare::detail

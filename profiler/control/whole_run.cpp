@@ -60,6 +60,21 @@ bool finish() noexcept {
     return true;
 }
 
+/// Returns whether it started.
+bool start_whole_run(WholeRun& run, const char* pattern) noexcept {
+    try {
+        run.pattern = pattern;
+        // Better to hear of a bad path now than after the run.
+        format_of(run.path(run.process));
+        check_writable(run.path(run.process));
+        run.epoch = start({});
+        return true;
+    } catch (const std::exception& error) {
+        warn(fmt::format("TARE_TRACE is ignored: {}", error.what()));
+        return false;
+    }
+}
+
 // The library is initialised before the program and finalised after it, so ranges in static
 // constructors and destructors are recorded too.
 [[gnu::constructor]] void begin_whole_run() noexcept {
@@ -71,25 +86,26 @@ bool finish() noexcept {
             return;
         }
         auto& run = immortal<WholeRun>();
-        run.pattern = wanted ? pattern : "tare-%p.json";
-        run.folder = std::filesystem::current_path();
+        std::error_code folder_is_gone;
+        run.folder = std::filesystem::current_path(folder_is_gone);
         run.rank = launcher_rank();
         run.process = getpid();
-        if (wanted) {
-            // Better to hear of a bad path now than after the run.
-            format_of(run.path(run.process));
-            check_writable(run.path(run.process));
-            run.epoch = start({});
+        if (!wanted || !start_whole_run(run, pattern)) {
+            run.pattern = "tare-%p.json";
         }
+        // Whatever became of the trace: a signal with no handler would end the program.
         if (signal) {
             snapshot_on_signal(*signal, run.path(run.process));
         }
     } catch (const std::exception& error) {
-        warn(fmt::format("TARE_TRACE is ignored: {}", error.what()));
+        warn(fmt::format("the environment's settings are ignored: {}", error.what()));
     }
 }
 
-[[gnu::destructor]] void end_whole_run() noexcept { finish(); }
+[[gnu::destructor]] void end_whole_run() noexcept {
+    finish_snapshots();
+    finish();
+}
 
 }  // namespace
 

@@ -10,9 +10,24 @@
 namespace tare::detail {
 namespace {
 
+/// 1 if `text` begins with the escape of a high surrogate, 2 for a low one, and otherwise 0.
+int surrogate_at(std::string_view text) {
+    if (text.size() < 6 || !(text.starts_with("\\ud") || text.starts_with("\\uD"))) {
+        return 0;
+    }
+    const std::size_t digit = std::string_view{"89abABcdefCDEF"}.find(text[3]);
+    return digit == std::string_view::npos ? 0 : 1 + static_cast<int>(digit >= 6);
+}
+
 /// Copies one character of a string's inside to `out`. Returns the bytes that it took.
 std::size_t copy_in_string(std::string_view text, std::string& out) {
     const auto byte = static_cast<unsigned char>(text.front());
+    if (const int half = surrogate_at(text)) {
+        // Python writes a lone half for each byte of a file name that is not UTF-8.
+        const bool is_pair = half == 1 && surrogate_at(text.substr(6)) == 2;
+        out += is_pair ? text.substr(0, 12) : "\\ufffd";
+        return is_pair ? 12 : 6;
+    }
     const std::size_t length = byte == '\\' ? 2 : utf8_length(text);
     if (length == 0 || (byte < 0x20 && byte != '\n')) {
         out += fmt::format("\\u{:04x}", length == 0 ? 0xFFFD : int{byte});
@@ -35,7 +50,7 @@ std::size_t non_finite_length(std::string_view text) {
 }  // namespace
 
 std::size_t StrictJson::convert(std::string_view text, bool is_last, std::string& out) {
-    const std::size_t look_ahead = is_last ? 0 : std::string_view{"-Infinity"}.size();
+    const std::size_t look_ahead = is_last ? 0 : 12;  // The longest piece, a surrogate pair.
     std::size_t at = 0;
     while (at + look_ahead < text.size()) {
         const char first = text[at];

@@ -69,6 +69,7 @@ void BlockList::seal(Block* block, const Word* end) noexcept {
     (last_ != nullptr ? last_->next : first_) = block;
     last_ = block;
     ++size_;
+    bytes_ += block->bytes;
 }
 
 void BlockList::unlink(Block* block) noexcept {
@@ -79,6 +80,7 @@ void BlockList::unlink(Block* block) noexcept {
     (previous != nullptr ? previous->next : first_) = block->next;
     last_ = last_ == block ? previous : last_;
     --size_;
+    bytes_ -= block->bytes;
 }
 
 }  // namespace tare::detail

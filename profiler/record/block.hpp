@@ -24,6 +24,7 @@ struct Block {
     std::size_t used_words = 0;  ///< Set when the block is sealed.
     std::shared_ptr<void> side_store;
     std::atomic<int> holders{1};
+    bool is_last = false;  ///< Its thread has exited.
     ThreadIdentity thread;
 
     [[nodiscard]] Word* begin() noexcept { return reinterpret_cast<Word*>(this + 1); }
@@ -35,7 +36,7 @@ struct Block {
 
 /// Each makes a block for the calling thread, or returns null.
 Block* acquire_block(BlockSource& source, std::size_t full_bytes) noexcept;
-/// Mapped for one event that no usual block can hold.
+/// Mapped to a size other than the usual one.
 Block* oversize_block(std::size_t words) noexcept;
 /// On the heap, with no room to spare.
 Block* snug_block(std::size_t words) noexcept;
@@ -59,16 +60,18 @@ public:
     /// Empties the list and lets go of nothing.
     void forget() noexcept {
         first_ = last_ = nullptr;
-        size_ = 0;
+        size_ = bytes_ = 0;
     }
 
     [[nodiscard]] Block* first() const noexcept { return first_; }
     [[nodiscard]] std::size_t size() const noexcept { return size_; }
+    [[nodiscard]] std::size_t bytes() const noexcept { return bytes_; }
 
 private:
     Block* first_ = nullptr;
     Block* last_ = nullptr;
     std::size_t size_ = 0;
+    std::size_t bytes_ = 0;
 };
 
 }  // namespace tare::detail

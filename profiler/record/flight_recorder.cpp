@@ -54,10 +54,9 @@ Block* write_prologue(const OpenRanges& open, const ThreadIdentity& thread) noex
     return block;
 }
 
-void discard(Session& session, BlockList& list, Block* block) noexcept {
+void discard(BlockList& list, Block* block) noexcept {
     if (block != nullptr) {
         list.unlink(block);
-        session.bytes -= block->bytes;
         release_block(block);
     }
 }
@@ -87,17 +86,19 @@ bool discard_oldest_block(Session& session) noexcept {
     } catch (const std::bad_alloc&) {
         return false;
     }
-    if (!open.empty()) {
+    if (oldest->is_last) {
+        losses.ranges += open.size();
+    } else if (!open.empty()) {
         Block* const prologue = write_prologue(open, oldest->thread);
         if (prologue == nullptr) {
             return false;
         }
         session.prologues.seal(prologue, prologue->begin() + prologue->used_words);
-        session.bytes += prologue->bytes;
     }
     session.losses = losses;
-    discard(session, session.prologues, earlier);
-    discard(session, session.sealed, oldest);
+    session.bytes -= oldest->bytes;
+    discard(session.prologues, earlier);
+    discard(session.sealed, oldest);
     return true;
 }
 

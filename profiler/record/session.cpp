@@ -24,12 +24,7 @@ bool is_running(const Channel& channel, Epoch epoch) noexcept {
 }
 
 void collect(const Session& session, TraceData& trace) {
-    std::size_t count = session.prologues.size() + session.sealed.size();
-    for (const Cursor* cursor = session.writers; cursor != nullptr;
-         cursor = cursor->next_in_session) {
-        ++count;
-    }
-    trace.pieces.reserve(count);
+    trace.pieces.reserve(session.prologues.size() + session.sealed.size() + session.writer_count);
     for (const BlockList* list : {&session.prologues, &session.sealed}) {
         for (Block* block = list->first(); block != nullptr; block = block->next) {
             trace.hold(block, block->begin() + block->used_words);
@@ -67,6 +62,7 @@ std::unique_ptr<Session> end_session(Channel& channel) noexcept {
 }  // namespace
 
 void Session::add(Cursor& cursor) noexcept {
+    ++writer_count;
     cursor.previous_in_session = nullptr;
     cursor.next_in_session = std::exchange(writers, &cursor);
     if (cursor.next_in_session != nullptr) {
@@ -75,6 +71,7 @@ void Session::add(Cursor& cursor) noexcept {
 }
 
 void Session::remove(Cursor& cursor) noexcept {
+    --writer_count;
     Cursor* const previous = cursor.previous_in_session;
     (previous != nullptr ? previous->next_in_session : writers) = cursor.next_in_session;
     if (cursor.next_in_session != nullptr) {
@@ -136,6 +133,7 @@ void empty_session(Channel& channel, Cursor& own) noexcept {
     if (Session* const session = channel.session) {
         // The parent's blocks are left as they are: to release them would copy their pages.
         session->writers = nullptr;
+        session->writer_count = 0;
         session->sealed.forget();
         session->prologues.forget();
         session->bytes = 0;

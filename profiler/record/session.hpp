@@ -16,12 +16,13 @@ struct Session {
     Anchor start;
     std::uint64_t start_unix_ns = 0;
     Cursor* writers = nullptr;
+    std::size_t writer_count = 0;
     /// Full blocks, and the last ones of threads that have exited; oldest first.
     BlockList sealed;
     /// For a flight recorder: each thread's ranges that began in discarded blocks and are still
     /// open.
     BlockList prologues;
-    /// Of all those and of the writers' blocks.
+    /// Of the sealed blocks and the writers'. Prologues lie outside the limit.
     std::size_t bytes = 0;
     Losses losses;
     std::uint64_t refill_ns = 0;

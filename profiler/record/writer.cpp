@@ -71,6 +71,9 @@ void leave_for_good(Cursor& cursor) noexcept {
                 cursor.channel->full.store(false, std::memory_order_relaxed);
                 spare = move_into(cursor, spare);
             }
+            if (cursor.block != nullptr) {
+                cursor.block->is_last = true;
+            }
             hand_in(*session, cursor, nullptr);
         }
         cursor.epoch = off;
@@ -102,15 +105,18 @@ bool watch_thread_exit(Channel& channel, Cursor& cursor) noexcept {
     return cursor.channel != nullptr;
 }
 
-std::size_t bytes_for(std::size_t words) noexcept {
-    return std::max(block_bytes, sizeof(Block) + words * sizeof(Word));
-}
+/// Room under the memory limit, and how to fill it.
+struct Claim {
+    Setup setup;
+    std::size_t bytes;
+};
 
-Block* obtain_block(const Setup& setup, const Block* full, std::size_t words) noexcept {
-    const bool fits = bytes_for(words) == block_bytes;
+Block* obtain_block(const Claim& claim, const Block* full) noexcept {
+    const Setup& setup = claim.setup;
     const bool follows_own = full != nullptr && full->source == setup.source;
-    Block* const block =
-        fits ? acquire_block(*setup.source, follows_own ? full->bytes : 0) : oversize_block(words);
+    Block* const block = claim.bytes == block_bytes
+                             ? acquire_block(*setup.source, follows_own ? full->bytes : 0)
+                             : oversize_block(words_for(claim.bytes - sizeof(Block)));
     if (block != nullptr && setup.make_side_store != nullptr) {
         try {
             block->side_store = setup.make_side_store();
@@ -122,29 +128,45 @@ Block* obtain_block(const Setup& setup, const Block* full, std::size_t words) no
     return block;
 }
 
-/// Sets `bytes` aside under the memory limit, and returns how to get them.
-std::optional<Setup> claim(Cursor& cursor, std::size_t bytes) noexcept {
+constexpr std::size_t small_block_bytes = std::size_t{16} * 1024;
+
+/// A thread keeps its block while it is idle. So that idle threads cannot use up a tight limit, a
+/// newcomer starts small once the others may hold half of it.
+std::size_t block_size_for(const Session& session, const Cursor& cursor) noexcept {
+    const std::size_t limit = session.setup.memory_limit;
+    const bool is_crowded =
+        !cursor.has_refilled && (session.writer_count - 1) * block_bytes >= limit / 2;
+    const std::size_t staying =
+        session.bytes - (session.setup.keeps_newest ? session.sealed.bytes() : 0);
+    return is_crowded || staying + block_bytes > limit ? small_block_bytes : block_bytes;
+}
+
+std::optional<Claim> claim_room(Cursor& cursor, std::size_t words) noexcept {
     const std::lock_guard lock{session_mutex};
     Session* const session = session_of(cursor);
-    if (session == nullptr || bytes > session->setup.memory_limit) {
+    const std::size_t needed = sizeof(Block) + words * sizeof(Word);
+    if (session == nullptr || needed > session->setup.memory_limit) {
         return std::nullopt;
     }
     const Setup& setup = session->setup;
-    if (setup.keeps_newest && session->bytes + bytes > setup.memory_limit) {
+    if (setup.keeps_newest && session->bytes + std::max(needed, block_bytes) > setup.memory_limit) {
         hand_in(*session, cursor, nullptr);  // It may be the only block that can go.
-        // Prologues are a page or so each, and must not cost a whole block.
-        while (session->bytes + bytes >
-               setup.memory_limit + session->prologues.size() * page_bytes) {
-            if (!discard_oldest_block(*session)) {
-                return std::nullopt;
-            }
+    }
+    const std::size_t bytes = std::max(needed, block_size_for(*session, cursor));
+    while (session->bytes + bytes > setup.memory_limit) {
+        if (!setup.keeps_newest) {
+            cursor.channel->full.store(bytes == small_block_bytes, std::memory_order_relaxed);
+            return std::nullopt;
         }
-    } else if (session->bytes + bytes > setup.memory_limit) {
-        cursor.channel->full.store(bytes == block_bytes, std::memory_order_relaxed);
-        return std::nullopt;
+        if (session->sealed.size() == 0 && bytes == small_block_bytes) {
+            break;  // Other threads hold it all, and a flight recorder must not stop.
+        }
+        if (!discard_oldest_block(*session)) {
+            return std::nullopt;
+        }
     }
     session->bytes += bytes;
-    return setup;
+    return Claim{setup, bytes};
 }
 
 /// Settles the claim with the block that was obtained, if any. Returns the block that is left over.
@@ -215,21 +237,22 @@ bool refill(Cursor& cursor, std::size_t words) noexcept {
         return false;
     }
     const Ticks began_ns = read_posix_clock(CLOCK_MONOTONIC);
-    const std::optional<Setup> setup = claim(cursor, bytes_for(words));
-    if (!setup) {
+    const std::optional<Claim> claim = claim_room(cursor, words);
+    if (!claim) {
         return false;
     }
-    if (setup->observer != nullptr) {
-        setup->observer->refill_begins();
+    RefillObserver* const observer = claim->setup.observer;
+    if (observer != nullptr) {
+        observer->refill_begins();
     }
     // Outside the lock: a slow allocation must not hold up other threads, or the stop.
-    Block* const fresh = obtain_block(*setup, cursor.block, words);
+    Block* const fresh = obtain_block(*claim, cursor.block);
     const std::size_t bytes = fresh != nullptr ? fresh->bytes : 0;
-    Block* const spare = switch_to(cursor, fresh, bytes_for(words), began_ns);
+    Block* const spare = switch_to(cursor, fresh, claim->bytes, began_ns);
     const bool installed = fresh != nullptr && spare != fresh;
     release_block(spare);
-    if (setup->observer != nullptr) {
-        setup->observer->refill_ends(bytes);
+    if (observer != nullptr) {
+        observer->refill_ends(bytes);
     }
     return installed;
 }

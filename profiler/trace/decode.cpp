@@ -126,17 +126,26 @@ DecodeCounts decode(const TraceData& trace, const ThreadBlocks& thread,
                     const std::function<void(const Span&)>& visit) {
     // Spans are complete only when they end. To give them out by beginning without holding them
     // all, reorder within a window, and let a first pass find the few that outlast theirs.
-    constexpr std::uint64_t window_spans = 4096;
-    const auto outlasts = [](std::uint64_t index, std::uint64_t begun) {
-        return index / window_spans != (begun - 1) / window_spans;
+    std::uint64_t window_spans = 512;
+    const auto outlasts = [&](std::uint64_t index, std::uint64_t begun) {
+        return (index ^ (begun - 1)) >= window_spans;
     };
     std::map<std::uint64_t, Span> lasting;
-    const DecodeCounts counts = Pairing{
-        trace, [&](std::uint64_t index, std::uint64_t begun, const Span& span) {
-            if (outlasts(index, begun)) {
-                lasting.emplace(index, span);
-            }
-        }}.run(thread);
+    DecodeCounts counts;
+    // Under deep recursion they are not few, and a larger window takes less memory.
+    for (bool too_many = true; too_many;) {
+        window_spans *= 8;
+        lasting.clear();
+        too_many = false;
+        counts = Pairing{
+            trace, [&](std::uint64_t index, std::uint64_t begun, const Span& span) {
+                if (outlasts(index, begun) && !too_many) {
+                    lasting.emplace(index, span);
+                    too_many = lasting.size() > std::max<std::uint64_t>(window_spans, 65'536);
+                }
+            }}.run(thread);
+    }
+    const std::uint64_t in_window = window_spans - 1;
 
     const std::uint64_t total = counts.ranges + counts.marks;
     std::vector<Span> window(std::min(total, window_spans));
@@ -146,15 +155,15 @@ DecodeCounts decode(const TraceData& trace, const ThreadBlocks& thread,
             if (!lasting.empty() && lasting.begin()->first == given) {
                 visit(lasting.extract(lasting.begin()).mapped());
             } else {
-                visit(window[given % window_spans]);
+                visit(window[given & in_window]);
             }
         }
     };
     Pairing{trace,
             [&](std::uint64_t index, std::uint64_t begun, const Span& span) {
                 if (!outlasts(index, begun)) {
-                    give_until(index - index % window_spans);
-                    window[index % window_spans] = span;
+                    give_until(index & ~in_window);
+                    window[index & in_window] = span;
                 }
             }}
         .run(thread);

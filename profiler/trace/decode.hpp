@@ -28,7 +28,7 @@ struct DecodeCounts {
 };
 
 /// Visits one thread's spans in the order in which they began, so a parent comes before its
-/// children even when their times are equal. It holds only a few thousand spans at a time.
+/// children even when their times are equal. It holds only a small share of them at a time.
 DecodeCounts decode(const TraceData& trace, const ThreadBlocks& thread,
                     const std::function<void(const Span&)>& visit);
 

@@ -69,6 +69,8 @@ InputText take_one(std::span<const Input>& rest) {
         case InputTag::integer:
             return {.type = "Scalar",
                     .value = fmt::to_string(static_cast<std::int64_t>(input.bits))};
+        case InputTag::natural:
+            return {.type = "Scalar", .value = fmt::to_string(input.bits)};
         case InputTag::real:
             return {.type = "Scalar", .value = fmt::to_string(std::bit_cast<double>(input.bits))};
         case InputTag::list_begin:

@@ -52,6 +52,8 @@ struct TraceFacts {
     /// Ends with nothing open: a surplus pop, or a push from before the recording.
     std::uint64_t unmatched_ends = 0;
     std::uint64_t skipped_events = 0;
+    std::uint64_t overlapping_ranges = 0;
+    bool has_several_processes = false;
 };
 
 class TraceVisitor {

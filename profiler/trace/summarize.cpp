@@ -78,11 +78,12 @@ std::int64_t sort_key(const SummaryRow& row, SortBy by) {
 class Summarizer final : public TraceVisitor {
 public:
     Summarizer(const TraceSource& source, const SummaryOptions& options, bool quantiles,
-               std::optional<double> cost)
+               const TraceFacts& facts)
         : source_{source},
           options_{options},
           quantiles_{quantiles},
-          cost_{options.intervals ? cost : std::nullopt} {}
+          names_process_{facts.has_several_processes},
+          cost_{options.intervals ? facts.range_cost_ns : std::nullopt} {}
     Summarizer(const Summarizer&) = delete;
     Summarizer& operator=(const Summarizer&) = delete;
     virtual ~Summarizer() = default;
@@ -91,6 +92,7 @@ public:
         close_until(0);
         thread_ =
             fmt::format("{}{}#{}", thread.name, thread.name.empty() ? "" : " ", thread.number);
+        thread_ += names_process_ ? fmt::format(" of process {}", thread.process) : "";
     }
 
     void span(const Span& span) override {
@@ -215,6 +217,7 @@ private:
     const TraceSource& source_;
     SummaryOptions options_;
     bool quantiles_;
+    bool names_process_;
     std::optional<double> cost_;
     std::string thread_;
     std::vector<Open> open_;
@@ -252,7 +255,8 @@ Summary summarize_source(const TraceSource& source, const SummaryOptions& option
     summary.dropped_inputs = facts.losses.inputs;
     summary.unmatched_ends = facts.unmatched_ends;
     summary.skipped_events = facts.skipped_events;
-    Summarizer summarizer{source, options, quantiles, facts.range_cost_ns};
+    summary.overlapping_ranges = facts.overlapping_ranges;
+    Summarizer summarizer{source, options, quantiles, facts};
     source.visit(summarizer);
     summarizer.finish(summary);
     return summary;

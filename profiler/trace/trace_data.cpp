@@ -19,29 +19,40 @@ void visit_async_spans(const TraceData& trace, TraceVisitor& visitor) {
         const Piece* began = nullptr;
         bool ended = false;
     };
-    std::map<std::uint64_t, Pair> pairs;
+    const auto give = [&](Pair& pair) {
+        Span& span = pair.span;
+        span.unfinished = !pair.ended;
+        span.end_ns =
+            std::max(span.start_ns, pair.ended ? span.end_ns : trace.timeline.duration_ns());
+        visitor.async_span(span, info_of(trace, pair.began->thread));
+    };
+    // Either half may come first, as threads hand in their blocks at different times.
+    std::map<std::uint64_t, Pair> halves;
     for (const Piece& piece : trace.pieces) {
         for_each_event(piece.events, trace.setup.decode_name, [&](const Event& event) {
+            if (event.kind != Kind::async_begin && event.kind != Kind::async_end) {
+                return;
+            }
+            const auto id = load_words<std::uint64_t>(event.payload);
+            Pair& pair = halves[id];
             if (event.kind == Kind::async_begin) {
-                Pair& pair = pairs[load_words<std::uint64_t>(event.payload)];
                 pair.span.name = event.name;
                 pair.span.start_ns = trace.timeline.nanoseconds(event.ticks);
                 pair.began = &piece;
-            } else if (event.kind == Kind::async_end) {
-                Pair& pair = pairs[load_words<std::uint64_t>(event.payload)];
+            } else {
                 pair.span.end_ns = trace.timeline.nanoseconds(event.ticks);
                 pair.ended = true;
             }
+            if (pair.began != nullptr && pair.ended) {
+                give(pair);
+                halves.erase(id);
+            }
         });
     }
-    for (auto& [id, pair] : pairs) {
+    for (auto& [id, pair] : halves) {
         // An end alone belongs to a span that was dropped, and counted then.
         if (pair.began != nullptr) {
-            Span& span = pair.span;
-            span.unfinished = !pair.ended;
-            span.end_ns =
-                std::max(span.start_ns, pair.ended ? span.end_ns : trace.timeline.duration_ns());
-            visitor.async_span(span, info_of(trace, pair.began->thread));
+            give(pair);
         }
     }
 }

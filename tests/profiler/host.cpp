@@ -1,5 +1,6 @@
 // A program that holds no Recording unless told to. Its argument says what it does in main().
 
+#include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -72,6 +73,10 @@ int act(const std::string& what) {
         while (!std::filesystem::exists("t.snapshot-1.json")) {
             std::this_thread::yield();
         }
+    } else if (what == "signal") {
+        kill(getpid(), SIGUSR1);
+    } else if (what == "pthread_exit") {
+        pthread_exit(nullptr);
     } else if (what == "own") {
         tare::Recording recording;
         TARE_MARK("own");

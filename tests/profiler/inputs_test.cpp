@@ -41,14 +41,14 @@ std::set<std::string> shapes_of(const Trace& trace) {
 TEST(Inputs, AreSavedUnderPytorchsNames) {
     Recording recording;
     call(Shaped{{2, 3}, {1, 2}, Dtype::int64}, -7, 0.25, true, std::vector{1, 2}, "text",
-         std::vector{Shaped{{4}, {1}}, undefined}, std::optional<int>{}, std::optional{3});
+         std::vector{Shaped{{4}, {1}}, undefined}, std::optional<int>{}, std::optional{~0ULL});
     const json arguments = saved_arguments(recording.stop());
     EXPECT_EQ(arguments["Input Dims"].dump(), "[[2,3],[],[],[],[],[],[[4],null],[],[]]");
     EXPECT_EQ(arguments["Input Strides"].dump(), "[[1,2],[],[],[],[],[],[[1],null],[],[]]");
     EXPECT_EQ(arguments["Input type"], (json{"long int", "Scalar", "Scalar", "Scalar", "ScalarList",
                                              "", "TensorList", "", "Scalar"}));
     EXPECT_EQ(arguments["Concrete Inputs"],
-              (json{"", "-7", "0.25", "True", "[1, 2]", "", "", "", "3"}));
+              (json{"", "-7", "0.25", "True", "[1, 2]", "", "", "", "18446744073709551615"}));
 }
 
 TEST(Inputs, OddOnesAreToldApartInMemoryAndInTheFileAlike) {

@@ -80,6 +80,42 @@ TEST(Load, ASpanThatOverlapsInPartIsAsynchronous) {
         load(R"([{"ph":"X","name":"a","ts":0,"dur":10},{"ph":"X","name":"b","ts":5,"dur":10},])");
     EXPECT_EQ(outline(trace), "a ~b");
     EXPECT_EQ(summarize(trace).total.measured.self_ns, 10'000);
+    EXPECT_EQ(summarize(trace).overlapping_ranges, 1U);
+}
+
+TEST(Load, OtherToolsHabitsGiveTheRightTree) {
+    for (
+        const auto& [events, tree] : std::map<std::string, std::string>{
+            // Rounding, to the nanosecond and to the microsecond.
+            {R"({"ph":"X","name":"a","ts":0,"dur":1.001},{"ph":"X","name":"b","ts":1,"dur":1},
+                 {"ph":"X","name":"c","ts":1,"dur":0.5})",
+             "a b .c"},
+            {R"({"ph":"X","name":"a","ts":0,"dur":10},{"ph":"X","name":"b","ts":5,"dur":6})",
+             "a .b"},
+            // Children first, and one as long as its parent.
+            {R"({"ph":"X","name":"c","ts":2,"dur":5},{"ph":"X","name":"b","ts":2,"dur":5},
+                 {"ph":"X","name":"a","ts":0,"dur":9})",
+             "a .b ..c"},
+            // A beginning that is listed before the end at the same instant.
+            {R"({"ph":"B","name":"a","ts":0},{"ph":"B","name":"b","ts":5},
+                 {"ph":"E","name":"a","ts":5},{"ph":"E","name":"b","ts":9})",
+             "a b"},
+            {R"({"ph":"b","name":"a","ts":0,"pid":1,"id2":{"global":"7"}},
+                 {"ph":"e","name":"a","ts":5,"pid":2,"id2":{"global":"7"}})",
+             "~a"},
+            {R"({"ph":"X","name":"a","ts":0,"dur":9},{"ph":"i","name":"m","ts":1,"args":{"depth":0}},
+                 {"ph":"X","name":"b","ts":2,"dur":1})",
+             "a .!m .b"},
+            {R"({"ph":"X","name":"a","cat":"gpu_user_annotation","ts":0,"dur":1})", "a (GPU)"},
+            {R"({"ph":"X","name":"\udc80\ud83d\ude00","ts":0,"dur":1})", "\uFFFD\U0001F600"}}) {
+        EXPECT_EQ(outline(load('[' + events + ']')), tree) << events;
+    }
+}
+
+TEST(Load, ThreadsOfTwoProcessesStayApart) {
+    const Trace trace = load(R"([{"ph":"X","name":"a","ts":0,"dur":2,"pid":1,"tid":1},
+                                 {"ph":"X","name":"a","ts":0,"dur":1,"pid":2,"tid":1}])");
+    EXPECT_EQ(summarize(trace, {GroupBy::thread}).rows.at(1).thread, "#1 of process 2");
 }
 
 TEST(Load, BadFilesAreRefusedWithTheirCause) {

@@ -105,6 +105,65 @@ TEST_F(Memory, TheLeastLimitStillKeepsTheNewest) {
     EXPECT_EQ(source.most, detail::block_bytes);
 }
 
+TEST_F(Memory, IdleThreadsLeaveRoomForABusyOne) {
+    for (const auto& [limit, when_full] : {std::pair{8 * mib, WhenFull::drop},
+                                           {8 * mib, WhenFull::keep_newest},
+                                           {mib / 4, WhenFull::keep_newest}}) {
+        constexpr int idle = 40;
+        std::barrier meet{idle + 1};
+        start({.memory_limit = limit, .when_full = when_full});
+        std::vector<std::jthread> threads(idle);
+        for (std::jthread& thread : threads) {
+            thread = std::jthread{[&] {
+                TARE_MARK("idle");
+                meet.arrive_and_wait();
+                meet.arrive_and_wait();
+            }};
+        }
+        meet.arrive_and_wait();
+        record_tree(200'000);
+        const Trace trace = stop();
+        meet.arrive_and_wait();
+        EXPECT_NE(outline(trace).find(" .last"), std::string::npos);
+        EXPECT_EQ(trace.dropped_ranges() > 0, limit < mib);
+    }
+}
+
+TEST_F(Memory, ManyOpenRangesDoNotStopAFlightRecorder) {
+    start({.memory_limit = 0, .when_full = WhenFull::keep_newest});
+    for (int depth = 0; depth < 1000; ++depth) {
+        push(Name{"open"});
+    }
+    record_tree(100'000);
+    EXPECT_TRUE(outline(stop()).ends_with(".last"));
+}
+
+TEST_F(Memory, AFlightRecorderForgetsThreadsThatExitedInsideARange) {
+    start({.memory_limit = mib, .when_full = WhenFull::keep_newest});
+    for (int thread = 0; thread < 50; ++thread) {
+        std::thread{[] { push(Name{"never popped"}); }}.join();
+    }
+    record_tree(300'000);
+    const Trace trace = stop();
+    EXPECT_EQ(Decoded{trace}.threads.size(), 1U);
+    EXPECT_EQ(spans_of(trace).size() + trace.dropped_ranges(), 300'050U);
+}
+
+TEST_F(Memory, RepeatedDeepRecursionDecodesInOrder) {
+    constexpr std::uint32_t depth = 10'000;
+    const Name name{"level"};
+    start({});
+    for (std::uint32_t event = 0; event < 20 * 2 * depth; ++event) {
+        event / depth % 2 == 0 ? push(name) : pop();
+    }
+    const Trace trace = stop();
+    std::uint32_t seen = 0;
+    EXPECT_TRUE(std::ranges::all_of(spans_of(trace), [&](const Span& span) {
+        return span.depth == seen++ % depth && !span.unfinished;
+    }));
+    EXPECT_EQ(seen, 20 * depth);
+}
+
 TEST_F(Memory, ComesBackWhileAWorkerSitsIdle) {
     std::barrier meet{2};
     start({});

@@ -106,6 +106,25 @@ TEST_F(Process, ASignalSavesASnapshotWithTheOpenRanges) {
     EXPECT_EQ(saved(), "before main main .hung after main");
 }
 
+TEST_F(Process, ASnapshotThatWasAskedForIsFinishedBeforeTheExit) {
+    EXPECT_EQ(host("TARE_TRACE=t.json TARE_SNAPSHOT_SIGNAL=USR1", "signal").status, 0);
+    EXPECT_THAT(saved("t.snapshot-1.json"), StartsWith("before main main"));
+    EXPECT_EQ(scratch.files(), 2);
+}
+
+TEST_F(Process, TheSignalIsHarmlessEvenIfTareTraceIsBad) {
+    const Result result = host("TARE_TRACE=none/t.json TARE_SNAPSHOT_SIGNAL=USR1", "signal");
+    EXPECT_EQ(result.status, 0);
+    EXPECT_THAT(result.err, HasSubstr("nothing is recording"));
+}
+
+TEST_F(Process, TheSnapshotThreadDoesNotKeepAProgramAlive) {
+#ifdef __SANITIZE_THREAD__
+    GTEST_SKIP() << "ThreadSanitizer has a thread of its own that does";
+#endif
+    EXPECT_EQ(host("TARE_SNAPSHOT_SIGNAL=USR1 timeout -s KILL 60", "pthread_exit").status, 0);
+}
+
 TEST_F(Process, TareTraceGivesWayToTheProgramsOwnRecording) {
     EXPECT_THAT(host("TARE_TRACE=t.json", "own").err, HasSubstr("a recording of its own"));
     EXPECT_EQ(saved(), "before main main?");

@@ -58,6 +58,8 @@ struct Summary {
     std::uint64_t unmatched_ends = 0;
     /// Events of a loaded file that are malformed, or of a kind that tare does not read.
     std::uint64_t skipped_events = 0;
+    /// Ranges of a loaded file that overlap another in part, and so count as asynchronous.
+    std::uint64_t overlapping_ranges = 0;
 };
 
 Summary summarize(const Trace& trace, const SummaryOptions& options = {});

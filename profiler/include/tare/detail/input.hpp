@@ -16,6 +16,7 @@ enum class InputTag : std::uint8_t {
     tensor,
     boolean,
     integer,
+    natural,
     real,
     list_begin,
     list_end
@@ -45,7 +46,8 @@ public:
             self().put(InputTag::real,
                        __builtin_bit_cast(std::uint64_t, static_cast<double>(value)));
         } else if constexpr (std::is_integral_v<T>) {
-            self().put(std::is_same_v<T, bool> ? InputTag::boolean : InputTag::integer,
+            constexpr InputTag whole = std::is_signed_v<T> ? InputTag::integer : InputTag::natural;
+            self().put(std::is_same_v<T, bool> ? InputTag::boolean : whole,
                        static_cast<std::uint64_t>(value));
         } else if constexpr (requires {
                                  value.has_value();
