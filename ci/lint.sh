@@ -18,10 +18,12 @@ forbid 'scenarios/|harness/' profiler
 forbid 'profiler/|fmt/' profiler/include
 forbid 'fmt/' profiler/record
 forbid 'harness/|profiler/' scenarios
-forbid 'harness/(measure|benchmarks|report|runs)/' harness/stats
-forbid 'harness/(measure|benchmarks|stats)/' harness/report
+forbid 'harness/(measure|benchmarks|report|runs|compare|history)/' harness/{stats,system}
+forbid 'harness/(measure|benchmarks|report|cli)/' harness/{runs,compare}
+forbid 'harness/(measure|benchmarks|stats/[^v])' harness/report  # It may name verdicts.
 
 shellcheck --external-sources ci/*.sh .ci/run
+if command -v actionlint >/dev/null; then actionlint; fi
 
 sources=(profiler scenarios harness tests)
 find "${sources[@]}" -name '*.[ch]pp' -print0 | xargs -0 clang-format-19 --dry-run --Werror

@@ -8,7 +8,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 {
     bench_packages=(g++ make cmake git libfmt-dev libbenchmark-dev libboost-dev libeigen3-dev
         zlib1g-dev libcli11-dev nlohmann-json3-dev)
-    test_packages=("${bench_packages[@]}" libgtest-dev libgmock-dev librapidcheck-dev valgrind ccache)
+    test_packages=("${bench_packages[@]}" libgtest-dev libgmock-dev librapidcheck-dev valgrind ccache jq)
 }
 
 # Installs those of the Debian packages named that are missing.
@@ -48,4 +48,31 @@ configure() {
 # build FOLDER [cmake --build flags]
 build() {
     cmake --build "$root/$1" --parallel "$(nproc)" "${@:2}" >&2
+}
+
+# Sets `scratch` to a new folder, which goes when the script ends. It is not under /tmp, which may
+# be memory, where a comparison cannot move a program's pages.
+make_scratch() {
+    scratch=$(mktemp -d "${TMPDIR:-/var/tmp}/tare-XXXXXX")
+    trap 'rm -rf "$scratch"' EXIT
+}
+
+# check_out FOLDER COMMIT: a copy that leaves no mark on this repository.
+check_out() {
+    [[ -d $1 ]] || git clone --quiet --shared --no-checkout "$root" "$1"
+    git -C "$1" checkout --quiet --force --detach "$2"
+}
+
+# build_copy FOLDER TARGET...: builds a copy in its own build/. Copies share ccache's results.
+build_copy() {
+    local root=$1
+    local -x CCACHE_BASEDIR=$1
+    configure build -DCMAKE_BUILD_TYPE=Release -DTARE_BENCHMARKS=ON -DTARE_TESTS=OFF &&
+        build build --target "${@:2}"
+}
+
+# fail MESSAGE
+fail() {
+    echo "$0: $1" >&2
+    exit 2
 }

@@ -3,24 +3,45 @@ find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(CLI11 2 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 
-add_library(tare_stats STATIC stats/clock_step.cpp stats/estimate.cpp stats/spread.cpp)
+add_library(tare_stats STATIC stats/clock_step.cpp stats/estimate.cpp stats/spread.cpp stats/verdict.cpp)
 target_link_libraries(tare_stats PRIVATE Boost::headers)
 
+add_library(tare_system STATIC system/page_cache.cpp system/process.cpp)
+target_link_libraries(tare_system PRIVATE fmt::fmt)
+
 add_library(tare_runs STATIC
+    runs/benchmark_csv.cpp
     runs/benchmark_json.cpp
+    runs/csv_table.cpp
+    runs/json_document.cpp
     runs/judgement.cpp
+    runs/library_rows.cpp
+    runs/metric.cpp
+    runs/platform.cpp
+    runs/results.cpp
     runs/run.cpp
-    runs/run_reader.cpp)
-target_link_libraries(tare_runs PRIVATE tare_stats tare::tare fmt::fmt nlohmann_json::nlohmann_json)
+    runs/text_file.cpp)
+target_link_libraries(tare_runs PUBLIC tare_stats PRIVATE tare::tare fmt::fmt nlohmann_json::nlohmann_json)
+
+add_library(tare_compare STATIC
+    compare/budgets.cpp
+    compare/comparison.cpp
+    compare/live_run.cpp
+    compare/program.cpp
+    compare/ranking.cpp)
+target_link_libraries(tare_compare PUBLIC tare_runs PRIVATE tare_system fmt::fmt nlohmann_json::nlohmann_json)
 
 add_library(tare_report STATIC
+    report/change_cells.cpp
+    report/comparison_report.cpp
     report/markdown.cpp
+    report/ranking_report.cpp
     report/records.cpp
     report/run_report.cpp
     report/summary_report.cpp
     report/table.cpp
     report/text.cpp)
-target_link_libraries(tare_report PUBLIC tare_runs tare::tare PRIVATE fmt::fmt)
+target_link_libraries(tare_report PUBLIC tare_compare tare::tare PRIVATE fmt::fmt)
 # GCC 12 imagines overflows in a vector of variants that may hold a string.
 target_compile_options(tare_report PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overflow>)
 
@@ -57,7 +78,7 @@ target_include_directories(tare_measure PRIVATE ${generated})
 if(TARE_SANITIZE OR flags MATCHES -fsanitize=)
     target_compile_definitions(tare_measure PRIVATE TARE_SANITIZED)
 endif()
-target_link_libraries(tare_measure PUBLIC tare_scenarios tare_stats PRIVATE fmt::fmt Threads::Threads)
+target_link_libraries(tare_measure PUBLIC tare_scenarios tare_stats PRIVATE tare_system fmt::fmt Threads::Threads)
 
 add_library(tare_suite STATIC
     benchmarks/alloc.cpp
@@ -85,10 +106,17 @@ target_link_libraries(tare_suite
 add_executable(bench_profiler benchmarks/main.cpp)
 target_link_libraries(bench_profiler PRIVATE tare_suite)
 
-add_executable(tare_cli cli/arguments.cpp cli/main.cpp cli/summary_command.cpp cli/table_command.cpp)
+add_executable(tare_cli
+    cli/arguments.cpp
+    cli/compare_command.cpp
+    cli/main.cpp
+    cli/summary_command.cpp
+    cli/table_command.cpp)
 set_target_properties(tare_cli PROPERTIES OUTPUT_NAME tare)
 target_compile_definitions(tare_cli PRIVATE TARE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tare_cli PRIVATE tare_report tare::analysis CLI11::CLI11 fmt::fmt)
+
+add_subdirectory(calibration EXCLUDE_FROM_ALL)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(bench_profiler tare_cli PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})

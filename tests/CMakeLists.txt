@@ -74,18 +74,27 @@ target_link_libraries(scenarios_tests PRIVATE tare_scenarios rapidcheck)
 add_executable(broken_suite harness/broken_suite.cpp)
 target_link_libraries(broken_suite PRIVATE tare_suite)
 
+find_package(benchmark REQUIRED)
+add_executable(scripted_benchmark harness/scripted_benchmark.cpp)
+target_link_libraries(scripted_benchmark PRIVATE benchmark::benchmark)
+
 tare_tests(harness_tests 100
     harness/commands_test.cpp
+    harness/compare_command_test.cpp
+    harness/compare_test.cpp
     harness/measure_test.cpp
     harness/report_test.cpp
+    harness/results_test.cpp
     harness/runs_test.cpp
     harness/stats_test.cpp)
 target_link_libraries(harness_tests PRIVATE tare_suite tare_report)
 target_compile_definitions(harness_tests PRIVATE
     TARE_BENCH="$<TARGET_FILE:bench_profiler>"
     TARE_BROKEN_SUITE="$<TARGET_FILE:broken_suite>"
+    TARE_SCRIPTED="$<TARGET_FILE:scripted_benchmark>"
+    TARE_SCRIPTS="${PROJECT_SOURCE_DIR}/ci/"
     TARE_COMMAND="$<TARGET_FILE:tare_cli>")
-add_dependencies(harness_tests bench_profiler broken_suite tare_cli)
+add_dependencies(harness_tests bench_profiler broken_suite scripted_benchmark tare_cli)
 
 add_test(NAME Package.TheReadmeExampleRunsAgainstAMovedInstall
     COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/package

@@ -2,6 +2,8 @@
 
 #include "harness/cli/arguments.hpp"
 
+#include <charconv>
+#include <cmath>
 #include <memory>
 #include <stdexcept>
 #include <utility>
@@ -19,10 +21,30 @@ CLI::Option* add_choice(CLI::App& command, const char* flag, Enum& value,
     const auto set = [&value, words](const std::string& word) {
         value = static_cast<Enum>(std::ranges::find(words, word) - words.begin());
     };
-    return command.add_option_function<std::string>(flag, set, help)
+    return command.add_option(flag)
+        ->description(help)
         ->check(CLI::IsMember(words))
+        ->each(set)
         ->option_text(fmt::format("{} [{}]", fmt::join(words, "|"),
                                   words.at(static_cast<std::size_t>(value))));
+}
+
+/// "5%", or "0.05". A bare 1 or more can only mean percent.
+double share_of(const std::string& flag, const std::string& text) {
+    double value = 0;
+    const char* const end = text.data() + text.size() - (text.ends_with('%') ? 1 : 0);
+    const auto [stop, error] = std::from_chars(text.data(), end, value);
+    if (error != std::errc{} || stop != end || !std::isfinite(value) || value < 0) {
+        throw std::runtime_error{fmt::format("{} {}: expected a share such as 5%", flag, text)};
+    }
+    return text.ends_with('%') || value >= 1 ? value / 100 : value;
+}
+
+void add_share(CLI::App& command, const char* flag, double& value, const char* help) {
+    command.add_option(flag)
+        ->description(help)
+        ->each([&value, flag](const std::string& text) { value = share_of(flag, text); })
+        ->option_text(fmt::format("SHARE [{:g}%]", 100 * value));
 }
 
 void add_format(CLI::App& command, Format& format) {
@@ -35,15 +57,18 @@ public:
     CommandLine() {
         app_.set_version_flag("--version", "tare " TARE_VERSION);
         app_.require_subcommand(0, 1);
+        app_.option_defaults()->take_last();
         app_.footer(
-            "Exit status: 0 if all is well, 1 for a failed benchmark, 2 for bad input or usage.");
+            "Exit status: 0 if all is well, 1 for a regression, a failed benchmark or a broken "
+            "budget,\n2 for bad input or usage.");
         add_table();
+        add_compare();
         add_summary();
     }
 
     Outcome run(int argc, char** argv) {
         try {
-            app_.parse(argc, argv);
+            app_.parse(split_off_passed_on(argc, argv), argv);
         } catch (const CLI::Success& help) {
             return {"", app_.exit(help)};
         } catch (const CLI::ParseError& error) {
@@ -57,6 +82,17 @@ public:
     }
 
 private:
+    /// Keeps what follows "--" for the programs of --run, and returns how much is left to parse.
+    int split_off_passed_on(int argc, char** argv) {
+        const std::vector<std::string> words{argv, argv + argc};
+        const auto mark = std::ranges::find(words, "--");
+        if (mark == words.end() || std::find(words.begin(), mark, "--run") == mark) {
+            return argc;
+        }
+        passed_on_->assign(mark + 1, words.end());
+        return static_cast<int>(mark - words.begin());
+    }
+
     template <class Arguments>
     std::pair<CLI::App&, Arguments&> add(CLI::App& parent, const char* name, const char* help,
                                          Outcome (*run_it)(const Arguments&)) {
@@ -70,9 +106,68 @@ private:
         auto [command, arguments] =
             add(app_, "table", "Print the tables of saved runs", table_command);
         command.add_option("RUN", arguments.paths, "JSON from bench_profiler --benchmark_out=RUN")
-            ->required();
+            ->required()
+            ->take_all();
         add_format(command, arguments.format);
         command.footer("Example: tare table results/reference.json --format markdown");
+    }
+
+    void add_compare() {
+        auto [command, arguments] =
+            add(app_, "compare", "Compare two builds, two saved runs, or the variants of one run",
+                compare_command);
+        command
+            .add_option(
+                "OPERAND", arguments.operands,
+                "BASE and NEW, or one RUN: Google Benchmark's JSON or CSV, or folders of them")
+            ->required()
+            ->take_all();
+        passed_on_ = &arguments.live.arguments;
+        CLI::Option* const run = command.add_flag("--run", arguments.is_live,
+                                                  "BASE and NEW are programs, to run by turns");
+        command
+            .add_option("--filter,--benchmark_filter", arguments.live.filter,
+                        "Which benchmarks to run")
+            ->needs(run)
+            ->option_text("REGEX");
+        command
+            .add_option("--budget", arguments.live.budget_seconds,
+                        "Time to run for; by default 2 s a benchmark, and at least 10 s")
+            ->needs(run)
+            ->check(CLI::Range(0.001, 86400.0))
+            ->option_text("SECONDS");
+        command
+            .add_flag("!--no-instructions", arguments.live.counts_instructions,
+                      "Do not count instructions under Valgrind afterwards")
+            ->needs(run)
+            ->option_text(" ");
+        add_share(command, "--threshold", arguments.options.threshold, "A smaller change is none");
+        add_share(command, "--noise", arguments.options.noise,
+                  "Drift to allow for where there are too few processes to measure it");
+        CLI::Option* const metric =
+            command
+                .add_option("--metric", arguments.options.metric,
+                            "real_time, cpu_time or a counter, in place of the default")
+                ->option_text("NAME");
+        command
+            .add_flag("--higher-is-better", arguments.options.higher_is_better,
+                      "Of that metric. So it is for *_per_second")
+            ->needs(metric)
+            ->option_text(" ");
+        command
+            .add_option("--against", arguments.against,
+                        "With one RUN: the variant to compare the others with")
+            ->option_text("VARIANT");
+        command
+            .add_option("--budgets", arguments.budgets_path, "Limits that NEW, or RUN, must keep")
+            ->option_text("FILE");
+        add_format(command, arguments.format);
+        command.footer(
+            "Examples:\n"
+            "  tare compare --run old/bench new/bench --filter clock --budget 60 [-- their own "
+            "arguments]\n"
+            "  tare compare base.json new.json\n"
+            "  tare compare results/reference.json --against tsc");
     }
 
     void add_summary() {
@@ -103,6 +198,7 @@ private:
 
     CLI::App app_{"Reads traces and benchmark results.", "tare"};
     Outcome outcome_;
+    std::vector<std::string>* passed_on_ = nullptr;
 };
 
 }  // namespace

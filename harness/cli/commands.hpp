@@ -7,6 +7,7 @@
 
 #include <tare/summary.hpp>
 
+#include "harness/compare/live_run.hpp"
 #include "harness/exit_status.hpp"
 #include "harness/report/format.hpp"
 
@@ -17,6 +18,8 @@ namespace tare::harness {
 struct Outcome {
     std::string output;
     int status = exit_ok;
+    /// For standard error, where the output has no place for them.
+    std::vector<std::string> warnings{};
 };
 
 struct TableArguments {
@@ -33,5 +36,17 @@ struct SummaryArguments {
     Format format = Format::text;
 };
 Outcome summary_command(const SummaryArguments& arguments);
+
+struct CompareArguments {
+    /// One run, or two sides.
+    std::vector<std::string> operands;
+    bool is_live = false;
+    std::string against;
+    std::string budgets_path;
+    CompareOptions options;
+    LiveOptions live;
+    Format format = Format::text;
+};
+Outcome compare_command(const CompareArguments& arguments);
 
 }  // namespace tare::harness

@@ -11,6 +11,9 @@ int main(int argc, char** argv) {
     tare::detail::cancel_whole_run();
     try {
         const Outcome outcome = run_command_line(argc, argv);
+        for (const std::string& warning : outcome.warnings) {
+            std::cerr << "Warning: " << printable(warning) << '\n';
+        }
         if (!(std::cout << outcome.output).flush()) {
             throw std::system_error{errno, std::generic_category(), "cannot write the output"};
         }

@@ -3,7 +3,7 @@
 
 #include "harness/cli/commands.hpp"
 #include "harness/report/run_report.hpp"
-#include "harness/runs/run_reader.hpp"
+#include "harness/runs/results.hpp"
 
 namespace tare::harness {
 

@@ -1,11 +1,5 @@
 #include "harness/measure/callgrind.hpp"
 
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <stdexcept>
@@ -13,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "harness/system/process.hpp"
 #include "harness/system/scratch_folder.hpp"
 
 /// Callgrind counts only inside this function, and writes a file each time that it returns.
@@ -32,20 +27,13 @@ namespace fs = std::filesystem;
 std::size_t counted_iterations(std::size_t units) { return 1 + 1000 / units; }
 
 void run_valgrind(std::vector<std::string> command) {
-    std::vector<char*> argv;
-    argv.reserve(command.size() + 1);
-    for (std::string& argument : command) {
-        argv.push_back(argument.data());
-    }
-    argv.push_back(nullptr);
-    pid_t child = 0;
-    if (const int error = posix_spawnp(&child, argv[0], nullptr, nullptr, argv.data(), environ)) {
-        throw std::system_error{error, std::generic_category(),
+    try {
+        if (!run_process(std::move(command)).empty()) {
+            throw std::runtime_error{"the run under Callgrind failed; its message is above"};
+        }
+    } catch (const std::system_error& error) {
+        throw std::system_error{error.code(),
                                 "counting instructions needs Valgrind, which cannot be started"};
-    }
-    int status = 0;
-    if (waitpid(child, &status, 0) != child || status != 0) {
-        throw std::runtime_error{"the run under Callgrind failed; its message is above"};
     }
 }
 

@@ -39,9 +39,13 @@ std::string render_table(const Table& table) {
         const bool has_figures = std::ranges::any_of(table.rows, [&](const TableRow& row) {
             return index < row.cells.size() && is_figure(row.cells[index]);
         });
-        rule += has_figures ? "--:|" : "---|";
+        rule += has_figures || column.goes_right ? "--:|" : "---|";
     }
     std::string out = table.title.empty() ? "" : fmt::format("\n### {}\n", prose(table.title));
+    if (table.is_folded) {
+        // Blank lines make the title Markdown, so that it is escaped like all else.
+        out = fmt::format("\n<details><summary>\n\n{}\n\n</summary>\n", prose(table.title));
+    }
     out += fmt::format("\n{}\n{}\n", headings, rule);
     for (const TableRow& row : table.rows) {
         out += '|';
@@ -54,13 +58,22 @@ std::string render_table(const Table& table) {
         }
         out += '\n';
     }
-    return out;
+    return out + (table.is_folded ? "\n</details>\n" : "");
+}
+
+/// Keeps the first `kept` of `items`. Returns how many went.
+template <class Items>
+std::size_t keep_first(Items& items, std::size_t kept) {
+    const std::size_t gone = items.size() - std::min(items.size(), kept);
+    items.resize(items.size() - gone);
+    return gone;
 }
 
 }  // namespace
 
 std::string render_markdown(const Report& report) {
-    std::string out;
+    std::string out =
+        report.verdict.empty() ? "" : fmt::format("**{}**\n\n", prose(report.verdict));
     for (const std::string& text : report.heading) {
         out += fmt::format("- {}\n", prose(text));
     }
@@ -73,6 +86,27 @@ std::string render_markdown(const Report& report) {
     out += '\n';
     for (const std::string& note : report.notes) {
         out += fmt::format("- {}\n", prose(note));
+    }
+    return out;
+}
+
+std::string render_comment(Report report) {
+    std::string out = render_markdown(report);
+    report.notes.emplace_back();
+    std::size_t left_out = 0;
+    std::size_t most_rows = 2000;
+    // Folded rows go first, down to a screenful, and only then the rest.
+    for (std::size_t most_folded = most_rows; out.size() > max_comment_bytes && most_rows > 0;) {
+        most_folded = most_folded * 3 / 4;
+        most_rows = most_folded < 20 ? most_rows * 3 / 4 : most_rows;
+        for (Table& table : report.tables) {
+            left_out += keep_first(table.rows, table.is_folded ? most_folded : most_rows);
+        }
+        std::erase_if(report.tables, [](const Table& table) { return table.rows.empty(); });
+        left_out += keep_first(report.warnings, std::min<std::size_t>(most_rows, 20));
+        report.notes.back() = fmt::format(
+            "{} lines are left out to fit a comment. --format text shows them all.", left_out);
+        out = render_markdown(report);
     }
     return out;
 }

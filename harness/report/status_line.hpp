@@ -5,6 +5,8 @@
 #include <iostream>
 #include <string_view>
 
+#include "harness/report/table.hpp"
+
 namespace tare::harness {
 
 /// A line on the terminal, if there is one, for as long as this lives.
@@ -15,10 +17,9 @@ public:
     StatusLine& operator=(const StatusLine&) = delete;
     ~StatusLine() { show(""); }
 
-private:
     static void show(std::string_view text) {
         if (isatty(STDERR_FILENO) == 1) {
-            std::cerr << "\r\x1b[K" << text << std::flush;
+            std::cerr << "\r\x1b[K" << printable(text.substr(0, 79)) << std::flush;
         }
     }
 };

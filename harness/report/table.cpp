@@ -27,6 +27,23 @@ std::string format_figure(double value, int most_decimals) {
     return fmt::format("{:.{}f}", rounded, std::clamp(2 - magnitude(rounded), 0, most_decimals));
 }
 
+std::string format_change(double share) {
+    constexpr double most = 1000;
+    if (share > most) {
+        return "+∞";
+    }
+    return std::isnan(share) ? "-"
+                             : fmt::format("{:+.{}f}%", 100 * share, std::abs(share) < 1 ? 1 : 0);
+}
+
+std::string short_name(std::string name) {
+    constexpr std::string_view suffix = "/manual_time";
+    if (const std::size_t at = name.rfind(suffix); at != std::string::npos) {
+        name.erase(at, suffix.size());
+    }
+    return name;
+}
+
 std::string format_cell(const Cell& cell, const Column& column) {
     if (const auto* text = std::get_if<std::string>(&cell)) {
         return printable(*text);

@@ -29,6 +29,8 @@ struct Column {
     int most_decimals = 2;
     /// Its text may lose its middle, to fit a terminal.
     bool may_shrink = false;
+    /// Its text is figures that are formatted already.
+    bool goes_right = false;
 };
 
 struct TableRow {
@@ -42,6 +44,8 @@ struct Table {
     std::string title;
     std::vector<Column> columns;
     std::vector<TableRow> rows{};
+    /// Shown only on request, where the format allows.
+    bool is_folded = false;
 };
 
 /// What a person reads, in order.
@@ -50,10 +54,18 @@ struct Report {
     std::vector<Table> tables;
     std::vector<std::string> notes;
     std::vector<std::string> warnings;
+    /// If there is one, it is the first line.
+    std::string verdict{};
 };
 
 /// Three significant digits, without an exponent.
 std::string format_figure(double value, int most_decimals = 2);
+
+/// A share as a percentage with its sign: 0.05 is "+5.0%".
+std::string format_change(double share);
+
+/// Without the suffix that the library gives every row of ours.
+std::string short_name(std::string name);
 
 std::string format_cell(const Cell& cell, const Column& column);
 

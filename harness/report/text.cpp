@@ -67,7 +67,8 @@ std::vector<std::string> lay_out(const Table& table, std::size_t index, std::siz
     cells.insert(cells.begin(), printable(column.heading));
     const std::size_t width = width_of(std::ranges::max(cells, {}, width_of));
     for (std::string& cell : cells) {
-        cell.insert(has_figures ? 0 : cell.size(), spaces(width, width_of(cell)));
+        cell.insert(has_figures || column.goes_right ? 0 : cell.size(),
+                    spaces(width, width_of(cell)));
     }
     return cells;
 }
@@ -175,6 +176,9 @@ private:
 
 std::string render_text(const Report& report, bool colour) {
     TextWriter writer{colour};
+    if (!report.verdict.empty()) {
+        writer.paragraph(report.verdict, fmt::emphasis::bold);
+    }
     for (const std::string& text : report.heading) {
         writer.paragraph(text);
     }

@@ -1,14 +1,12 @@
 #pragma once
 
-#include <string_view>
-
-#include <nlohmann/json.hpp>
+#include "harness/runs/results.hpp"
 
 namespace tare::harness {
 
-/// Parses JSON as Google Benchmark writes it, which is not strict: NaN and Infinity become null,
-/// and strings may hold raw control bytes and bad UTF-8.
-/// Throws std::runtime_error with the line and the likely cause.
-nlohmann::json parse_benchmark_json(std::string_view text);
+/// Where the JSON begins, past any log lines; npos if there is none.
+std::size_t find_benchmark_json(std::string_view text);
+
+Results parse_benchmark_json(std::string_view text, std::size_t start);
 
 }  // namespace tare::harness

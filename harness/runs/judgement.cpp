@@ -30,15 +30,10 @@ bool is_within_noise(const Row& row, double control_ns) {
 /// How fast the machine was while the row ran, by work that is the same in every row of a table.
 double pace(const Row& row) { return row["baseline_ns"] / row["ranges"] + row["floor_ns"]; }
 
-/// Rows run at different times, and an overhead may have moved as far as the machine's pace did.
 bool are_tied(const Row& a, const Row& b, double control_ns) {
-    const double drift = std::max(pace(a) / pace(b), pace(b) / pace(a)) - 1;
-    const double drift_ns = std::isfinite(drift) ? drift * std::min(std::abs(a["overhead_ns"]),
-                                                                    std::abs(b["overhead_ns"]))
-                                                 : 0;
     return std::abs(a["overhead_ns"] - b["overhead_ns"]) <=
            std::hypot(half_width(a), half_width(b)) + std::max(control_ns, layout_allowance(a)) +
-               drift_ns;
+               drift_ns(a, b);
 }
 
 void mark_noise(Group& group) {
@@ -188,6 +183,13 @@ void warn_of_row(const JudgedRow& judged, std::vector<std::string>& warnings) {
 }
 
 }  // namespace
+
+double drift_ns(const Row& a, const Row& b) {
+    const double drift = std::max(pace(a) / pace(b), pace(b) / pace(a)) - 1;
+    return std::isfinite(drift)
+               ? drift * std::min(std::abs(a["overhead_ns"]), std::abs(b["overhead_ns"]))
+               : 0;
+}
 
 Judgement judge(const Run& run) {
     std::vector<const Row*> measured;

@@ -44,6 +44,9 @@ struct Judgement {
     std::vector<std::string> warnings;
 };
 
+/// Rows run at different times, and an overhead may have moved as far as the machine's pace did.
+double drift_ns(const Row& a, const Row& b);
+
 Judgement judge(const Run& run);
 
 }  // namespace tare::harness

@@ -50,7 +50,7 @@ void fill(Row& row, const std::vector<const Entry*>& entries) {
     std::map<std::string, std::vector<double>> counters;
     for (const Entry* entry : entries) {
         if (!entry->error.empty()) {
-            row.status = Status::failed;
+            row.status = entry->is_skipped ? Status::unavailable : Status::failed;
             row.reason = entry->error;
             return;
         }

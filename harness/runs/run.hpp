@@ -27,6 +27,11 @@ inline constexpr const char* caveat = "tare_caveat";
 inline constexpr const char* unit_of = "tare_unit/";
 inline constexpr const char* baseline_of = "tare_baseline/";
 inline constexpr const char* unavailable = "tare_unavailable/";
+// The library's own.
+inline constexpr const char* caches = "caches";
+inline constexpr const char* cpu_count = "num_cpus";
+inline constexpr const char* date = "date";
+inline constexpr const char* library_version = "library_version";
 }  // namespace context_key
 
 /// What a family's rows count as one piece of work.
@@ -48,6 +53,11 @@ struct Entry {
     std::string error;
     double real_time_ns = 0;
     Counters counters;
+    double cpu_time_ns = 0;
+    /// The benchmark chose not to run, and `error` is its reason.
+    bool is_skipped = false;
+    bool is_threaded = false;
+    double iterations = 0;  ///< Of an aggregate, its repetitions.
 };
 
 enum class Status : std::uint8_t { measured, failed, unavailable };

@@ -34,12 +34,12 @@ double trimmed_mean(std::vector<double> samples) {
     return mean(middle(samples, samples.size() / 5));
 }
 
-Estimate estimate_trimmed_mean(std::vector<double> samples) {
-    if (samples.size() < 2) {
-        throw std::invalid_argument{"an interval needs at least two samples"};
-    }
+Uncertain uncertain_trimmed_mean(std::vector<double> samples) {
     const std::span<const double> kept = middle(samples, samples.size() / 5);
     const double value = mean(kept);
+    if (kept.size() == 1) {
+        return {value};
+    }
 
     // The standard error comes from the winsorised samples, not from the kept ones alone: those
     // would claim a precision that the trimming itself made up.
@@ -53,9 +53,29 @@ Estimate estimate_trimmed_mean(std::vector<double> samples) {
         squares += (sample - centre) * (sample - centre);
     }
     const auto count = static_cast<double>(kept.size());
-    const double error = std::sqrt(squares / (count * (count - 1)));
-    const double reach = error * boost::math::quantile(boost::math::students_t{count - 1}, 0.975);
-    return {value, value - reach, value + reach};
+    return {value, std::sqrt(squares / (count * (count - 1))), count - 1};
+}
+
+Uncertain operator-(const Uncertain& a, const Uncertain& b) {
+    const double error = std::hypot(a.error, b.error);
+    if (!(error > 0) || !std::isfinite(error)) {
+        return {a.value - b.value, error};
+    }
+    const auto part = [&](const Uncertain& x) { return std::pow(x.error / error, 4) / x.freedom; };
+    return {a.value - b.value, error, 1 / (part(a) + part(b))};
+}
+
+double reach(const Uncertain& uncertain, double tail) {
+    return uncertain.error * quantile(complement(boost::math::students_t{uncertain.freedom}, tail));
+}
+
+Estimate estimate_trimmed_mean(std::vector<double> samples) {
+    if (samples.size() < 2) {
+        throw std::invalid_argument{"an interval needs at least two samples"};
+    }
+    const Uncertain mean = uncertain_trimmed_mean(std::move(samples));
+    const double half = reach(mean, 0.025);
+    return {mean.value, mean.value - half, mean.value + half};
 }
 
 }  // namespace tare::harness

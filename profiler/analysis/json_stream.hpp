@@ -8,7 +8,7 @@
 
 #include "profiler/formats/lenient_json.hpp"
 
-struct gzFile_s;
+struct gzFile_s;  // NOLINT(readability-identifier-naming): it is zlib's.
 
 namespace tare::detail {
 

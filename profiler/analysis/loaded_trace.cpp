@@ -28,6 +28,20 @@ std::int64_t rounding_ns(const std::vector<Span>& spans) {
     return is_whole_microseconds ? 1000 : 1;
 }
 
+/// An overlap within the rounding is none: the span follows that range, or ends with it. Returns
+/// how many of the open ranges are left around it.
+std::size_t settle(Span& span, std::span<const std::int64_t> open_ends, std::int64_t rounding) {
+    std::size_t depth = open_ends.size();
+    while (depth > 0 && open_ends[depth - 1] < span.end_ns &&
+           open_ends[depth - 1] <= span.start_ns + rounding) {
+        span.start_ns = std::max(span.start_ns, open_ends[--depth]);
+    }
+    if (depth > 0 && span.end_ns <= open_ends[depth - 1] + rounding) {
+        span.end_ns = std::min(span.end_ns, open_ends[depth - 1]);
+    }
+    return depth;
+}
+
 }  // namespace
 
 std::vector<Span> nest(std::vector<Span>& spans, bool is_ours) {
@@ -54,14 +68,7 @@ std::vector<Span> nest(std::vector<Span>& spans, bool is_ours) {
         while (depth > 0 && open_ends[depth - 1] < span.start_ns + (says_depth ? 0 : 1)) {
             --depth;
         }
-        // An overlap within the rounding is none: the span follows that range, or ends with it.
-        while (depth > 0 && open_ends[depth - 1] < span.end_ns &&
-               open_ends[depth - 1] <= span.start_ns + rounding) {
-            span.start_ns = std::max(span.start_ns, open_ends[--depth]);
-        }
-        if (depth > 0 && span.end_ns <= open_ends[depth - 1] + rounding) {
-            span.end_ns = std::min(span.end_ns, open_ends[depth - 1]);
-        }
+        depth = settle(span, std::span{open_ends}.first(depth), rounding);
         if (depth > 0 && open_ends[depth - 1] < span.end_ns) {
             overlapping.push_back(span);
             continue;

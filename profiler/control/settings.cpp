@@ -57,7 +57,9 @@ std::size_t parse_memory_limit(std::string_view text) {
         unit.remove_prefix(unit.starts_with('i') ? 1 : 0);
     }
     const double bytes = number * scale;
-    if (error != std::errc{} || !(unit.empty() || unit == "b") || !(bytes >= 0 && bytes < 1e18)) {
+    const bool is_size =
+        error == std::errc{} && (unit.empty() || unit == "b") && bytes >= 0 && bytes < 1e18;
+    if (!is_size) {
         throw std::invalid_argument{"it is not a size such as 8MiB"};
     }
     if (bytes < block_bytes) {

@@ -39,7 +39,7 @@ std::size_t copy_in_string(std::string_view text, std::string& out) {
 
 std::size_t non_finite_length(std::string_view text) {
     const std::size_t sign = text.starts_with('-') ? 1 : 0;
-    for (const std::string_view word : {"NaN", "Infinity"}) {
+    for (const std::string_view word : {"NaN", "Infinity", "nan", "inf"}) {
         if (text.substr(sign).starts_with(word)) {
             return sign + word.size();
         }
@@ -59,7 +59,8 @@ std::size_t StrictJson::convert(std::string_view text, bool is_last, std::string
             at += copy_in_string(text.substr(at), out);
             continue;
         }
-        if (!in_string_ && (first == '-' || first == 'N' || first == 'I')) {
+        if (!in_string_ &&
+            (first == '-' || first == 'N' || first == 'I' || first == 'n' || first == 'i')) {
             if (const std::size_t length = non_finite_length(text.substr(at))) {
                 out += "null";
                 at += length;

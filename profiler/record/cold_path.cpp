@@ -87,7 +87,7 @@ Word* reserve(Channel& channel, Cursor& cursor, Epoch epoch, Kind kind,
         const KeepErrno keep_errno;
         cursor.starved = !refill(cursor, most_words);
     }
-    if (cursor.starved && !(closes && room(cursor) >= most_words)) {
+    if (cursor.starved && (!closes || room(cursor) < most_words)) {
         drop(cursor, kind);
         return nullptr;
     }

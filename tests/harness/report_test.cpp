@@ -7,7 +7,7 @@
 #include "harness/report/records.hpp"
 #include "harness/report/run_report.hpp"
 #include "harness/report/text.hpp"
-#include "harness/runs/run_reader.hpp"
+#include "harness/runs/results.hpp"
 #include "tests/harness/made_up_run.hpp"
 #include "tests/scratch.hpp"
 

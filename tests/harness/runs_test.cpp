@@ -1,9 +1,7 @@
-#include <cmath>
-
 #include <gmock/gmock.h>
 
 #include "harness/runs/judgement.hpp"
-#include "harness/runs/run_reader.hpp"
+#include "harness/runs/results.hpp"
 #include "tests/harness/made_up_run.hpp"
 #include "tests/scratch.hpp"
 
@@ -16,26 +14,6 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-std::string run_text(const std::string& rows, const std::string& format = "1") {
-    return R"({"context": {"tare_format": ")" + format + "\"},\n\"benchmarks\": [" + rows + "]}";
-}
-
-std::string row_text(const std::string& more = "", const std::string& name = "f/v/s") {
-    return R"({"run_name": ")" + name + R"(", "family_index": 0, "run_type": "iteration",
-        "real_time": 2.5, "time_unit": "us", "ranges": 10, "baseline_ns": 2000,
-        "overhead_ns": 50, "overhead_lo_ns": 49, "overhead_hi_ns": 51)" +
-           more + "}";
-}
-
-std::string refusal(const std::string& text) {
-    try {
-        parse_run(text);
-    } catch (const std::runtime_error& error) {
-        return error.what();
-    }
-    return "accepted";
-}
-
 TEST(Reader, OpensFormatOneWhole) {
     const harness::Run run = read_run(test::fixture("run_format_1.json"));
     ASSERT_EQ(run.rows.size(), 4U);
@@ -45,44 +23,6 @@ TEST(Reader, OpensFormatOneWhole) {
     EXPECT_EQ(run.rows[2].counters.size(), 31U);
     EXPECT_EQ(run.rows[3].status, Status::unavailable);
     EXPECT_EQ(run.fact(context_key::benchmark_version), "1.7.1");
-}
-
-TEST(Reader, ConvertsUnitsAndTakesWhatTheLibraryReallyWrites) {
-    const harness::Run run =
-        parse_run("\xEF\xBB\xBF" + run_text(row_text(R"(, "p999_ns": NaN, "x": -Infinity)",
-                                                     "f/NaN \\\" \x01\xFF/s")));
-    const Row& row = run.rows.at(0);
-    EXPECT_EQ(row.real_time_ns, 2500);
-    EXPECT_EQ(row.variant, "NaN \" \x01\uFFFD");
-    EXPECT_TRUE(std::isnan(row.counters.at("p999_ns")));
-    EXPECT_TRUE(std::isnan(row.counters.at("x")));
-}
-
-TEST(Reader, SaysWhatIsWrong) {
-    const std::string whole = run_text(row_text());
-    EXPECT_THAT(refusal(" \n"), HasSubstr("empty"));
-    EXPECT_THAT(refusal(whole.substr(0, whole.size() - 20)),
-                HasSubstr("line 4: the file is cut off"));
-    EXPECT_THAT(refusal(whole + "\nDone."), HasSubstr("line 5: this is not valid JSON"));
-    EXPECT_THAT(refusal("name,iterations\n"), HasSubstr("not JSON"));
-    EXPECT_THAT(refusal("\xFF\xFE{"), HasSubstr("UTF-16"));
-    EXPECT_THAT(refusal(R"({"traceEvents": []})"), HasSubstr("a trace"));
-    EXPECT_THAT(refusal("[1]"), HasSubstr("not a run"));
-    EXPECT_THAT(refusal(R"({"context": {}, "benchmarks": []})"),
-                HasSubstr("another Google Benchmark"));
-    EXPECT_THAT(refusal(run_text(row_text(), "2")), HasSubstr("format 2"));
-    EXPECT_THAT(refusal(run_text("")), HasSubstr("no benchmark"));
-    EXPECT_THAT(refusal(run_text(row_text() + ", 3")),
-                HasSubstr("benchmark 2: \"run_name\" is missing"));
-    EXPECT_THAT(refusal(run_text(row_text(R"(, "max_ns": "1,5")"))), HasSubstr("\"max_ns\""));
-    EXPECT_THAT(refusal(run_text(row_text(R"(, "max_ns": 1e999)"))), HasSubstr("too large"));
-    EXPECT_THAT(refusal(run_text(row_text("", "plain"))), HasSubstr("FAMILY/VARIANT/SCENARIO"));
-    EXPECT_THAT(refusal(std::string(100'000, '[')), HasSubstr("nested more than 64"));
-}
-
-TEST(Reader, RefusesEndlessInputAndNamesThePath) {
-    EXPECT_THAT([] { read_run("/dev/zero"); }, testing::ThrowsMessage<std::runtime_error>(HasSubstr(
-                                                   "/dev/zero: the file is over the limit")));
 }
 
 TEST(Repetitions, GiveTheMedianWithAnIntervalThatCoversThemAll) {

@@ -6,6 +6,7 @@
 
 #include <tare/tare.hpp>
 
+// NOLINTBEGIN(misc-const-correctness,bugprone-sizeof-*): that nothing is evaluated is the point.
 int main(int argc, char** argv) {
     int evaluated = 0;
     TARE_RANGE("range");
@@ -14,3 +15,4 @@ int main(int argc, char** argv) {
     TARE_MARK("mark");
     return evaluated;
 }
+// NOLINTEND(misc-const-correctness,bugprone-sizeof-*)

@@ -26,8 +26,9 @@ std::atomic<int> written{0};
 /// Returns once a thread that never ends is recording.
 void start_busy_thread() {
     std::thread{[] {
-        for (;; ++written) {
-            TARE_RANGE_DYNAMIC(std::string(1000, 'x'));
+        // The loop does not allocate, as AddressSanitizer's allocator may be left locked by a fork.
+        for (const std::string name(1000, 'x');; ++written) {
+            TARE_RANGE_DYNAMIC(name);
             tare::push(tare::Name{"busy"});
             tare::pop();
         }

@@ -16,6 +16,7 @@ using testing::ElementsAre;
 
 std::vector<std::string> names_of(const Summary& summary) {
     std::vector<std::string> names;
+    names.reserve(summary.rows.size());
     for (const SummaryRow& row : summary.rows) {
         names.push_back(std::string(row.depth, '.') + row.name);
     }

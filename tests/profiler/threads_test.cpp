@@ -155,7 +155,7 @@ TEST(Threads, ASnapshotShowsWhereAThreadHangsAndTheRecordingGoesOn) {
 }
 
 TEST(Threads, SnapshotsOfABusyFlightRecorderAreWhole) {
-    Recording recording{{.memory_limit = 1 << 20, .when_full = WhenFull::keep_newest}};
+    const Recording recording{{.memory_limit = 1 << 20, .when_full = WhenFull::keep_newest}};
     std::atomic<int> written{0};
     const auto work = [&](const std::stop_token& done) {
         TARE_RANGE("loop");

@@ -49,10 +49,10 @@ private:
 // The static has a fixed name in a lambda of its own. Named by __COUNTER__, it would differ between
 // the source files that include an inline function, and the linker would merge the wrong ones.
 #define TARE_DETAIL_SITE                                 \
-    []() noexcept -> ::tare::detail::Site& {             \
+    ([]() noexcept -> ::tare::detail::Site& {            \
         static constinit ::tare::detail::Site tare_site; \
         return tare_site;                                \
-    }()
+    }())
 
 #ifdef TARE_DISABLE
 // sizeof keeps a variable that only names a range from being called unused.

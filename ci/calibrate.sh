@@ -1,0 +1,87 @@
+#!/usr/bin/env bash
+# Usage: ci/calibrate.sh [idle] [busy]
+# Measures how often tare compare and Google Benchmark's compare.py are right about differences that
+# are known, with the other cores idle or busy. Each takes half an hour, and prints Markdown rows.
+set -euo pipefail
+# shellcheck source=ci/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+(($# > 0)) || set -- idle busy
+for load in "$@"; do
+    [[ $load == idle || $load == busy ]] || fail "expected idle or busy, not $load"
+done
+need_packages "${bench_packages[@]}" libbenchmark-tools python3-scipy jq
+configure build -DCMAKE_BUILD_TYPE=Release -DTARE_BENCHMARKS=ON
+build build --target calibration
+make_scratch
+spinners=()
+trap 'kill "${spinners[@]}" 2>/dev/null || true; rm -rf "$scratch"' EXIT
+known=$root/build/calibration/known
+
+# Each try prints two digits: whether some row is called slower at all, and whether by over 1%.
+ours() {
+    { "$root/build/tare" compare "$@" --format json || (($? == 1)); } |
+        jq -er '.rows | if length == 0 or any(.change == null) then error("a row was not measured") else . end |
+            [any(.change_low > 0), any(.verdict == "slower")] | map(if . then 1 else 0 end) | join(" ")'
+}
+
+# compare.py gives no verdict. This takes its own test at its own level, and its mean.
+theirs() {
+    /usr/bin/python3 /usr/share/benchmark/compare.py --dump_to_json "$scratch/diff.json" "$@" >/dev/null 2>&1
+    jq -er '(map({(.name): .measurements[0].time}) | add) as $change |
+        map(select((.utest.time_pvalue // 1) < 0.05) | $change[.name + "_mean"] // error("no mean")) |
+        [any(. > 0), any(. > 0.01)] | map(if . then 1 else 0 end) | join(" ")' "$scratch/diff.json"
+}
+
+# builds BASE NEW FILTER ROWS SECONDS: compare.py gets the same time, as 20 repetitions a side.
+builds() {
+    ours --run "$1" "$2" --filter "$3" --budget "$5" --no-instructions
+    if [[ $4 != - ]]; then
+        theirs benchmarks "$1" "$2" --benchmark_filter="$3" --benchmark_repetitions=20 \
+            --benchmark_enable_random_interleaving --benchmark_min_time="$(jq -n "$5 / $4 / 40 / 1.4")"
+    fi
+}
+
+# one_process VARIANT: each takes about a second.
+one_process() {
+    "${known}_paired" --benchmark_filter="/$1/deep_wide/" --benchmark_min_time=0.26 \
+        --benchmark_out="$scratch/run.json" >/dev/null
+    ours "$scratch/run.json" --against no_profiler
+    "${known}_base" --benchmark_filter="^pair/(base|$1)$" --benchmark_repetitions=20 \
+        --benchmark_enable_random_interleaving --benchmark_min_time=0.018 \
+        --benchmark_out="$scratch/run.json" &>/dev/null
+    theirs filters "$scratch/run.json" base "$1"
+}
+
+# trial TITLE TRIES COMMAND...
+trial() {
+    echo "$load: $1" >&2
+    for ((try = 0; try < $2; ++try)); do
+        "${@:3}" | paste -s -d ' '
+    done >"$scratch/tries"
+    awk -v title="$1 | $load" '{ for (i = 1; i <= NF; ++i) sum[i] += $i }
+        END { printf "| %s | %d |", title, NR; for (i = 1; i <= 4; ++i) printf " %s |", i in sum ? sum[i] : "-"; print "" }' \
+        "$scratch/tries"
+}
+
+cp "$root/build/bench_profiler" "$scratch/"
+echo '| Trial | Other cores | Tries | tare: above zero | tare: slower | compare.py: above zero | compare.py: over 1% |'
+echo '|---|---|--:|--:|--:|--:|--:|'
+for load in "$@"; do
+    for ((core = 1; core < $(nproc); ++core)); do
+        if [[ $load == busy ]]; then
+            sha256sum /dev/zero &
+            spinners+=($!)
+        fi
+    done
+    trial 'Identical builds, 10 rows, 5 s' 20 builds "$known"_{base,plus_0} '^(plain|profiled)/' 10 5
+    trial 'Identical bench_profiler, 10 benchmarks, 10 s' 20 builds {"$root/build","$scratch"}/bench_profiler \
+        '^(ladder/tare(_chained|_off)?|names/(literal|dynamic))/(empty|deep_wide)/' - 10
+    trial 'One process, no change, 1 s' 20 one_process plus_0
+    trial 'One process, +1%, 1 s' 20 one_process plus_1
+    for percent in 5 2 1; do
+        trial "Two builds, +$percent%, 20 s" 10 builds "$known"_{base,"plus_$percent"} '^plain/deep_wide$' 1 20
+    done
+    kill "${spinners[@]}" 2>/dev/null || true
+    spinners=()
+done

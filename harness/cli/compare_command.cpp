@@ -1,0 +1,88 @@
+#include <algorithm>
+#include <stdexcept>
+
+#include "harness/cli/commands.hpp"
+#include "harness/report/change_cells.hpp"
+#include "harness/report/comparison_report.hpp"
+#include "harness/report/ranking_report.hpp"
+#include "harness/report/status_line.hpp"
+#include "harness/runs/judgement.hpp"
+#include "harness/runs/text_file.hpp"
+
+namespace tare::harness {
+namespace {
+
+Outcome conclude(const Report& report, const Table& records,
+                 const std::vector<CheckedBudget>& budgets, bool is_worse, Format format) {
+    std::vector<std::string> warnings = broken_budgets(budgets);
+    const auto broken = static_cast<std::int64_t>(warnings.size());
+    warnings.insert(warnings.end(), report.warnings.begin(), report.warnings.end());
+    Outcome outcome{"", is_worse || broken > 0 ? exit_failed : exit_ok};
+    if (format == Format::csv) {
+        outcome.output = render_csv(records);
+        outcome.warnings = warnings;
+    } else if (format == Format::json) {
+        outcome.output = render_json(records, warnings, {{"broken_budgets", broken}});
+    } else {
+        outcome.output =
+            format == Format::markdown ? render_comment(report) : render(report, format);
+    }
+    return outcome;
+}
+
+Outcome compare_variants(const CompareArguments& arguments, const std::vector<Budget>& budgets) {
+    const std::string& path = arguments.operands.front();
+    const std::vector<Results> processes = read_processes(path);
+    const Run run = at_place(path + " (with no second run, its variants are ranked)",
+                             [&] { return run_of(processes); });
+    const std::vector<Ranking> rankings =
+        rank_variants(run, arguments.against, arguments.options.threshold);
+    const std::vector<CheckedBudget> checked = check_budgets(budgets, processes);
+    Report report = make_report(rankings, arguments.options.threshold);
+    report.warnings = judge(run).warnings;
+    add_budget_table(report, checked);
+    return conclude(report, make_records(rankings), checked,
+                    std::ranges::count(run.rows, Status::failed, &Row::status) > 0,
+                    arguments.format);
+}
+
+Sides sides_of(const CompareArguments& arguments) {
+    const std::vector<std::string>& operands = arguments.operands;
+    if (!arguments.is_live) {
+        return {read_processes(operands[0]), read_processes(operands[1])};
+    }
+    const StatusLine status{""};
+    return run_live(operands[0], operands[1], arguments.live, StatusLine::show);
+}
+
+}  // namespace
+
+Outcome compare_command(const CompareArguments& arguments) {
+    const std::size_t operands = arguments.operands.size();
+    if (arguments.is_live ? operands != 2 : operands > 2) {
+        throw std::runtime_error{
+            arguments.is_live ? "--run needs two programs, BASE_EXE and NEW_EXE"
+                              : "compare takes BASE and NEW. Put each side's files in a folder"};
+    }
+    if (operands > 1 && !arguments.against.empty()) {
+        throw std::runtime_error{"--against ranks the variants of one run, and takes no second"};
+    }
+    const std::vector<Budget> budgets = arguments.budgets_path.empty()
+                                            ? std::vector<Budget>{}
+                                            : read_budgets(arguments.budgets_path);
+    if (operands == 1) {
+        return compare_variants(arguments, budgets);
+    }
+    const Sides sides = sides_of(arguments);
+    const Comparison comparison = compare(sides, arguments.options);
+    const std::vector<CheckedBudget> checked = check_budgets(budgets, sides.next);
+    const double threshold = arguments.options.threshold;
+    return conclude(
+        make_report(comparison, checked, rank_newcomers(sides, comparison, threshold), threshold),
+        make_records(comparison), checked,
+        std::ranges::any_of(comparison.rows,
+                            [](const ComparedRow& row) { return row.verdict <= Verdict::slower; }),
+        arguments.format);
+}
+
+}  // namespace tare::harness

@@ -1,0 +1,52 @@
+#include "harness/runs/platform.hpp"
+
+#include <sstream>
+#include <utility>
+
+namespace tare::harness {
+namespace {
+
+std::string fact(const Context& context, const char* key) {
+    const auto found = context.find(key);
+    return found != context.end() ? found->second : "";
+}
+
+}  // namespace
+
+std::string machine_of(const Context& context) {
+    if (std::string model = fact(context, context_key::cpu_model); !model.empty()) {
+        return model;
+    }
+    const std::string count = fact(context, context_key::cpu_count);
+    const std::string caches = fact(context, context_key::caches);
+    return count.empty() ? caches : count + " CPUs" + (caches.empty() ? "" : " with " + caches);
+}
+
+bool machines_differ(const Context& a, const Context& b) {
+    const auto both_have = [&](const char* key) {
+        return !fact(a, key).empty() && !fact(b, key).empty();
+    };
+    const auto differ = [&](const char* key) {
+        return both_have(key) && fact(a, key) != fact(b, key);
+    };
+    return both_have(context_key::cpu_model)
+               ? differ(context_key::cpu_model)
+               : differ(context_key::caches) || differ(context_key::cpu_count);
+}
+
+std::optional<bool> divides_by_threads(const Context& context) {
+    for (const char* key : {context_key::benchmark_version, context_key::library_version}) {
+        const std::string version = fact(context, key);
+        std::istringstream digits{
+            version.substr(std::min(version.size(), version.find_first_of("0123456789")))};
+        int major = 0;
+        int minor = 0;
+        char point = 0;
+        if (digits >> major >> point >> minor && major > 0) {
+            return std::pair{major, minor} < std::pair{1, 9};
+        }
+    }
+    return std::nullopt;
+}
+
+}  // namespace tare::harness

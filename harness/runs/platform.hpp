@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "harness/runs/run.hpp"
+
+/// What a context says of where it was measured.
+namespace tare::harness {
+
+/// The CPU model. The library records none, so for other programs it is the CPU count and the
+/// caches. Empty if the context has neither.
+std::string machine_of(const Context& context);
+
+bool machines_differ(const Context& a, const Context& b);
+
+/// Before 1.9.0 the library divided a threaded benchmark's wall time by its threads.
+std::optional<bool> divides_by_threads(const Context& context);
+
+}  // namespace tare::harness

@@ -1,0 +1,109 @@
+#include "harness/runs/results.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include <fmt/core.h>
+
+#include "harness/runs/benchmark_csv.hpp"
+#include "harness/runs/benchmark_json.hpp"
+#include "harness/runs/text_file.hpp"
+
+namespace tare::harness {
+namespace {
+
+void check_format(const Context& context) {
+    const auto format = context.find(context_key::format);
+    if (format != context.end() && format->second != std::to_string(run_format_version)) {
+        throw std::runtime_error{
+            fmt::format("this run has format {}, and this tare reads format {}. Use a newer tare",
+                        format->second, run_format_version)};
+    }
+}
+
+void require_overhead(const Entry& entry) {
+    if (!entry.error.empty() || !(entry.aggregate.empty() || entry.aggregate == "mean")) {
+        return;
+    }
+    for (const char* needed :
+         {"overhead_ns", "overhead_lo_ns", "overhead_hi_ns", "baseline_ns", "ranges"}) {
+        const auto found = entry.counters.find(needed);
+        if (found == entry.counters.end() || !std::isfinite(found->second)) {
+            throw std::runtime_error{fmt::format(
+                "\"{}\" has no number for {}. Is it from another Google Benchmark program than "
+                "bench_profiler?",
+                entry.name, needed)};
+        }
+    }
+}
+
+}  // namespace
+
+Results parse_results(std::string_view text) {
+    if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) {
+        throw std::runtime_error{
+            "the file is empty. Google Benchmark writes nothing when --benchmark_filter matches no "
+            "benchmark"};
+    }
+    const std::size_t json = find_benchmark_json(text);
+    const std::size_t csv = find_benchmark_csv(text.substr(0, json));
+    if (json == std::string_view::npos && csv == std::string_view::npos) {
+        throw std::runtime_error{
+            "this is not Google Benchmark's JSON or CSV. Save a run with "
+            "--benchmark_out=FILE.json"};
+    }
+    Results results =
+        csv < json ? parse_benchmark_csv(text, csv) : parse_benchmark_json(text, json);
+    check_format(results.context);
+    if (results.entries.empty()) {
+        throw std::runtime_error{"the run holds no benchmark"};
+    }
+    return results;
+}
+
+Results read_results(const std::filesystem::path& path) {
+    Results results = at_place(path, [&] { return parse_results(read_text_file(path)); });
+    for (std::string& warning : results.warnings) {
+        warning.insert(0, path.string() + ": ");
+    }
+    return results;
+}
+
+std::vector<Results> read_processes(const std::filesystem::path& path) {
+    if (std::error_code unknown; !is_directory(path, unknown)) {
+        return {read_results(path)};
+    }
+    std::vector<std::filesystem::path> files;
+    for (const std::filesystem::path& file : std::filesystem::directory_iterator{path}) {
+        if ((file.extension() == ".json" || file.extension() == ".csv") &&
+            !file.filename().string().starts_with('.')) {
+            files.push_back(file);
+        }
+    }
+    if (files.empty()) {
+        throw std::runtime_error{path.string() + ": the folder holds no .json or .csv file"};
+    }
+    std::ranges::sort(files);
+    std::vector<Results> processes(files.size());
+    std::ranges::transform(files, processes.begin(), read_results);
+    return processes;
+}
+
+Run run_of(const std::vector<Results>& processes) {
+    std::vector<Entry> entries;
+    Context context;
+    for (const Results& process : processes) {
+        std::ranges::for_each(process.entries, require_overhead);
+        entries.insert(entries.end(), process.entries.begin(), process.entries.end());
+        context.insert(process.context.begin(), process.context.end());
+    }
+    return make_run(std::move(context), std::move(entries));
+}
+
+Run read_run(const std::filesystem::path& path) {
+    const std::vector<Results> processes = read_processes(path);
+    return at_place(path, [&] { return run_of(processes); });
+}
+
+}  // namespace tare::harness

@@ -1,0 +1,177 @@
+// tare compare and its scripts, run as users run them. No verdict here depends on a real time.
+
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+
+#include "tests/harness/mock_project.hpp"
+
+namespace tare::test {
+namespace {
+
+using nlohmann::json;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class CompareCommand : public testing::Test {
+protected:
+    CompareCommand() {
+        std::filesystem::create_symlink(TARE_SCRIPTED, scratch / "old");
+        std::filesystem::create_symlink(TARE_SCRIPTED, scratch / "new");
+    }
+    [[nodiscard]] Result compare(const std::string& arguments) const {
+        return shell(scratch, in_quotes(TARE_COMMAND) + "compare " + arguments);
+    }
+    static std::vector<std::string> verdicts(const Result& result) {
+        std::vector<std::string> all;
+        for (const json output = json::parse(result.out); const json& row : output["rows"]) {
+            all.push_back(row["name"].get<std::string>() + ' ' + row["verdict"].get<std::string>());
+        }
+        return all;
+    }
+
+    Scratch scratch;
+};
+
+TEST_F(CompareCommand, RunsAnyGoogleBenchmarkProgram) {
+    const Result result = compare("--run old new --format json");
+    EXPECT_EQ(result.status, 1);
+    EXPECT_THAT(verdicts(result),
+                ElementsAre("same<int>(a+b)[1]/manual_time same", "slowed/manual_time slower",
+                            "crashes/manual_time failed", "added/manual_time added",
+                            "removed/manual_time removed"));
+    EXPECT_NEAR(json::parse(result.out)["rows"][1]["change"], 0.05, 1e-9);
+    EXPECT_THAT(result.out, HasSubstr("exited with status 3, and last said: out of luck"));
+}
+
+TEST_F(CompareCommand, TakesAFilterAndPassesArgumentsOn) {
+    const Result result = compare(
+        "--run old new --filter slowed --budget 0.2 --noise 0 --threshold 10% --format json -- "
+        "--benchmark_repetitions=2");
+    EXPECT_EQ(result.status, 0);
+    EXPECT_THAT(verdicts(result), ElementsAre("slowed/manual_time same"));
+    EXPECT_THAT(
+        compare("--run old new -- --benchmark_format=nonsense --benchmark_out_format=nonsense").err,
+        testing::StartsWith("tare: ./old: "));
+}
+
+TEST_F(CompareCommand, JudgesOurOwnProgramsBytesAndCountsItsInstructions) {
+    const std::string bench = in_quotes(TARE_BENCH);
+    const json rows = json::parse(
+        compare("--run " + bench + bench + "--filter ladder/tare/empty --budget 0.01 --format json")
+            .out)["rows"];
+    EXPECT_EQ(rows.front()["metric"], "overhead_ns");
+    EXPECT_EQ(rows.back()["metric"], "bytes_per_range");
+    EXPECT_EQ(rows.back()["verdict"], "same");
+    if (shell(scratch, "command -v valgrind").status == 0) {
+        EXPECT_GT(rows.front()["new_instructions"], 10);
+        EXPECT_EQ(rows.front()["new_instructions"], rows.front()["base_instructions"]);
+    }
+}
+
+TEST_F(CompareCommand, FoldersOfProcessesNeedNoMargin) {
+    ASSERT_EQ(shell(scratch,
+                    "for side in old new; do mkdir $side.d; for i in 1.json 2.json 3.csv; do "
+                    "./$side --benchmark_filter=slowed "
+                    "--benchmark_out=$side.d/$i --benchmark_out_format=${i#*.}; done; done")
+                  .status,
+              0);
+    EXPECT_THAT(compare("old.d new.d").out, testing::StartsWith("Regression: 1 slower."));
+    EXPECT_THAT(compare("old.d/1.json new.d/3.csv").out,
+                testing::StartsWith("No regression found: 1 inconclusive."));
+}
+
+TEST_F(CompareCommand, ABrokenBudgetFails) {
+    const std::string run = in_quotes(fixture("run_format_1.json"));
+    const std::string limits = scratch.write(
+        "b.json",
+        R"({"tare_budgets": 1, "budgets": [{"name": "alloc", "counter": "bytes_per_range", "max": 8}]})");
+    EXPECT_EQ(compare(run + run).status + compare(run).status, 0);
+    for (const std::string& operands : {run, run + run}) {
+        const Result result = compare(operands + "--budgets " + limits);
+        EXPECT_EQ(result.status, 1);
+        EXPECT_THAT(result.out, HasSubstr("BROKEN"));
+    }
+}
+
+TEST_F(CompareCommand, BadUsageExitsTwoAndSaysWhy) {
+    for (const auto& [arguments, cause] : std::map<std::string, std::string>{
+             {"none.json none.json", "none.json: cannot be read"},
+             {". .", "holds no .json or .csv"},
+             {"a b c", "BASE and NEW"},
+             {"a b --threshold lots", "a share such as 5%"},
+             {"a b --budget 5", "requires --run"},
+             {"--run old", "two programs"},
+             {"--run old ./none", "./none: cannot be started"},
+             {"--run old /bin/true", "Is it a Google Benchmark program?"},
+             {"--run old new --filter typo", "matches no benchmark"}}) {
+        const Result result = compare(arguments);
+        EXPECT_EQ(result.status, 2) << arguments;
+        EXPECT_THAT(result.err, HasSubstr(cause));
+        EXPECT_EQ(result.out, "");
+    }
+}
+
+TEST_F(CompareCommand, TheSamplesGetTheirResults) {
+    if (!exists(sample("benchmark"))) {
+        GTEST_SKIP() << sample("benchmark") << " is not here";
+    }
+    for (const auto& [name, status, said] :
+         {std::tuple{"odd.json", 1, "duplicate name"},
+          {"odd.csv", 1, "no gpu"},
+          {"nonfinite.csv", 0, "589 ns"},
+          {"locale.json", 2, "line 25: this number is written for a locale"},
+          {"empty.json", 2, "matches no benchmark"},
+          {"truncated.json", 2, "cut off"},
+          {"aborted.csv", 0, "1 inconclusive"}}) {
+        const std::string path = in_quotes(sample("benchmark") / name);
+        const Result result = compare(path + path);
+        EXPECT_EQ(result.status, status) << name;
+        EXPECT_THAT(result.out + result.err, HasSubstr(said));
+    }
+}
+
+TEST(CompareScript, JudgesTheWorkTreeAgainstTheMergeBaseAndLeavesItAlone) {
+    const MockProject project;
+    const std::string script = "ci/compare.sh main --filter slowed --budget 0.3 --noise 0";
+    // Neither the branch's last commit nor a main that has moved on hides the change.
+    const Result slowed = project.run(
+        "git checkout -qb work; commit new; commit new; git checkout -q main; commit renew; git "
+        "checkout -q work; " +
+        script);
+    EXPECT_EQ(slowed.status, 1) << slowed.err;
+    EXPECT_THAT(slowed.out, testing::StartsWith("**Regression: 1 slower.**"));
+    EXPECT_THAT(project.run("echo old >version; " + script).out,
+                testing::StartsWith("**No regression found: 1 same.**"));
+    EXPECT_EQ(project.run("git status --short --ignored; git worktree list | wc -l").out,
+              " M version\n1\n");
+    EXPECT_EQ(project.run("ci/compare.sh typo").status, 2);
+}
+
+TEST_F(CompareCommand, TheWorkflowKeepsOneCommentOfItsOwn) {
+    const std::string commit(40, 'a');
+    // Answers as GitHub would, from files, and notes what would be written.
+    static_cast<void>(scratch.write("gh", R"sh(#!/bin/sh
+case "$*" in
+*--method*) echo "$4 $5"; head -n 1 ;;
+*pulls*) jq "$5" pulls ;;
+*) jq "$5" comments ;;
+esac)sh"));
+    static_cast<void>(scratch.write(
+        "pulls", R"([{"number": 6, "head": {"sha": "b"}}, {"number": 7, "head": {"sha": ")" +
+                     commit + "\"}}]"));
+    const auto posted = [&](const std::string& author) {
+        static_cast<void>(scratch.write(
+            "comments", R"([{"id": 9, "body": "<!-- tare compare -->", "user": {"login": ")" +
+                            author + "\"}}]"));
+        return shell(scratch,
+                     "chmod +x gh; echo '$(text)' >c.md; GH_REPO=o/r PATH=.:$PATH " TARE_SCRIPTS
+                     "comment.sh c.md " +
+                         commit)
+            .out;
+    };
+    EXPECT_EQ(posted("another"), "POST repos/o/r/issues/7/comments\n$(text)\n");
+    EXPECT_EQ(posted("github-actions[bot]"), "PATCH repos/o/r/issues/comments/9\n$(text)\n");
+}
+
+}  // namespace
+}  // namespace tare::test

@@ -1,0 +1,251 @@
+// Verdicts on made-up measurements, whose truth is known.
+
+#include <cmath>
+#include <random>
+
+#include <gmock/gmock.h>
+
+#include "harness/report/comparison_report.hpp"
+#include "harness/report/markdown.hpp"
+#include "tests/harness/made_up_run.hpp"
+#include "tests/scratch.hpp"
+
+namespace tare::harness {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+Entry timed(const std::string& name, double time, const std::string& aggregate = "") {
+    Entry made;
+    made.name = name;
+    made.real_time_ns = time;
+    made.aggregate = aggregate;
+    made.iterations = 10;
+    return made;
+}
+
+/// One process with these repetitions of the benchmark "a".
+Results process(const std::vector<double>& times, Context context = {}) {
+    Results results{std::move(context), {}, {}};
+    for (const double time : times) {
+        results.entries.push_back(timed("a", time));
+    }
+    return results;
+}
+
+ComparedRow only_row(const Results& base, const Results& next, const CompareOptions& options = {}) {
+    return compare({{base}, {next}}, options).rows.at(0);
+}
+
+std::vector<std::string> verdicts(const Comparison& comparison) {
+    std::vector<std::string> all;
+    all.reserve(comparison.rows.size());
+    for (const ComparedRow& row : comparison.rows) {
+        all.push_back(row.name + ' ' + name_of(row.verdict));
+    }
+    return all;
+}
+
+class Noise {
+public:
+    /// Each benchmark's time is 100 ns, give or take `spread`. The first takes `factor` as long.
+    std::vector<Results> side(int processes, int benchmarks, int repetitions, double spread,
+                              double factor = 1) {
+        std::vector<Results> made(static_cast<std::size_t>(processes));
+        for (Results& results : made) {
+            for (int index = 0; index < benchmarks * repetitions; ++index) {
+                const double time = 100 * std::exp(spread * normal_(random_));
+                results.entries.push_back(timed(std::to_string(index % benchmarks),
+                                                index % benchmarks == 0 ? time * factor : time));
+            }
+        }
+        return made;
+    }
+
+private:
+    std::mt19937 random_{1};
+    std::normal_distribution<double> normal_;
+};
+
+auto count(const Comparison& comparison, Verdict verdict) {
+    return std::ranges::count(comparison.rows, verdict, &ComparedRow::verdict);
+}
+
+TEST(Compare, FalseAlarmsAreAsRareAsStated) {
+    Noise noise;
+    for (const bool paired : {false, true}) {
+        int alarms = 0;
+        for (int trial = 0; trial < 1000; ++trial) {
+            alarms +=
+                count(compare({noise.side(12, 10, 1, 0.1), noise.side(12, 10, 1, 0.1), paired}, {}),
+                      Verdict::slower) > 0
+                    ? 1
+                    : 0;
+        }
+        EXPECT_TRUE(alarms > 0 && alarms <= 20) << alarms;
+    }
+}
+
+TEST(Compare, OfManyNoisyBenchmarksOnlyTheRealRegressionFails) {
+    Noise noise;
+    const Comparison comparison =
+        compare({noise.side(1, 201, 5, 0.03), noise.side(1, 201, 5, 0.03, 1.3)}, {});
+    EXPECT_EQ(comparison.rows[0].verdict, Verdict::slower);
+    EXPECT_EQ(count(comparison, Verdict::inconclusive), 200);
+}
+
+TEST(Compare, TightRepetitionsDoNotRuleOutDrift) {
+    const Sides sides{{process({100, 100.1, 99.9})}, {process({115, 115.1, 114.9})}};
+    const Comparison comparison = compare(sides, {});
+    EXPECT_THAT(verdicts(comparison), ElementsAre("a inconclusive"));
+    EXPECT_NEAR(comparison.rows[0].change.value_or(Change{}).detectable, 0.2, 0.001);
+    EXPECT_THAT(comparison.warnings, ElementsAre(HasSubstr("margin of 20%")));
+    EXPECT_THAT(verdicts(compare(sides, {0.01, 0.05, ""})), ElementsAre("a slower"));
+}
+
+TEST(Compare, SameNeedsEvidence) {
+    Noise noise;
+    EXPECT_EQ(count(compare({noise.side(30, 1, 1, 0.002), noise.side(30, 1, 1, 0.002, 1.005)}, {}),
+                    Verdict::same),
+              1);
+    EXPECT_EQ(count(compare({noise.side(30, 1, 1, 0.1), noise.side(30, 1, 1, 0.1)}, {}),
+                    Verdict::inconclusive),
+              1);
+}
+
+TEST(Compare, PairingCancelsWhatBothSidesShare) {
+    Sides sides{{}, {}, true};
+    for (const double pace : {100, 180, 130, 250, 90, 160, 300, 120}) {
+        sides.base.push_back(process({pace}));
+        sides.next.push_back(process({pace * 1.02}));
+    }
+    EXPECT_THAT(verdicts(compare(sides, {})), ElementsAre("a slower"));
+    sides.paired = false;
+    EXPECT_THAT(verdicts(compare(sides, {})), ElementsAre("a inconclusive"));
+}
+
+TEST(Compare, AggregatesAreNeverSamples) {
+    Results repeated = process({100, 100});
+    repeated.entries.push_back(timed("a", 0.1, "stddev"));
+    const Results aggregates{
+        {}, {timed("a", 3, "stddev"), timed("a", 150, "mean"), timed("a", 0.02, "cv")}, {}};
+    const ComparedRow row = only_row(repeated, aggregates);
+    EXPECT_NEAR(row.change.value_or(Change{}).share.value, 0.5, 1e-9);
+    EXPECT_EQ(row.verdict, Verdict::slower);
+}
+
+TEST(Compare, RowsWithNoTimeAreNeverFaster) {
+    Results broken = process({0});
+    broken.entries[0].error = "no GPU";
+    EXPECT_EQ(only_row(process({100}), broken).verdict, Verdict::failed);
+    EXPECT_EQ(only_row(broken, process({100})).verdict, Verdict::not_comparable);
+    broken.entries[0].is_skipped = true;
+    EXPECT_EQ(only_row(process({100}), broken).note, "skipped: no GPU");
+    EXPECT_EQ(only_row(process({100}), process({no_figure})).verdict, Verdict::not_comparable);
+    EXPECT_EQ(only_row(process({100}), process({0})).note, "probably optimised away");
+}
+
+TEST(Compare, AnotherCpuIsShownButNotJudged) {
+    const Results base = process({100}, {{"cpu_model", "A"}, {"host_name", "one"}});
+    const ComparedRow row = only_row(base, process({200}, {{"cpu_model", "B"}}));
+    EXPECT_EQ(row.verdict, Verdict::not_comparable);
+    EXPECT_EQ(row.next, 200);
+    EXPECT_EQ(only_row(base, process({200}, {{"cpu_model", "A"}, {"host_name", "two"}})).verdict,
+              Verdict::slower);
+}
+
+TEST(Compare, ThreadedTimesDoNotCrossTheLibrarysChange) {
+    const Results base = process({100}, {{"benchmark_version", "1.7.1"}});
+    Results next = process({400}, {{"library_version", "v1.9.0-3-g12"}});
+    EXPECT_EQ(only_row(base, next).verdict, Verdict::slower);
+    next.entries[0].is_threaded = true;
+    EXPECT_EQ(only_row(base, next).verdict, Verdict::not_comparable);
+}
+
+TEST(Compare, MoreThroughputIsFaster) {
+    std::array sides{process({100}), process({100})};
+    sides[0].entries[0].counters["items_per_second"] = 1e6;
+    sides[1].entries[0].counters["items_per_second"] = 2e6;
+    EXPECT_EQ(only_row(sides[0], sides[1], {.metric = "items_per_second"}).verdict,
+              Verdict::faster);
+    EXPECT_THROW(only_row(sides[0], sides[1], {.metric = "typo"}), std::runtime_error);
+}
+
+Results ours(double overhead, double bytes, double pace = 1) {
+    Entry entry = test::entry("f/v/s", overhead * pace);
+    entry.counters["baseline_ns"] *= pace;
+    entry.counters.insert({{"bytes_per_range", bytes},
+                           {"allocs_per_range", 0},
+                           {"p99_ns", 1500 * pace},
+                           {"baseline_p99_ns", 1200 * pace}});
+    return {{}, {entry}, {}};
+}
+
+TEST(Compare, OurRowsAreJudgedByPairedRatiosTailsAndBytes) {
+    const std::vector base(6, ours(10, 12));
+    EXPECT_THAT(verdicts(compare({base, std::vector(6, ours(10, 16, 2))}, {})),
+                ElementsAre("f/v/s same", "f/v/s:p99_ns same", "f/v/s:bytes_per_range slower"));
+    EXPECT_NEAR(compare({base, std::vector(6, ours(21, 12))}, {})
+                    .rows[0]
+                    .change.value_or(Change{})
+                    .share.value,
+                0.1, 1e-9);
+}
+
+Results family(const std::vector<std::pair<std::string, double>>& overheads) {
+    Results results;
+    for (const auto& [variant, overhead] : overheads) {
+        results.entries.push_back(test::entry("f/" + variant + "/s", overhead));
+        results.entries.back().counters["bytes_per_range"] = 12;
+    }
+    return results;
+}
+
+TEST(Ranking, CallsTiesTiesAndTakesAnyReference) {
+    const harness::Run run = run_of({family({{"c", 50}, {"a", 20}, {"b", 20.5}})});
+    std::vector<std::string> lines;
+    for (const RankedRow& ranked : std::vector{rank_variants(run, "c", 0.01).at(0).rows}) {
+        lines.push_back(std::to_string(ranked.rank) + ranked.row.variant +
+                        (ranked.is_tied ? "= " : " ") +
+                        (ranked.change ? name_of(ranked.change->verdict) : "reference"));
+    }
+    EXPECT_THAT(lines, ElementsAre("1a= faster", "1b= faster", "3c reference"));
+    EXPECT_EQ(rank_variants(run, "", 0.01).at(0).reference, "a");
+    EXPECT_THROW(rank_variants(run, "typo", 0.01), std::runtime_error);
+}
+
+TEST(Ranking, ANewStrategyIsShownBesideItsFamily) {
+    const Sides sides{{family({{"a", 20}, {"gone", 30}})}, {family({{"a", 20}, {"new", 10}})}};
+    const Comparison comparison = compare(sides, {});
+    EXPECT_THAT(verdicts(comparison), testing::IsSupersetOf({"f/new/s added", "f/gone/s removed"}));
+    EXPECT_EQ(rank_newcomers(sides, comparison, 0.01).at(0).rows.size(), 2U);
+}
+
+TEST(Budgets, FormatOneOpensWholeAndOnlyAClearExcessBreaksOne) {
+    const std::vector<Budget> stored = read_budgets(test::fixture("budgets_format_1.json"));
+    ASSERT_EQ(stored.size(), 12U);
+    EXPECT_EQ(stored[1].name + stored[1].counter, "ladder/tare/emptybytes_per_range");
+    EXPECT_EQ(stored[1].max, 12.1);
+    const auto broken = [](const std::string& name, const std::vector<Results>& processes) {
+        return check_budgets({{name, "bytes_per_range", 12.1}}, processes).at(0).is_broken;
+    };
+    EXPECT_TRUE(broken("f/v", {ours(10, 16)}));
+    EXPECT_FALSE(broken("f/v", {ours(10, 12)}));
+    EXPECT_FALSE(broken("f/v", {ours(10, 12), ours(10, 13)}));
+    EXPECT_FALSE(broken("f/v/", {ours(10, 16)}));
+}
+
+TEST(Comment, OpensWithTheVerdictAndFitsHoweverManyRowsThereAre) {
+    Noise noise;
+    Sides sides{noise.side(1, 5000, 1, 0.01), noise.side(1, 5000, 1, 0.01, 2)};
+    sides.base[0].entries[0].name = sides.next[0].entries[0].name = "f<int>|</details>";
+    const std::string text = render_comment(make_report(compare(sides, {}), {}, {}, 0.01));
+    EXPECT_THAT(text, testing::StartsWith("**Regression: 1 slower, 4999 inconclusive.**\n"));
+    EXPECT_LT(text.find(R"(| f\<int\>\|\</details\> | slower |)"), text.find("<details>"));
+    EXPECT_THAT(text, HasSubstr("left out to fit"));
+    EXPECT_TRUE(text.size() > 30'000 && text.size() < 65'536);
+}
+
+}  // namespace
+}  // namespace tare::harness
