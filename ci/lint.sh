@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
-# Checks the layering, and runs shellcheck, clang-format and clang-tidy on everything.
+# Checks the layering, and runs every linter on everything.
 set -euo pipefail
 # shellcheck source=ci/setup.sh
 source "$(dirname "$0")/setup.sh"
 cd "$root"
 
-need_packages "${test_packages[@]}" clang-format-19 clang-tidy-19 shellcheck
+need_packages "${test_packages[@]}" clang-format-19 clang-tidy-19 shellcheck eslint node-typescript
 
 # forbid PATTERN FOLDER...
 forbid() {
@@ -19,11 +19,14 @@ forbid 'profiler/|fmt/' profiler/include
 forbid 'fmt/' profiler/record
 forbid 'harness/|profiler/' scenarios
 forbid 'harness/(measure|benchmarks|report|runs|compare|history)/' harness/{stats,system}
-forbid 'harness/(measure|benchmarks|report|cli)/' harness/{runs,compare}
+forbid 'harness/(measure|benchmarks|report|cli)/' harness/{runs,compare,history}
 forbid 'harness/(measure|benchmarks|stats/[^v])' harness/report  # It may name verdicts.
 
 shellcheck --external-sources ci/*.sh .ci/run
 if command -v actionlint >/dev/null; then actionlint; fi
+
+NODE_PATH=/usr/share/nodejs /usr/bin/eslint harness/report/filter.js
+NODE_PATH=/usr/share/nodejs /usr/bin/tsc --allowJs --checkJs --noEmit --strict --target es2017 --typeRoots ci harness/report/filter.js
 
 sources=(profiler scenarios harness tests)
 find "${sources[@]}" -name '*.[ch]pp' -print0 | xargs -0 clang-format-19 --dry-run --Werror

@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
 # Usage: ci/test.sh [ctest flags]
-# Installs what is missing, builds optimised, and runs the tests. Warnings are errors if CI is set.
+# Installs what is missing, builds optimised, and runs the tests. If CI is set, warnings are errors,
+# and Chromium is installed for the test of the dashboard.
 set -euo pipefail
 # shellcheck source=ci/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-need_packages "${test_packages[@]}"
+need_packages "${test_packages[@]}" ${CI:+chromium}
 configure build -DCMAKE_BUILD_TYPE=Release -DTARE_BENCHMARKS=ON -DTARE_TESTS=ON -DTARE_WERROR="${CI:+ON}"
 build build
 ctest --test-dir "$root/build" --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"

@@ -3,11 +3,17 @@ find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(CLI11 2 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 
-add_library(tare_stats STATIC stats/clock_step.cpp stats/estimate.cpp stats/spread.cpp stats/verdict.cpp)
+add_library(tare_stats STATIC
+    stats/clock_step.cpp
+    stats/estimate.cpp
+    stats/segments.cpp
+    stats/shifts.cpp
+    stats/spread.cpp
+    stats/verdict.cpp)
 target_link_libraries(tare_stats PRIVATE Boost::headers)
 
-add_library(tare_system STATIC system/page_cache.cpp system/process.cpp)
-target_link_libraries(tare_system PRIVATE fmt::fmt)
+add_library(tare_system STATIC system/files.cpp system/page_cache.cpp system/process.cpp)
+target_link_libraries(tare_system PRIVATE tare::tare fmt::fmt)
 
 add_library(tare_runs STATIC
     runs/benchmark_csv.cpp
@@ -31,21 +37,46 @@ add_library(tare_compare STATIC
     compare/ranking.cpp)
 target_link_libraries(tare_compare PUBLIC tare_runs PRIVATE tare_system fmt::fmt nlohmann_json::nlohmann_json)
 
+add_library(tare_history STATIC
+    history/date.cpp
+    history/findings.cpp
+    history/history.cpp
+    history/record.cpp
+    history/store.cpp
+    history/stored_formats.cpp)
+target_link_libraries(tare_history
+    PUBLIC tare_runs
+    PRIVATE tare_system tare::tare fmt::fmt nlohmann_json::nlohmann_json)
+
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/filter.js)
+file(READ report/filter.js script)
+file(CONFIGURE OUTPUT ${generated}/filter_script.hpp
+     CONTENT "inline constexpr const char* filter_script = R\"js(@script@)js\";\n" @ONLY)
+
 add_library(tare_report STATIC
     report/change_cells.cpp
     report/comparison_report.cpp
+    report/dashboard.cpp
+    report/history_report.cpp
+    report/html.cpp
     report/markdown.cpp
     report/ranking_report.cpp
     report/records.cpp
+    report/run_charts.cpp
     report/run_report.cpp
+    report/series_graph.cpp
     report/summary_report.cpp
+    report/svg.cpp
     report/table.cpp
     report/text.cpp)
-target_link_libraries(tare_report PUBLIC tare_compare tare::tare PRIVATE fmt::fmt)
+target_include_directories(tare_report PRIVATE ${generated})
+target_link_libraries(tare_report PUBLIC tare_compare tare_history tare::tare PRIVATE tare_system fmt::fmt)
 # GCC 12 imagines overflows in a vector of variants that may hold a string.
 target_compile_options(tare_report PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overflow>)
+# It also imagines an overlap when a literal is put before a string.
+target_compile_options(tare_report PUBLIC $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
-set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 string(TOUPPER "${CMAKE_BUILD_TYPE}" config)
 list(JOIN TARE_LAYOUT_FLAGS " " layout_flags)
 set(flags "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${config}} ${layout_flags}")
@@ -109,12 +140,13 @@ target_link_libraries(bench_profiler PRIVATE tare_suite)
 add_executable(tare_cli
     cli/arguments.cpp
     cli/compare_command.cpp
+    cli/history_commands.cpp
     cli/main.cpp
     cli/summary_command.cpp
     cli/table_command.cpp)
 set_target_properties(tare_cli PROPERTIES OUTPUT_NAME tare)
 target_compile_definitions(tare_cli PRIVATE TARE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tare_cli PRIVATE tare_report tare::analysis CLI11::CLI11 fmt::fmt)
+target_link_libraries(tare_cli PRIVATE tare_report tare_system tare::analysis CLI11::CLI11 fmt::fmt)
 
 add_subdirectory(calibration EXCLUDE_FROM_ALL)
 

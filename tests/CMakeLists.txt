@@ -82,12 +82,14 @@ tare_tests(harness_tests 100
     harness/commands_test.cpp
     harness/compare_command_test.cpp
     harness/compare_test.cpp
+    harness/history_command_test.cpp
+    harness/history_test.cpp
     harness/measure_test.cpp
     harness/report_test.cpp
     harness/results_test.cpp
     harness/runs_test.cpp
     harness/stats_test.cpp)
-target_link_libraries(harness_tests PRIVATE tare_suite tare_report)
+target_link_libraries(harness_tests PRIVATE tare_suite tare_report tare_system)
 target_compile_definitions(harness_tests PRIVATE
     TARE_BENCH="$<TARGET_FILE:bench_profiler>"
     TARE_BROKEN_SUITE="$<TARGET_FILE:broken_suite>"

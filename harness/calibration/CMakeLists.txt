@@ -1,9 +1,11 @@
-# Programs whose true difference is known, for ci/calibrate.sh.
+# Programs and histories whose true differences are known.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/calibration)
 
 add_executable(known_paired known_paired.cpp)
 target_link_libraries(known_paired PRIVATE tare_suite)
-add_custom_target(calibration DEPENDS known_paired tare_cli bench_profiler)
+add_executable(known_history known_history.cpp)
+target_link_libraries(known_history PRIVATE tare_history tare_system fmt::fmt)
+add_custom_target(calibration DEPENDS known_history known_paired tare_cli bench_profiler)
 
 add_library(known_work OBJECT known_work.cpp)
 target_link_libraries(known_work PUBLIC tare_scenarios benchmark::benchmark_main)

@@ -47,6 +47,11 @@ void add_share(CLI::App& command, const char* flag, double& value, const char* h
         ->option_text(fmt::format("SHARE [{:g}%]", 100 * value));
 }
 
+CLI::Option* add_text(CLI::App& command, const char* flag, std::string& value, const char* kind,
+                      const char* help) {
+    return command.add_option(flag, value, help)->type_name(kind);
+}
+
 void add_format(CLI::App& command, Format& format) {
     add_choice(command, "--format", format, {"text", "markdown", "csv", "json"},
                "csv and json are unrounded");
@@ -63,6 +68,7 @@ public:
             "budget,\n2 for bad input or usage.");
         add_table();
         add_compare();
+        add_history();
         add_summary();
     }
 
@@ -109,6 +115,10 @@ private:
             ->required()
             ->take_all();
         add_format(command, arguments.format);
+        command
+            .add_option("--charts", arguments.charts_folder,
+                        "Also draw each table's overhead and latency there, as SVG")
+            ->option_text("DIR");
         command.footer("Example: tare table results/reference.json --format markdown");
     }
 
@@ -168,6 +178,54 @@ private:
             "arguments]\n"
             "  tare compare base.json new.json\n"
             "  tare compare results/reference.json --against tsc");
+    }
+
+    void add_history() {
+        CLI::App& history = *app_.add_subcommand(
+            "history", "Keep nightly runs, find what changed in them, and draw them");
+        history.require_subcommand(1);
+        const auto add_one = [&](const char* name, const char* help,
+                                 Outcome (*run_it)(const HistoryArguments&), const char* example) {
+            const auto made = add(history, name, help, run_it);
+            add_text(made.first, "--dir", made.second.folder, "DIR", "The history's folder")
+                ->required();
+            if (run_it != history_add_command) {
+                add_share(made.first, "--threshold", made.second.threshold,
+                          "A smaller change is none");
+            }
+            made.first.footer(
+                fmt::format("Example: tare history {} --dir history {}", name, example));
+            return made;
+        };
+        auto [adding, run] =
+            add_one("add", "Store a run", history_add_command, "run.json --commit 1a2b3c4");
+        adding
+            .add_option("RUN", run.run,
+                        "Google Benchmark's JSON or CSV, or a folder with one for each process")
+            ->required();
+        add_text(adding, "--commit", run.commit, "SHA", "By default, the one that the run names");
+        add_text(adding, "--date", run.date, "ISO",
+                 "Its place in the history. By default, when it ran");
+
+        auto [checking, check] =
+            add_one("check", "Find steps and drift, and exit 1 if a regression is open",
+                    history_check_command, "--format json");
+        add_format(checking, check.format);
+
+        auto [accepting, accept] =
+            add_one("accept", "Let a regression stand", history_accept_command,
+                    "--commit 1a2b3c4 --reason 'Needed for fork safety'");
+        accepting.add_option("NAME", accept.name,
+                             "The series. By default, all that the commit made worse");
+        add_text(accepting, "--commit", accept.commit, "SHA", "The first that is affected")
+            ->required();
+        add_text(accepting, "--reason", accept.reason, "TEXT", "Why it may stay")->required();
+
+        auto [reporting, report] = add_one("report", "Write the dashboard, a static site",
+                                           history_report_command, "--out site");
+        add_text(reporting, "--out", report.out_folder, "DIR", "The site's folder")->required();
+        add_text(reporting, "--repository", report.repository, "URL",
+                 "Link changes to their commits there");
     }
 
     void add_summary() {

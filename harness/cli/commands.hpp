@@ -24,6 +24,7 @@ struct Outcome {
 
 struct TableArguments {
     std::vector<std::string> paths;
+    std::string charts_folder;
     Format format = Format::text;
 };
 Outcome table_command(const TableArguments& arguments);
@@ -48,5 +49,23 @@ struct CompareArguments {
     Format format = Format::text;
 };
 Outcome compare_command(const CompareArguments& arguments);
+
+/// Each of the history commands takes some of these.
+struct HistoryArguments {
+    std::string folder;
+    std::string run;
+    std::string commit;
+    std::string date;
+    std::string name;
+    std::string reason;
+    std::string out_folder;
+    std::string repository;
+    double threshold = 0.03;
+    Format format = Format::text;
+};
+Outcome history_add_command(const HistoryArguments& arguments);
+Outcome history_check_command(const HistoryArguments& arguments);
+Outcome history_accept_command(const HistoryArguments& arguments);
+Outcome history_report_command(const HistoryArguments& arguments);
 
 }  // namespace tare::harness

@@ -1,13 +1,34 @@
 #include <algorithm>
 #include <iterator>
+#include <stdexcept>
 
 #include "harness/cli/commands.hpp"
+#include "harness/report/run_charts.hpp"
 #include "harness/report/run_report.hpp"
 #include "harness/runs/results.hpp"
+#include "harness/system/files.hpp"
 
 namespace tare::harness {
+namespace {
+
+void write_charts(const Run& run, const std::filesystem::path& folder) {
+    for (const Group& group : judge(run).groups) {
+        const std::string name = file_name_for(group.family + '-' + group.scenario, 200);
+        for (const auto& [ending, chart] : {std::pair{"-overhead.svg", overhead_chart(run, group)},
+                                            {"-latency.svg", latency_chart(group)}}) {
+            if (!chart.empty()) {
+                write_file(folder / (name + ending), chart);
+            }
+        }
+    }
+}
+
+}  // namespace
 
 Outcome table_command(const TableArguments& arguments) {
+    if (!arguments.charts_folder.empty() && arguments.paths.size() > 1) {
+        throw std::runtime_error{"--charts draws one run. To pool several, give their folder"};
+    }
     Outcome outcome;
     std::vector<std::pair<std::string, Judgement>> judged;
     std::vector<std::string> warnings;
@@ -15,6 +36,9 @@ Outcome table_command(const TableArguments& arguments) {
         const Run run = read_run(path);
         if (std::ranges::count(run.rows, Status::failed, &Row::status) > 0) {
             outcome.status = exit_failed;
+        }
+        if (!arguments.charts_folder.empty()) {
+            write_charts(run, arguments.charts_folder);
         }
         Report report = make_report(run, judged.emplace_back(path, judge(run)).second);
         std::ranges::copy(report.warnings, std::back_inserter(warnings));

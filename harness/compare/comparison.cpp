@@ -23,12 +23,6 @@ ByName by_name(const std::vector<Results>& processes) {
     return found;
 }
 
-std::vector<Uncertain> judged_of(const std::vector<Reading>& readings) {
-    std::vector<Uncertain> judged(readings.size());
-    std::ranges::transform(readings, judged.begin(), &Reading::judged);
-    return judged;
-}
-
 double instructions_in(const ByName& side, const std::string& name) {
     const auto found = side.find(name);
     return found == side.end()

@@ -63,6 +63,30 @@ std::string format_cell(const Cell& cell, const Column& column) {
     return {};
 }
 
+std::size_t width_of(std::string_view text) {
+    return static_cast<std::size_t>(std::ranges::count_if(
+        text, [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }));
+}
+
+std::string shortened(const std::string& text, std::size_t width) {
+    const std::size_t length = width_of(text);
+    if (length <= width) {
+        return text;
+    }
+    const std::size_t tail = (width - 1) / 3;
+    std::string out;
+    std::size_t seen = 0;
+    for (const char& byte : text) {
+        seen += width_of({&byte, 1});
+        if (seen <= width - 1 - tail || seen > length - tail) {
+            out += byte;
+        } else if (!out.ends_with("…")) {
+            out += "…";
+        }
+    }
+    return out;
+}
+
 std::string printable(std::string_view text) {
     std::string out;
     while (!text.empty()) {

@@ -69,6 +69,12 @@ std::string short_name(std::string name);
 
 std::string format_cell(const Cell& cell, const Column& column);
 
+/// In characters.
+std::size_t width_of(std::string_view text);
+
+/// Cuts the middle out of `text`, since long names often differ only at one end.
+std::string shortened(const std::string& text, std::size_t width);
+
 /// `text` with each control character spelled out, so that it cannot steer a terminal.
 std::string printable(std::string_view text);
 

@@ -12,34 +12,9 @@
 namespace tare::harness {
 namespace {
 
-std::size_t width_of(std::string_view text) {
-    return static_cast<std::size_t>(std::ranges::count_if(
-        text, [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }));
-}
-
 std::string spaces(std::size_t wanted, std::size_t used) {
     std::string padding(wanted - std::min(wanted, used), ' ');
     return padding;
-}
-
-/// Cuts the middle out of `text`, since long names often differ only at one end.
-std::string shortened(const std::string& text, std::size_t width) {
-    const std::size_t length = width_of(text);
-    if (length <= width) {
-        return text;
-    }
-    const std::size_t tail = (width - 1) / 3;
-    std::string out;
-    std::size_t seen = 0;
-    for (const char& byte : text) {
-        seen += width_of({&byte, 1});
-        if (seen <= width - 1 - tail || seen > length - tail) {
-            out += byte;
-        } else if (!out.ends_with("…")) {
-            out += "…";
-        }
-    }
-    return out;
 }
 
 /// The heading and then each row's cell, all of one width. Text goes left, and figures right with

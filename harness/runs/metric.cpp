@@ -98,18 +98,23 @@ std::vector<Benchmark> benchmarks_of(const std::vector<Results>& processes) {
     return benchmarks;
 }
 
+const std::vector<Metric>& our_metrics() {
+    using enum Metric::Kind;
+    // Half the floor is one clock read, the least that any recording can cost.
+    static const std::vector<Metric> metrics{{"overhead_ns", time, 0.5, paired_time},
+                                             {"p99_ns", tail, 0.5, paired_tail},
+                                             {"bytes_per_range", count, 8},
+                                             {"allocs_per_range", count, 1}};
+    return metrics;
+}
+
 std::vector<Metric> default_metrics(const Entry& entry) {
     for (const char* counter : {"overhead_ns", "baseline_ns", "ranges", "floor_ns"}) {
         if (!entry.counters.contains(counter)) {
             return {{"real_time"}};
         }
     }
-    using enum Metric::Kind;
-    // Half the floor is one clock read, the least that any recording can cost.
-    return {{"overhead_ns", time, 0.5, paired_time},
-            {"p99_ns", tail, 0.5, paired_tail},
-            {"bytes_per_range", count, 8},
-            {"allocs_per_range", count, 1}};
+    return our_metrics();
 }
 
 Metric metric_named(const std::string& name) {
@@ -152,6 +157,12 @@ std::vector<Reading> read_metric(const Metric& metric, const Benchmark& benchmar
         }
     }
     return readings;
+}
+
+std::vector<Uncertain> judged_of(const std::vector<Reading>& readings) {
+    std::vector<Uncertain> judged(readings.size());
+    std::ranges::transform(readings, judged.begin(), &Reading::judged);
+    return judged;
 }
 
 double median_plain(const std::vector<Reading>& readings) {

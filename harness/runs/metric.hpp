@@ -43,7 +43,10 @@ struct Metric {
     bool higher_is_better = false;
 };
 
-/// For a row of bench_profiler: its overhead, tail, bytes and allocations. Otherwise `real_time`.
+/// Overhead, tail, bytes and allocations.
+const std::vector<Metric>& our_metrics();
+
+/// Those for a row of bench_profiler, and otherwise `real_time`.
 std::vector<Metric> default_metrics(const Entry& entry);
 
 /// Rates, which the library names `*_per_second`, are better when higher.
@@ -64,6 +67,8 @@ std::optional<Reading> read_metric(const Metric& metric, const Repetitions& repe
 
 /// From each process that has a value.
 std::vector<Reading> read_metric(const Metric& metric, const Benchmark& benchmark);
+
+std::vector<Uncertain> judged_of(const std::vector<Reading>& readings);
 
 /// NaN if there are none.
 double median_plain(const std::vector<Reading>& readings);

@@ -7,13 +7,6 @@
 namespace tare::harness {
 namespace {
 
-/// One process knows only its repetitions' spread. Among several, that is part of their own.
-Uncertain pool(const std::vector<Uncertain>& processes) {
-    std::vector<double> values(processes.size());
-    std::ranges::transform(processes, values.begin(), &Uncertain::value);
-    return processes.size() == 1 ? processes.front() : uncertain_trimmed_mean(values);
-}
-
 /// The margin enters as a second, independent error that alone would reach exactly that far.
 double reach_with_margin(const Uncertain& difference, double tail, double margin) {
     if (!std::isfinite(margin)) {
@@ -28,6 +21,17 @@ double reach_with_margin(const Uncertain& difference, double tail, double margin
 
 double log_with_knee(double value, double knee) {
     return value >= knee ? std::log(value) : std::log(knee) + (value - knee) / knee;
+}
+
+double exp_with_knee(double logarithm, double knee) {
+    const double at_knee = std::log(knee);
+    return logarithm >= at_knee ? std::exp(logarithm) : knee * (1 + logarithm - at_knee);
+}
+
+Uncertain pool(const std::vector<Uncertain>& processes) {
+    std::vector<double> values(processes.size());
+    std::ranges::transform(processes, values.begin(), &Uncertain::value);
+    return processes.size() == 1 ? processes.front() : uncertain_trimmed_mean(values);
 }
 
 Evidence weigh(const std::vector<Uncertain>& base, const std::vector<Uncertain>& next,

@@ -33,6 +33,10 @@ inline const char* name_of(Verdict verdict) {
 /// The logarithm, continued as a straight line below `knee`: a share of next to nothing means
 /// nothing, and an overhead may be zero or less.
 double log_with_knee(double value, double knee);
+double exp_with_knee(double logarithm, double knee);
+
+/// One process knows only its repetitions' spread. Among several, that is part of their own.
+Uncertain pool(const std::vector<Uncertain>& processes);
 
 /// What is known of the difference between two sides, in logarithms.
 struct Evidence {

@@ -1,0 +1,104 @@
+#include "harness/history/findings.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "harness/stats/shifts.hpp"
+#include "harness/stats/verdict.hpp"
+
+namespace tare::harness {
+namespace {
+
+/// Later runs can move a change by a night or two, and drift by more. An acceptance holds through
+/// that, but not if the change has grown.
+const Acceptance* acceptance_of(const History& history, const Finding& finding, const Shift& shift,
+                                double slack) {
+    const std::vector<Sample>& samples = finding.line->samples;
+    const auto date_of = [&](std::size_t index) {
+        return history.nights[samples[std::min(index, samples.size() - 1)].night].date;
+    };
+    const std::size_t nights = 2 + (shift.last - shift.first) / 2;
+    const auto found = std::ranges::find_if(history.acceptances, [&](const Acceptance& acceptance) {
+        return acceptance.name == finding.series->name &&
+               acceptance.date >= date_of(shift.first - std::min(shift.first, nights)) &&
+               acceptance.date <= date_of(shift.last + 2) &&
+               shift.after - shift.before <= std::log1p(acceptance.change) + slack;
+    });
+    return found != history.acceptances.end() ? &*found : nullptr;
+}
+
+void add_findings(const History& history, const Series& series, const Line& line, double threshold,
+                  std::vector<Finding>& findings) {
+    const double knee = series.metric.knee;
+    std::vector<double> values(line.samples.size());
+    std::ranges::transform(line.samples, values.begin(), [&](const Sample& sample) {
+        return log_with_knee(sample.value.value, knee);
+    });
+    const double least = std::log1p(
+        series.metric.kind == Metric::Kind::tail ? std::max(threshold, 0.25) : threshold);
+    const Shifts found = find_shifts(values, history.series.size(), std::max(least / 6, 1e-4));
+    const double slack = std::max(least, 1.5 * found.noise);
+    for (auto shift = found.shifts.begin(); shift != found.shifts.end(); ++shift) {
+        if (std::abs(shift->after - shift->before) <= least) {
+            continue;
+        }
+        const auto night = [&](std::size_t index) { return line.samples[index].night; };
+        Finding finding{&series,
+                        &line,
+                        night(shift->first - 1),
+                        night(shift->first),
+                        night(shift->last),
+                        exp_with_knee(shift->before, knee),
+                        exp_with_knee(shift->after, knee),
+                        std::expm1(shift->after - shift->before)};
+        const auto undoes = [&](const Shift& later) {
+            return later.after < later.before && later.after <= shift->before + slack;
+        };
+        if (finding.change < 0) {
+            finding.standing = Standing::improvement;
+        } else if (std::any_of(shift + 1, found.shifts.end(), undoes)) {
+            finding.standing = Standing::fixed;
+        } else if (series.is_retired) {
+            finding.standing = Standing::retired;
+        } else if (const Acceptance* const acceptance =
+                       acceptance_of(history, finding, *shift, slack)) {
+            finding.standing = Standing::accepted;
+            finding.reason = acceptance->reason;
+        }
+        findings.push_back(finding);
+    }
+}
+
+/// A machine that has not come back cannot show the fix, but another can.
+void close_from_other_machines(std::span<Finding> of_series) {
+    for (Finding& finding : of_series) {
+        const auto shows_fix = [&](const Finding& other) {
+            return other.line != finding.line && other.first > finding.line->samples.back().night &&
+                   std::log1p(other.change) < -0.75 * std::log1p(finding.change);
+        };
+        if (finding.standing == Standing::open && std::ranges::any_of(of_series, shows_fix)) {
+            finding.standing = Standing::fixed;
+        }
+    }
+}
+
+}  // namespace
+
+std::vector<Finding> find_changes(const History& history, double threshold) {
+    std::vector<Finding> findings;
+    for (const Series& series : history.series) {
+        const std::size_t earlier = findings.size();
+        for (const Line& line : series.lines) {
+            add_findings(history, series, line, threshold, findings);
+        }
+        close_from_other_machines(std::span{findings}.subspan(earlier));
+    }
+    std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
+        return std::tuple{finding.standing != Standing::open, ~finding.first,
+                          -std::abs(finding.change)};
+    });
+    return findings;
+}
+
+}  // namespace tare::harness

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/history/date.hpp"
+#include "harness/runs/results.hpp"
+#include "harness/stats/estimate.hpp"
+
+namespace tare::harness {
+
+/// One metric of one benchmark in one run.
+struct Point {
+    std::string metric;
+    double plain;
+    /// What is judged, with its 95% interval: the paired ratio if the metric has one.
+    Estimate value;
+};
+
+struct RecordRow {
+    /// With its counters pooled, if it is one of ours.
+    Entry entry;
+    std::vector<Point> points;
+};
+
+/// What a history keeps of one run.
+struct Record {
+    std::string commit;  ///< Empty if it is not known.
+    Date date;           ///< Its place in the history.
+    Date measured;
+    std::string machine;
+    Context context;
+    std::vector<RecordRow> rows;
+};
+
+/// Pools the processes of one run. An empty `commit` or `date` is taken from their context. Throws
+/// std::runtime_error for a bad one, or if the processes are of different machines.
+Record make_record(const std::vector<Results>& processes, const std::string& commit,
+                   const std::string& date);
+
+/// Throws std::runtime_error unless it is empty, or safe in a file's name and in a link.
+void check_commit(const std::string& commit);
+
+}  // namespace tare::harness

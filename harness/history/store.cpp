@@ -1,0 +1,93 @@
+#include "harness/history/store.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "harness/runs/text_file.hpp"
+#include "harness/system/files.hpp"
+
+namespace tare::harness {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Returns how many were sound.
+std::size_t read_each(const fs::path& folder, const std::function<void(std::string_view)>& parse,
+                      std::vector<std::string>& warnings) {
+    std::vector<fs::path> files;
+    if (std::error_code absent; is_directory(folder, absent)) {
+        std::ranges::copy_if(fs::directory_iterator{folder}, std::back_inserter(files),
+                             [](const fs::path& file) { return file.extension() == ".json"; });
+    }
+    std::ranges::sort(files);
+    std::size_t sound = 0;
+    for (const fs::path& file : files) {
+        try {
+            parse(read_text_file(file));
+            ++sound;
+        } catch (const std::runtime_error& error) {
+            warnings.push_back(fmt::format("{} is damaged, and is left out: {}.",
+                                           (folder.filename() / file.filename()).string(),
+                                           error.what()));
+        }
+    }
+    return sound;
+}
+
+bool is_sound(const fs::path& record) {
+    try {
+        parse_record(read_text_file(record));
+        return true;
+    } catch (const std::runtime_error&) {
+        return false;
+    }
+}
+
+}  // namespace
+
+bool Store::add(const Record& record) const {
+    // A job that is run again may give the same run another date.
+    Record undated = record;
+    if (!record.commit.empty()) {
+        undated.date = undated.measured = {};
+    }
+    const fs::path path =
+        folder_ / "runs" /
+        fmt::format("{}-{}.json", record.commit.empty() ? "unknown" : record.commit.substr(0, 12),
+                    digest_of(format_record(undated)));
+    if (is_sound(path)) {
+        return false;
+    }
+    write_file(path, format_record(record));
+    return true;
+}
+
+void Store::add(const Acceptance& acceptance) const {
+    const std::string text = format_acceptance(acceptance);
+    write_file(folder_ / "accepted" /
+                   fmt::format("{}-{}.json", file_name_for(acceptance.name, 60), digest_of(text)),
+               text);
+}
+
+void Store::read_records(const std::function<void(Record)>& take,
+                         std::vector<std::string>& warnings) const {
+    if (read_each(
+            folder_ / "runs", [&](std::string_view text) { take(parse_record(text)); }, warnings) ==
+        0) {
+        throw std::runtime_error{
+            fmt::format("{}: {}", folder_.string(),
+                        warnings.empty() ? "there is no history here. tare history add starts one"
+                                         : warnings.back())};
+    }
+}
+
+std::vector<Acceptance> Store::read_acceptances(std::vector<std::string>& warnings) const {
+    std::vector<Acceptance> all;
+    read_each(
+        folder_ / "accepted", [&](std::string_view text) { all.push_back(parse_acceptance(text)); },
+        warnings);
+    return all;
+}
+
+}  // namespace tare::harness

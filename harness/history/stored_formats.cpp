@@ -1,0 +1,160 @@
+#include "harness/history/stored_formats.hpp"
+
+#include <cmath>
+#include <set>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "harness/runs/json_document.hpp"
+#include "harness/runs/text_file.hpp"
+#include "profiler/formats/json_text.hpp"
+
+namespace tare::harness {
+namespace {
+
+constexpr int record_version = 1;
+constexpr int acceptance_version = 1;
+
+std::string text(std::string_view plain) {
+    std::string out;
+    detail::append_json_string(out, plain);
+    return out;
+}
+
+std::string number(double value) {
+    return std::isfinite(value) ? fmt::format("{:.6g}", value) : "null";
+}
+
+Date date_at(const Json& object, const char* key) {
+    if (const std::optional<Date> date = parse_date(text_at(object, key))) {
+        return *date;
+    }
+    throw std::runtime_error{fmt::format("\"{}\" is not a date", key)};
+}
+
+std::vector<double> numbers_in(const Json& list, std::size_t count) {
+    std::vector<double> numbers;
+    for (const Json& each : list) {
+        if (each.is_number() || each.is_null()) {
+            numbers.push_back(each.is_null() ? std::nan("") : each.get<double>());
+        }
+    }
+    if (!list.is_array() || list.size() != count || numbers.size() != count) {
+        throw std::runtime_error{fmt::format("expected a list of {} numbers", count)};
+    }
+    return numbers;
+}
+
+std::string format_row(const RecordRow& row, const std::set<std::string>& counters) {
+    const Entry& entry = row.entry;
+    std::string out =
+        "{\"name\":" + text(entry.name) + (entry.is_threaded ? ",\"threaded\":true" : "");
+    if (!entry.error.empty()) {
+        return out + (entry.is_skipped ? ",\"skipped\":" : ",\"error\":") + text(entry.error) + '}';
+    }
+    std::vector<std::string> parts;
+    parts.reserve(row.points.size());
+    for (const auto& [metric, plain, value] : row.points) {
+        parts.push_back(fmt::format("{}:[{},{},{},{}]", text(metric), number(plain),
+                                    number(value.value), number(value.low), number(value.high)));
+    }
+    out += fmt::format(",\"points\":{{{}}}", fmt::join(parts, ","));
+    if (!entry.counters.empty()) {
+        out += ",\"table\":[" + number(entry.real_time_ns);
+        for (const std::string& counter : counters) {
+            out += ',' +
+                   (entry.counters.contains(counter) ? number(entry.counters.at(counter)) : "null");
+        }
+        out += ']';
+    }
+    return out + '}';
+}
+
+RecordRow parse_row(const Json& given, const std::vector<std::string>& counters) {
+    RecordRow row;
+    row.entry.name = text_at(given, "name");
+    row.entry.is_threaded = given.contains("threaded");
+    row.entry.is_skipped = given.contains("skipped");
+    if (!given.contains("points")) {
+        row.entry.error = text_at(given, row.entry.is_skipped ? "skipped" : "error");
+        return row;
+    }
+    for (const auto& [metric, list] : given["points"].items()) {
+        const std::vector<double> numbers = numbers_in(list, 4);
+        row.points.push_back({metric, numbers[0], {numbers[1], numbers[2], numbers[3]}});
+    }
+    if (given.contains("table")) {
+        const std::vector<double> numbers = numbers_in(given["table"], 1 + counters.size());
+        row.entry.real_time_ns = numbers[0];
+        for (std::size_t index = 0; index < counters.size(); ++index) {
+            row.entry.counters.emplace_hint(row.entry.counters.end(), counters[index],
+                                            numbers[1 + index]);
+        }
+    }
+    return row;
+}
+
+}  // namespace
+
+std::string format_record(const Record& record) {
+    std::set<std::string> counters;
+    for (const RecordRow& row : record.rows) {
+        for (const auto& [name, value] : row.entry.counters) {
+            counters.insert(name);
+        }
+    }
+    std::vector<std::string> rows(record.rows.size());
+    std::ranges::transform(record.rows, rows.begin(),
+                           [&](const RecordRow& row) { return format_row(row, counters); });
+    const auto dump = [](const Json& value) {
+        return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+    };
+    return fmt::format(
+        "{{\"tare_history\":{},\"commit\":{},\"date\":\"{}\",\"measured\":\"{}\",\n\"machine\":{},"
+        "\n\"context\":{},\n"
+        "\"counters\":{},\n\"rows\":[\n{}\n]}}\n",
+        record_version, text(record.commit), format_date(record.date), format_date(record.measured),
+        text(record.machine), dump(record.context), dump(counters), fmt::join(rows, ",\n"));
+}
+
+Record parse_record(std::string_view text) {
+    const Json file = parse_own_json(text, "tare_history", record_version);
+    Record record{text_at(file, "commit"),
+                  date_at(file, "date"),
+                  date_at(file, "measured"),
+                  text_at(file, "machine"),
+                  {},
+                  {}};
+    check_commit(record.commit);
+    const Json context = file.value("context", Json::object());
+    for (const auto& [key, value] : context.items()) {
+        record.context[key] = text_at(context, key.c_str());
+    }
+    std::vector<std::string> counters;
+    for (const Json& name : list_at(file, "counters")) {
+        counters.push_back(name.is_string() ? name.get<std::string>() : name.dump());
+    }
+    for (const Json& row : list_at(file, "rows")) {
+        record.rows.push_back(at_place(fmt::format("row {}", record.rows.size() + 1),
+                                       [&] { return parse_row(row, counters); }));
+    }
+    return record;
+}
+
+std::string format_acceptance(const Acceptance& acceptance) {
+    return fmt::format(
+        "{{\"tare_accepted\":{},\"name\":{},\"commit\":{},\"date\":\"{}\",\"change\":{},"
+        "\n\"reason\":{}}}\n",
+        acceptance_version, text(acceptance.name), text(acceptance.commit),
+        format_date(acceptance.date), number(std::fmin(acceptance.change, 1e300)),
+        text(acceptance.reason));
+}
+
+Acceptance parse_acceptance(std::string_view text) {
+    const Json file = parse_own_json(text, "tare_accepted", acceptance_version);
+    return {text_at(file, "name"), text_at(file, "commit"), date_at(file, "date"),
+            number_at(file, "change"), text_at(file, "reason")};
+}
+
+}  // namespace tare::harness

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "harness/history/findings.hpp"
+
+namespace tare::harness {
+
+/// Takes each file of the site, with its path inside it. `index.html` comes last.
+using WriteFile = std::function<void(const std::string& path, const std::string& text)>;
+
+/// `repository` is such as https://github.com/owner/name, or empty for no links to commits.
+void make_dashboard(const History& history, const std::vector<Finding>& findings,
+                    const std::string& repository, const WriteFile& write);
+
+}  // namespace tare::harness

@@ -1,0 +1,120 @@
+#include "harness/report/run_charts.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "harness/report/quantity.hpp"
+#include "harness/report/svg.hpp"
+
+namespace tare::harness {
+namespace {
+
+constexpr int width = 720;
+
+constexpr std::array<std::pair<const char*, const char*>, 4> percentiles{
+    {{"p50", "p50_ns"}, {"p99", "p99_ns"}, {"p99.9", "p999_ns"}, {"max", "max_ns"}}};
+
+std::vector<const JudgedRow*> rows_with(const Group& group, const char* counter) {
+    std::vector<const JudgedRow*> rows;
+    for (const JudgedRow& judged : group.rows) {
+        if (std::isfinite(judged.row[counter])) {
+            rows.push_back(&judged);
+        }
+    }
+    return rows;
+}
+
+}  // namespace
+
+std::string overhead_chart(const Run& run, const Group& group) {
+    constexpr double top = 52;
+    constexpr double pitch = 24;
+    const std::vector<const JudgedRow*> rows = rows_with(group, "overhead_ns");
+    if (rows.empty()) {
+        return {};
+    }
+    Axis x{0, 1, 150, width - 110};
+    for (const JudgedRow* judged : rows) {
+        x.low = std::fmin(x.low, judged->row["overhead_lo_ns"]);
+        x.high = std::fmax(x.high, judged->row["overhead_hi_ns"]);
+    }
+    const double bottom = top + pitch * static_cast<double>(rows.size());
+    std::string body = svg_text(
+        12, 40, "start", "Whiskers are 95% intervals. A pale bar is within noise of the baseline.");
+    for (const double tick : x.ticks(6)) {
+        body += fmt::format(R"(<path class="grid" d="M{:.1f} {}V{}"/>)", x(tick), top, bottom) +
+                svg_text(x(tick), bottom + 16, "middle", fmt::format("{:g}", tick));
+    }
+    double y = top + pitch / 2;
+    for (const JudgedRow* judged : rows) {
+        const Row& row = judged->row;
+        const double value = row["overhead_ns"];
+        const double high = x(row["overhead_hi_ns"]);
+        body += '\n' + svg_text(x.from - 8, y + 4, "end", escape_markup(row.variant, 20), "ink");
+        body += fmt::format(R"(<path class="bar l0{}" d="M{:.1f} {}H{:.1f}v16H{:.1f}z"/>)",
+                            judged->within_noise ? " tied" : "", x(0), y - 8, x(value), x(0));
+        body += fmt::format(R"(<path class="whisker" d="M{:.1f} {}v8m0 -4H{:.1f}m0 -4v8"/>)",
+                            x(row["overhead_lo_ns"]), y - 4, high);
+        body +=
+            svg_text(std::max(high, x(0)) + 6, y + 4, "start", format_figure(value) + " ns", "ink");
+        y += pitch;
+    }
+    return svg_element(width, static_cast<int>(bottom) + 28,
+                       fmt::format("{} on {}: ns added per {}", group.family, group.scenario,
+                                   run.fact(context_key::unit_of + group.family, units::range)),
+                       body, true);
+}
+
+std::string latency_chart(const Group& group) {
+    constexpr double label_pitch = 16;
+    const std::vector<const JudgedRow*> rows = rows_with(group, "p50_ns");
+    if (rows.empty()) {
+        return {};
+    }
+    const double bottom = std::max(340.0, 60 + label_pitch * static_cast<double>(rows.size()));
+    const Axis x{0, percentiles.size() - 1, 70, width - 190};
+    Axis y{12, 0, bottom, 52};
+    for (const JudgedRow* judged : rows) {
+        y.low = std::fmin(y.low, std::floor(std::log10(std::max(judged->row["p50_ns"], 1.0))));
+        y.high = std::fmax(y.high, std::min(12.0, std::ceil(std::log10(judged->row["max_ns"]))));
+    }
+    std::string body =
+        svg_text(12, 40, "start", "The scale is logarithmic. The key is in order of p50.");
+    for (auto power = static_cast<int>(y.low); power <= y.high; ++power) {
+        const double time = std::pow(10, power);
+        const Unit unit = unit_for("real_time", time);
+        body += fmt::format(R"(<path class="grid" d="M{} {:.1f}H{}"/>)", x.from, y(power), x.to) +
+                svg_text(x.from - 8, y(power) + 4, "end",
+                         fmt::format("{:g}{}", time / unit.size, unit.suffix));
+    }
+    for (std::size_t index = 0; index < percentiles.size(); ++index) {
+        body += svg_text(x(static_cast<double>(index)), bottom + 18, "middle",
+                         percentiles.at(index).first);
+    }
+    std::vector<const JudgedRow*> slowest_first = rows;
+    std::ranges::stable_sort(slowest_first, std::greater{},
+                             [](const JudgedRow* judged) { return judged->row["p50_ns"]; });
+    for (std::size_t index = 0; index < rows.size(); ++index) {
+        const Row& row = slowest_first[index]->row;
+        std::string path;
+        for (std::size_t at = 0; at < percentiles.size(); ++at) {
+            if (const double time = row[percentiles.at(at).second]; time > 0) {
+                path += fmt::format("{}{:.0f} {:.1f}", path.empty() ? 'M' : 'L',
+                                    x(static_cast<double>(at)), y(std::log10(time)));
+            }
+        }
+        const double key = y.to + 6 + label_pitch * static_cast<double>(index);
+        body += fmt::format("\n<path class=\"line {}\" d=\"{}M{} {}h32\"><title>{}</title></path>",
+                            line_class(index), path, x.to + 16, key, escape_markup(row.variant));
+        body += svg_text(x.to + 54, key + 4, "start", escape_markup(row.variant, 20), "ink");
+    }
+    return svg_element(
+        width, static_cast<int>(bottom) + 30,
+        fmt::format("{} on {}: one iteration, by percentile", group.family, group.scenario), body,
+        true);
+}
+
+}  // namespace tare::harness

@@ -1,0 +1,142 @@
+#include "harness/stats/shifts.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "harness/stats/estimate.hpp"
+#include "harness/stats/segments.hpp"
+
+namespace tare::harness {
+namespace {
+
+/// Fits flat, then sloping, then flat, by least squares, to values that segments have been fitted
+/// to.
+class RampFitter {
+public:
+    RampFitter(std::span<const double> values, std::span<const Segment> segments, double noise)
+        : origin_{segments.front().begin}, base_{segments.front().level} {
+        for (const Segment& segment : segments) {
+            for (std::size_t at = segment.begin; at < segment.end; ++at) {
+                const double off =
+                    std::clamp(values[at] - segment.level, -outlier_deviations * noise,
+                               outlier_deviations * noise);
+                const double value = segment.level + off - base_;
+                steps_squares_ += off * off;
+                squares_ += value * value;
+                moments_.push_back(moments_.back() + value * static_cast<double>(at - origin_));
+                sums_.push_back(sums_.back() + value);
+            }
+        }
+    }
+
+    struct Fit {
+        Shift shift{};
+        /// How much less the squared errors are than the segments'.
+        double gain = -std::numeric_limits<double>::infinity();
+    };
+
+    /// On a coarse grid, and then on finer ones around the best.
+    [[nodiscard]] Fit best() const {
+        constexpr std::ptrdiff_t least_length = 8;
+        constexpr std::ptrdiff_t reach = 24;
+        const std::ptrdiff_t count = std::ssize(sums_) - 1;
+        Fit found;
+        std::pair centre{count / 2, count / 2};
+        for (std::ptrdiff_t stride = count / (2 * reach) + 1; stride > 0;
+             stride = stride > 1 ? stride / 8 + 1 : 0) {
+            const auto [around_start, around_stop] = centre;
+            for (auto start = around_start - reach * stride; start <= around_start + reach * stride;
+                 start += stride) {
+                for (auto stop = around_stop - reach * stride; stop <= around_stop + reach * stride;
+                     stop += stride) {
+                    const Fit each =
+                        start >= 0 && stop < count && stop - start >= least_length
+                            ? fit(static_cast<std::size_t>(start), static_cast<std::size_t>(stop))
+                            : Fit{};
+                    if (each.gain > found.gain) {
+                        found = each;
+                        centre = {start, stop};
+                    }
+                }
+            }
+        }
+        return found;
+    }
+
+private:
+    /// The ramp is 0 up to `start`, and 1 from `stop`.
+    [[nodiscard]] Fit fit(std::size_t start, std::size_t stop) const {
+        const auto count = static_cast<double>(sums_.size() - 1);
+        const auto length = static_cast<double>(stop - start);
+        const double flat = count - static_cast<double>(stop);
+        const double ramp = (length - 1) / 2 + flat;
+        const double ramp_squared = (length - 1) * (2 * length - 1) / (6 * length) + flat;
+        const double products = (moments_[stop] - moments_[start] -
+                                 static_cast<double>(start) * (sums_[stop] - sums_[start])) /
+                                    length +
+                                sums_.back() - sums_[stop];
+        const double covariance = products - ramp * sums_.back() / count;
+        const double rise = covariance / (ramp_squared - ramp * ramp / count);
+        const double before = base_ + (sums_.back() - rise * ramp) / count;
+        const double errors = squares_ - sums_.back() * sums_.back() / count - rise * covariance;
+        return {{origin_ + start + 1, origin_ + stop, before, before + rise},
+                steps_squares_ - errors};
+    }
+
+    std::size_t origin_;
+    double base_;
+    double squares_ = 0;
+    double steps_squares_ = 0;
+    // Of the values before each index.
+    std::vector<double> sums_{0};
+    std::vector<double> moments_{0};
+};
+
+/// Drift shows as a flight of steps. This takes the longest flight at the front of `segments` that
+/// one ramp explains better, or else the first step, and leaves `segments` at the level after it.
+Shift take_shift(std::span<const double> values, std::span<const Segment>& segments, double noise,
+                 double penalty) {
+    constexpr double ramp_penalty = 10;  // For the freedom of a second end.
+    const auto rises = [&](std::size_t step) {
+        return segments[step].level > segments[step - 1].level;
+    };
+    std::size_t steps = 1;
+    while (steps + 1 < segments.size() && rises(steps + 1) == rises(1)) {
+        ++steps;
+    }
+    for (; steps > 0; steps -= 1 + steps / 8) {
+        const RampFitter::Fit fit = RampFitter{values, segments.first(steps + 1), noise}.best();
+        if (fit.gain / (noise * noise) + static_cast<double>(steps - 1) * penalty > ramp_penalty) {
+            segments = segments.subspan(steps);
+            return fit.shift;
+        }
+    }
+    const Shift step{segments[1].begin, segments[1].begin, segments[0].level, segments[1].level};
+    segments = segments.subspan(1);
+    return step;
+}
+
+}  // namespace
+
+Shifts find_shifts(std::span<const double> values, std::size_t series, double least_noise) {
+    constexpr std::size_t least_values = 6;  // Three on each side of a step.
+    if (values.size() < least_values) {
+        return {};
+    }
+    // A short series may seem quiet by chance, so its noise is raised as Student's t exceeds the
+    // normal.
+    const auto count = static_cast<double>(values.size());
+    const double tail = 0.05 / static_cast<double>(std::max<std::size_t>(series, 1));
+    const double caution = reach({0, 1, 0.7 * (count - 1)}, tail) / reach({0, 1, 1e9}, tail);
+    Shifts found{{}, std::max(least_noise, caution * noise_of(values))};
+    // Always more than two outliers are worth.
+    const double penalty = std::max(20.0, 2.2 * std::log(count * static_cast<double>(series)));
+    const std::vector<Segment> segments = find_segments(values, found.noise, penalty);
+    for (std::span<const Segment> rest = segments; rest.size() > 1;) {
+        found.shifts.push_back(take_shift(values, rest, found.noise, penalty));
+    }
+    return found;
+}
+
+}  // namespace tare::harness

@@ -1,0 +1,170 @@
+// tare history, its site and its scripts, run as users run them.
+
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+
+#include "tests/harness/mock_project.hpp"
+
+namespace tare::test {
+namespace {
+
+using nlohmann::json;
+using testing::HasSubstr;
+using testing::Not;
+
+constexpr const char* markup_name = "f<int></script><img src=x onerror=document.title=1>";
+
+class HistoryCommand : public testing::Test {
+protected:
+    /// `markup_name` takes half as long again from night 20 on.
+    HistoryCommand() {
+        for (int night = 10; night < 30; ++night) {
+            const json rows{
+                {{"name", markup_name}, {"real_time", night < 20 ? 100 : 150}, {"time_unit", "ns"}},
+                {{"name", "steady"}, {"real_time", 5}, {"time_unit", "ms"}}};
+            static_cast<void>(
+                scratch.write(std::to_string(night) + ".json", json{{"benchmarks", rows}}.dump()));
+        }
+    }
+    [[nodiscard]] Result history(const std::string& arguments) const {
+        return shell(scratch, in_quotes(TARE_COMMAND) + "history " + arguments + " --dir h");
+    }
+    /// Backwards, twice each, and all at once.
+    void add_all() const {
+        ASSERT_EQ(
+            shell(scratch,
+                  "for n in $(seq 29 -1 10) $(seq 10 29); do " + in_quotes(TARE_COMMAND) +
+                      "history add $n.json --dir h --commit abc$n --date 2026-01-$n & done; wait")
+                .err,
+            "");
+    }
+
+    Scratch scratch;
+};
+
+TEST_F(HistoryCommand, RunsMayArriveLateTwiceOrAtOnce) {
+    add_all();
+    EXPECT_EQ(shell(scratch, "ls -A h/runs | wc -l").out, "20\n");
+    EXPECT_THAT(history("add 10.json --commit abc10 --date 2026-02-01").out,
+                HasSubstr("already has"));
+    const Result result = history("check --format json");
+    EXPECT_EQ(result.status, 1);
+    const json changes = json::parse(result.out)["changes"];
+    ASSERT_EQ(changes.size(), 1U);
+    EXPECT_EQ(changes[0]["name"], markup_name);
+    EXPECT_EQ(changes[0]["commit"], "abc20");
+    EXPECT_EQ(changes[0]["last_good"], "abc19");
+    EXPECT_EQ(changes[0]["kind"], "step");
+    EXPECT_NEAR(changes[0]["change"], 0.5, 1e-6);
+}
+
+TEST_F(HistoryCommand, AnAcceptedRegressionPassesButTheNextDoesNot) {
+    add_all();
+    EXPECT_EQ(history("accept --commit abc19 --reason no").status, 2);
+    EXPECT_EQ(history("accept --commit abc20 --reason ' '").status, 2);
+    EXPECT_EQ(history("accept --commit abc20 --reason 'Safer so'").status, 0);
+    const Result result = history("check");
+    EXPECT_EQ(result.status, 0);
+    EXPECT_THAT(result.out, HasSubstr("accepted: Safer so"));
+    ASSERT_EQ(shell(scratch, "sed s/150/300/ 29.json >worse.json").status, 0);
+    for (const char* day : {"1", "2", "3"}) {
+        ASSERT_EQ(
+            history(std::string{"add worse.json --commit def"} + day + " --date 2026-02-0" + day)
+                .status,
+            0);
+    }
+    EXPECT_THAT(history("check").out, HasSubstr("+100% since def1"));
+}
+
+TEST_F(HistoryCommand, ADamagedRecordIsNamedAndTheRestLoad) {
+    add_all();
+    ASSERT_EQ(shell(scratch, "truncate -s 99 h/runs/abc12-*").status, 0);
+    const Result result = history("check");
+    EXPECT_THAT(result.out, testing::AllOf(HasSubstr("runs/abc12-"), HasSubstr("since abc20"),
+                                           HasSubstr("19 nights")));
+    EXPECT_THAT(history("add 12.json --commit abc12 --date 2026-01-12").out, HasSubstr("Added"));
+    EXPECT_THAT(history("check").out, Not(HasSubstr("damaged")));
+}
+
+TEST_F(HistoryCommand, BadInputLeavesTheHistoryUntouched) {
+    static_cast<void>(scratch.write("cut.json", R"({"benchmarks": [{"na)"));
+    for (const auto& [arguments, cause] : std::map<std::string, std::string>{
+             {"add cut.json --date 2026-01-01", "cut.json: line 1: the file is cut off"},
+             {"add 10.json --date 1/2/26", "expected a date"},
+             {"add 10.json", "Give --date"},
+             {"add 10.json --date 2026-01-01 --commit ../x", "is not a commit"},
+             {"report --out site --repository javascript:x", "expected an address"},
+             {"check", "there is no history here"}}) {
+        const Result result = history(arguments);
+        EXPECT_EQ(result.status, 2) << arguments;
+        EXPECT_THAT(result.err, HasSubstr(cause));
+    }
+    EXPECT_FALSE(std::filesystem::exists(scratch / "h"));
+}
+
+TEST_F(HistoryCommand, TheSiteWorksInABrowser) {
+    add_all();
+    ASSERT_EQ(history("report --out site --repository https://example.invalid/r.git").status, 0);
+    const std::string page = read_file(scratch / "site/index.html");
+    EXPECT_THAT(page, HasSubstr("https://example.invalid/r/compare/abc19...abc20"));
+    if (shell(scratch, "command -v chromium").status != 0) {
+        GTEST_SKIP() << "Chromium is not installed";
+    }
+    const auto browse = [&](const std::string& file) {
+        return shell(scratch,
+                     "HOME=$PWD timeout 120 chromium --headless --no-sandbox --disable-gpu "
+                     "--disable-dev-shm-usage "
+                     "--disable-background-networking --host-resolver-rules='MAP * ~NOTFOUND' "
+                     "--dump-dom file://$PWD/" +
+                         file)
+            .out;
+    };
+    // Types into the box, and then leaves only what it saw.
+    static_cast<void>(scratch.write("site/typed.html", page + R"js(<script>
+        const seen = ['images ' + document.images.length];
+        for (const typed of ['', 'STEA', '<int> script', 'typo']) {
+            const input = document.querySelector('input');
+            input.value = typed;
+            input.dispatchEvent(new Event('input'));
+            seen.push([...document.querySelectorAll('figcaption a, li a, #nothing')].filter(e => e.offsetParent).map(e => e.textContent.length));
+        }
+        document.body.textContent = seen.join(' / ');
+        </script>)js"));
+    const std::string odd = std::to_string(std::string_view{markup_name}.size());
+    EXPECT_THAT(browse("site/typed.html"), HasSubstr("images 0 / " + odd + ',' + odd + ",6 / 6 / " +
+                                                     odd + ',' + odd + " / 27<"));
+    EXPECT_THAT(browse("$(ls site/graphs/f-*.svg)"),
+                testing::AllOf(HasSubstr("abc20: 150 ns"), Not(HasSubstr("parsererror")),
+                               Not(HasSubstr("<img"))));
+}
+
+TEST(NightlyScripts, NameTheCommitAndWriteTheSiteThoughTheCheckFails) {
+    const MockProject project;
+    const Result result = project.run(
+        "export TARE_PROCESSES=2 TARE_HISTORY=$PWD/build/h; n=10; for version in old old old old "
+        "new new new; do n=$((n + 1)); "
+        "GIT_COMMITTER_DATE=2030-01-${n}T00:00:00Z commit $version; done; "
+        "flags='--benchmark_filter=slowed --benchmark_min_time=0.001'; "
+        "ci/backfill.sh HEAD~7..HEAD~1 $flags && git rev-parse HEAD~2 && ci/nightly.sh $flags");
+    EXPECT_EQ(result.status, 1) << result.err;
+    const std::string slowed = project.run("git rev-parse HEAD~2").out.substr(0, 10);
+    EXPECT_THAT(result.out, testing::StartsWith("No open regression."));
+    EXPECT_THAT(read_file(project.scratch / "build/site/index.html"),
+                HasSubstr("is +5.0% since " + slowed));
+}
+
+TEST(NightlyScripts, TwoJobsShareTheDataBranch) {
+    const MockProject project;
+    const Result result = project.run(
+        "set -e; git clone -q --bare . build/origin; for job in a b; do git clone -q build/origin "
+        "build/$job; (cd build/$job; "
+        "git config user.name test; git config user.email test; ci/data-branch.sh fetch; echo $job "
+        ">.history/$job.json); done; "
+        "build/a/ci/data-branch.sh push; build/b/ci/data-branch.sh push; build/a/ci/data-branch.sh "
+        "fetch; "
+        "git -C build/origin ls-tree --name-only history; cat build/a/.history/*");
+    EXPECT_EQ(result.out, "a.json\nb.json\na\nb\n") << result.err;
+}
+
+}  // namespace
+}  // namespace tare::test
