@@ -25,7 +25,7 @@ forbid 'harness/(measure|benchmarks|stats/[^v])' harness/report  # It may name v
 shellcheck --external-sources ci/*.sh .ci/run
 if command -v actionlint >/dev/null; then actionlint; fi
 
-NODE_PATH=/usr/share/nodejs /usr/bin/eslint harness/report/filter.js
+NODE_PATH=/usr/share/nodejs /usr/bin/eslint --format unix harness/report/filter.js
 NODE_PATH=/usr/share/nodejs /usr/bin/tsc --allowJs --checkJs --noEmit --strict --target es2017 --typeRoots ci harness/report/filter.js
 
 sources=(profiler scenarios harness tests)

@@ -16,9 +16,9 @@ Outcome history_add_command(const HistoryArguments& arguments) {
     const Record record = at_place(
         arguments.run, [&] { return make_record(processes, arguments.commit, arguments.date); });
     const bool is_new = Store{arguments.folder}.add(record);
-    Outcome outcome{
-        fmt::format("{} {} benchmarks at {}.\n", is_new ? "Added" : "The history already has these",
-                    record.rows.size(), short_commit({record.commit, record.date, {}}))};
+    Outcome outcome{fmt::format(
+        "{} this run of {}. Benchmarks: {}.\n", is_new ? "Added" : "The history already has",
+        short_commit({record.commit, record.date, {}}), record.rows.size())};
     for (const Results& process : processes) {
         outcome.warnings.insert(outcome.warnings.end(), process.warnings.begin(),
                                 process.warnings.end());
@@ -31,8 +31,9 @@ Outcome history_add_command(const HistoryArguments& arguments) {
 }
 
 Outcome history_check_command(const HistoryArguments& arguments) {
-    const History history = load_history(Store{arguments.folder});
-    const std::vector<Finding> findings = find_changes(history, arguments.threshold);
+    History history = load_history(Store{arguments.folder});
+    const std::vector<Finding> findings =
+        find_changes(history, arguments.threshold, &history.warnings);
     Outcome outcome{"", std::ranges::count(findings, Standing::open, &Finding::standing) > 0
                             ? exit_failed
                             : exit_ok};
@@ -91,10 +92,12 @@ Outcome history_report_command(const HistoryArguments& arguments) {
     }
     repository.erase(repository.find_last_not_of('/') + 1);
     repository.resize(repository.size() - (repository.ends_with(".git") ? 4 : 0));
-    const History history = load_history(Store{arguments.folder});
+    History history = load_history(Store{arguments.folder});
+    const std::vector<Finding> findings =
+        find_changes(history, arguments.threshold, &history.warnings);
     const std::filesystem::path out = arguments.out_folder;
     make_dashboard(
-        history, find_changes(history, arguments.threshold), repository,
+        history, findings, repository,
         [&](const std::string& path, const std::string& text) { write_file(out / path, text); });
     return {fmt::format("Wrote {}\n", printable((out / "index.html").string())), exit_ok,
             history.warnings};

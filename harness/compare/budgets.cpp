@@ -30,11 +30,14 @@ CheckedBudget check(Budget budget, const Benchmark& benchmark) {
     }
     budget.name = benchmark.name;
     if (values.empty()) {
-        return {budget};
+        // A misspelt counter must not pass for ever.
+        const bool is_known = budget.counter.ends_with("_time") ||
+                              benchmark.first().counters.contains(budget.counter);
+        return {budget, no_figure, !is_known && benchmark.trouble() == nullptr};
     }
     const Uncertain value = uncertain_trimmed_mean(values);
     double least = value.value - reach(value, false_alarm_rate);
-    if (values.size() < enough_processes) {  // Too few for an interval, so each must be over.
+    if (values.size() < 5) {  // Too few for an interval, so each must be over.
         least = std::ranges::min(values);
         if (budget.counter == "floor_ratio") {
             least = std::fmin(least, median_plain(values_of("overhead_lo_ns")) /

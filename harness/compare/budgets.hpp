@@ -25,7 +25,7 @@ struct CheckedBudget {
     Budget budget;
     /// No figure if nothing that the budget names was measured.
     double value = no_figure;
-    /// Beyond doubt: the whole interval lies over the limit.
+    /// Beyond doubt: the whole interval lies over the limit, or the row has no such counter.
     bool is_broken = false;
 };
 

@@ -126,6 +126,10 @@ private:
             add_row(next.name, first,
                     trouble->is_skipped ? Verdict::not_comparable : Verdict::failed)
                 .note = (trouble->is_skipped ? "skipped: " : "") + trouble->error;
+        } else if (first.paired != nullptr &&
+                   median_plain(read_metric({"dropped", Metric::Kind::count}, next)) > 0) {
+            add_row(next.name, first, Verdict::failed).note =
+                "it dropped ranges, and so timed the wrong path";
         } else if (base == nullptr) {
             add_row(next.name, first, Verdict::added).next = median_plain(read_metric(first, next));
         } else if (const Entry* const before = base->trouble()) {
@@ -201,13 +205,13 @@ private:
             }
             if (change.has_margin) {
                 warn(fmt::format(
-                    "with too few processes a side, drift cannot be measured: intervals are "
-                    "widened "
-                    "by a noise margin of {:g}% (--noise). {}",
+                    "there are too few processes to measure drift, so intervals are widened by a "
+                    "noise "
+                    "margin of {:g}% (--noise), and hold only if processes differ by less. {}",
                     100 * options_.noise,
                     sides_.paired
                         ? "Raise --budget."
-                        : "For finer verdicts use --run, or folders of five or more runs."));
+                        : "For finer verdicts use --run, or folders of ten or more runs."));
             }
         }
     }

@@ -105,8 +105,10 @@ private:
             }
         }
         if (batches_.empty()) {
-            throw std::runtime_error{fmt::format(
-                "--filter {}: it matches no benchmark of either program", options_.filter)};
+            throw std::runtime_error{
+                fmt::format("--filter {}: it matches no benchmark of either program, or is no "
+                            "regular expression",
+                            options_.filter)};
         }
     }
 

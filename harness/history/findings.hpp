@@ -28,7 +28,8 @@ struct Finding {
     // Levels, as Sample::value gives them.
     double before;
     double after;
-    double change;  ///< 0.5 is 50% more.
+    double change;         ///< 0.5 is 50% more.
+    double remaining = 0;  ///< What later changes have left of it.
     Standing standing = Standing::open;
     std::string reason{};  ///< Why it was accepted.
 
@@ -36,7 +37,8 @@ struct Finding {
 };
 
 /// Open ones first, and then the newest and the largest. A change under `threshold` is none; nor
-/// is one under 25% in a tail.
-std::vector<Finding> find_changes(const History& history, double threshold);
+/// is one under 25% in a tail. What may be the start of one adds to `warnings`.
+std::vector<Finding> find_changes(const History& history, double threshold,
+                                  std::vector<std::string>* warnings = nullptr);
 
 }  // namespace tare::harness

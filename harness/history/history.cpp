@@ -49,12 +49,17 @@ public:
             keep_tables(record);
             latest_ = night;
         }
+        runs_.push_back(night);
         const std::string name = record.machine.empty() ? "an unknown machine" : record.machine;
         const bool has_new_threads = divides_by_threads(record.context) == false;
         for (const RecordRow& row : record.rows) {
-            Known& known = benchmarks_[row.entry.name];
-            if (!known.last_run || order_of(runs_[*known.last_run]) < order_of(night)) {
-                known.last_run = runs_.size();
+            const std::size_t run = runs_.size() - 1;
+            Known& known =
+                benchmarks_.try_emplace(row.entry.name, Known{{}, run, run, {}}).first->second;
+            known.first_run =
+                order_of(night) < order_of(runs_[known.first_run]) ? run : known.first_run;
+            if (order_of(runs_[known.last_run]) <= order_of(night)) {
+                known.last_run = run;
                 known.error = row.entry.is_skipped ? "" : row.entry.error;
             }
             const std::size_t machine = index_of(row.entry.is_threaded && has_new_threads
@@ -62,21 +67,25 @@ public:
                                                      : name);
             for (const Point& point : row.points) {
                 if (std::isfinite(point.value.value)) {
-                    known.samples[point.metric][machine].push_back(
-                        {runs_.size(), point.plain, point.value});
+                    known.samples[point.metric][machine].push_back({run, point.plain, point.value});
                 }
             }
         }
-        runs_.push_back(night);
     }
 
     History finish() && {
         const std::vector<std::size_t> night_of = find_nights();
+        std::size_t last_arrival = 0;
+        for (const auto& [benchmark, known] : benchmarks_) {
+            last_arrival = std::max(last_arrival, night_of[known.first_run]);
+        }
         for (auto& [benchmark, known] : benchmarks_) {
-            const std::size_t last = night_of[known.last_run.value_or(0)];
+            const std::size_t last = night_of[known.last_run];
             const std::string& newest = history_.nights.back().commit;
-            const bool is_retired = last + 1 < history_.nights.size() &&
-                                    (newest.empty() || history_.nights[last].commit != newest);
+            // A new name may be this one renamed. Otherwise a filter may have left it out for once.
+            const bool is_gone = last_arrival > last || last + 3 < history_.nights.size();
+            const bool is_retired =
+                is_gone && (newest.empty() || history_.nights[last].commit != newest);
             if (!is_retired && !known.error.empty()) {
                 history_.warnings.push_back(
                     fmt::format("{} failed in its latest run: {}", benchmark, known.error));
@@ -93,7 +102,8 @@ private:
     using ByMachine = std::map<std::size_t, std::vector<Sample>>;
     struct Known {
         std::map<std::string, ByMachine> samples;
-        std::optional<std::size_t> last_run;
+        std::size_t first_run;
+        std::size_t last_run;
         std::string error;
     };
 

@@ -33,7 +33,6 @@ struct Series {
     std::string name;
     Metric metric;
     std::vector<Line> lines{};
-    /// No run of the newest commit has the benchmark.
     bool is_retired = false;
 };
 

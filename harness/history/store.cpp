@@ -52,9 +52,16 @@ bool Store::add(const Record& record) const {
     if (!record.commit.empty()) {
         undated.date = undated.measured = {};
     }
+    // And it may spell the commit at another length than the run does.
+    const std::string own = Run{record.context, {}}.fact(context_key::commit, "");
+    if (!own.empty() && !record.commit.empty() &&
+        (own.starts_with(record.commit) || record.commit.starts_with(own))) {
+        undated.commit = own;
+    }
     const fs::path path =
         folder_ / "runs" /
-        fmt::format("{}-{}.json", record.commit.empty() ? "unknown" : record.commit.substr(0, 12),
+        fmt::format("{}-{}.json",
+                    record.commit.empty() ? "unknown" : file_name_for(undated.commit, 12),
                     digest_of(format_record(undated)));
     if (is_sound(path)) {
         return false;

@@ -51,7 +51,10 @@ std::string verdict_legend(double threshold) {
 std::vector<std::string> broken_budgets(const std::vector<CheckedBudget>& budgets) {
     std::vector<std::string> lines;
     for (const auto& [budget, value, is_broken] : budgets) {
-        if (is_broken) {
+        if (is_broken && std::isnan(value)) {
+            lines.push_back(fmt::format("{} has no counter {}, which its budget names.",
+                                        budget.name, budget.counter));
+        } else if (is_broken) {
             lines.push_back(fmt::format("{} breaks its budget: {} is {:.4g}, over {:g}.",
                                         budget.name, budget.counter, value, budget.max));
         }
@@ -67,11 +70,12 @@ void add_budget_table(Report& report, const std::vector<CheckedBudget>& budgets)
         {},
         broken == 0};
     for (const auto& [budget, value, is_broken] : budgets) {
-        const char* const over = is_broken ? "BROKEN" : "over, but within noise";
-        if (!std::isnan(value)) {
+        const char* const cause = std::isnan(value) ? "BROKEN: no such counter" : "BROKEN";
+        const char* const over = is_broken ? cause : "over, but within noise";
+        if (is_broken || !std::isnan(value)) {
             table.rows.insert(is_broken ? table.rows.begin() : table.rows.end(),
                               {{short_name(budget.name), budget.counter, value, budget.max,
-                                value > budget.max ? over : "kept"}});
+                                value <= budget.max ? "kept" : over}});
         }
     }
     const std::size_t unmeasured = budgets.size() - table.rows.size();

@@ -134,16 +134,16 @@ Report make_report(const Comparison& comparison, const std::vector<CheckedBudget
     }
     add_budget_table(report, budgets);
     if (!rest.empty()) {
-        report.tables.push_back(rows_table(
-            fmt::format("No change shown: {} of {} rows", rest.size(), comparison.rows.size()),
-            rest, true));
+        report.tables.push_back(
+            rows_table(fmt::format("The rest: {} of {} rows", rest.size(), comparison.rows.size()),
+                       rest, true));
     }
     if (std::ranges::count(comparison.rows, "overhead_ns", &ComparedRow::metric) > 0) {
         report.notes.emplace_back(
             "base, new: the overhead per range, unless the name ends in another counter. The "
             "change is that "
             "of the profiled workload's time, over the baseline that ran in turn with it. instr: "
-            "instructions per range.");
+            "instructions per range. Tails are judged where each side has two processes or more.");
     }
     return report;
 }

@@ -117,6 +117,9 @@ private:
             remarks += fmt::format(" {}{}{}", name_of(finding.standing),
                                    finding.reason.empty() ? "" : ": ", finding.reason);
         }
+        if (finding.standing == Standing::open && finding.remaining < 0.9 * finding.change) {
+            remarks += " now " + format_change(finding.remaining);
+        }
         if (history_.machines.size() > 1) {
             remarks += fmt::format(" on machine {}", finding.line->machine + 1);
         }

@@ -1,6 +1,7 @@
 #include "harness/report/history_report.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -74,14 +75,16 @@ std::string verdict_of(const History& history, const std::vector<Finding>& findi
                    ? "No open regression, but it takes six nights to find one."
                    : "No open regression.";
     }
+    std::set<std::pair<const Series*, std::size_t>> distinct;  // However many machines saw each.
+    std::for_each(findings.begin(), findings.begin() + open,
+                  [&](const Finding& finding) { distinct.emplace(finding.series, finding.first); });
     const Finding& worst = *std::ranges::max_element(
         findings.begin(), findings.begin() + open, {}, [](const Finding& finding) {
-            return std::pair{finding.series->metric.kind == Metric::Kind::time, finding.change};
+            return std::pair{finding.series->metric.kind == Metric::Kind::time, finding.remaining};
         });
-    return fmt::format("{}{} {} is {} since {}.",
-                       counted(static_cast<std::size_t>(open), "open regression"),
-                       open > 1 ? ". The worst:" : ":", title_of(*worst.series),
-                       format_change(worst.change), short_commit(history.nights[worst.first]));
+    return fmt::format("{}{} {} is {} since {}.", counted(distinct.size(), "open regression"),
+                       distinct.size() > 1 ? ". The worst:" : ":", title_of(*worst.series),
+                       format_change(worst.remaining), short_commit(history.nights[worst.first]));
 }
 
 std::string extent_of(const History& history) {
@@ -118,16 +121,18 @@ Table make_records(const History& history, const std::vector<Finding>& findings)
                  {"last_good"},
                  {"date"},
                  {"change"},
+                 {"remaining"},
                  {"kind"},
                  {"status"},
                  {"reason"},
                  {"machine"}}};
     for (const Finding& finding : findings) {
         const Night& first = history.nights[finding.first];
-        table.rows.push_back({{finding.series->name, finding.series->metric.name, first.commit,
-                               history.nights[finding.last_good].commit, format_date(first.date),
-                               finding.change, finding.kind(), name_of(finding.standing),
-                               finding.reason, history.machines[finding.line->machine]}});
+        table.rows.push_back(
+            {{finding.series->name, finding.series->metric.name, first.commit,
+              history.nights[finding.last_good].commit, format_date(first.date), finding.change,
+              finding.remaining, finding.kind(), name_of(finding.standing), finding.reason,
+              history.machines[finding.line->machine]}});
     }
     return table;
 }

@@ -16,7 +16,7 @@ h1{font-size:22px;margin:8px 0 4px;overflow-wrap:anywhere}h2{font-size:18px;marg
 h1.open,.open .change{color:var(--alarm)}a{color:var(--c0)}p{margin:4px 0;overflow-wrap:anywhere}.faint,figcaption small{color:var(--faint)}
 [hidden]{display:none!important}code{font:14px ui-monospace,monospace}
 nav{position:sticky;top:0;z-index:1;padding:8px 0;background:var(--paper);display:flex;flex-wrap:wrap;gap:6px 16px;align-items:center}
-input{flex:1 1 240px;max-width:480px;font:inherit;font-size:16px;padding:6px 10px;border:1px solid var(--faint);border-radius:6px}
+input{background:var(--paper);color:var(--ink);flex:1 1 240px;max-width:480px;font:inherit;font-size:16px;padding:6px 10px;border:1px solid var(--faint);border-radius:6px}
 [id]{scroll-margin-top:90px}.warning{border-left:4px solid var(--faint);padding-left:10px}
 .cause{border:1px solid var(--rule);border-left:4px solid var(--faint);border-radius:6px;padding:0 12px 8px;margin:8px 0}
 .cause.open{border-left-color:var(--alarm)}.cause h3{margin-top:8px;overflow-wrap:anywhere}
@@ -26,7 +26,7 @@ summary{cursor:pointer;padding:4px 0;overflow-wrap:anywhere}.scroll{overflow-x:a
 table{border-collapse:collapse;font-size:14px;font-variant-numeric:tabular-nums;white-space:nowrap}
 th,td{padding:2px 9px;text-align:right;border-bottom:1px solid var(--rule)}th[colspan]{text-align:center;font-weight:400;color:var(--faint)}
 tr>:first-child,td[colspan]{text-align:left}tr>:first-child{position:sticky;left:0;background:var(--paper)}
-.graphs{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,340px),1fr));gap:16px 20px}
+.graphs{margin-top:16px;display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,340px),1fr));gap:16px 20px}
 figure{margin:0;content-visibility:auto;contain-intrinsic-size:auto 220px}figcaption{overflow-wrap:anywhere;line-height:1.25}
 figcaption small{display:block}figure:target{outline:2px solid var(--c0)}figure svg{width:100%}.key{width:36px;vertical-align:middle}
 )css";

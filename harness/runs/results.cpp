@@ -46,6 +46,10 @@ Results parse_results(std::string_view text) {
             "the file is empty. Google Benchmark writes nothing when --benchmark_filter matches no "
             "benchmark"};
     }
+    if (text.starts_with("\177ELF")) {
+        throw std::runtime_error{
+            "this is a program, and not its results. tare compare --run takes programs"};
+    }
     const std::size_t json = find_benchmark_json(text);
     const std::size_t csv = find_benchmark_csv(text.substr(0, json));
     if (json == std::string_view::npos && csv == std::string_view::npos) {

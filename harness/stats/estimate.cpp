@@ -35,7 +35,10 @@ double trimmed_mean(std::vector<double> samples) {
 }
 
 Uncertain uncertain_trimmed_mean(std::vector<double> samples) {
-    const std::span<const double> kept = middle(samples, samples.size() / 5);
+    // To trim fewer than this would leave too little to know their spread by.
+    constexpr std::size_t least_to_trim = 8;
+    const std::span<const double> kept =
+        middle(samples, samples.size() < least_to_trim ? 0 : samples.size() / 5);
     const double value = mean(kept);
     if (kept.size() == 1) {
         return {value};

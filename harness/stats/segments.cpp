@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numbers>
 #include <set>
 
@@ -36,7 +37,29 @@ double mean_near(std::span<const double> values, double centre, double reach) {
     return count > 0 ? sum / count : centre;
 }
 
+/// Cuts each peak down to the height that it keeps for four values.
+std::vector<double> without_peaks(std::span<const double> values) {
+    const std::size_t width = std::min<std::size_t>(4, values.size());
+    std::vector<double> cut(values.size(), -std::numeric_limits<double>::infinity());
+    for (std::size_t first = 0; width > 0 && first + width <= values.size(); ++first) {
+        const double kept = std::ranges::min(values.subspan(first, width));
+        for (double& each : std::span{cut}.subspan(first, width)) {
+            each = std::max(each, kept);
+        }
+    }
+    return cut;
+}
+
 }  // namespace
+
+std::vector<double> lasting_part(std::span<const double> values) {
+    std::vector<double> lasting{values.begin(), values.end()};
+    for (int side = 0; side < 2; ++side) {
+        lasting = without_peaks(lasting);
+        std::ranges::transform(lasting, lasting.begin(), std::negate{});
+    }
+    return lasting;
+}
 
 double noise_of(std::span<const double> values) {
     if (values.size() < 2) {
@@ -56,6 +79,7 @@ double noise_of(std::span<const double> values) {
 
 std::vector<Segment> find_segments(std::span<const double> values, double noise, double penalty) {
     const std::vector<double> levels = levels_for(values, noise);
+    const std::vector<double> lasting = lasting_part(values);
     // For each level, the cheapest account so far that ends on it, and where that segment began.
     std::vector<double> costs(levels.size());
     std::vector<std::size_t> began(levels.size());
@@ -67,9 +91,12 @@ std::vector<Segment> find_segments(std::span<const double> values, double noise,
                 costs[level] = least + penalty;
                 began[level] = at;
             }
-            const double deviations =
-                std::min(std::abs(values[at] - levels[level]) / noise, outlier_deviations);
-            costs[level] += deviations * deviations;
+            const double off = std::abs(values[at] - levels[level]) / noise;
+            const double near = std::min(off, outlier_deviations);
+            const double far =
+                std::max(0.0, std::min(off, std::abs(lasting[at] - levels[level]) / noise) -
+                                  outlier_deviations);
+            costs[level] += near * near + far * far;
         }
         const auto best = static_cast<std::size_t>(std::ranges::min_element(costs) - costs.begin());
         least = costs[best];

@@ -19,9 +19,13 @@ struct Segment {
 /// hold.
 double noise_of(std::span<const double> values);
 
+/// `values` with each bump and dip of up to three values levelled. Steps and slopes stay.
+std::vector<double> lasting_part(std::span<const double> values);
+
 /// Optimal partitioning under the biweight loss (Fearnhead and Rigaill), over a grid of levels. A
 /// value costs its squared deviations, but no more than an outlier does, and each further segment
-/// costs `penalty`. So outliers cannot pay for a segment unless several agree.
+/// costs `penalty`. So outliers cannot pay for a segment unless several agree. A departure that
+/// lasts is no outlier, and has no such limit.
 std::vector<Segment> find_segments(std::span<const double> values, double noise, double penalty);
 
 }  // namespace tare::harness

@@ -14,13 +14,11 @@ namespace {
 /// to.
 class RampFitter {
 public:
-    RampFitter(std::span<const double> values, std::span<const Segment> segments, double noise)
+    RampFitter(std::span<const double> values, std::span<const Segment> segments)
         : origin_{segments.front().begin}, base_{segments.front().level} {
         for (const Segment& segment : segments) {
             for (std::size_t at = segment.begin; at < segment.end; ++at) {
-                const double off =
-                    std::clamp(values[at] - segment.level, -outlier_deviations * noise,
-                               outlier_deviations * noise);
+                const double off = values[at] - segment.level;
                 const double value = segment.level + off - base_;
                 steps_squares_ += off * off;
                 squares_ += value * value;
@@ -93,6 +91,20 @@ private:
     std::vector<double> moments_{0};
 };
 
+/// Pulls the outliers in, for least squares.
+std::vector<double> tame(std::span<const double> values, std::span<const Segment> segments,
+                         double noise) {
+    std::vector<double> tamed = lasting_part(values);
+    for (const Segment& segment : segments) {
+        for (std::size_t at = segment.begin; at < segment.end; ++at) {
+            tamed[at] = std::clamp(values[at],
+                                   std::min(tamed[at], segment.level - outlier_deviations * noise),
+                                   std::max(tamed[at], segment.level + outlier_deviations * noise));
+        }
+    }
+    return tamed;
+}
+
 /// Drift shows as a flight of steps. This takes the longest flight at the front of `segments` that
 /// one ramp explains better, or else the first step, and leaves `segments` at the level after it.
 Shift take_shift(std::span<const double> values, std::span<const Segment>& segments, double noise,
@@ -106,7 +118,7 @@ Shift take_shift(std::span<const double> values, std::span<const Segment>& segme
         ++steps;
     }
     for (; steps > 0; steps -= 1 + steps / 8) {
-        const RampFitter::Fit fit = RampFitter{values, segments.first(steps + 1), noise}.best();
+        const RampFitter::Fit fit = RampFitter{values, segments.first(steps + 1)}.best();
         if (fit.gain / (noise * noise) + static_cast<double>(steps - 1) * penalty > ramp_penalty) {
             segments = segments.subspan(steps);
             return fit.shift;
@@ -133,8 +145,10 @@ Shifts find_shifts(std::span<const double> values, std::size_t series, double le
     // Always more than two outliers are worth.
     const double penalty = std::max(20.0, 2.2 * std::log(count * static_cast<double>(series)));
     const std::vector<Segment> segments = find_segments(values, found.noise, penalty);
+    const std::vector<double> tamed = tame(values, segments, found.noise);
+    found.last_level = segments.back().level;
     for (std::span<const Segment> rest = segments; rest.size() > 1;) {
-        found.shifts.push_back(take_shift(values, rest, found.noise, penalty));
+        found.shifts.push_back(take_shift(tamed, rest, found.noise, penalty));
     }
     return found;
 }

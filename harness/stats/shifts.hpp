@@ -16,7 +16,8 @@ struct Shift {
 
 struct Shifts {
     std::vector<Shift> shifts;
-    double noise = 0;
+    double noise = 0;  ///< 0 if there are too few values to look at.
+    double last_level = 0;
 };
 
 /// The steps and drifts in one of `series` series of logarithms, in order. The more series there

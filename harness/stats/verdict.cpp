@@ -50,11 +50,9 @@ Change judge_change(const Evidence& evidence, std::size_t rows, double threshold
     double half =
         evidence.processes > 1 ? reach(difference, tail) : std::numeric_limits<double>::infinity();
     Change change;
-    if (evidence.processes < enough_processes) {
-        const double assumed = reach_with_margin(difference, tail, margin);
-        change.has_margin = assumed < half && margin > 0;
-        half = std::min(half, assumed);
-    }
+    const double assumed = reach_with_margin(difference, tail, margin);
+    change.has_margin = assumed < half && margin > 0;
+    half = std::min(half, assumed);
     const double value = difference.value;
     const Estimate share{std::expm1(value), std::expm1(value - half), std::expm1(value + half)};
     change.share = share;

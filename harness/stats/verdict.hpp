@@ -48,9 +48,6 @@ struct Evidence {
 /// From each process of each side. If `paired`, those of one index ran one after the other.
 Evidence weigh(const std::vector<Uncertain>& base, const std::vector<Uncertain>& next, bool paired);
 
-/// With fewer processes than this, a margin may give a closer bound on drift than they do.
-inline constexpr std::size_t enough_processes = 5;
-
 struct Change {
     Estimate share;  ///< 0.5 is 50% more.
     Verdict verdict = Verdict::inconclusive;

@@ -89,10 +89,14 @@ TEST(Compare, FalseAlarmsAreAsRareAsStated) {
 
 TEST(Compare, OfManyNoisyBenchmarksOnlyTheRealRegressionFails) {
     Noise noise;
-    const Comparison comparison =
-        compare({noise.side(1, 201, 5, 0.03), noise.side(1, 201, 5, 0.03, 1.3)}, {});
-    EXPECT_EQ(comparison.rows[0].verdict, Verdict::slower);
-    EXPECT_EQ(count(comparison, Verdict::inconclusive), 200);
+    for (const int processes : {1, 2, 5, 10}) {
+        const int repetitions = processes == 1 ? 5 : 1;
+        const Comparison comparison = compare({noise.side(processes, 201, repetitions, 0.03),
+                                               noise.side(processes, 201, repetitions, 0.03, 1.3)},
+                                              {});
+        EXPECT_EQ(comparison.rows[0].verdict, Verdict::slower) << processes;
+        EXPECT_EQ(count(comparison, Verdict::inconclusive), 200);
+    }
 }
 
 TEST(Compare, TightRepetitionsDoNotRuleOutDrift) {
@@ -233,6 +237,7 @@ TEST(Budgets, FormatOneOpensWholeAndOnlyAClearExcessBreaksOne) {
     EXPECT_TRUE(broken("f/v", {ours(10, 16)}));
     EXPECT_FALSE(broken("f/v", {ours(10, 12)}));
     EXPECT_FALSE(broken("f/v", {ours(10, 12), ours(10, 13)}));
+    EXPECT_TRUE(check_budgets({{"f", "typo", 1}}, {ours(10, 12)}).at(0).is_broken);
     EXPECT_FALSE(broken("f/v/", {ours(10, 16)}));
 }
 

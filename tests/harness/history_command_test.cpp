@@ -58,6 +58,13 @@ TEST_F(HistoryCommand, RunsMayArriveLateTwiceOrAtOnce) {
     EXPECT_NEAR(changes[0]["change"], 0.5, 1e-6);
 }
 
+TEST_F(HistoryCommand, ARunIsTheSameHoweverItsCommitIsSpelled) {
+    const std::string add = "add " + in_quotes(fixture("run_format_1.json"));
+    EXPECT_THAT(history(add).out, HasSubstr("Added"));
+    EXPECT_THAT(history(add + "--commit be730f9").out, HasSubstr("already has"));
+    EXPECT_THAT(history(add + "--commit 1234567").out, HasSubstr("Added"));
+}
+
 TEST_F(HistoryCommand, AnAcceptedRegressionPassesButTheNextDoesNot) {
     add_all();
     EXPECT_EQ(history("accept --commit abc19 --reason no").status, 2);

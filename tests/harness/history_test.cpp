@@ -139,6 +139,43 @@ TEST_F(Nights, ARegressionStandsUntilAllOfItIsUndone) {
     EXPECT_THAT(found(), testing::Contains("a c10 100 fixed"));
 }
 
+TEST_F(Nights, ABriefFixDoesNotHideTheNextRegression) {
+    for (const auto& [count, time] : {std::pair{10, 100}, {6, 150}, {4, 100}, {30, 150}}) {
+        add(count, time);
+    }
+    EXPECT_THAT(found(), ElementsAre("a c20 50 open", "a c16 -33 improvement", "a c10 50 fixed"));
+}
+
+TEST_F(Nights, DriftIsFoundHoweverSteepOrQuiet) {
+    for (const double nightly : {1.01, 1.05, 1.3}) {
+        std::vector<double> values(50);
+        for (std::size_t night = 20; night < values.size(); ++night) {
+            values[night] = values[night - 1] + std::log(nightly);
+        }
+        const std::vector<Shift> shifts = find_shifts(values, 1, 0.005).shifts;
+        ASSERT_EQ(shifts.size(), 1U) << nightly;
+        EXPECT_NEAR(static_cast<double>(shifts[0].first), 20, 1);
+        EXPECT_GT(shifts[0].after, 26 * std::log(nightly));
+    }
+}
+
+TEST_F(Nights, SmallStepsAddUp) {
+    for (const double time : {100.0, 102.5, 105.0, 107.6, 110.3}) {
+        add(8, time);
+    }
+    EXPECT_THAT(found(), ElementsAre("a c8 10 open"));
+}
+
+TEST_F(Nights, ARunThatLeavesABenchmarkOutDoesNotCloseItsRegression) {
+    add(1, 5, "A", "b");
+    add(8, 100);
+    add(8, 150);
+    add(2, 5, "A", "b");
+    EXPECT_THAT(found(), ElementsAre("a c9 50 open"));
+    add(1, 5, "A", "b");
+    EXPECT_THAT(found(), ElementsAre("a c9 50 retired"));
+}
+
 TEST_F(Nights, AChangeOfMachineIsNeverARegression) {
     add(10, 100);
     for (int turn = 0; turn < 8; ++turn) {
@@ -147,6 +184,13 @@ TEST_F(Nights, AChangeOfMachineIsNeverARegression) {
     }
     EXPECT_THAT(found(), IsEmpty());
     EXPECT_EQ(load_history(store).series.at(0).lines.size(), 2U);
+}
+
+TEST_F(Nights, TwoMachinesNameOneCommit) {
+    for (int night = 0; night < 30; ++night) {
+        add(1, (night < 15 ? 100 : 150) * (1 + night % 2), night % 2 == 0 ? "A" : "B");
+    }
+    EXPECT_THAT(found(), ElementsAre("a c15 50 open", "a c15 50 open"));
 }
 
 TEST_F(Nights, AnotherMachineCanShowTheFix) {

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
@@ -26,8 +27,10 @@ std::atomic<int> written{0};
 /// Returns once a thread that never ends is recording.
 void start_busy_thread() {
     std::thread{[] {
-        // The loop does not allocate, as AddressSanitizer's allocator may be left locked by a fork.
-        for (const std::string name(1000, 'x');; ++written) {
+        // Nothing here is on the heap: a fork may leave AddressSanitizer's allocator locked, and
+        // the child would see this thread's memory as leaked.
+        const std::array<char, 1000> text{'x'};
+        for (const std::string_view name{text.data(), text.size()};; ++written) {
             TARE_RANGE_DYNAMIC(name);
             tare::push(tare::Name{"busy"});
             tare::pop();
