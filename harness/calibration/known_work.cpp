@@ -18,17 +18,17 @@ void repeat(benchmark::State& state, Workload& workload, int percent) {
     }
 }
 
-void plain(benchmark::State& state, Workload workload) {
+[[maybe_unused]] void plain(benchmark::State& state, Workload workload) {
     repeat<NoProbe<>>(state, workload, extra_percent);
 }
 
-void profiled(benchmark::State& state, Workload workload) {
+[[maybe_unused]] void profiled(benchmark::State& state, Workload workload) {
     const Recording recording{{.memory_limit = 1 << 20, .when_full = WhenFull::keep_newest}};
     repeat<PushPopProbe>(state, workload, extra_percent);
 }
 
 /// For comparing two rows of one process.
-void pair(benchmark::State& state, int percent) {
+[[maybe_unused]] void pair(benchmark::State& state, int percent) {
     Workload workload = make_deep_wide(1);
     repeat<NoProbe<>>(state, workload, percent);
 }

@@ -147,7 +147,7 @@ private:
             ->check(CLI::Range(0.001, 86400.0))
             ->option_text("SECONDS");
         command
-            .add_flag("!--no-instructions", arguments.live.counts_instructions,
+            .add_flag("--no-instructions", arguments.live.skips_instructions,
                       "Do not count instructions under Valgrind afterwards")
             ->needs(run)
             ->option_text(" ");

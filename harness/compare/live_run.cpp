@@ -155,7 +155,7 @@ private:
         const auto is_ours = [](const Results& results) {
             return results.context.contains(context_key::format);
         };
-        if (!options_.counts_instructions || std::ranges::none_of(sides_.next, is_ours) ||
+        if (options_.skips_instructions || std::ranges::none_of(sides_.next, is_ours) ||
             !has_valgrind()) {
             return;
         }

@@ -13,7 +13,7 @@ struct LiveOptions {
     std::string filter = ".";
     /// If absent: 2 s a benchmark and at least 10 s, and as long as eight pairs of each take.
     std::optional<double> budget_seconds;
-    bool counts_instructions = true;
+    bool skips_instructions = false;
     std::vector<std::string> arguments;
 };
 

@@ -148,9 +148,8 @@ private:
             line += at(dot, dot.middle->value.value);
             band += at(dot, dot.middle->value.high);
         }
-        for (auto dot = dots.rbegin(); dot != dots.rend(); ++dot) {
-            band += at(*dot, dot->middle->value.low);
-        }
+        std::for_each(dots.rbegin(), dots.rend(),
+                      [&](const Dot& dot) { band += at(dot, dot.middle->value.low); });
         body_ += fmt::format(
             R"(<g class="{}"><path class="band" d="M{}z"/><path class="line" d="M{}{}"/></g>)",
             line_class(machine), band, line, dots.size() == 1 ? "m-3 0h6" : "");

@@ -1,6 +1,7 @@
 #include "profiler/analysis/loaded_trace.hpp"
 
 #include <algorithm>
+#include <limits>
 
 namespace tare::detail {
 
@@ -55,10 +56,10 @@ std::vector<Span> nest(std::vector<Span>& spans, bool is_ours) {
     std::vector<Span> overlapping;
     std::vector<std::int64_t> open_ends;
     std::size_t kept = 0;
+    std::int64_t latest_start = std::numeric_limits<std::int64_t>::min();
     for (Span span : spans) {
         // A range may have been moved past the start of one inside it.
-        span.start_ns =
-            std::max(span.start_ns, kept > 0 ? spans[kept - 1].start_ns : span.start_ns);
+        span.start_ns = std::max(span.start_ns, latest_start);
         span.end_ns = std::max(span.end_ns, span.start_ns);
         // What ends at this very instant is over, unless the span says that it lies inside.
         const bool says_depth =
@@ -80,6 +81,7 @@ std::vector<Span> nest(std::vector<Span>& spans, bool is_ours) {
         if (!span.is_mark) {
             open_ends.push_back(span.end_ns);
         }
+        latest_start = span.start_ns;
         spans[kept++] = span;
     }
     spans.resize(kept);

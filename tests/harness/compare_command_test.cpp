@@ -82,12 +82,14 @@ TEST_F(CompareCommand, FoldersOfProcessesNeedNoMargin) {
 
 TEST_F(CompareCommand, ABrokenBudgetFails) {
     const std::string run = in_quotes(fixture("run_format_1.json"));
-    const std::string limits = scratch.write(
-        "b.json",
-        R"({"tare_budgets": 1, "budgets": [{"name": "alloc", "counter": "bytes_per_range", "max": 8}]})");
+    const std::string limits =
+        "--budgets " +
+        scratch.write(
+            "b.json",
+            R"({"tare_budgets": 1, "budgets": [{"name": "alloc", "counter": "bytes_per_range", "max": 8}]})");
     EXPECT_EQ(compare(run + run).status + compare(run).status, 0);
     for (const std::string& operands : {run, run + run}) {
-        const Result result = compare(operands + "--budgets " + limits);
+        const Result result = compare(operands + limits);
         EXPECT_EQ(result.status, 1);
         EXPECT_THAT(result.out, HasSubstr("BROKEN"));
     }
