@@ -16,12 +16,12 @@ h1{font-size:22px;margin:8px 0 4px;overflow-wrap:anywhere}h2{font-size:18px;marg
 h1.open,.open .change{color:var(--alarm)}a{color:var(--c0)}p{margin:4px 0;overflow-wrap:anywhere}.faint,figcaption small{color:var(--faint)}
 [hidden]{display:none!important}code{font:14px ui-monospace,monospace}
 nav{position:sticky;top:0;z-index:1;padding:8px 0;background:var(--paper);display:flex;flex-wrap:wrap;gap:6px 16px;align-items:center}
-input{background:var(--paper);color:var(--ink);flex:1 1 240px;max-width:480px;font:inherit;font-size:16px;padding:6px 10px;border:1px solid var(--faint);border-radius:6px}
+input{background:var(--paper);color:var(--ink);min-width:0;flex:1 1 160px;max-width:480px;font:inherit;font-size:16px;padding:6px 10px;border:1px solid var(--faint);border-radius:6px}
 [id]{scroll-margin-top:90px}.warning{border-left:4px solid var(--faint);padding-left:10px}
 .cause{border:1px solid var(--rule);border-left:4px solid var(--faint);border-radius:6px;padding:0 12px 8px;margin:8px 0}
 .cause.open{border-left-color:var(--alarm)}.cause h3{margin-top:8px;overflow-wrap:anywhere}
 .cause ul{list-style:none;margin:0;padding:0;columns:360px;column-gap:24px}
-.cause li{display:flex;gap:8px;overflow-wrap:anywhere;break-inside:avoid}.change{flex:0 0 76px;font-weight:600;white-space:nowrap}
+.cause li{display:flex;gap:8px;overflow-wrap:anywhere;break-inside:avoid}.change{flex:0 0 84px;font-weight:600;white-space:nowrap}
 summary{cursor:pointer;padding:4px 0;overflow-wrap:anywhere}.scroll{overflow-x:auto;margin-bottom:12px}
 table{border-collapse:collapse;font-size:14px;font-variant-numeric:tabular-nums;white-space:nowrap}
 th,td{padding:2px 9px;text-align:right;border-bottom:1px solid var(--rule)}th[colspan]{text-align:center;font-weight:400;color:var(--faint)}
