@@ -19,16 +19,16 @@ base=$(git -C "$root" merge-base "$ref" HEAD) ||
 need_packages "${bench_packages[@]}" ccache valgrind
 make_scratch
 check_out "$scratch/base" "$base"
-check_out "$scratch/work" "$(git -C "$root" rev-parse HEAD)"
+check_out "$scratch/tree" "$(git -C "$root" rev-parse HEAD)"
 # The work tree as it stands, with its changes and its new files.
-git -C "$scratch/work" rm -r --quiet .
+git -C "$scratch/tree" rm -r --quiet .
 git -C "$root" ls-files -z --cached --others --exclude-standard |
-    tar -C "$root" --null --files-from=- --ignore-failed-read --warning=none -c | tar -C "$scratch/work" -x
-git -C "$scratch/work" add --all
+    tar -C "$root" --null --files-from=- --ignore-failed-read --warning=none -c | tar -C "$scratch/tree" -x
+git -C "$scratch/tree" add --all
 build_copy "$scratch/base" bench_profiler || fail "the merge base, $base, does not build."
-build_copy "$scratch/work" bench_profiler tare_cli || fail "the work tree does not build."
+build_copy "$scratch/tree" bench_profiler tare_cli || fail "the work tree does not build."
 
 # Later flags override these.
-"$scratch/work/build/tare" compare --run "$scratch"/{base,work}/build/bench_profiler \
+"$scratch/tree/build/tare" compare --run "$scratch"/{base,tree}/build/bench_profiler \
     --filter '^(ladder/tare[^/]*|(clock|alloc|names|shapes|schema)/[^/]*)/(empty|deep_wide)/' \
-    --budget 240 --threshold 3% --budgets "$scratch/work/results/budgets.json" --format markdown "$@"
+    --budget 240 --threshold 3% --budgets "$scratch/tree/results/budgets.json" --format markdown "$@"

@@ -94,7 +94,7 @@ void print_help() {
         "  bench_profiler --benchmark_filter=clock\n"
         "  bench_profiler --benchmark_filter='^ladder/.*/lstm' --benchmark_out=run.json\n\n"
         "  --tare_instructions     add instructions per range, counted by Valgrind's Callgrind\n"
-        "  --tare_published_lstm   add the scenario lstm_published, at about a minute a row\n\n"
+        "  --tare_published_lstm   add the scenario lstm_published, at a few minutes a row\n\n"
         "Exit status: 0 if all is well, 1 if a row failed, 2 for bad usage or a filter that "
         "matches nothing.\n\n"
         "Google Benchmark's flags all work; --benchmark_min_time is {} here unless given:\n",
