@@ -11,8 +11,8 @@
 namespace tare::harness {
 namespace {
 
-void write_charts(const Run& run, const std::filesystem::path& folder) {
-    for (const Group& group : judge(run).groups) {
+void write_charts(const Run& run, const Judgement& judgement, const std::filesystem::path& folder) {
+    for (const Group& group : judgement.groups) {
         const std::string name = file_name_for(group.family + '-' + group.scenario, 200);
         for (const auto& [ending, chart] : {std::pair{"-overhead.svg", overhead_chart(run, group)},
                                             {"-latency.svg", latency_chart(group)}}) {
@@ -37,10 +37,11 @@ Outcome table_command(const TableArguments& arguments) {
         if (std::ranges::count(run.rows, Status::failed, &Row::status) > 0) {
             outcome.status = exit_failed;
         }
+        const Judgement& judgement = judged.emplace_back(path, judge(run)).second;
         if (!arguments.charts_folder.empty()) {
-            write_charts(run, arguments.charts_folder);
+            write_charts(run, judgement, arguments.charts_folder);
         }
-        Report report = make_report(run, judged.emplace_back(path, judge(run)).second);
+        Report report = make_report(run, judgement);
         std::ranges::copy(report.warnings, std::back_inserter(warnings));
         if (arguments.paths.size() > 1) {
             report.heading.insert(report.heading.begin(), "Run " + path);

@@ -35,7 +35,6 @@ class Comparer {
 public:
     Comparer(const Sides& sides, const CompareOptions& options)
         : sides_{sides}, options_{options}, base_{by_name(sides.base)} {
-        comparison_.warnings = sides.warnings;
         check_platforms();
     }
 

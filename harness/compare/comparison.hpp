@@ -29,7 +29,6 @@ struct Sides {
     std::vector<Results> next_counted{};
     /// Benchmarks that the time budget did not reach.
     std::vector<std::string> unreached{};
-    std::vector<std::string> warnings{};
 };
 
 inline constexpr double no_figure = std::numeric_limits<double>::quiet_NaN();

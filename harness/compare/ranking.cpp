@@ -115,7 +115,7 @@ std::vector<Ranking> rank_newcomers(const Sides& sides, const Comparison& compar
     std::set<std::string> added;
     for (const ComparedRow& row : comparison.rows) {
         if (row.verdict == Verdict::added && row.metric == "overhead_ns") {
-            added.insert(row.benchmark.substr(0, row.benchmark.rfind("/manual_time")));
+            added.insert(short_name(row.benchmark));
         }
     }
     if (added.empty()) {

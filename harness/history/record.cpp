@@ -45,7 +45,7 @@ void add_counters(const std::vector<Results>& processes, Record& record) {
         rows[row.name()] = row;
     }
     for (RecordRow& row : record.rows) {
-        const Row& pooled = rows[row.entry.name.substr(0, row.entry.name.rfind("/manual_time"))];
+        const Row& pooled = rows[short_name(row.entry.name)];
         row.entry.counters = pooled.counters;
         row.entry.real_time_ns = pooled.real_time_ns;
     }
@@ -66,20 +66,21 @@ void check_commit(const std::string& commit) {
 
 Record make_record(const std::vector<Results>& processes, const std::string& commit,
                    const std::string& date) {
-    const Run facts{processes.front().context, {}};
+    const Context& context = processes.front().context;
+    const std::string own_commit = fact_in(context, context_key::commit, "unknown");
     for (const Results& process : processes) {
-        if (machines_differ(facts.context, process.context)) {
+        if (machines_differ(context, process.context)) {
             throw std::runtime_error{
                 "its files come from different CPUs, and so are not one run. Add them one by one"};
         }
         if (commit.empty() &&
-            Run{process.context, {}}.fact(context_key::commit) != facts.fact(context_key::commit)) {
+            fact_in(process.context, context_key::commit, "unknown") != own_commit) {
             throw std::runtime_error{
                 "its files come from different commits, and so are not one run. Add them one by "
                 "one"};
         }
     }
-    const std::optional<Date> measured = parse_date(facts.fact(context_key::date));
+    const std::optional<Date> measured = parse_date(fact_in(context, context_key::date));
     const std::optional<Date> placed = date.empty() ? measured : parse_date(date);
     if (!placed) {
         throw std::runtime_error{
@@ -89,11 +90,11 @@ Record make_record(const std::vector<Results>& processes, const std::string& com
                       "--date {}: expected a date such as 2026-01-31 or 2026-01-31T04:05:06Z",
                       date)};
     }
-    Record record{commit.empty() ? facts.fact(context_key::commit) : commit,
+    Record record{commit.empty() ? own_commit : commit,
                   *placed,
                   measured.value_or(*placed),
-                  machine_of(facts.context),
-                  facts.context,
+                  machine_of(context),
+                  context,
                   {}};
     record.commit = record.commit == "unknown" ? "" : record.commit;
     check_commit(record.commit);
@@ -104,7 +105,7 @@ Record make_record(const std::vector<Results>& processes, const std::string& com
     const auto is_ours = [](const RecordRow& row) {
         return row.points.empty() || row.points.front().metric == "overhead_ns";
     };
-    if (facts.context.contains(context_key::format) && std::ranges::all_of(record.rows, is_ours)) {
+    if (context.contains(context_key::format) && std::ranges::all_of(record.rows, is_ours)) {
         add_counters(processes, record);
     }
     return record;

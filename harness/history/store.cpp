@@ -53,7 +53,7 @@ bool Store::add(const Record& record) const {
         undated.date = undated.measured = {};
     }
     // And it may spell the commit at another length than the run does.
-    const std::string own = Run{record.context, {}}.fact(context_key::commit, "");
+    const std::string own = fact_in(record.context, context_key::commit);
     if (!own.empty() && !record.commit.empty() &&
         (own.starts_with(record.commit) || record.commit.starts_with(own))) {
         undated.commit = own;

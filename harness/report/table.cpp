@@ -36,14 +36,6 @@ std::string format_change(double share) {
                              : fmt::format("{:+.{}f}%", 100 * share, std::abs(share) < 1 ? 1 : 0);
 }
 
-std::string short_name(std::string name) {
-    constexpr std::string_view suffix = "/manual_time";
-    if (const std::size_t at = name.rfind(suffix); at != std::string::npos) {
-        name.erase(at, suffix.size());
-    }
-    return name;
-}
-
 std::string format_cell(const Cell& cell, const Column& column) {
     if (const auto* text = std::get_if<std::string>(&cell)) {
         return printable(*text);

@@ -64,9 +64,6 @@ std::string format_figure(double value, int most_decimals = 2);
 /// A share as a percentage with its sign: 0.05 is "+5.0%".
 std::string format_change(double share);
 
-/// Without the suffix that the library gives every row of ours.
-std::string short_name(std::string name);
-
 std::string format_cell(const Cell& cell, const Column& column);
 
 /// In characters.

@@ -4,30 +4,22 @@
 #include <utility>
 
 namespace tare::harness {
-namespace {
-
-std::string fact(const Context& context, const char* key) {
-    const auto found = context.find(key);
-    return found != context.end() ? found->second : "";
-}
-
-}  // namespace
 
 std::string machine_of(const Context& context) {
-    if (std::string model = fact(context, context_key::cpu_model); !model.empty()) {
+    if (std::string model = fact_in(context, context_key::cpu_model); !model.empty()) {
         return model;
     }
-    const std::string count = fact(context, context_key::cpu_count);
-    const std::string caches = fact(context, context_key::caches);
+    const std::string count = fact_in(context, context_key::cpu_count);
+    const std::string caches = fact_in(context, context_key::caches);
     return count.empty() ? caches : count + " CPUs" + (caches.empty() ? "" : " with " + caches);
 }
 
 bool machines_differ(const Context& a, const Context& b) {
     const auto both_have = [&](const char* key) {
-        return !fact(a, key).empty() && !fact(b, key).empty();
+        return !fact_in(a, key).empty() && !fact_in(b, key).empty();
     };
     const auto differ = [&](const char* key) {
-        return both_have(key) && fact(a, key) != fact(b, key);
+        return both_have(key) && fact_in(a, key) != fact_in(b, key);
     };
     return both_have(context_key::cpu_model)
                ? differ(context_key::cpu_model)
@@ -36,7 +28,7 @@ bool machines_differ(const Context& a, const Context& b) {
 
 std::optional<bool> divides_by_threads(const Context& context) {
     for (const char* key : {context_key::benchmark_version, context_key::library_version}) {
-        const std::string version = fact(context, key);
+        const std::string version = fact_in(context, key);
         std::istringstream digits{
             version.substr(std::min(version.size(), version.find_first_of("0123456789")))};
         int major = 0;

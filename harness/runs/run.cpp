@@ -78,9 +78,21 @@ double Row::operator[](const std::string& counter) const {
     return found != counters.end() ? found->second : not_a_number;
 }
 
-std::string Run::fact(const std::string& key, std::string_view otherwise) const {
+std::string fact_in(const Context& context, const std::string& key, std::string_view otherwise) {
     const auto found = context.find(key);
     return found != context.end() ? found->second : std::string{otherwise};
+}
+
+std::string Run::fact(const std::string& key, std::string_view otherwise) const {
+    return fact_in(context, key, otherwise);
+}
+
+std::string short_name(std::string name) {
+    constexpr std::string_view suffix = "/manual_time";
+    if (const std::size_t at = name.rfind(suffix); at != std::string::npos) {
+        name.erase(at, suffix.size());
+    }
+    return name;
 }
 
 Run make_run(Context context, std::vector<Entry> entries) {

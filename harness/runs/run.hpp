@@ -45,6 +45,12 @@ inline constexpr const char* child = "child range";
 using Context = std::map<std::string, std::string>;
 using Counters = std::map<std::string, double>;
 
+std::string fact_in(const Context& context, const std::string& key,
+                    std::string_view otherwise = "");
+
+/// Without the suffix that the library gives every row of ours.
+std::string short_name(std::string name);
+
 /// One row as Google Benchmark reports it: a repetition, or an aggregate of them.
 struct Entry {
     std::string name;
