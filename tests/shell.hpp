@@ -13,6 +13,15 @@ struct Result {
     int status;
     std::string out;
     std::string err;
+
+    /// Both streams, with wrapped lines joined: where a line breaks depends on the paths in it.
+    [[nodiscard]] std::string said() const {
+        std::string text = out + err;
+        for (std::size_t at = 0; (at = text.find("\n  ", at)) != std::string::npos;) {
+            text.replace(at, 3, " ");
+        }
+        return text;
+    }
 };
 
 /// Runs a shell command in `folder`.

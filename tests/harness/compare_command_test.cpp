@@ -128,7 +128,7 @@ TEST_F(CompareCommand, TheSamplesGetTheirResults) {
         const std::string path = in_quotes(sample("benchmark") / name);
         const Result result = compare(path + path);
         EXPECT_EQ(result.status, status) << name;
-        EXPECT_THAT(result.out + result.err, HasSubstr(said));
+        EXPECT_THAT(result.said(), HasSubstr(said));
     }
 }
 
