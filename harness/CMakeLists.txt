@@ -72,8 +72,9 @@ add_library(tare_report STATIC
     report/text.cpp)
 target_include_directories(tare_report PRIVATE ${generated})
 target_link_libraries(tare_report PUBLIC tare_compare tare_history tare::tare PRIVATE tare_system fmt::fmt)
-# GCC 12 imagines overflows in a vector of variants that may hold a string.
-target_compile_options(tare_report PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overflow>)
+# GCC 12 imagines overflows and unset members in a vector of variants that may hold a string.
+target_compile_options(tare_report PRIVATE
+    "$<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overflow;-Wno-maybe-uninitialized>")
 # It also imagines an overlap when a literal is put before a string.
 target_compile_options(tare_report PUBLIC $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
@@ -118,6 +119,7 @@ add_library(tare_suite STATIC
     benchmarks/export.cpp
     benchmarks/family.cpp
     benchmarks/flags.cpp
+    benchmarks/kernels.cpp
     benchmarks/ladder.cpp
     benchmarks/names.cpp
     benchmarks/out_file.cpp
@@ -129,7 +131,8 @@ add_library(tare_suite STATIC
     benchmarks/shapes.cpp
     benchmarks/suite.cpp
     benchmarks/table_reporter.cpp
-    benchmarks/threads.cpp)
+    benchmarks/threads.cpp
+    benchmarks/tracer.cpp)
 target_link_libraries(tare_suite
     PUBLIC tare_measure benchmark::benchmark
     PRIVATE tare_report tare_strategies fmt::fmt)
@@ -142,8 +145,8 @@ add_executable(tare_cli
     cli/compare_command.cpp
     cli/history_commands.cpp
     cli/main.cpp
-    cli/summary_command.cpp
-    cli/table_command.cpp)
+    cli/table_command.cpp
+    cli/trace_commands.cpp)
 set_target_properties(tare_cli PROPERTIES OUTPUT_NAME tare)
 target_compile_definitions(tare_cli PRIVATE TARE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tare_cli PRIVATE tare_report tare_system tare::analysis CLI11::CLI11 fmt::fmt)

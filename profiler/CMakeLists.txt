@@ -12,8 +12,12 @@ add_library(tare SHARED
     formats/folded_writer.cpp
     formats/json_text.cpp
     formats/lenient_json.cpp
+    formats/plain_text.cpp
     formats/trace_format.cpp
+    kernels/kernel_calls.cpp
+    kernels/kernel_report.cpp
     record/async_span.cpp
+    record/back_end.cpp
     record/block.cpp
     record/calibration.cpp
     record/cold_path.cpp
@@ -21,16 +25,27 @@ add_library(tare SHARED
     record/name_table.cpp
     record/pages.cpp
     record/range_cost.cpp
+    record/rank.cpp
     record/session.cpp
     record/shipped.cpp
     record/thread_identity.cpp
     record/tsc_trust.cpp
     record/writer.cpp
     trace/decode.cpp
+    trace/device_lanes.cpp
     trace/input_text.cpp
+    trace/loaded_trace.cpp
+    trace/merge.cpp
+    trace/straggler.cpp
     trace/summarize.cpp
     trace/trace.cpp
-    trace/trace_data.cpp)
+    trace/trace_data.cpp
+    tracer/dump_queue.cpp
+    tracer/net_dump.cpp
+    tracer/net_event_guard.cpp
+    tracer/net_tracer.cpp
+    tracer/operator_text.cpp
+    tracer/sampler.cpp)
 add_library(tare::tare ALIAS tare)
 target_include_directories(tare PUBLIC
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
@@ -49,10 +64,11 @@ set_target_properties(tare PROPERTIES
 find_package(nlohmann_json 3.10 QUIET)
 if(nlohmann_json_FOUND)
     add_library(tare_analysis SHARED
+        analysis/chrome_arguments.cpp
         analysis/chrome_parser.cpp
         analysis/chrome_reader.cpp
         analysis/json_stream.cpp
-        analysis/loaded_trace.cpp)
+        analysis/load_trace.cpp)
     add_library(tare::analysis ALIAS tare_analysis)
     target_link_libraries(tare_analysis PUBLIC tare PRIVATE fmt::fmt ZLIB::ZLIB nlohmann_json::nlohmann_json)
     target_compile_options(tare_analysis PRIVATE -fvisibility-inlines-hidden)

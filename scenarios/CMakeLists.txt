@@ -12,9 +12,10 @@ add_library(tare_scenarios STATIC
     jit/tensor.cpp
     jit/type.cpp
     jit/value.cpp
+    models/async_net.cpp
     models/deep_wide.cpp
     models/elementwise.cpp
     models/empty.cpp
     models/lstm.cpp
     workload.cpp)
-target_link_libraries(tare_scenarios PUBLIC tare::tare PRIVATE Eigen3::Eigen fmt::fmt)
+target_link_libraries(tare_scenarios PUBLIC tare::tare tare_nets PRIVATE Eigen3::Eigen fmt::fmt)

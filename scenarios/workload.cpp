@@ -37,6 +37,9 @@ std::vector<float> Workload::computed() const {
 }
 
 std::size_t count_ranges(Workload& workload) {
+    if (workload.net) {
+        return workload.net->size();
+    }
     CountingProbe::ranges = 0;
     iterate<CountingProbe>(workload, 1);
     return CountingProbe::ranges;

@@ -6,17 +6,22 @@
 #include <vector>
 
 #include "scenarios/jit/interpreter.hpp"
+#include "scenarios/nets/executor.hpp"
 
 namespace tare::scenarios {
 
 /// One model with its inputs. Every iteration does the same work and gets the same result.
 struct Workload {
-    /// Absent if an iteration is `bare_range_count` ranges around nothing.
+    /// With neither this nor a `net`, an iteration is `bare_range_count` ranges around nothing.
     std::optional<jit::Function> function{};
     static constexpr std::size_t bare_range_count = 100;
     Name bare_name{"aten::empty"};
     /// Their inputs, for a probe that takes any.
     std::array<jit::Tensor, 2> bare_inputs{};
+
+    std::shared_ptr<nets::Executor> net{};
+    /// Where the net leaves its output.
+    std::shared_ptr<const jit::Tensor> net_output{};
 
     jit::Stack arguments{};
     /// The model's weights, which the function holds as constants.
@@ -37,9 +42,34 @@ struct Workload {
 /// Runs one iteration and counts its ranges, with no profiler involved.
 std::size_t count_ranges(Workload& workload);
 
+/// For a probe that samples iterations.
+template <class Probe>
+[[gnu::always_inline]] inline void start_iteration() {
+    if constexpr (requires { Probe::start_iteration(); }) {
+        Probe::start_iteration();
+    }
+}
+
+template <class Probe>
+void run_net(Workload& workload, std::size_t iterations) {
+    const nets::Executor::Around around = [](nets::Launch& launch) {
+        if constexpr (requires { Probe::launch(launch); }) {
+            Probe::launch(launch);
+        } else {
+            Probe{}.range(launch.name, [&] { launch(); });
+        }
+    };
+    for (; iterations > 0; --iterations) {
+        start_iteration<Probe>();
+        workload.net->run(around);
+    }
+    workload.keep(jit::tuple_value({*workload.net_output}));
+}
+
 template <class Probe>
 [[gnu::noinline]] void bare_ranges(const Workload& workload, std::size_t iterations) {
     for (; iterations > 0; --iterations) {
+        start_iteration<Probe>();
         Probe probe;
         // Unrolled, because a one-cycle loop runs at half speed at some addresses. It would also
         // flatter: its time hides behind the clock reads, and would be subtracted all the same.
@@ -59,10 +89,12 @@ template <class Probe>
 template <class Probe, jit::ArgumentCheck fits = jit::fits_by_reference>
 [[gnu::noinline]] void iterate(Workload& workload, std::size_t iterations) {
     if (!workload.function) {
-        bare_ranges<Probe>(workload, iterations);
+        workload.net ? run_net<Probe>(workload, iterations)
+                     : bare_ranges<Probe>(workload, iterations);
         return;
     }
     for (std::size_t i = 0; i < iterations; ++i) {
+        start_iteration<Probe>();
         workload.keep(jit::run<Probe>(*workload.function, workload.arguments, {}, fits));
         if (workload.runs_backward) {
             jit::backward<Probe>(workload.output(0));

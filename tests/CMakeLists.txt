@@ -39,13 +39,16 @@ tare_tests(profiler_tests 100
     profiler/decode_test.cpp
     profiler/inline_ranges.cpp
     profiler/inputs_test.cpp
+    profiler/kernels_test.cpp
     profiler/load_test.cpp
     profiler/memory_test.cpp
+    profiler/net_tracer_test.cpp
     profiler/process_test.cpp
     profiler/schedule_test.cpp
     profiler/summary_test.cpp
-    profiler/threads_test.cpp)
-target_link_libraries(profiler_tests PRIVATE tare_strategies tare::analysis rapidcheck ${CMAKE_DL_LIBS})
+    profiler/threads_test.cpp
+    scenarios/nets_test.cpp)
+target_link_libraries(profiler_tests PRIVATE tare_nets tare_strategies tare::analysis rapidcheck ${CMAKE_DL_LIBS})
 target_compile_definitions(profiler_tests PRIVATE
     TARE_TEST_HOST="$<TARGET_FILE:test_host>"
     TARE_TEST_PLUGIN="$<TARGET_FILE:test_plugin>")
@@ -78,6 +81,9 @@ find_package(benchmark REQUIRED)
 add_executable(scripted_benchmark harness/scripted_benchmark.cpp)
 target_link_libraries(scripted_benchmark PRIVATE benchmark::benchmark)
 
+add_executable(rank_program harness/rank_program.cpp)
+target_link_libraries(rank_program PRIVATE tare::tare)
+
 tare_tests(harness_tests 100
     harness/commands_test.cpp
     harness/compare_command_test.cpp
@@ -85,6 +91,7 @@ tare_tests(harness_tests 100
     harness/history_command_test.cpp
     harness/history_test.cpp
     harness/measure_test.cpp
+    harness/ranks_test.cpp
     harness/report_test.cpp
     harness/results_test.cpp
     harness/runs_test.cpp
@@ -93,10 +100,11 @@ target_link_libraries(harness_tests PRIVATE tare_suite tare_report tare_system)
 target_compile_definitions(harness_tests PRIVATE
     TARE_BENCH="$<TARGET_FILE:bench_profiler>"
     TARE_BROKEN_SUITE="$<TARGET_FILE:broken_suite>"
+    TARE_RANK_PROGRAM="$<TARGET_FILE:rank_program>"
     TARE_SCRIPTED="$<TARGET_FILE:scripted_benchmark>"
     TARE_SCRIPTS="${PROJECT_SOURCE_DIR}/ci/"
     TARE_COMMAND="$<TARGET_FILE:tare_cli>")
-add_dependencies(harness_tests bench_profiler broken_suite scripted_benchmark tare_cli)
+add_dependencies(harness_tests bench_profiler broken_suite rank_program scripted_benchmark tare_cli)
 
 add_test(NAME Package.TheReadmeExampleRunsAgainstAMovedInstall
     COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/package

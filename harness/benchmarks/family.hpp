@@ -70,6 +70,8 @@ Family selfcheck_family(const std::vector<Scenario>& scenarios);
 Family names_family(const std::vector<Scenario>& scenarios);
 Family shapes_family(const std::vector<Scenario>& scenarios);
 Family threads_family(const std::vector<Scenario>& scenarios);
+Family tracer_family(const std::vector<Scenario>& scenarios);
+Family kernels_family(const std::vector<Scenario>& scenarios);
 Family export_family();
 Family correction_family();
 Family alloc_family(const std::vector<Scenario>& scenarios);

@@ -6,9 +6,9 @@ int main(int argc, char** argv) {
     // ladder's clock_gettime.
     return run_suite(argc, argv, [](const std::vector<Scenario>& scenarios) {
         return std::vector{
-            ladder_family(scenarios), schema_family(scenarios), selfcheck_family(scenarios),
-            correction_family(),      export_family(),          threads_family(scenarios),
-            shapes_family(scenarios), names_family(scenarios),  alloc_family(scenarios),
-            clock_family(scenarios)};
+            ladder_family(scenarios), schema_family(scenarios),  selfcheck_family(scenarios),
+            correction_family(),      export_family(),           threads_family(scenarios),
+            tracer_family(scenarios), kernels_family(scenarios), shapes_family(scenarios),
+            names_family(scenarios),  alloc_family(scenarios),   clock_family(scenarios)};
     });
 }

@@ -14,6 +14,8 @@
 namespace tare::harness {
 namespace {
 
+constexpr const char* trace_help = "Chrome traces from any tool, plain or gzipped";
+
 /// `words` are in the order of the enumeration.
 template <class Enum>
 CLI::Option* add_choice(CLI::App& command, const char* flag, Enum& value,
@@ -70,6 +72,7 @@ public:
         add_compare();
         add_history();
         add_summary();
+        add_merge();
     }
 
     Outcome run(int argc, char** argv) {
@@ -232,17 +235,23 @@ private:
         auto [command, arguments] =
             add(app_, "summary", "Show where a trace's time went", summary_command);
         SummaryOptions& options = arguments.options;
-        command
-            .add_option("TRACE", arguments.path, "A Chrome trace from any tool, plain or gzipped")
-            ->required();
+        command.add_option("TRACE", arguments.paths, trace_help)->required()->take_all();
         CLI::Option* const group = add_choice(command, "--group-by", options.group_by,
-                                              {"name", "shape", "thread", "tree"});
+                                              {"name", "shape", "thread", "tree", "rank"},
+                                              "rank, if there are several traces");
+        bool& has_grouping = arguments.has_grouping;
+        group->each([&has_grouping](const std::string& /*word*/) { has_grouping = true; });
         command
             .add_flag_callback(
-                "--tree", [&options] { options.group_by = GroupBy::tree; }, "Show the call tree")
+                "--tree",
+                [&options, &has_grouping] {
+                    options.group_by = GroupBy::tree;
+                    has_grouping = true;
+                },
+                "Show the call tree")
             ->excludes(group);
         add_choice(command, "--sort", options.sort_by,
-                   {"name", "calls", "total", "self", "mean", "p50", "p99", "max"});
+                   {"name", "calls", "total", "self", "mean", "p50", "p99", "max", "device"});
         command.add_flag(
             "--intervals", options.intervals,
             "Show each time from fully corrected for the profiler's cost to uncorrected");
@@ -251,7 +260,19 @@ private:
                         "Rows to show; 0 is all. 50 by default, and all in csv and json")
             ->check(CLI::NonNegativeNumber.description(""));
         add_format(command, arguments.format);
-        command.footer("Example: tare summary trace.json --group-by shape --sort total");
+        command.footer(
+            "Examples:\n  tare summary trace.json --group-by shape --sort total\n  tare summary "
+            "rank*.json");
+    }
+
+    void add_merge() {
+        auto [command, arguments] =
+            add(app_, "merge", "Join traces into one timeline, or convert one", merge_command);
+        command.add_option("TRACE", arguments.paths, trace_help)->required()->take_all();
+        add_text(command, "-o,--output", arguments.out_path, "OUT",
+                 "A .json, .json.gz or .folded file")
+            ->required();
+        command.footer("Example: tare merge rank*.json -o job.json");
     }
 
     CLI::App app_{"Reads traces and benchmark results.", "tare"};

@@ -30,13 +30,20 @@ struct TableArguments {
 Outcome table_command(const TableArguments& arguments);
 
 struct SummaryArguments {
-    std::string path;
+    std::vector<std::string> paths;
     SummaryOptions options;
+    bool has_grouping = false;  ///< If not, several ranks are grouped by rank.
     /// 0 is no limit. If absent, it depends on the format.
     std::optional<std::size_t> limit;
     Format format = Format::text;
 };
 Outcome summary_command(const SummaryArguments& arguments);
+
+struct MergeArguments {
+    std::vector<std::string> paths;
+    std::string out_path;
+};
+Outcome merge_command(const MergeArguments& arguments);
 
 struct CompareArguments {
     /// One run, or two sides.

@@ -34,6 +34,10 @@ public:
 
     [[nodiscard]] Loop loop() const { return loop_; }
     [[nodiscard]] virtual bool records() const { return false; }
+    /// If not, it has no rare, large cost, and a sample need not fill a block.
+    [[nodiscard]] virtual bool grows_by_blocks() const { return records(); }
+    /// It records a sample's first iteration, and from there one in this many.
+    [[nodiscard]] virtual std::size_t period() const { return 1; }
 
     /// Told once, before any sample, how to make more copies of the row's workload.
     virtual void meet(const std::function<Workload()>& /*make_workload*/) {}

@@ -56,7 +56,8 @@ Trial::Ended Trial::end_recording(std::size_t iterations) const {
     subject.release();
     const double stop_ns = stopped - stopping + now() - releasing;
 
-    const std::size_t expected = subject.records() ? iterations * units : 0;
+    const std::size_t expected =
+        subject.records() ? (iterations + subject.period() - 1) / subject.period() * units : 0;
     if (recorded.ranges != expected || recorded.dropped != 0) {
         throw std::runtime_error{fmt::format("recorded {} of {} ranges, and dropped {}",
                                              recorded.ranges, expected, recorded.dropped)};
@@ -69,15 +70,16 @@ Plan make_plan(const Trial& trial, std::size_t least_bytes) {
     trial.begin_recording(&blocks);
     std::size_t done = 0;
     double elapsed = 0;
-    bool whole_blocks = !trial.subject.records();
+    bool whole_blocks = !trial.subject.grows_by_blocks();
     for (bool enough = false; !enough && elapsed < most_recording_ns; ++done) {
         const std::size_t before = blocks.bytes;
-        const bool long_enough = elapsed >= least_recording_ns && done > 1;
+        const bool long_enough =
+            elapsed >= least_recording_ns && done > 1 && done % trial.subject.period() == 0;
         elapsed += trial.time(trial.subject.loop(), 1);
         // The iteration that overflows into one more block is the first that is left out.
         const bool overflowed =
             blocks.bytes > before && before >= std::max<std::size_t>(least_bytes, 1);
-        enough = long_enough && (overflowed || !trial.subject.records());
+        enough = long_enough && (overflowed || !trial.subject.grows_by_blocks());
         whole_blocks = whole_blocks || enough;
     }
     static_cast<void>(trial.end_recording(done));

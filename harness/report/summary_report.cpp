@@ -2,9 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <span>
 
 #include <fmt/core.h>
+
+#include "harness/report/quantity.hpp"
+#include "profiler/trace/straggler.hpp"
+#include "profiler/trace/summarize.hpp"
 
 namespace tare::harness {
 namespace {
@@ -28,7 +33,7 @@ struct TimeUnit {
 };
 
 /// The smallest in which `largest_ns` has at most four digits.
-TimeUnit unit_for(std::int64_t largest_ns) {
+TimeUnit time_unit_for(std::int64_t largest_ns) {
     if (largest_ns < 10'000'000) {
         return {"µs", 1e3};
     }
@@ -52,21 +57,89 @@ std::string indented(const SummaryRow& row) {
 
 /// The column that tells rows of one name apart, if there is one.
 const char* detail_heading(GroupBy by) {
-    if (by == GroupBy::shape) {
-        return "shape";
+    return std::array<const char*, 5>{nullptr, "shape", "thread", nullptr, "rank"}.at(
+        static_cast<std::size_t>(by));
+}
+
+/// A number if it is one.
+Cell rank_cell(const std::string& rank) {
+    std::int64_t number = 0;
+    const bool fits =
+        std::from_chars(rank.data(), rank.data() + rank.size(), number).ec == std::errc{};
+    return fits && detail::is_number(rank) ? Cell{number} : Cell{rank};
+}
+
+Cell detail_cell(const SummaryRow& row, GroupBy by) {
+    return by == GroupBy::rank ? rank_cell(row.rank) : Cell{row.*detail::detail_of(by)};
+}
+
+bool has_device_time(const Summary& summary) { return summary.total.device.calls > 0; }
+
+void add_device_columns(Table& table, const Summary& summary, std::size_t limit) {
+    const TimeUnit unit = time_unit_for(summary.total.device.total_ns);
+    const std::string group = fmt::format("device {}", unit.name);
+    const std::size_t first = table.columns.size();
+    table.columns.insert(table.columns.end(), {{"total", group, 3}, {"self", group, 3}});
+    const std::span<const SummaryRow> rows = first_rows(summary, limit);
+    for (std::size_t index = 0; index < table.rows.size(); ++index) {
+        const DeviceTimes& times = (index < rows.size() ? rows[index] : summary.total).device;
+        std::vector<Cell>& cells = table.rows[index].cells;
+        cells.resize(first);
+        for (const std::int64_t time : {times.total_ns, times.self_ns}) {
+            cells.push_back(times.calls > 0 ? Cell{static_cast<double>(time) / unit.nanoseconds}
+                                            : Cell{});
+        }
     }
-    return by == GroupBy::thread ? "thread" : nullptr;
+}
+
+void add_ratio_column(Table& table, const Summary& summary) {
+    const std::vector<double> others = detail::self_time_of_others(summary);
+    table.columns.insert(table.columns.begin() + 2, {"self ×others"});
+    for (std::size_t index = 0; index < table.rows.size(); ++index) {
+        const bool has_ratio =
+            index + 1 < table.rows.size() && index < others.size() && others[index] > 0;
+        std::vector<Cell>& cells = table.rows[index].cells;
+        cells.insert(cells.begin() + 2,
+                     has_ratio ? Cell{static_cast<double>(summary.rows[index].measured.self_ns) /
+                                      others[index]}
+                               : Cell{});
+    }
+}
+
+std::string straggler_verdict(const Summary& summary) {
+    const std::optional<detail::Straggler> slow = detail::find_straggler(summary);
+    if (!slow) {
+        return detail::self_time_of_others(summary).empty() ? "" : "No rank stands out.";
+    }
+    const auto self_ns = static_cast<double>(slow->self_ns);
+    const Unit unit = unit_for("self_ns", self_ns);
+    return fmt::format(
+        "The likely straggler is {}: it spent {} in {}, against a median of {} on the others.",
+        detail::rank_title(slow->rank), unit.format(self_ns), shortened(slow->name, 60),
+        unit.format(slow->others_ns));
+}
+
+Table devices_table(const Summary& summary) {
+    const bool has_ranks = std::ranges::any_of(
+        summary.devices, [](const DeviceKernels& each) { return !each.rank.empty(); });
+    Table table{"Kernels", {{"device"}, {"kernels"}, {"total ms", "", 3}}};
+    for (const DeviceKernels& each : summary.devices) {
+        table.rows.push_back({{fmt::format("{}{}{}", each.device, has_ranks ? " of " : "",
+                                           detail::rank_title(each.rank)),
+                               count(each.kernels), static_cast<double>(each.total_ns) / 1e6}});
+    }
+    return table;
 }
 
 Table summary_table(const Summary& summary, GroupBy by, std::size_t limit) {
     const bool intervals = summary.total.corrected.has_value();
-    const TimeUnit sum_unit = unit_for(summary.total.measured.total_ns);
+    const TimeUnit sum_unit = time_unit_for(summary.total.measured.total_ns);
     // Single calls stay in µs for as long as they can: most are far shorter than the longest.
     std::int64_t longest_ns = 0;
     for (const SummaryRow& row : summary.rows) {
         longest_ns = std::max(longest_ns, row.measured.max_ns);
     }
-    const TimeUnit call_unit = unit_for(longest_ns / 1000);
+    const TimeUnit call_unit = time_unit_for(longest_ns / 1000);
     const auto unit_of = [&](const TimeField& field) {
         return field.is_sum ? sum_unit : call_unit;
     };
@@ -88,7 +161,7 @@ Table summary_table(const Summary& summary, GroupBy by, std::size_t limit) {
     const auto add_row = [&](const SummaryRow& row) {
         std::vector<Cell> cells{indented(row)};
         if (detail_heading(by) != nullptr) {
-            cells.emplace_back(row.shape + row.thread);
+            cells.push_back(detail_cell(row, by));
         }
         cells.emplace_back(count(row.calls));
         cells.emplace_back(100 * static_cast<double>(row.measured.self_ns) /
@@ -106,6 +179,12 @@ Table summary_table(const Summary& summary, GroupBy by, std::size_t limit) {
     };
     std::ranges::for_each(first_rows(summary, limit), add_row);
     add_row(summary.total);
+    if (has_device_time(summary)) {
+        add_device_columns(table, summary, limit);
+    }
+    if (by == GroupBy::rank) {
+        add_ratio_column(table, summary);
+    }
     return table;
 }
 
@@ -139,6 +218,10 @@ std::vector<std::string> warnings_of(const Summary& summary) {
           "ends with no range open, from a surplus pop or a range that began before the recording"},
          {summary.overlapping_ranges,
           "ranges that overlap another in part, and so are given no self time"},
+         {summary.unresolved_device_ranges,
+          "ranges whose device time could not be read, and is left out"},
+         {summary.captured_device_ranges,
+          "ranges on a stream that was being captured, which have no device time"},
          {summary.skipped_events, "events skipped, being malformed or neither ranges nor marks"}}) {
         if (number > 0) {
             warnings.push_back(fmt::format("{}: {}.", what, number));
@@ -152,6 +235,15 @@ std::vector<std::string> warnings_of(const Summary& summary) {
 Report make_report(const Summary& summary, const SummaryOptions& options, std::size_t limit) {
     Report report;
     report.tables = {summary_table(summary, options.group_by, limit)};
+    if (!summary.devices.empty()) {
+        report.tables.push_back(devices_table(summary));
+    }
+    if (options.group_by == GroupBy::rank) {
+        report.verdict = straggler_verdict(summary);
+        report.notes.emplace_back(
+            "self ×others: the self time over its median on the other ranks. With two ranks, the "
+            "one that waits may stand out too.");
+    }
     if (summary.rows.size() > limit) {
         report.notes.push_back(fmt::format(
             "These are {} of {} rows, and the total is of them all. --limit 0 shows every row.",
@@ -181,7 +273,7 @@ Table make_records(const Summary& summary, const SummaryOptions& options, std::s
         if (options.group_by == GroupBy::tree) {
             cells.emplace_back(count(row.depth));
         } else if (detail != nullptr) {
-            cells.emplace_back(row.shape + row.thread);
+            cells.push_back(detail_cell(row, options.group_by));
         }
         cells.emplace_back(count(row.calls));
         for (const TimeField& field : time_fields) {
@@ -193,20 +285,41 @@ Table make_records(const Summary& summary, const SummaryOptions& options, std::s
                 }
             }
         }
+        if (has_device_time(summary)) {
+            cells.insert(cells.end(),
+                         {count(row.device.calls), row.device.total_ns, row.device.self_ns});
+        }
+    }
+    if (has_device_time(summary)) {
+        table.columns.insert(table.columns.end(),
+                             {{"device_calls"}, {"device_total_ns"}, {"device_self_ns"}});
     }
     return table;
 }
 
-Facts facts_of(const Summary& summary) {
-    return {{"calls", count(summary.total.calls)},
-            {"total_ns", summary.total.measured.total_ns},
-            {"range_cost_ns", summary.range_cost_ns ? Cell{*summary.range_cost_ns} : Cell{}},
-            {"dropped_ranges", count(summary.dropped_ranges)},
-            {"dropped_inputs", count(summary.dropped_inputs)},
-            {"unfinished_ranges", count(summary.unfinished_ranges)},
-            {"unmatched_ends", count(summary.unmatched_ends)},
-            {"overlapping_ranges", count(summary.overlapping_ranges)},
-            {"skipped_events", count(summary.skipped_events)}};
+Facts facts_of(const Summary& summary, const SummaryOptions& options) {
+    Facts facts{{"calls", count(summary.total.calls)},
+                {"total_ns", summary.total.measured.total_ns},
+                {"range_cost_ns", summary.range_cost_ns ? Cell{*summary.range_cost_ns} : Cell{}},
+                {"dropped_ranges", count(summary.dropped_ranges)},
+                {"dropped_inputs", count(summary.dropped_inputs)},
+                {"unfinished_ranges", count(summary.unfinished_ranges)},
+                {"unmatched_ends", count(summary.unmatched_ends)},
+                {"overlapping_ranges", count(summary.overlapping_ranges)},
+                {"skipped_events", count(summary.skipped_events)},
+                {"unresolved_device_ranges", count(summary.unresolved_device_ranges)},
+                {"captured_device_ranges", count(summary.captured_device_ranges)}};
+    if (options.group_by == GroupBy::rank) {
+        const std::optional<detail::Straggler> slow = detail::find_straggler(summary);
+        facts.emplace_back("straggler", slow ? rank_cell(slow->rank) : Cell{});
+    }
+    for (const DeviceKernels& each : summary.devices) {
+        const std::string key = fmt::format("{}{}device {} ", detail::rank_title(each.rank),
+                                            each.rank.empty() ? "" : " ", each.device);
+        facts.insert(facts.end(),
+                     {{key + "kernels", count(each.kernels)}, {key + "kernel_ns", each.total_ns}});
+    }
+    return facts;
 }
 
 }  // namespace tare::harness

@@ -15,6 +15,6 @@ Report make_report(const Summary& summary, const SummaryOptions& options, std::s
 /// The first `limit` rows, in whole nanoseconds.
 Table make_records(const Summary& summary, const SummaryOptions& options, std::size_t limit);
 /// What holds for the whole trace.
-Facts facts_of(const Summary& summary);
+Facts facts_of(const Summary& summary, const SummaryOptions& options);
 
 }  // namespace tare::harness

@@ -5,8 +5,6 @@
 
 #include <fmt/core.h>
 
-#include "profiler/formats/json_text.hpp"
-
 namespace tare::harness {
 
 std::string format_figure(double value, int most_decimals) {
@@ -55,11 +53,6 @@ std::string format_cell(const Cell& cell, const Column& column) {
     return {};
 }
 
-std::size_t width_of(std::string_view text) {
-    return static_cast<std::size_t>(std::ranges::count_if(
-        text, [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }));
-}
-
 std::string shortened(const std::string& text, std::size_t width) {
     const std::size_t length = width_of(text);
     if (length <= width) {
@@ -74,24 +67,6 @@ std::string shortened(const std::string& text, std::size_t width) {
             out += byte;
         } else if (!out.ends_with("…")) {
             out += "…";
-        }
-    }
-    return out;
-}
-
-std::string printable(std::string_view text) {
-    std::string out;
-    while (!text.empty()) {
-        const auto byte = static_cast<unsigned char>(text.front());
-        const std::size_t length = detail::utf8_length(text);
-        const bool is_c1 =
-            length == 2 && byte == 0xC2 && static_cast<unsigned char>(text[1]) < 0xA0;
-        if (length == 0 || byte < 0x20 || byte == 0x7F || is_c1) {
-            out += fmt::format("\\x{:02x}", byte);
-            text.remove_prefix(1);
-        } else {
-            out += text.substr(0, length);
-            text.remove_prefix(length);
         }
     }
     return out;

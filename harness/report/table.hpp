@@ -5,7 +5,12 @@
 #include <variant>
 #include <vector>
 
+#include "profiler/formats/plain_text.hpp"
+
 namespace tare::harness {
+
+using detail::printable;
+using detail::width_of;
 
 /// A figure that is above zero, but too small to show.
 struct Below {
@@ -66,13 +71,7 @@ std::string format_change(double share);
 
 std::string format_cell(const Cell& cell, const Column& column);
 
-/// In characters.
-std::size_t width_of(std::string_view text);
-
 /// Cuts the middle out of `text`, since long names often differ only at one end.
 std::string shortened(const std::string& text, std::size_t width);
-
-/// `text` with each control character spelled out, so that it cannot steer a terminal.
-std::string printable(std::string_view text);
 
 }  // namespace tare::harness

@@ -41,7 +41,7 @@ Json to_nanoseconds(double microseconds, std::string_view text) {
     return text.starts_with('-') ? -value : value;
 }
 
-/// Builds one event, or `otherData`, at a time, and passes over everything else.
+/// Builds one event, or member of the header, at a time, and passes over everything else.
 class Handler final : public Json::json_sax_t {
 public:
     Handler(const JsonStream& stream, const std::function<void(const Json&)>& on_event)
@@ -110,11 +110,15 @@ public:
             throw std::runtime_error{
                 "this is JSON, but not a Chrome trace: it has no list of traceEvents"};
         }
-        return std::move(other_data_);
+        return std::move(header_);
     }
 
 private:
     [[nodiscard]] bool in_events() const { return events_depth_ > 0 && depth_ >= events_depth_; }
+    [[nodiscard]] bool at_header() const {
+        return depth_ == 1 &&
+               (key_ == "otherData" || key_ == "distributedInfo" || key_ == "baseTimeNanoseconds");
+    }
     [[nodiscard]] bool at_time() const {
         return in_events() && open_.size() == 1 && (key_ == "ts" || key_ == "dur");
     }
@@ -134,6 +138,8 @@ private:
             place() = std::move(value);
         } else if (in_events()) {
             on_event_(value);
+        } else if (at_header()) {
+            header_[key_] = std::move(value);
         }
         return true;
     }
@@ -142,8 +148,8 @@ private:
         has_begun_ = true;
         if (!open_.empty()) {
             open_.push_back(&(place() = std::move(container)));
-        } else if (in_events() || (depth_ == 1 && key_ == "otherData")) {
-            open_.push_back(&((in_events() ? event_ : other_data_) = std::move(container)));
+        } else if (in_events() || at_header()) {
+            open_.push_back(&((in_events() ? event_ : header_[key_]) = std::move(container)));
         }
         ++depth_;
         return true;
@@ -165,7 +171,7 @@ private:
     std::vector<Json*> open_;
     std::string key_;
     Json event_;
-    Json other_data_;
+    Json header_;
     int depth_ = 0;
     int events_depth_ = 0;
     bool has_begun_ = false;

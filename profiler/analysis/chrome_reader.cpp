@@ -1,3 +1,5 @@
+#include "profiler/analysis/chrome_reader.hpp"
+
 #include <algorithm>
 #include <map>
 #include <stdexcept>
@@ -5,47 +7,11 @@
 
 #include <fmt/core.h>
 
-#include <tare/analysis.hpp>
-
-#include "profiler/analysis/chrome_parser.hpp"
-#include "profiler/analysis/loaded_trace.hpp"
+#include "profiler/analysis/chrome_arguments.hpp"
 #include "profiler/formats/trace_format.hpp"
 
 namespace tare::detail {
 namespace {
-
-/// Null if there is no such member, or no such object.
-const Json& at(const Json& object, const char* key) {
-    static const Json nothing;
-    const auto found = object.find(key);
-    return found != object.end() ? *found : nothing;
-}
-
-std::string text_of(const Json& value) {
-    if (value.is_string()) {
-        return value.get<std::string>();
-    }
-    return value.is_null() ? "" : value.dump();
-}
-
-std::uint64_t count_of(const Json& value) {
-    return value.is_number_unsigned() ? value.get<std::uint64_t>() : 0;
-}
-
-std::vector<InputText> inputs_from(const Json& arguments) {
-    std::vector<InputText> inputs(at(arguments, "Input Dims").size());
-    for (const auto& [key, member] : {std::pair{"Input Dims", &InputText::dims},
-                                      {"Input Strides", &InputText::strides},
-                                      {"Input type", &InputText::type},
-                                      {"Concrete Inputs", &InputText::value}}) {
-        const Json& list = at(arguments, key);
-        const bool is_json = member == &InputText::dims || member == &InputText::strides;
-        for (std::size_t i = 0; list.is_array() && i < std::min(list.size(), inputs.size()); ++i) {
-            inputs[i].*member = is_json ? list[i].dump() : text_of(list[i]);
-        }
-    }
-    return inputs;
-}
 
 class ChromeReader {
 public:
@@ -54,10 +20,7 @@ public:
         const bool has_time = at(event, "ts").is_number();
         const Json& length = at(event, "dur");
         if (phase == "M") {
-            if (at(event, "name") == "thread_name") {
-                trace_->tracks[track_of(event)].thread.name =
-                    text_of(at(at(event, "args"), "name"));
-            }
+            add_metadata(event);
         } else if (has_time && phase == "X" && length.is_number() && length >= 0) {
             add_span(event).end_ns += length.get<std::int64_t>();
         } else if (has_time && (phase == "i" || phase == "I" || phase == "R" || phase == "n")) {
@@ -71,14 +34,15 @@ public:
             const Json id{is_global ? Json{} : at(event, "pid"), at(event, "cat"), at(event, "id"),
                           at(event, "id2")};
             async_edges_[id.dump()].push_back({span_from(event, track), track, phase == "b"});
-        } else if (phase != "s" && phase != "t" &&
-                   phase != "f") {  // Flows hold no time of their own.
+        } else if (has_time && (phase == "s" || phase == "t" || phase == "f")) {
+            add_flow(event, phase[0]);
+        } else {
             ++trace_->known.skipped_events;
         }
     }
 
-    std::shared_ptr<const LoadedTrace> finish(const Json& other_data) && {
-        const bool is_ours = read_facts(other_data);
+    std::shared_ptr<const LoadedTrace> finish(const Json& header) && {
+        const bool is_ours = read_facts(facts_.is_null() ? at(header, "otherData") : facts_);
         for (const Track& track : trace_->tracks) {
             for (const Span& span : track.spans) {
                 last_ns_ = std::max(last_ns_, span.end_ns);
@@ -99,7 +63,7 @@ public:
                 fmt::format("none of its {} events is a range or a mark of a Chrome trace",
                             trace_->known.skipped_events)};
         }
-        arrange(is_ours);
+        arrange(is_ours, header);
         return trace_;
     }
 
@@ -133,25 +97,55 @@ private:
         return found->second;
     }
 
-    Span span_from(const Json& event, std::size_t track) {
+    void add_metadata(const Json& event) {
+        const Json& key = at(event, "name");
         const Json& arguments = at(event, "args");
-        Span span;
-        // PyTorch repeats a range's name on the lane of the GPU that ran its kernels.
-        const char* const suffix = at(event, "cat") == "gpu_user_annotation" ? " (GPU)" : "";
-        span.name = *trace_->names.insert(text_of(at(event, "name")) + suffix).first;
-        span.start_ns = span.end_ns = at(event, "ts").get<std::int64_t>();
-        span.unfinished = at(arguments, "unfinished") == true;
-        const Json& depth = at(arguments, "depth");
-        span.depth = depth.is_number_unsigned() ? depth.get<std::uint32_t>() : unknown_depth;
-        if (const Json& number = at(arguments, "Sequence number"); number.is_number_unsigned()) {
-            const auto forward =
-                static_cast<std::uint32_t>(count_of(at(arguments, "Fwd thread id")));
-            span.is_backward = forward != 0;
-            span.link = {number.get<std::int64_t>(),
-                         span.is_backward ? forward : trace_->tracks[track].thread.number};
+        if (key == "thread_name") {
+            ThreadInfo& thread = trace_->tracks[track_of(event)].thread;
+            thread.name = text_of(at(arguments, "name"));
+            note_device(thread, arguments);
+            thread.repeats_host = at(arguments, "repeats_host") == true;
+        } else if (key == "process_name") {
+            processes_[number_of(at(event, "pid"))] = {text_of(at(arguments, "name")),
+                                                       text_of(at(arguments, "rank"))};
+        } else if (key == "otherData") {
+            facts_ = arguments;
         }
-        if (at(arguments, "Input Dims").is_array()) {
-            span.inputs = &trace_->input_lists.emplace_back(inputs_from(arguments));
+    }
+
+    static void note_device(ThreadInfo& lane, const Json& arguments) {
+        if (const Json& device = at(arguments, "device"); device.is_number_unsigned()) {
+            lane.device = device.get<int>();
+        }
+    }
+
+    void add_flow(const Json& event, char phase) {
+        const Json& id = at(event, "id");
+        const bool is_local = !at(at(event, "id2"), "local").is_null();
+        constexpr std::uint64_t first_made_up = std::uint64_t{1} << 52U;
+        const std::uint64_t number =
+            id.is_number_unsigned()
+                ? id.get<std::uint64_t>()
+                : first_made_up +
+                      number_of(Json{id, at(event, "id2"), is_local ? at(event, "pid") : Json{}});
+        trace_->tracks[track_of(event)].flows.push_back(
+            {phase, at(event, "bp") == "e", trace_->keep(text_of(at(event, "cat"))),
+             trace_->keep(text_of(at(event, "name"))), number,
+             at(event, "ts").get<std::int64_t>()});
+    }
+
+    Span span_from(const Json& event, std::size_t track) {
+        Span span;
+        std::string name = text_of(at(event, "name"));
+        // PyTorch repeats a range's name on the lane of the GPU that ran its kernels.
+        name +=
+            at(event, "cat") == "gpu_user_annotation" && !name.ends_with(" (GPU)") ? " (GPU)" : "";
+        span.name = trace_->keep(std::move(name));
+        span.start_ns = span.end_ns = at(event, "ts").get<std::int64_t>();
+        ThreadInfo& thread = trace_->tracks[track].thread;
+        read_arguments(event, thread.number, span, *trace_);
+        if (at(event, "cat") == kernel_category) {
+            note_device(thread, at(event, "args"));
         }
         first_ns_ = std::min(first_ns_, span.start_ns);
         last_ns_ = std::max(last_ns_, span.start_ns);
@@ -225,33 +219,31 @@ private:
     }
 
     /// Makes times count from the start, and nests each track.
-    void arrange(bool is_ours) {
+    void arrange(bool is_ours, const Json& header) {
         const std::int64_t origin = is_ours ? std::min<std::int64_t>(0, first_ns_) : first_ns_;
         if (first_ns_ <= last_ns_ && __builtin_sub_overflow(last_ns_, origin, &last_ns_)) {
             throw std::runtime_error{"its times lie centuries apart. Are they in microseconds?"};
         }
         trace_->known.duration_ns = std::max(trace_->known.duration_ns, last_ns_);
-        for (std::size_t index = 0; index < trace_->tracks.size(); ++index) {
-            for (const Span& span : nest(trace_->tracks[index].spans, is_ours)) {
-                trace_->async_spans.emplace_back(span, index);
-                ++trace_->known.overlapping_ranges;
-            }
-            trace_->known.has_several_processes |=
-                trace_->tracks[index].thread.process != trace_->tracks[0].thread.process;
-            for (Span& span : trace_->tracks[index].spans) {
-                span.start_ns -= origin;
-                span.end_ns -= origin;
-            }
+        if (!is_ours && first_ns_ != std::numeric_limits<std::int64_t>::max()) {
+            // PyTorch's times count from a base. Without one they may be Unix times themselves.
+            trace_->known.start_unix_ns =
+                count_of(at(header, "baseTimeNanoseconds")) +
+                static_cast<std::uint64_t>(std::max<std::int64_t>(0, origin));
         }
-        for (auto& [span, track] : trace_->async_spans) {
-            span.start_ns -= origin;
-            span.end_ns -= origin;
+        const std::string file_rank = text_of(at(at(header, "distributedInfo"), "rank"));
+        for (Track& track : trace_->tracks) {
+            std::tie(track.thread.process_name, track.thread.rank) =
+                processes_[track.thread.process];
+            track.thread.rank = track.thread.rank.empty() ? file_rank : track.thread.rank;
         }
-        std::ranges::stable_sort(trace_->async_spans, {},
-                                 [](const auto& each) { return each.first.start_ns; });
+        trace_->arrange(is_ours,
+                        first_ns_ != std::numeric_limits<std::int64_t>::max() ? origin : 0);
     }
 
     std::shared_ptr<LoadedTrace> trace_ = std::make_shared<LoadedTrace>();
+    Json facts_;  ///< If an event holds them.
+    std::map<std::uint32_t, std::pair<std::string, std::string>> processes_;  ///< Name and rank.
     std::map<std::string, std::uint32_t> ids_;
     std::map<std::pair<std::uint32_t, std::uint32_t>, std::size_t> tracks_;
     std::map<std::size_t, std::vector<Edge>> edges_;
@@ -261,15 +253,11 @@ private:
 };
 
 }  // namespace
-}  // namespace tare::detail
 
-tare::Trace tare::load_trace(const std::filesystem::path& path) {
-    try {
-        detail::ChromeReader reader;
-        const detail::Json other_data = detail::parse_chrome_events(
-            path, [&](const detail::Json& event) { reader.add(event); });
-        return detail::make_trace(std::move(reader).finish(other_data));
-    } catch (const std::runtime_error& error) {
-        throw std::runtime_error{fmt::format("{}: {}", path.string(), error.what())};
-    }
+std::shared_ptr<const LoadedTrace> read_chrome_trace(const std::filesystem::path& path) {
+    ChromeReader reader;
+    const Json header = parse_chrome_events(path, [&](const Json& event) { reader.add(event); });
+    return std::move(reader).finish(header);
 }
+
+}  // namespace tare::detail

@@ -9,8 +9,6 @@
 #include <cstdlib>
 #include <stdexcept>
 
-#include <fmt/core.h>
-
 #include <tare/detail/block_source.hpp>
 
 namespace tare::detail {
@@ -25,21 +23,6 @@ std::string lower_case(std::string_view text) {
         }
     }
     return lower;
-}
-
-/// Absent if the variable is unset or empty, or, with a warning, if `parse` refuses it.
-template <class T>
-std::optional<T> read_setting(const char* name, T (*parse)(std::string_view)) {
-    const char* const text = secure_getenv(name);
-    if (text == nullptr || *text == '\0') {
-        return std::nullopt;
-    }
-    try {
-        return parse(text);
-    } catch (const std::invalid_argument& error) {
-        warn(fmt::format("{}={} is ignored: {}.", name, text, error.what()));
-        return std::nullopt;
-    }
 }
 
 }  // namespace
@@ -86,31 +69,18 @@ int parse_snapshot_signal(std::string_view text) {
     throw std::invalid_argument{"it is neither USR1 nor USR2"};
 }
 
-std::string expand_path(std::string_view pattern, long process, std::string_view rank) {
+std::string expand_path(std::string_view pattern, long process, int rank) {
     std::string path;
     for (std::size_t at = 0; at < pattern.size(); ++at) {
         const std::string_view two = pattern.substr(at, 2);
         if (two == "%p" || two == "%r") {
-            path += two == "%p" ? std::to_string(process) : std::string{rank};
+            path += std::to_string(two == "%p" ? process : rank);
         } else {
             path += pattern[at];
         }
         at += two == "%p" || two == "%r" || two == "%%" ? 1U : 0U;
     }
     return path;
-}
-
-std::string launcher_rank() {
-    // The innermost launcher first: torchrun may itself run under Slurm or MPI.
-    for (const char* name :
-         {"RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"}) {
-        const char* const text = secure_getenv(name);
-        const std::string_view rank = text != nullptr ? text : "";
-        if (!rank.empty() && rank.find_first_not_of("0123456789") == std::string_view::npos) {
-            return std::string{rank};
-        }
-    }
-    return "0";
 }
 
 void warn(std::string_view message) noexcept {

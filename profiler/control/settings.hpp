@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdlib>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
@@ -16,13 +18,32 @@ WhenFull parse_when_full(std::string_view text);
 int parse_snapshot_signal(std::string_view text);
 
 /// Fills in %p, %r and %%.
-std::string expand_path(std::string_view pattern, long process, std::string_view rank);
-
-/// This process's rank, as its launcher gives it; "0" without one.
-std::string launcher_rank();
+std::string expand_path(std::string_view pattern, long process, int rank);
 
 /// Prints one line on standard error.
 void warn(std::string_view message) noexcept;
+
+/// Empty if the variable is unset.
+inline std::string read_text_setting(const char* name) {
+    const char* const text = secure_getenv(name);
+    return text != nullptr ? text : "";
+}
+
+/// Absent if the variable is unset or empty, or, with a warning, if `parse` refuses it.
+template <class T>
+std::optional<T> read_setting(const char* name, T (*parse)(std::string_view)) {
+    const std::string text = read_text_setting(name);
+    if (text.empty()) {
+        return std::nullopt;
+    }
+    try {
+        return parse(text);
+    } catch (const std::invalid_argument& error) {
+        warn(std::string{name}.append("=").append(text).append(" is ignored: ") + error.what() +
+             '.');
+        return std::nullopt;
+    }
+}
 
 /// `options`, with the environment's settings for what they leave open.
 Options with_environment(Options options);

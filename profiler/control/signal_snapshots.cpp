@@ -13,6 +13,7 @@
 
 #include <tare/detail/shipped.hpp>
 
+#include "profiler/control/quiet_thread.hpp"
 #include "profiler/control/settings.hpp"
 #include "profiler/formats/trace_format.hpp"
 #include "profiler/record/session.hpp"
@@ -31,7 +32,8 @@ struct Server {
 };
 
 void save_snapshot(std::string path, int number) {
-    const auto data = snapshot_session(shipped_channel, Shipped::live());
+    const auto data =
+        snapshot_session(shipped_channel, Shipped::live(), false);  // A device may be what hangs.
     if (data == nullptr) {
         throw std::runtime_error{"nothing is recording"};
     }
@@ -70,13 +72,8 @@ void finish_with_main_thread() noexcept {
 
 void snapshot_on_signal(int signal, const std::filesystem::path& path) noexcept {
     sem_init(&wake, 0, 0);
-    // The thread inherits a full mask, so that it never takes a signal meant for the program.
-    sigset_t all;
-    sigset_t usual;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &usual);
     try {
-        immortal<Server>().thread = std::thread{serve, path.string()};
+        immortal<Server>().thread = start_quiet_thread([file = path.string()] { serve(file); });
         serving = getpid();
         finish_with_main_thread();
         struct sigaction action{};
@@ -91,7 +88,6 @@ void snapshot_on_signal(int signal, const std::filesystem::path& path) noexcept 
     } catch (const std::exception&) {
         warn("TARE_SNAPSHOT_SIGNAL is ignored: no thread could be started for it.");
     }
-    pthread_sigmask(SIG_SETMASK, &usual, nullptr);
 }
 
 void finish_snapshots() noexcept {

@@ -7,11 +7,13 @@
 #include <fmt/core.h>
 
 #include <tare/detail/shipped.hpp>
+#include <tare/rank.hpp>
 
 #include "profiler/control/settings.hpp"
 #include "profiler/control/signal_snapshots.hpp"
 #include "profiler/formats/atomic_file.hpp"
 #include "profiler/formats/trace_format.hpp"
+#include "profiler/record/back_end.hpp"
 #include "profiler/record/range_cost.hpp"
 #include "profiler/record/session.hpp"
 
@@ -21,19 +23,23 @@ namespace {
 struct WholeRun {
     std::atomic<Epoch> epoch{off};
     std::string pattern;
-    /// As they were at the start: the program may change its folder or its environment.
-    std::filesystem::path folder;
-    std::string rank;
+    std::filesystem::path folder;  ///< As it was at the start.
     pid_t process = 0;
 
     [[nodiscard]] std::filesystem::path path(pid_t of) const {
-        return folder / expand_path(pattern, of, rank);
+        return folder / expand_path(pattern, of, rank());
     }
 };
 
 Epoch start(const Options& options) {
     Setup setup = shipped_setup(with_environment(options), tsc_unavailable());
-    setup.range_cost_ns = measure_range_cost(setup);
+    if (options.mode != nullptr) {
+        // A back end's calls are not calibrated, so such a trace states no cost.
+        setup.clock_is_inline = false;
+        options.mode->prepare(setup);
+    } else {
+        setup.range_cost_ns = measure_range_cost(setup);
+    }
     return start_session(shipped_channel, setup);
 }
 
@@ -88,7 +94,6 @@ bool start_whole_run(WholeRun& run, const char* pattern) noexcept {
         auto& run = immortal<WholeRun>();
         std::error_code folder_is_gone;
         run.folder = std::filesystem::current_path(folder_is_gone);
-        run.rank = launcher_rank();
         run.process = getpid();
         if (!wanted || !start_whole_run(run, pattern)) {
             run.pattern = "tare-%p.json";

@@ -1,9 +1,10 @@
 #include <iterator>
+#include <set>
 #include <string>
 
-#include <fmt/format.h>
-
+#include "profiler/formats/chrome_text.hpp"
 #include "profiler/formats/json_text.hpp"
+#include "profiler/formats/plain_text.hpp"
 #include "profiler/formats/trace_format.hpp"
 
 namespace tare::detail {
@@ -18,59 +19,54 @@ public:
 
     void thread(const ThreadInfo& thread) override {
         set_lane(thread);
-        if (!thread.name.empty()) {
-            open_event(R"({"ph":"M")", "thread_name");
-            out_ += R"(,"args":{"name":)";
-            append_json_string(out_, thread.name);
+        if (!thread.name.empty() || thread.device) {
+            open_metadata("thread_name", thread.name);
+            if (thread.device) {
+                append(R"(,"device":{}{})", *thread.device,
+                       thread.repeats_host ? R"(,"repeats_host":true)" : "");
+            }
             out_ += "}}";
         }
     }
 
     void span(const Span& span) override {
-        open_event(span.is_mark ? R"({"ph":"i","s":"t","cat":"user_annotation")"
-                                : R"({"ph":"X","cat":"user_annotation")",
-                   span.name);
-        append_time(R"(,"ts":)", span.start_ns);
+        const std::string_view start = span.is_mark ? R"({"ph":"i","s":"t")" : R"({"ph":"X")";
+        const Extras extras = span.has_extras() ? trace_.extras(span) : Extras{};
+        open_event(start, extras.category.empty() ? "user_annotation" : extras.category, span.name);
+        append_time(out_, R"(,"ts":)", span.start_ns);
         if (!span.is_mark) {
-            append_time(R"(,"dur":)", span.end_ns - span.start_ns);
+            append_time(out_, R"(,"dur":)", span.end_ns - span.start_ns);
         }
-        append_arguments(span);
+        append_arguments(span, extras, span.end_ns == span.start_ns);
         out_ += '}';
-        if (span.link.number >= 0) {
-            append_flow(span);
-        }
+    }
+
+    void flow(const Flow& flow) override {
+        open_event(fmt::format(R"({{"ph":"{}"{})", flow.phase,
+                               flow.binds_to_enclosing ? R"(,"bp":"e")" : ""),
+                   flow.category, flow.name);
+        append_time(out_, R"(,"ts":)", flow.at_ns);
+        append(R"(,"id":{}}})", flow.id);
     }
 
     void async_span(const Span& span, const ThreadInfo& thread) override {
         set_lane(thread);
-        ++async_spans_;
-        open_event(R"({"ph":"b","cat":"async")", span.name);
-        append_time(R"(,"ts":)", span.start_ns);
-        append(R"(,"id":{}{}}})", async_spans_,
-               span.unfinished ? R"(,"args":{"unfinished":true})" : "");
-        open_event(R"({"ph":"e","cat":"async")", span.name);
-        append_time(R"(,"ts":)", span.end_ns);
+        const Extras extras = span.has_extras() ? trace_.extras(span) : Extras{};
+        const std::string_view category = extras.category.empty() ? "async" : extras.category;
+        open_event(R"({"ph":"b")", category, span.name);
+        append_time(out_, R"(,"ts":)", span.start_ns);
+        append(R"(,"id":{})", ++async_spans_);
+        append_arguments(span, extras, false);
+        out_ += '}';
+        open_event(R"({"ph":"e")", category, span.name);
+        append_time(out_, R"(,"ts":)", span.end_ns);
         append(R"(,"id":{}}})", async_spans_);
-        unfinished_ += span.unfinished ? 1U : 0U;
     }
 
     void finish(const TraceFacts& facts) {
-        out_ += "\n],\n\"displayTimeUnit\":\"ns\",\n";
-        append(R"("otherData":{{"tare_format":{},"start_unix_ns":{},"duration_ns":{},)"
-               R"("dropped_ranges":{},"dropped_marks":{},"dropped_inputs":{},)"
-               R"("unfinished_ranges":{},"unmatched_ends":{},)",
-               chrome_format_version, facts.start_unix_ns, facts.duration_ns, facts.losses.ranges,
-               facts.losses.marks, facts.losses.inputs, unfinished_, facts.unmatched_ends);
-        if (facts.range_cost_ns) {
-            append(R"("range_cost_ns":{},)", *facts.range_cost_ns);
-        }
-        out_ += R"("clock":)";
-        append_json_string(out_, facts.clock);
-        if (!facts.clock_fallback.empty()) {
-            out_ += R"(,"clock_fallback":)";
-            append_json_string(out_, facts.clock_fallback);
-        }
-        out_ += "}}\n";
+        out_ += "\n],\n\"displayTimeUnit\":\"ns\",\n\"otherData\":";
+        append_facts(out_, facts, unfinished_);
+        out_ += "}\n";
         sink_(out_);
     }
 
@@ -82,28 +78,42 @@ private:
 
     void set_lane(const ThreadInfo& thread) {
         lane_ = fmt::format(R"(,"pid":{},"tid":{})", thread.process, thread.number);
+        if ((thread.rank.empty() && thread.process_name.empty()) ||
+            !named_processes_.insert(thread.process).second) {
+            return;
+        }
+        open_metadata("process_name",
+                      thread.process_name.empty() ? rank_title(thread.rank) : thread.process_name);
+        if (!thread.rank.empty()) {
+            out_ += R"(,"rank":)";
+            append_json_string(out_, thread.rank);
+        }
+        out_ += "}}";
     }
 
-    void open_event(std::string_view start, std::string_view name) {
+    void open_event(std::string_view start, std::string_view category, std::string_view name) {
         if (out_.size() >= piece_bytes) {
             sink_(out_);
             out_.clear();
         }
-        out_.append(separator_).append(start).append(R"(,"name":)");
+        out_.append(separator_).append(start);
         separator_ = ",\n";
+        if (!category.empty()) {
+            out_ += R"(,"cat":)";
+            append_json_string(out_, category);
+        }
+        out_ += R"(,"name":)";
         append_json_string(out_, name);
         out_ += lane_;
     }
 
-    /// From integers, so that the text is exact to the nanosecond however long the recording.
-    void append_time(std::string_view key, std::int64_t nanoseconds) {
-        const fmt::format_int whole{nanoseconds / 1000};
-        const fmt::format_int fraction{1000 + nanoseconds % 1000};
-        out_.append(key).append(whole.data(), whole.size()).append(fraction.data(), 4);
-        out_[out_.size() - 4] = '.';
+    void open_metadata(std::string_view key, std::string_view name) {
+        open_event(R"({"ph":"M")", "", key);
+        out_ += R"(,"args":{"name":)";
+        append_json_string(out_, name);
     }
 
-    void append_arguments(const Span& span) {
+    void append_arguments(const Span& span, const Extras& extras, bool says_depth) {
         const std::size_t before = out_.size();
         if (span.link.number >= 0) {
             // As in PyTorch's traces, only a backward node names a forward thread.
@@ -117,16 +127,33 @@ private:
             append_inputs("Input type", inputs, &InputText::type, true);
             append_inputs("Concrete Inputs", inputs, &InputText::value, true);
         }
-        if (span.end_ns == span.start_ns) {
+        if (span.has_extras()) {
+            append_extras(extras);
+        }
+        if (says_depth) {
             append(R"(,"depth":{})", span.depth);  // Times alone cannot place a range of no length.
         }
         if (span.unfinished) {
             out_ += R"(,"unfinished":true)";
             ++unfinished_;
         }
-        if (out_.size() > before) {
-            out_.replace(before, 1, R"(,"args":{)").append("}");
+        close_arguments(out_, before);
+    }
+
+    void append_extras(const Extras& extras) {
+        if (extras.kernel) {
+            out_ += R"(,"kernel_call":{"tag":)";
+            append_json_string(out_, extras.kernel->tag);
+            append(R"(,"rank":{},"device":{}}})", extras.kernel->rank, extras.kernel->device);
         }
+        if (const auto& time = extras.device; time && time->state == DeviceTime::State::timed) {
+            append(R"(,"device_time":{{"device":{},"ns":{},"peak_bytes":{}}})", time->device,
+                   time->length_ns, time->peak_bytes);
+        } else if (time) {
+            append(R"(,"device_time":"{}")",
+                   time->state == DeviceTime::State::captured ? "captured" : "unresolved");
+        }
+        out_ += extras.arguments;
     }
 
     void append_inputs(std::string_view key, const std::vector<InputText>& inputs,
@@ -143,28 +170,36 @@ private:
         out_ += ']';
     }
 
-    /// Both ends work out the id for themselves, so nothing has to be remembered between them.
-    void append_flow(const Span& span) {
-        constexpr unsigned number_bits = 36;
-        const auto number =
-            static_cast<std::uint64_t>(span.link.number) % (std::uint64_t{1} << number_bits);
-        open_event(span.is_backward ? R"({"ph":"f","bp":"e","cat":"fwdbwd")"
-                                    : R"({"ph":"s","cat":"fwdbwd")",
-                   "fwdbwd");
-        append_time(R"(,"ts":)", span.start_ns);
-        append(R"(,"id":{}}})", std::uint64_t{span.link.thread} << number_bits | number);
-    }
-
     const TraceSource& trace_;
     const Sink& sink_;
     std::string out_ = R"({"traceEvents":[)";
     std::string_view separator_ = "\n";
     std::string lane_;
+    std::set<std::uint32_t> named_processes_;
     std::uint64_t unfinished_ = 0;
     std::uint64_t async_spans_ = 0;
 };
 
 }  // namespace
+
+void append_facts(std::string& out, const TraceFacts& facts, std::uint64_t unfinished) {
+    out += fmt::format(R"({{"tare_format":{},"start_unix_ns":{},"duration_ns":{},)"
+                       R"("dropped_ranges":{},"dropped_marks":{},"dropped_inputs":{},)"
+                       R"("unfinished_ranges":{},"unmatched_ends":{},)",
+                       chrome_format_version, facts.start_unix_ns, facts.duration_ns,
+                       facts.losses.ranges, facts.losses.marks, facts.losses.inputs, unfinished,
+                       facts.unmatched_ends);
+    if (facts.range_cost_ns) {
+        out += fmt::format(R"("range_cost_ns":{},)", *facts.range_cost_ns);
+    }
+    out += R"("clock":)";
+    append_json_string(out, facts.clock);
+    if (!facts.clock_fallback.empty()) {
+        out += R"(,"clock_fallback":)";
+        append_json_string(out, facts.clock_fallback);
+    }
+    out += '}';
+}
 
 void write_chrome_trace(const TraceSource& trace, const Sink& sink) {
     ChromeWriter writer{trace, sink};

@@ -30,6 +30,7 @@ Anchor take_anchor(const ClockInfo& clock) noexcept {
 
 Timeline::Timeline(Anchor start, Anchor stop) noexcept
     : origin_{start.ticks},
+      origin_ns_{static_cast<std::int64_t>(start.nanoseconds)},
       duration_ns_{std::max<std::int64_t>(
           0, static_cast<std::int64_t>(stop.nanoseconds - start.nanoseconds))} {
     if (const auto ticks = static_cast<std::int64_t>(stop.ticks - start.ticks); ticks > 0) {

@@ -29,10 +29,13 @@ public:
                            : 0;
     }
 
+    /// The start, on CLOCK_MONOTONIC.
+    [[nodiscard]] std::int64_t origin_ns() const noexcept { return origin_ns_; }
     [[nodiscard]] std::int64_t duration_ns() const noexcept { return duration_ns_; }
 
 private:
     Ticks origin_ = 0;
+    std::int64_t origin_ns_ = 0;
     double ns_per_tick_ = 1;
     std::int64_t duration_ns_ = 0;
 };

@@ -1,8 +1,8 @@
 #include <algorithm>
-#include <cerrno>
 #include <utility>
 
 #include "profiler/record/block.hpp"
+#include "profiler/record/keep_errno.hpp"
 #include "profiler/record/losses.hpp"
 #include "profiler/record/writer.hpp"
 
@@ -10,18 +10,6 @@ namespace tare::detail {
 namespace {
 
 constexpr std::size_t tick_words = 1 + words_for(sizeof(Ticks));
-
-/// A range may sit between a failing call and the host's look at errno.
-class KeepErrno {
-public:
-    KeepErrno() = default;
-    KeepErrno(const KeepErrno&) = delete;
-    KeepErrno& operator=(const KeepErrno&) = delete;
-    ~KeepErrno() { errno = saved_; }
-
-private:
-    int saved_ = errno;
-};
 
 /// Counts an event that has no room. All that is nested in a dropped range is dropped with it, so
 /// what is recorded keeps its true nesting without the hot path tracking depth.
@@ -60,12 +48,17 @@ Word* reserve(Channel& channel, Cursor& cursor, Epoch epoch, Kind kind,
             return nullptr;
         }
     }
+    if (cursor.forwarder != nullptr) {
+        return nullptr;
+    }
     if (kind == Kind::next && cursor.skipped_depth == 1) {
         // The dropped range ends here, so its successor in the chain may try for room again.
         cursor.skipped_depth = 0;
         kind = Kind::begin;
     }
-    const bool closes = kind == Kind::end || kind == Kind::async_end;
+    // A note completes a range that is recorded already, so it may use the reserve as an end does.
+    const bool closes =
+        kind == Kind::end || kind == Kind::async_end || kind == Kind::note || kind == Kind::device;
     if (cursor.skipped_depth > 0 && (kind != Kind::async_end || !cursor.starved)) {
         drop(cursor, kind);
         return nullptr;

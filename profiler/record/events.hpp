@@ -73,6 +73,10 @@ void for_each_event(std::span<const Word> words, DecodeName decode_name, Visit v
             case Kind::backward:
                 rest.words = LinkPayload::words({});
                 break;
+            case Kind::note:
+            case Kind::device:
+                rest.words = NotePayload::words({});
+                break;
             case Kind::inputs:
                 rest.words = value;
                 break;

@@ -7,6 +7,8 @@
 
 #include <tare/detail/posix_clock.hpp>
 
+#include "profiler/record/rank.hpp"
+
 namespace tare::detail {
 
 constinit std::mutex session_mutex;
@@ -41,8 +43,17 @@ void collect(const Session& session, TraceData& trace) {
     trace.setup = session.setup;
     trace.process = static_cast<std::uint32_t>(getpid());
     trace.start_unix_ns = session.start_unix_ns;
+    trace.rank = known_rank();
+    trace.stray_ends = session.stray_ends;
     trace.refill_ns = session.refill_ns;
     trace.timeline = {session.start, take_anchor(session.setup.clock)};
+}
+
+/// Outside the lock, as it may wait. The trace does not keep the timer, nor so its events.
+void take_device_times(TraceData& trace, bool wait) {
+    if (const auto timer = std::exchange(trace.setup.device_timer, nullptr)) {
+        trace.devices = timer->intervals(wait);
+    }
 }
 
 /// The caller destroys the session once it has let go of the lock.
@@ -98,25 +109,28 @@ Epoch start_session(Channel& channel, const Setup& setup) {
         "tare: a recording is already running. Stop it before starting another."};
 }
 
-std::shared_ptr<const TraceData> snapshot_session(Channel& channel, Epoch epoch) {
+std::shared_ptr<const TraceData> snapshot_session(Channel& channel, Epoch epoch,
+                                                  bool wait_for_devices) {
     auto trace = std::make_shared<TraceData>();
-    const std::lock_guard lock{session_mutex};
-    if (!is_running(channel, epoch)) {
+    if (const std::lock_guard lock{session_mutex}; is_running(channel, epoch)) {
+        collect(*channel.session, *trace);
+    } else {
         return nullptr;
     }
-    collect(*channel.session, *trace);
+    take_device_times(*trace, wait_for_devices);
     return trace;
 }
 
 std::shared_ptr<const TraceData> stop_session(Channel& channel, Epoch epoch) {
     auto trace = std::make_shared<TraceData>();
     std::unique_ptr<Session> ended;
-    const std::lock_guard lock{session_mutex};
-    if (!is_running(channel, epoch)) {
+    if (const std::lock_guard lock{session_mutex}; is_running(channel, epoch)) {
+        collect(*channel.session, *trace);
+        ended = end_session(channel);
+    } else {
         return nullptr;
     }
-    collect(*channel.session, *trace);
-    ended = end_session(channel);
+    take_device_times(*trace, true);
     return trace;
 }
 
@@ -139,6 +153,9 @@ void empty_session(Channel& channel, Cursor& own) noexcept {
         session->bytes = 0;
         session->losses = {};
         session->refill_ns = 0;
+        session->stray_ends = 0;
+        // A child cannot use its parent's CUDA context, even to free what is in it.
+        new (&session->setup.device_timer) std::shared_ptr<DeviceTimer>;
         channel.full.store(false, std::memory_order_relaxed);
     }
 }

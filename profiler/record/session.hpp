@@ -26,6 +26,7 @@ struct Session {
     std::size_t bytes = 0;
     Losses losses;
     std::uint64_t refill_ns = 0;
+    std::uint64_t stray_ends = 0;  ///< Unmatched ends that a layer kept out of the events.
 
     void add(Cursor& cursor) noexcept;
     /// Also shuts the cursor's hot path and takes over its counts of what was dropped.
@@ -35,12 +36,19 @@ struct Session {
 /// Taken to start, to stop, and when a thread joins, refills or exits; never for a plain event.
 extern constinit std::mutex session_mutex;
 
+/// The cursor's recording, if it is still running. Needs the session lock.
+inline Session* session_of(const Cursor& cursor) noexcept {
+    const bool running = cursor.channel->epoch.load(std::memory_order_relaxed) == cursor.epoch;
+    return running ? cursor.channel->session : nullptr;
+}
+
 /// Throws std::logic_error if `channel` is recording already.
 Epoch start_session(Channel& channel, const Setup& setup);
 
 /// Both take what the threads have published, and return null if `epoch` is not running. If they
-/// throw std::bad_alloc, it runs on.
-std::shared_ptr<const TraceData> snapshot_session(Channel& channel, Epoch epoch);
+/// throw std::bad_alloc before they have it, it runs on.
+std::shared_ptr<const TraceData> snapshot_session(Channel& channel, Epoch epoch,
+                                                  bool wait_for_devices = true);
 std::shared_ptr<const TraceData> stop_session(Channel& channel, Epoch epoch);
 
 /// Stops `epoch`, if it is running, and keeps nothing.

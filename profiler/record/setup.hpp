@@ -15,6 +15,9 @@ struct Options;
 
 namespace tare::detail {
 
+class DeviceTimer;
+class Forwarder;
+
 /// A clock strategy, as the cold path sees it.
 struct ClockInfo {
     std::string_view name;
@@ -52,6 +55,9 @@ struct Setup {
     bool keeps_newest = false;
     /// What an empty range was measured to cost, refills aside; 0 if it was not measured.
     double range_cost_ns = 0;
+    // At most one of these. Either needs `clock_is_inline` to be false.
+    const Forwarder* forwarder = nullptr;
+    std::shared_ptr<DeviceTimer> device_timer;
 };
 
 template <class Clock>

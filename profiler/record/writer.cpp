@@ -21,12 +21,6 @@ namespace {
 
 constinit thread_local bool thread_has_exited = false;
 
-/// The cursor's recording, if it is still running. Needs the session lock.
-Session* session_of(const Cursor& cursor) noexcept {
-    const bool running = cursor.channel->epoch.load(std::memory_order_relaxed) == cursor.epoch;
-    return running ? cursor.channel->session : nullptr;
-}
-
 /// Returns the block that the cursor held.
 Block* install(Cursor& cursor, Block* block) noexcept {
     cursor.limit.store(0, std::memory_order_relaxed);
@@ -51,35 +45,6 @@ void hand_in(Session& session, Cursor& cursor, Block* successor) noexcept {
     if (Block* const full = install(cursor, successor)) {
         session.sealed.seal(full, end);
     }
-}
-
-/// Keeps only what was written, so that memory follows events rather than threads.
-void leave_for_good(Cursor& cursor) noexcept {
-    // From here on every event is dropped, so the size below stays right.
-    cursor.limit.store(0, std::memory_order_relaxed);
-    cursor.skipped_depth = std::numeric_limits<std::uint32_t>::max() / 2;
-    Block* spare = cursor.block == nullptr
-                       ? nullptr
-                       : snug_block(static_cast<std::size_t>(
-                             cursor.next.load(std::memory_order_relaxed) - cursor.block->begin()));
-    {
-        const std::lock_guard lock{session_mutex};
-        if (Session* const session = session_of(cursor)) {
-            session->remove(cursor);
-            if (spare != nullptr) {
-                session->bytes -= cursor.block->bytes - spare->bytes;
-                cursor.channel->full.store(false, std::memory_order_relaxed);
-                spare = move_into(cursor, spare);
-            }
-            if (cursor.block != nullptr) {
-                cursor.block->is_last = true;
-            }
-            hand_in(*session, cursor, nullptr);
-        }
-        cursor.epoch = off;
-    }
-    release_block(spare);
-    release_block(install(cursor, nullptr));
 }
 
 void on_thread_exit(void* cursors) noexcept {
@@ -202,7 +167,37 @@ Block* switch_to(Cursor& cursor, Block* fresh, std::size_t claimed, Ticks began_
 
 }  // namespace
 
+void leave_for_good(Cursor& cursor) noexcept {
+    close_forwarded(cursor);
+    // From here on every event is dropped, so the size below stays right.
+    cursor.limit.store(0, std::memory_order_relaxed);
+    cursor.skipped_depth = std::numeric_limits<std::uint32_t>::max() / 2;
+    Block* spare = cursor.block == nullptr
+                       ? nullptr
+                       : snug_block(static_cast<std::size_t>(
+                             cursor.next.load(std::memory_order_relaxed) - cursor.block->begin()));
+    {
+        const std::lock_guard lock{session_mutex};
+        if (Session* const session = session_of(cursor)) {
+            session->remove(cursor);
+            if (spare != nullptr) {
+                session->bytes -= cursor.block->bytes - spare->bytes;
+                cursor.channel->full.store(false, std::memory_order_relaxed);
+                spare = move_into(cursor, spare);
+            }
+            if (cursor.block != nullptr) {
+                cursor.block->is_last = true;
+            }
+            hand_in(*session, cursor, nullptr);
+        }
+        cursor.epoch = off;
+    }
+    release_block(spare);
+    release_block(install(cursor, nullptr));
+}
+
 bool join_session(Channel& channel, Cursor& cursor, Epoch epoch, Kind kind) noexcept {
+    close_forwarded(cursor);
     const bool may_join = !thread_has_exited && watch_thread_exit(channel, cursor);
     const std::lock_guard lock{session_mutex};
     if (channel.epoch.load(std::memory_order_relaxed) != epoch || cursor.epoch == epoch) {
@@ -217,6 +212,8 @@ bool join_session(Channel& channel, Cursor& cursor, Epoch epoch, Kind kind) noex
     release_block(install(cursor, nullptr));
     cursor.epoch = epoch;
     cursor.read_clock = session.setup.clock.now;
+    cursor.forwarder = session.setup.forwarder;
+    cursor.has_back_end = cursor.forwarder != nullptr || session.setup.device_timer != nullptr;
     cursor.last = session.start.ticks;
     cursor.dropped_ranges.store(0, std::memory_order_relaxed);
     cursor.dropped_marks.store(0, std::memory_order_relaxed);

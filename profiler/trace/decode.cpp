@@ -51,6 +51,10 @@ private:
     static void tag(Span& span, const Event& event) {
         if (event.kind == Kind::inputs) {
             span.inputs = event.payload;
+        } else if (event.kind == Kind::note) {
+            span.note = event.payload;
+        } else if (event.kind == Kind::device) {
+            span.device = event.payload;
         } else if (event.kind == Kind::forward || event.kind == Kind::backward) {
             span.link = LinkPayload::decode(event.payload);
             span.is_backward = event.kind == Kind::backward;

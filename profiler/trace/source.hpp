@@ -19,13 +19,55 @@ struct Span {
     std::int64_t start_ns = 0;
     std::int64_t end_ns = 0;
     Link link;
-    /// Null if it has none. Only its source knows what this points to.
+    // Null if it has none. Only its source knows what these point to.
     const void* inputs = nullptr;
+    const void* note = nullptr;
+    const void* device = nullptr;
     std::uint32_t depth = 0;
     bool is_mark = false;
     bool is_backward = false;
     /// Still open at the stop, or its end was dropped. `end_ns` is then the latest it can be.
     bool unfinished = false;
+
+    [[nodiscard]] bool has_extras() const noexcept { return note != nullptr || device != nullptr; }
+};
+
+struct KernelCall {
+    std::string_view tag;
+    int rank = 0;
+    int device = -1;  ///< Negative for the CPU.
+};
+
+/// What a host range made a device do.
+struct DeviceTime {
+    enum class State : std::uint8_t { unresolved, captured, timed };
+
+    State state = State::unresolved;
+    int device = 0;
+    std::int64_t length_ns = 0;
+    std::uint64_t peak_bytes = 0;
+};
+
+/// What few spans have.
+struct Extras {
+    std::string_view category{};
+    std::optional<KernelCall> kernel{};
+    std::optional<DeviceTime> device{};
+    /// Members of `args` that tare only passes on, as JSON with a comma before each.
+    std::string arguments{};
+};
+
+/// The category of a kernel's own span, on its device's lane.
+inline constexpr std::string_view kernel_category = "kernel";
+
+/// One end of an arrow between two spans.
+struct Flow {
+    char phase = 's';
+    bool binds_to_enclosing = false;
+    std::string_view category;
+    std::string_view name;
+    std::uint64_t id = 0;
+    std::int64_t at_ns = 0;
 };
 
 /// One input as PyTorch's traces give it. `dims` and `strides` are JSON.
@@ -40,6 +82,13 @@ struct ThreadInfo {
     std::uint32_t process = 0;
     std::uint32_t number = 0;
     std::string name;
+    std::string process_name{};
+    /// Usually a number. A merge gives a file with none its name.
+    std::string rank{};
+    /// Set if this is a lane of that device, and no thread.
+    std::optional<int> device{};
+    /// Its spans are host ranges again, drawn where the device ran them. Summaries leave them out.
+    bool repeats_host = false;
 };
 
 struct TraceFacts {
@@ -61,6 +110,7 @@ public:
     /// The thread's spans follow, in order of beginning, each after the range that holds it.
     virtual void thread(const ThreadInfo& thread) = 0;
     virtual void span(const Span& span) = 0;
+    virtual void flow(const Flow& /*flow*/) {}
     /// These come after all threads, each with the thread that it began on.
     virtual void async_span(const Span& span, const ThreadInfo& thread) = 0;
 
@@ -81,6 +131,8 @@ public:
     virtual void visit(TraceVisitor& visitor) const = 0;
     /// Of a span that has inputs.
     [[nodiscard]] virtual std::vector<InputText> inputs(const Span& span) const = 0;
+    /// Of a span that has any.
+    [[nodiscard]] virtual Extras extras(const Span& span) const = 0;
 };
 
 }  // namespace tare::detail

@@ -12,6 +12,7 @@
 
 #include <fmt/core.h>
 
+#include "profiler/formats/plain_text.hpp"
 #include "profiler/trace/input_text.hpp"
 
 namespace tare::detail {
@@ -64,14 +65,16 @@ struct Group {
     Tally measured;
     Tally corrected;
     std::vector<Group*> children;
+    std::int64_t key = 0;  ///< To sort by.
 };
 
 std::int64_t sort_key(const SummaryRow& row, SortBy by) {
     const Times& t = row.measured;
-    return std::array{std::int64_t{0}, static_cast<std::int64_t>(row.calls),
-                      t.total_ns,      t.self_ns,
-                      t.mean_ns,       t.p50_ns,
-                      t.p99_ns,        t.max_ns}
+    return std::array{std::int64_t{0},    static_cast<std::int64_t>(row.calls),
+                      t.total_ns,         t.self_ns,
+                      t.mean_ns,          t.p50_ns,
+                      t.p99_ns,           t.max_ns,
+                      row.device.total_ns}
         .at(static_cast<std::size_t>(by));
 }
 
@@ -93,36 +96,49 @@ public:
         thread_ =
             fmt::format("{}{}#{}", thread.name, thread.name.empty() ? "" : " ", thread.number);
         thread_ += names_process_ ? fmt::format(" of process {}", thread.process) : "";
+        rank_ = thread.rank.empty() && names_process_ ? fmt::format("process {}", thread.process)
+                                                      : thread.rank;
+        device_ = thread.device;
+        skips_ = thread.repeats_host;
     }
 
     void span(const Span& span) override {
-        if (!span.is_mark) {
+        if (!span.is_mark && !skips_) {
             close_until(span.depth);
-            open_.push_back({&group_of(span), span.end_ns - span.start_ns});
+            open_.push_back(call_of(span));
         }
     }
 
     /// It overlaps other work, so none of its time is its own.
     void async_span(const Span& span, const ThreadInfo& began_on) override {
         thread(began_on);
-        Group& group = group_of(span);
-        count(group, {&group, span.end_ns - span.start_ns}, 0);
+        count(call_of(span), 0, 0);
     }
 
     void finish(Summary& summary) {
         close_until(0);
         summary.total.name = "Total";
         summary.unfinished_ranges = unfinished_;
+        summary.unresolved_device_ranges = unresolved_;
+        summary.captured_device_ranges = captured_;
+        for (const auto& [rank, devices] : kernels_) {
+            for (const auto& [device, kernels] : devices) {
+                summary.devices.push_back({rank, device, kernels.calls, kernels.total_ns});
+            }
+        }
         Times corrected;
         for (Group& group : groups_) {
             group.row.measured = group.measured.finish(group.row.calls);
             summary.total.calls += group.row.calls;
             add_to(summary.total.measured.self_ns, group.row.measured.self_ns);
+            summary.total.device.calls += group.row.device.calls;
+            add_to(summary.total.device.self_ns, group.row.device.self_ns);
             if (cost_) {
                 group.row.corrected = group.corrected.finish(group.row.calls);
             }
         }
         summary.total.measured.total_ns = summary.total.measured.self_ns;
+        summary.total.device.total_ns = summary.total.device.self_ns;
         if (cost_) {
             corrected.total_ns = corrected.self_ns = std::max<std::int64_t>(
                 0, summary.total.measured.self_ns - cost_of(summary.total.calls));
@@ -138,7 +154,28 @@ private:
         std::int64_t in_children = 0;
         std::uint64_t children = 0;
         std::uint64_t descendants = 0;
+        std::int64_t on_device = -1;  ///< Negative if it was not timed there.
+        std::int64_t children_on_device = 0;
     };
+
+    Open call_of(const Span& span) {
+        Open call{&group_of(span), span.end_ns - span.start_ns};
+        if (!span.has_extras()) {
+            return call;
+        }
+        const Extras extras = source_.extras(span);
+        if (device_ && extras.category == kernel_category) {
+            DeviceTimes& kernels = kernels_[rank_][*device_];
+            ++kernels.calls;
+            add_to(kernels.total_ns, call.length);
+        }
+        if (const auto& time = extras.device; time && time->state == DeviceTime::State::timed) {
+            call.on_device = time->length_ns;
+        } else if (time) {
+            ++(time->state == DeviceTime::State::captured ? captured_ : unresolved_);
+        }
+        return call;
+    }
 
     Group& group_of(const Span& span) {
         unfinished_ += span.unfinished ? 1U : 0U;
@@ -149,6 +186,8 @@ private:
         const std::string* detail = nullptr;
         if (options_.group_by == GroupBy::thread) {
             detail = &texts_.try_emplace(thread_).first->first;
+        } else if (options_.group_by == GroupBy::rank) {
+            detail = &texts_.try_emplace(rank_).first->first;
         } else if (options_.group_by == GroupBy::shape && span.inputs != nullptr) {
             detail = &texts_.try_emplace(shape_text(source_.inputs(span))).first->first;
         }
@@ -160,8 +199,7 @@ private:
             group->row.name = *known->second;
             group->row.depth = &parent == &root_ ? 0 : open_.size();
             if (detail != nullptr) {
-                (options_.group_by == GroupBy::thread ? group->row.thread : group->row.shape) =
-                    *detail;
+                group->row.*detail_of(options_.group_by) = *detail;
             }
         }
         return *group;
@@ -171,7 +209,14 @@ private:
         return std::llround(std::min(1e18, cost_.value_or(0) * static_cast<double>(ranges)));
     }
 
-    void count(Group& group, const Open& call, std::int64_t self) {
+    void count(const Open& call, std::int64_t self, std::int64_t device_self) {
+        Group& group = *call.group;
+        if (call.on_device >= 0) {
+            ++group.row.device.calls;
+            add_to(group.row.device.total_ns, call.on_device);
+            // Children on other streams may outlast their parent.
+            add_to(group.row.device.self_ns, std::max<std::int64_t>(0, device_self));
+        }
         ++group.row.calls;
         group.measured.add(call.length, self, quantiles_);
         if (cost_) {
@@ -186,22 +231,38 @@ private:
         while (open_.size() > depth) {
             const Open call = open_.back();
             open_.pop_back();
-            count(*call.group, call, call.length - call.in_children);
+            count(call, call.length - call.in_children,
+                  std::max<std::int64_t>(0, call.on_device) - call.children_on_device);
             if (!open_.empty()) {
                 open_.back().in_children += call.length;
                 open_.back().children += 1;
                 open_.back().descendants += 1 + call.descendants;
+                add_to(open_.back().children_on_device,
+                       std::max(call.on_device, call.children_on_device));
             }
+        }
+    }
+
+    /// By rank, all of a name's rows take the key of its first, and so stay together.
+    void set_keys() {
+        std::unordered_map<std::string_view, std::int64_t> largest;
+        for (Group& group : groups_) {
+            group.key = sort_key(group.row, options_.sort_by);
+            largest[group.row.name] = std::max(largest[group.row.name], group.key);
+        }
+        for (Group& group : groups_) {
+            group.key = options_.group_by == GroupBy::rank ? largest[group.row.name] : group.key;
         }
     }
 
     /// Depth first, without recursion: a tree may be ten thousand deep.
     void list_rows(std::vector<SummaryRow>& rows) {
-        const auto comes_later = [by = options_.sort_by](const Group* a, const Group* b) {
-            return std::tuple{-sort_key(a->row, by),
-                              std::tie(a->row.name, a->row.shape, a->row.thread)} >
-                   std::tuple{-sort_key(b->row, by),
-                              std::tie(b->row.name, b->row.shape, b->row.thread)};
+        set_keys();
+        const auto comes_later = [detail = detail_of(options_.group_by)](const Group* a,
+                                                                         const Group* b) {
+            const auto order = std::tie(b->key, a->row.name) <=> std::tie(a->key, b->row.name);
+            return std::is_eq(order) ? NaturalOrder{}(b->row.*detail, a->row.*detail)
+                                     : std::is_gt(order);
         };
         for (std::vector pending{&root_}; !pending.empty();) {
             Group& group = *pending.back();
@@ -219,9 +280,16 @@ private:
     bool quantiles_;
     bool names_process_;
     std::optional<double> cost_;
+    // Of the present thread.
     std::string thread_;
+    std::string rank_;
+    std::optional<int> device_;
+    bool skips_ = false;
     std::vector<Open> open_;
     std::uint64_t unfinished_ = 0;
+    std::uint64_t unresolved_ = 0;
+    std::uint64_t captured_ = 0;
+    std::map<std::string, std::map<int, DeviceTimes>, NaturalOrder> kernels_;
     std::unordered_map<std::string, bool>
         texts_;  ///< One copy of each, so that keys are addresses.
     std::unordered_map<std::string_view, const std::string*> names_;

@@ -13,6 +13,14 @@ namespace tare::detail {
 /// also plain names: "t" is far more often a transpose than an unsigned short.
 std::string demangled(std::string_view name);
 
+/// What tells rows of one name apart.
+inline std::string SummaryRow::* detail_of(GroupBy by) {
+    if (by == GroupBy::rank) {
+        return &SummaryRow::rank;
+    }
+    return by == GroupBy::thread ? &SummaryRow::thread : &SummaryRow::shape;
+}
+
 /// Without `quantiles`, memory follows the rows and not the calls.
 Summary summarize_source(const TraceSource& source, const SummaryOptions& options, bool quantiles);
 

@@ -3,14 +3,32 @@
 #include <algorithm>
 #include <map>
 
+#include "profiler/kernels/kernel_note.hpp"
 #include "profiler/trace/decode.hpp"
+#include "profiler/trace/device_lanes.hpp"
 #include "profiler/trace/input_text.hpp"
 
 namespace tare::detail {
 namespace {
 
 ThreadInfo info_of(const TraceData& trace, const ThreadIdentity& thread) {
-    return {trace.process, thread.number, thread.name.data()};
+    return {.process = trace.process,
+            .number = thread.number,
+            .name = thread.name.data(),
+            .rank = trace.rank ? std::to_string(*trace.rank) : ""};
+}
+
+/// Both ends work out the id for themselves, so nothing has to be remembered between them.
+Flow flow_of(const Span& span) {
+    constexpr unsigned number_bits = 36;
+    const auto number =
+        static_cast<std::uint64_t>(span.link.number) % (std::uint64_t{1} << number_bits);
+    return {span.is_backward ? 'f' : 's',
+            span.is_backward,
+            "fwdbwd",
+            "fwdbwd",
+            std::uint64_t{span.link.thread} << number_bits | number,
+            span.start_ns};
 }
 
 void visit_async_spans(const TraceData& trace, TraceVisitor& visitor) {
@@ -78,7 +96,7 @@ TraceFacts TraceData::facts() const {
     facts.clock = setup.clock.name;
     facts.clock_fallback = setup.clock_fallback;
     facts.losses = losses;
-    facts.unmatched_ends = counts.unmatched_ends;
+    facts.unmatched_ends = counts.unmatched_ends + stray_ends;
     if (setup.range_cost_ns > 0) {
         const std::uint64_t written = counts.ranges + (setup.keeps_newest ? losses.ranges : 0);
         facts.range_cost_ns =
@@ -89,11 +107,47 @@ TraceFacts TraceData::facts() const {
 }
 
 void TraceData::visit(TraceVisitor& visitor) const {
+    DeviceLanes lanes{timeline.origin_ns()};
     for (const ThreadBlocks& thread : threads_of(*this)) {
-        visitor.thread(info_of(*this, thread.identity));
-        decode(*this, thread, [&](const Span& span) { visitor.span(span); });
+        const ThreadInfo info = info_of(*this, thread.identity);
+        visitor.thread(info);
+        decode(*this, thread, [&](const Span& span) {
+            visitor.span(span);
+            if (span.link.number >= 0) {
+                visitor.flow(flow_of(span));
+            }
+            if (!devices.empty()) {
+                lanes.add(span, interval_of(span), visitor);
+            }
+        });
+        lanes.flush(info, visitor);
     }
     visit_async_spans(*this, visitor);
+}
+
+const DeviceInterval* TraceData::interval_of(const Span& span) const noexcept {
+    if (span.device == nullptr) {
+        return nullptr;
+    }
+    const DeviceSlot slot = DeviceSlot::from(static_cast<const Word*>(span.device));
+    if (slot.device >= devices.size()) {
+        return nullptr;
+    }
+    const DeviceIntervals& device = devices[slot.device];
+    const std::uint64_t index = slot.index - device.first;
+    return index < device.intervals.size() ? &device.intervals[index] : nullptr;
+}
+
+Extras TraceData::extras(const Span& span) const {
+    Extras extras;
+    if (span.note != nullptr) {
+        extras.kernel = kernel_call_from(static_cast<const Word*>(span.note), rank.value_or(0));
+    }
+    if (span.device != nullptr) {
+        const DeviceInterval* const interval = interval_of(span);
+        extras.device = interval != nullptr ? interval->time : DeviceTime{};
+    }
+    return extras;
 }
 
 std::vector<InputText> TraceData::inputs(const Span& span) const {

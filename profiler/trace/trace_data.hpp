@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "profiler/record/back_end.hpp"
 #include "profiler/record/block.hpp"
 #include "profiler/record/calibration.hpp"
 #include "profiler/record/page_resource.hpp"
@@ -24,9 +25,12 @@ struct TraceData final : TraceSource {
     Setup setup{};
     Timeline timeline;
     std::uint32_t process = 0;
+    std::optional<int> rank;
     std::uint64_t start_unix_ns = 0;
     std::uint64_t refill_ns = 0;
+    std::uint64_t stray_ends = 0;
     Losses losses;
+    std::vector<DeviceIntervals> devices;
 
     ~TraceData() override;
 
@@ -36,6 +40,10 @@ struct TraceData final : TraceSource {
     [[nodiscard]] std::uint64_t dropped_ranges() const noexcept override { return losses.ranges; }
     void visit(TraceVisitor& visitor) const override;
     [[nodiscard]] std::vector<InputText> inputs(const Span& span) const override;
+    [[nodiscard]] Extras extras(const Span& span) const override;
+
+    /// Null if the span has none, or it has been discarded.
+    [[nodiscard]] const DeviceInterval* interval_of(const Span& span) const noexcept;
 };
 
 }  // namespace tare::detail

@@ -18,6 +18,12 @@ Workload make_elementwise();
 /// sigma, fc_w and fc_b; returns (prediction).
 Workload make_deep_wide(std::size_t batch);
 
+/// A recommender on the asynchronous executor. Four shards of an embedding table each pool some
+/// rows, while an MLP works on the dense features; another MLP joins them. Takes the dense features
+/// and each shard's row numbers; the weights are the four shards, then each layer's matrix and
+/// bias; returns (prediction).
+Workload make_async_net();
+
 struct LstmSize {
     std::size_t steps;
     std::size_t batch;

@@ -57,6 +57,9 @@ TEST_F(Commands, EveryPromisedRowIsThere) {
                             "shapes/nested_vectors/lstm",
                             "threads/one_thread/empty",
                             "export/save/10m",
+                            "tracer/unsampled/empty",
+                            "tracer/original_every_100th/async_net",
+                            "kernels/original/deep_wide",
                             "schema/full_subtyping/deep_wide",
                             "schema/fast_path/deep_wide",
                             "schema/by_reference/deep_wide"}) {
@@ -68,7 +71,8 @@ TEST_F(Commands, EveryPromisedRowIsThere) {
 }
 
 TEST_F(Commands, EveryVariantRunsAndCarriesTheSameCounters) {
-    const Result result = bench("--benchmark_filter=/deep_wide/ --benchmark_out=run.json");
+    const Result result = bench(
+        "--benchmark_filter='/deep_wide/|every_iteration/async_net' --benchmark_out=run.json");
     ASSERT_EQ(result.status, 0) << result.err;
     const json run = saved();
     for (const char* key : {"tare_format", "commit", "compiler", "compiler_flags", "cpu_model",

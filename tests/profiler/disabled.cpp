@@ -13,6 +13,7 @@ int main(int argc, char** argv) {
     TARE_RANGE_DYNAMIC(std::to_string(++evaluated) + argv[0]);
     TARE_INPUTS(++evaluated, argc);
     TARE_MARK("mark");
+    TARE_NET_EVENT(*reinterpret_cast<tare::NetTracer*>(argv), .op = ++evaluated);
     return evaluated;
 }
 // NOLINTEND(misc-const-correctness,bugprone-sizeof-*)

@@ -92,6 +92,37 @@ TEST(Models, DeepWideMatchesPlainLoops) {
     }
 }
 
+Numbers dense_layer(const Numbers& input, const Numbers& matrix, Numbers bias, double least) {
+    for (std::size_t at = 0; at < matrix.size(); ++at) {
+        bias[at % bias.size()] += input[at / bias.size()] * matrix[at];
+    }
+    std::ranges::transform(bias, bias.begin(), [least](double x) { return std::max(x, least); });
+    return bias;
+}
+
+TEST(Models, AsyncNetMatchesPlainLoops) {
+    Workload workload = make_async_net();
+    iterate<NoProbe<>>(workload, 3);
+    const std::vector<Numbers> w = weights_of(workload);
+    ASSERT_EQ(workload.output(0).sizes(), (jit::Dims{4, 1}));
+    for (std::size_t b = 0; b < 4; ++b) {
+        Numbers joined(4 * 16);
+        Numbers dense(16);
+        for (std::size_t at = 0; at < joined.size(); ++at) {
+            const Numbers ids = argument(workload, 1 + at / 16);
+            for (std::size_t lookup = 0; lookup < 8; ++lookup) {
+                joined[at] +=
+                    w[at / 16][static_cast<std::size_t>(ids[b * 8 + lookup]) * 16 + at % 16];
+            }
+            joined[at] = std::tanh(joined[at]);
+            dense[at % 16] = argument(workload, 0)[b * 16 + at % 16];
+        }
+        std::ranges::copy(dense_layer(dense, w[4], w[5], 0), std::back_inserter(joined));
+        const double logit = dense_layer(dense_layer(joined, w[6], w[7], 0), w[8], w[9], -1e9)[0];
+        EXPECT_NEAR(numbers(workload.output(0))[b], sigmoid(logit), 1e-5);
+    }
+}
+
 TEST(Models, ElementwiseMatchesPlainLoops) {
     Workload workload = make_elementwise();
     iterate<NoProbe<>>(workload, 1);

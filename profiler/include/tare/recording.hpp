@@ -2,12 +2,20 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string_view>
 
 #include <tare/trace.hpp>
 
 namespace tare {
+
+namespace detail {
+class BackEnd;
+}
+
+/// What a recording does beyond timing ranges on the CPU: cuda_mode(), nvtx_mode(), or nothing.
+using Mode = std::shared_ptr<const detail::BackEnd>;
 
 /// Both TSC clocks fall back to `monotonic` where the TSC cannot be trusted; the trace says so.
 enum class Clock : std::uint8_t {
@@ -28,6 +36,7 @@ struct Options {
     std::optional<std::size_t> memory_limit{};
     /// If absent, TARE_WHEN_FULL, or else `drop`.
     std::optional<WhenFull> when_full{};
+    Mode mode{};
 };
 
 /// Names the calling thread in traces, with up to 63 bytes. By default it has the kernel's name.

@@ -2,7 +2,8 @@
 
 #include <cstdint>
 
-#include <tare/detail/shipped.hpp>
+#include <tare/detail/linked_name.hpp>
+#include <tare/ranges.hpp>
 
 namespace tare {
 
@@ -23,6 +24,18 @@ inline void link_forward(Sequence sequence) noexcept {
 /// Tags this thread's innermost range as the backward node of `sequence`. Reads no clock.
 inline void link_backward(Sequence sequence) noexcept {
     detail::Shipped::link<detail::Kind::backward>({sequence.number, sequence.thread});
+}
+
+/// push() and link_forward() in one. NVTX mode can label a range only if it begins this way.
+inline void push_forward(const Name& name, Sequence sequence) noexcept {
+    detail::push_linked<detail::Kind::forward>(detail::label_of(name),
+                                               {sequence.number, sequence.thread});
+}
+
+/// push() and link_backward() in one, likewise.
+inline void push_backward(const Name& name, Sequence sequence) noexcept {
+    detail::push_linked<detail::Kind::backward>(detail::label_of(name),
+                                                {sequence.number, sequence.thread});
 }
 
 }  // namespace tare

@@ -14,10 +14,11 @@ enum class GroupBy : std::uint8_t {
     shape,   ///< Name and input shapes.
     thread,  ///< Name and thread.
     tree,    ///< Name and the names of all enclosing ranges. A row's children follow it.
+    rank,    ///< Name and rank. A name's rows stay together.
 };
 
 /// Names ascend, and all else descends.
-enum class SortBy : std::uint8_t { name, calls, total, self, mean, p50, p99, max };
+enum class SortBy : std::uint8_t { name, calls, total, self, mean, p50, p99, max, device };
 
 struct SummaryOptions {
     GroupBy group_by = GroupBy::name;
@@ -34,22 +35,40 @@ struct Times {
     std::int64_t max_ns = 0;
 };
 
+/// Of those calls of a row that were timed on a device.
+struct DeviceTimes {
+    std::uint64_t calls = 0;
+    std::int64_t total_ns = 0;
+    std::int64_t self_ns = 0;  ///< Less the device time of the ranges inside.
+};
+
 struct SummaryRow {
     std::string name;
     std::string shape;      ///< With GroupBy::shape.
     std::string thread;     ///< With GroupBy::thread.
+    std::string rank;       ///< With GroupBy::rank.
     std::size_t depth = 0;  ///< With GroupBy::tree.
     std::uint64_t calls = 0;
     Times measured;
     /// With `intervals`, if the trace knows its cost: less all that the profiler may have added.
     /// The time without the profiler lies between this and `measured`.
     std::optional<Times> corrected;
+    DeviceTimes device;
+};
+
+/// The kernels that a loaded file has for one device.
+struct DeviceKernels {
+    std::string rank;
+    int device = 0;
+    std::uint64_t kernels = 0;
+    std::int64_t total_ns = 0;
 };
 
 struct Summary {
     std::vector<SummaryRow> rows;
     /// Every call, and the time in any range. It has no mean or quantiles.
     SummaryRow total;
+    std::vector<DeviceKernels> devices;
     /// The trace's own calibration. Other tools' traces have none.
     std::optional<double> range_cost_ns;
     std::uint64_t dropped_ranges = 0;
@@ -60,6 +79,9 @@ struct Summary {
     std::uint64_t skipped_events = 0;
     /// Ranges of a loaded file that overlap another in part, and so count as asynchronous.
     std::uint64_t overlapping_ranges = 0;
+    // Ranges with no device time: it could not be read, or their stream was being captured.
+    std::uint64_t unresolved_device_ranges = 0;
+    std::uint64_t captured_device_ranges = 0;
 };
 
 Summary summarize(const Trace& trace, const SummaryOptions& options = {});

@@ -4,7 +4,10 @@
 
 #include <tare/async_span.hpp>
 #include <tare/inputs.hpp>
+#include <tare/kernels.hpp>
+#include <tare/net_tracer.hpp>
 #include <tare/ranges.hpp>
+#include <tare/rank.hpp>
 #include <tare/recording.hpp>
 #include <tare/schedule.hpp>
 #include <tare/sequence.hpp>

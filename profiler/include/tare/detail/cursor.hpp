@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <string_view>
 #include <type_traits>
 
 #include <tare/detail/event.hpp>
@@ -9,6 +10,7 @@
 namespace tare::detail {
 
 struct Block;
+class Forwarder;
 struct Session;
 
 /// Numbers each recording, so that a scope can tell whether its own is still the one running.
@@ -37,6 +39,7 @@ struct Cursor {
     Block* block = nullptr;
     Channel* channel = nullptr;
     Ticks (*read_clock)() noexcept = nullptr;
+    const Forwarder* forwarder = nullptr;  ///< Takes the events in place of a block.
     Cursor* next_in_session = nullptr;
     Cursor* previous_in_session = nullptr;
     Cursor* next_in_thread = nullptr;
@@ -45,10 +48,12 @@ struct Cursor {
     std::atomic<std::uint64_t> dropped_marks{0};
     std::atomic<std::uint64_t> dropped_inputs{0};
     Epoch epoch = off;
+    bool has_back_end = false;  ///< The recording forwards, or times ranges on a device.
     bool has_refilled = false;
     bool starved = false;             ///< The last refill failed.
     std::uint32_t skipped_depth = 0;  ///< Dropped ranges that are still open.
     std::uint32_t lost_ends = 0;      ///< Recorded ranges that ended while there was no room.
+    std::uint32_t forwarded = 0;      ///< Ranges that the forwarder has begun and not ended.
 };
 
 // No destructor means no guard on access, and a cursor that works while its thread exits.
@@ -58,5 +63,20 @@ static_assert(std::is_trivially_destructible_v<Cursor>);
 /// Returns where the payload goes, or null if the event is not to be recorded.
 Word* reserve(Channel& channel, Cursor& cursor, Epoch epoch, Kind kind,
               std::size_t payload_words) noexcept;
+
+/// What a back end is told of an event.
+struct Told {
+    std::string_view name{};
+    Link link{};
+    bool is_backward = false;
+};
+
+/// After each event of a cursor that has a back end, whether or not it was `recorded`.
+void tell_back_end(Cursor& cursor, Epoch epoch, Kind kind, const Told& told,
+                   bool recorded) noexcept;
+
+/// Ends all that the forwarder has open on this thread. Another tool's stack must not be left
+/// unbalanced by a stop.
+void close_forwarded(Cursor& cursor) noexcept;
 
 }  // namespace tare::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -23,6 +24,8 @@ enum class Kind : std::uint8_t {
     // These read no clock.
     forward,   ///< A Link, for the innermost range.
     backward,  ///< A Link, for the innermost range.
+    note,      ///< A Note, for the innermost range. The layer that records says what it means.
+    device,    ///< A Note of where the innermost range's device time is kept.
     inputs,    ///< For the innermost range. The value is the length of the payload.
     tick,      ///< Absolute ticks. Opens every block, and bridges a gap too long for a value.
     abandon,   ///< The value counts open ranges whose ends were lost.
@@ -74,6 +77,14 @@ struct LinkPayload {
     static Link decode(const Word* in) noexcept {
         return {load_words<std::int64_t>(in + 1), in[0]};
     }
+};
+
+using Note = std::array<Word, 3>;
+
+struct NotePayload {
+    using Key = Note;
+    static constexpr std::size_t words(Note note) noexcept { return note.size(); }
+    static void encode(Word* out, Note note) noexcept { store_words(out, note); }
 };
 
 }  // namespace tare::detail

@@ -39,13 +39,20 @@ struct Recorder {
     [[gnu::always_inline]] static void pop() noexcept {
         if (const Epoch epoch = live(); epoch != off) {
             emit<Kind::end, NoPayload>(epoch, {});
+        } else {
+            end_after_stop();
         }
     }
 
     /// Ends a range only if the recording that it began in is still running.
     [[gnu::always_inline]] static void pop_in(Epoch began) noexcept {
-        if (began != off && began == live()) {
+        if (began == off) {
+            return;
+        }
+        if (began == live()) [[likely]] {
             emit<Kind::end, NoPayload>(began, {});
+        } else if (State::cursor().epoch == began) {
+            end_after_stop();
         }
     }
 
@@ -76,6 +83,25 @@ struct Recorder {
     }
 
 private:
+    [[gnu::always_inline]] static void end_after_stop() noexcept {
+        if (State::cursor().forwarded != 0) [[unlikely]] {
+            close_forwarded(State::cursor());
+        }
+    }
+
+    template <class Payload>
+    static Told told_of(typename Payload::Key key) noexcept {
+        if constexpr (requires { Payload::told(key); }) {
+            return Payload::told(key);
+        } else if constexpr (std::is_same_v<decltype(key), NameId>) {
+            return {interned_text(key)};
+        } else if constexpr (std::is_same_v<decltype(key), std::string_view>) {
+            return {key};
+        } else {
+            return {};
+        }
+    }
+
     template <class Payload>
     [[gnu::always_inline]] static void publish(Cursor& cursor, Word* at,
                                                typename Payload::Key key) noexcept {
@@ -91,8 +117,12 @@ private:
     [[gnu::noinline, gnu::cold]] static void emit_cold(Epoch epoch,
                                                        typename Payload::Key key) noexcept {
         Cursor& cursor = State::cursor();
-        if (Word* const at = reserve(State::channel(), cursor, epoch, kind, Payload::words(key))) {
+        Word* const at = reserve(State::channel(), cursor, epoch, kind, Payload::words(key));
+        if (at != nullptr) {
             publish<Payload>(cursor, at, key);
+        }
+        if (cursor.has_back_end) {
+            tell_back_end(cursor, epoch, kind, told_of<Payload>(key), at != nullptr);
         }
     }
 };

@@ -1,4 +1,4 @@
-#include "profiler/analysis/loaded_trace.hpp"
+#include "profiler/trace/loaded_trace.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -88,12 +88,41 @@ std::vector<Span> nest(std::vector<Span>& spans, bool is_ours) {
     return overlapping;
 }
 
+void LoadedTrace::arrange(bool is_ours, std::int64_t origin_ns) {
+    const auto shift = [origin_ns](Span& span) {
+        span.start_ns -= origin_ns;
+        span.end_ns -= origin_ns;
+    };
+    for (std::size_t index = 0; index < tracks.size(); ++index) {
+        Track& track = tracks[index];
+        for (const Span& span : nest(track.spans, is_ours)) {
+            async_spans.emplace_back(span, index);
+            ++known.overlapping_ranges;
+        }
+        known.has_several_processes |= track.thread.process != tracks[0].thread.process;
+        std::ranges::for_each(track.spans, shift);
+        for (Flow& flow : track.flows) {
+            flow.at_ns = std::max(flow.at_ns, origin_ns) - origin_ns;
+        }
+        std::ranges::stable_sort(track.flows, {}, &Flow::at_ns);
+    }
+    for (auto& [span, track] : async_spans) {
+        shift(span);
+    }
+    std::ranges::stable_sort(async_spans, {}, [](const auto& each) { return each.first.start_ns; });
+}
+
 void LoadedTrace::visit(TraceVisitor& visitor) const {
     for (const Track& track : tracks) {
         visitor.thread(track.thread);
+        auto flow = track.flows.begin();
         for (const Span& span : track.spans) {
             visitor.span(span);
+            for (; flow != track.flows.end() && flow->at_ns <= span.start_ns; ++flow) {
+                visitor.flow(*flow);
+            }
         }
+        std::for_each(flow, track.flows.end(), [&](const Flow& each) { visitor.flow(each); });
     }
     for (const auto& [span, track] : async_spans) {
         visitor.async_span(span, tracks[track].thread);

@@ -12,7 +12,8 @@ namespace tare::detail {
 /// One thread's spans.
 struct Track {
     ThreadInfo thread;
-    std::vector<Span> spans;
+    std::vector<Span> spans{};
+    std::vector<Flow> flows{};
 };
 
 /// A span whose depth is for nest() to work out.
@@ -22,7 +23,7 @@ inline constexpr std::uint32_t unknown_depth = ~std::uint32_t{0};
 /// and are returned. In our own traces, times are exact and spans that start together are in order.
 std::vector<Span> nest(std::vector<Span>& spans, bool is_ours);
 
-/// A trace that was read from a file, and is held whole.
+/// A trace that was read from a file or put together, and is held whole.
 struct LoadedTrace final : TraceSource {
     TraceFacts known;
     std::vector<Track> tracks;
@@ -30,6 +31,11 @@ struct LoadedTrace final : TraceSource {
     // What the spans point to.
     std::unordered_set<std::string> names;
     std::deque<std::vector<InputText>> input_lists;
+    std::deque<Extras> all_extras;
+
+    std::string_view keep(std::string text) { return *names.insert(std::move(text)).first; }
+    /// Nests every track, and makes times count from `origin_ns`.
+    void arrange(bool is_ours, std::int64_t origin_ns);
 
     [[nodiscard]] TraceFacts facts() const override { return known; }
     [[nodiscard]] std::uint64_t dropped_ranges() const noexcept override {
@@ -38,6 +44,9 @@ struct LoadedTrace final : TraceSource {
     void visit(TraceVisitor& visitor) const override;
     [[nodiscard]] std::vector<InputText> inputs(const Span& span) const override {
         return *static_cast<const std::vector<InputText>*>(span.inputs);
+    }
+    [[nodiscard]] Extras extras(const Span& span) const override {
+        return *static_cast<const Extras*>(span.note);
     }
 };
 

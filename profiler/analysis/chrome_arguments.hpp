@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "profiler/analysis/chrome_parser.hpp"
+#include "profiler/trace/loaded_trace.hpp"
+
+namespace tare::detail {
+
+/// Null if there is no such member, or no such object.
+const Json& at(const Json& object, const char* key);
+/// Empty for null, and JSON for what is no string.
+std::string text_of(const Json& value);
+/// 0 for what is no count.
+std::uint64_t count_of(const Json& value);
+
+/// Fills in all that an event's `cat` and `args` say of its span on `thread`. The trace keeps it.
+void read_arguments(const Json& event, std::uint32_t thread, Span& span, LoadedTrace& trace);
+
+}  // namespace tare::detail

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include <tare/net_tracer.hpp>
+
+#include "profiler/formats/trace_format.hpp"
+#include "profiler/trace/trace_data.hpp"
+
+namespace tare::detail {
+
+/// What all of one tracer's dumps share.
+struct NetDescription {
+    std::vector<NetOperator> operators;
+    bool linearize = false;
+    /// When the tracer was made, from which its times count.
+    std::int64_t origin_monotonic_ns = 0;
+    std::uint64_t origin_unix_ns = 0;
+};
+
+/// Writes a JSON array of B and E events.
+void write_net_dump(const TraceData& events, const NetDescription& net, const Sink& sink);
+
+}  // namespace tare::detail

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <tare/net_tracer.hpp>
+
+namespace tare::detail {
+
+/// Decides which iterations are traced, and which are preceded by a dump.
+class Sampler {
+public:
+    struct Decision {
+        bool traces;
+        bool dumps;
+    };
+
+    /// Throws std::invalid_argument for a negative period.
+    explicit Sampler(const NetTracerOptions& options);
+
+    Decision decide(std::int64_t iteration);
+
+private:
+    Decision decide_by_time();
+
+    NetTracerOptions options_;
+    std::int64_t trace_nth_;
+    std::int64_t dump_nth_;
+    std::optional<std::int64_t> traced_slice_;  ///< That of the last iteration, if it was traced.
+};
+
+/// Whether the options, or the environment, ask for this net.
+bool is_traced(std::string_view net_name, const NetTracerOptions& options);
+
+}  // namespace tare::detail
