@@ -2,6 +2,11 @@ cmake_minimum_required(VERSION 3.21)
 project(tare VERSION 0.1.0 LANGUAGES CXX)
 
 option(TARE_BENCHMARKS "Build bench_profiler and the tare command" ${PROJECT_IS_TOP_LEVEL})
+set(cuda_default OFF)
+if(PROJECT_IS_TOP_LEVEL)
+    set(cuda_default AUTO)
+endif()
+set(TARE_CUDA ${cuda_default} CACHE STRING "Build CUDA and NVTX support: ON, OFF, or AUTO if the toolkit is found")
 option(TARE_WERROR "Treat compiler warnings as errors" OFF)
 set(TARE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 
@@ -39,6 +44,15 @@ include_directories(${PROJECT_SOURCE_DIR})
 
 find_package(Threads REQUIRED)
 find_package(fmt 9 REQUIRED)
+
+if(TARE_CUDA STREQUAL AUTO)
+    find_package(CUDAToolkit 12 QUIET)
+elseif(TARE_CUDA)
+    find_package(CUDAToolkit 12 REQUIRED)
+endif()
+if(TARE_CUDA AND CUDAToolkit_FOUND)
+    set(TARE_HAS_CUDA ON)
+endif()
 
 add_subdirectory(profiler)
 if(TARE_BENCHMARKS OR (PROJECT_IS_TOP_LEVEL AND TARE_TESTS))

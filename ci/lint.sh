@@ -29,7 +29,7 @@ NODE_PATH=/usr/share/nodejs /usr/bin/eslint --format unix harness/report/filter.
 NODE_PATH=/usr/share/nodejs /usr/bin/tsc --allowJs --checkJs --noEmit --strict --target es2017 --typeRoots ci harness/report/filter.js
 
 sources=(profiler scenarios harness tests)
-find "${sources[@]}" -name '*.[ch]pp' -print0 | xargs -0 clang-format-19 --dry-run --Werror
+find "${sources[@]}" \( -name '*.[ch]pp' -o -name '*.cu' \) -print0 | xargs -0 clang-format-19 --dry-run --Werror
 
 configure build -DTARE_BENCHMARKS=ON -DTARE_TESTS=ON
 build build --target tare_build_facts

@@ -7,7 +7,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck disable=SC2034  # The scripts that source this use them.
 {
     bench_packages=(g++ make cmake git libfmt-dev libbenchmark-dev libboost-dev libeigen3-dev
-        zlib1g-dev libcli11-dev nlohmann-json3-dev)
+        zlib1g-dev libcli11-dev nlohmann-json3-dev libsqlite3-dev)
     test_packages=("${bench_packages[@]}" libgtest-dev libgmock-dev librapidcheck-dev valgrind ccache jq)
 }
 

@@ -2,6 +2,7 @@ find_package(benchmark 1.7.1 REQUIRED)
 find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(CLI11 2 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
+find_package(SQLite3 REQUIRED)
 
 add_library(tare_stats STATIC
     stats/clock_step.cpp
@@ -137,6 +138,13 @@ target_link_libraries(tare_suite
     PUBLIC tare_measure benchmark::benchmark
     PRIVATE tare_report tare_strategies fmt::fmt)
 
+if(TARE_HAS_CUDA)
+    target_sources(tare_suite PRIVATE benchmarks/cuda.cpp benchmarks/nvtx.cpp)
+    target_link_libraries(tare_suite PRIVATE tare::cuda tare_gpu_work tare_nvtx_code tare_nvtx_collector)
+else()
+    target_sources(tare_suite PRIVATE benchmarks/without_toolkit.cpp)
+endif()
+
 add_executable(bench_profiler benchmarks/main.cpp)
 target_link_libraries(bench_profiler PRIVATE tare_suite)
 
@@ -145,11 +153,16 @@ add_executable(tare_cli
     cli/compare_command.cpp
     cli/history_commands.cpp
     cli/main.cpp
+    cli/record_command.cpp
     cli/table_command.cpp
     cli/trace_commands.cpp)
 set_target_properties(tare_cli PROPERTIES OUTPUT_NAME tare)
 target_compile_definitions(tare_cli PRIVATE TARE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tare_cli PRIVATE tare_report tare_system tare::analysis CLI11::CLI11 fmt::fmt)
+
+if(TARE_HAS_CUDA)
+    add_dependencies(tare_cli tare_nvtx_collector)
+endif()
 
 add_subdirectory(calibration EXCLUDE_FROM_ALL)
 

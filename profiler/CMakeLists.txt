@@ -55,29 +55,69 @@ target_compile_options(tare PRIVATE -fno-semantic-interposition -ftls-model=init
 target_link_libraries(tare PRIVATE fmt::fmt ZLIB::ZLIB Threads::Threads)
 # Threads call back into the library when they exit, so dlclose must not unload it.
 target_link_options(tare PRIVATE LINKER:-z,nodelete)
-# The hot path is inlined into programs, so each minor version has an ABI of its own.
-set_target_properties(tare PROPERTIES
-    VERSION ${PROJECT_VERSION}
-    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
-# Reading traces needs a JSON library, which a program that only records does without.
+# The hot path is inlined into programs, so each minor version has an ABI of its own.
+set(versions VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+set_target_properties(tare PROPERTIES ${versions})
+
+# The library tare::NAME, which a program links only if it needs it.
+function(tare_companion name)
+    add_library(tare_${name} SHARED ${ARGN})
+    add_library(tare::${name} ALIAS tare_${name})
+    target_link_libraries(tare_${name} PUBLIC tare)
+    target_compile_options(tare_${name} PRIVATE -fvisibility-inlines-hidden)
+    set_target_properties(tare_${name} PROPERTIES EXPORT_NAME ${name} INSTALL_RPATH $ORIGIN ${versions})
+    if(PROJECT_IS_TOP_LEVEL)
+        install(TARGETS tare_${name} EXPORT tare)
+    else()
+        set_target_properties(tare_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+    endif()
+endfunction()
+
 find_package(nlohmann_json 3.10 QUIET)
-if(nlohmann_json_FOUND)
-    add_library(tare_analysis SHARED
+find_package(SQLite3 QUIET)
+if(nlohmann_json_FOUND AND SQLite3_FOUND)
+    tare_companion(analysis
+        analysis/capture.cpp
+        analysis/capture_reader.cpp
         analysis/chrome_arguments.cpp
         analysis/chrome_parser.cpp
         analysis/chrome_reader.cpp
+        analysis/database.cpp
         analysis/json_stream.cpp
         analysis/load_trace.cpp)
-    add_library(tare::analysis ALIAS tare_analysis)
-    target_link_libraries(tare_analysis PUBLIC tare PRIVATE fmt::fmt ZLIB::ZLIB nlohmann_json::nlohmann_json)
-    target_compile_options(tare_analysis PRIVATE -fvisibility-inlines-hidden)
-    set_target_properties(tare_analysis PROPERTIES
-        EXPORT_NAME analysis
-        INSTALL_RPATH $ORIGIN
-        VERSION ${PROJECT_VERSION}
-        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-    install(TARGETS tare_analysis EXPORT tare)
+    target_link_libraries(tare_analysis PRIVATE fmt::fmt ZLIB::ZLIB nlohmann_json::nlohmann_json SQLite::SQLite3)
+endif()
+
+if(TARE_HAS_CUDA)
+    # Object libraries, so that the tests and benchmarks can link the very same code to other ends.
+    add_library(tare_cuda_code OBJECT cuda/cuda_mode.cpp cuda/timed_device.cpp)
+    add_library(tare_nvtx_code OBJECT nvtx/nvtx_mode.cpp)
+    add_library(tare_toolkit_headers INTERFACE)
+    target_include_directories(tare_toolkit_headers SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
+    foreach(code tare_cuda_code tare_nvtx_code)
+        target_link_libraries(${code} PUBLIC tare tare_toolkit_headers)
+        set_target_properties(${code} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    endforeach()
+
+    tare_companion(cuda $<TARGET_OBJECTS:tare_cuda_code>)
+    # A hidden runtime of its own: it needs only the driver, and leaves the program's last error alone.
+    target_link_libraries(tare_cuda PRIVATE CUDA::cudart_static)
+    target_link_options(tare_cuda PRIVATE LINKER:--exclude-libs,ALL)
+    tare_companion(nvtx $<TARGET_OBJECTS:tare_nvtx_code>)
+    # A thread may owe NVTX a pop for as long as it lives.
+    target_link_options(tare_nvtx PRIVATE LINKER:-z,nodelete)
+
+    add_library(tare_nvtx_collector SHARED nvtx/callbacks.cpp nvtx/collected_process.cpp nvtx/collected_trace.cpp)
+    target_link_libraries(tare_nvtx_collector PRIVATE tare tare_toolkit_headers fmt::fmt Threads::Threads)
+    target_compile_options(tare_nvtx_collector PRIVATE
+        -fno-semantic-interposition -fvisibility-inlines-hidden -ftls-model=initial-exec)
+    target_link_options(tare_nvtx_collector PRIVATE LINKER:-z,nodelete)
+    set_target_properties(tare_nvtx_collector PROPERTIES INSTALL_RPATH $ORIGIN)
+    install(TARGETS tare_nvtx_collector)
+else()
+    tare_companion(cuda cuda/absent.cpp)
+    tare_companion(nvtx nvtx/absent.cpp)
 endif()
 
 include(strategy_list.cmake)

@@ -1,5 +1,9 @@
 find_package(Eigen3 REQUIRED NO_MODULE)
 
+if(TARE_HAS_CUDA)
+    add_subdirectory(gpu)
+endif()
+
 add_library(tare_scenarios STATIC
     jit/argument_check.cpp
     jit/autograd.cpp

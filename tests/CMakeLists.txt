@@ -5,12 +5,13 @@ endif()
 find_package(GTest CONFIG ${needed})
 find_package(rapidcheck ${needed})
 find_package(nlohmann_json ${needed})
-if(NOT TARGET GTest::gmock_main OR NOT rapidcheck_FOUND OR NOT nlohmann_json_FOUND)
+find_package(SQLite3 ${needed})
+if(NOT TARGET GTest::gmock_main OR NOT rapidcheck_FOUND OR NOT TARGET tare::analysis)
     set(level STATUS)
     if(needed STREQUAL REQUIRED)
         set(level FATAL_ERROR)
     endif()
-    message(${level} "No tests without GoogleMock, RapidCheck and nlohmann_json; ci/test.sh installs them")
+    message(${level} "No tests without GoogleMock, RapidCheck, nlohmann_json and SQLite; ci/test.sh installs them")
     return()
 endif()
 include(GoogleTest)
@@ -34,6 +35,7 @@ target_link_libraries(test_plugin PRIVATE tare::tare)
 
 tare_tests(profiler_tests 100
     profiler/api_test.cpp
+    profiler/capture_test.cpp
     profiler/chrome_test.cpp
     profiler/conformance_test.cpp
     profiler/decode_test.cpp
@@ -48,7 +50,7 @@ tare_tests(profiler_tests 100
     profiler/summary_test.cpp
     profiler/threads_test.cpp
     scenarios/nets_test.cpp)
-target_link_libraries(profiler_tests PRIVATE tare_nets tare_strategies tare::analysis rapidcheck ${CMAKE_DL_LIBS})
+target_link_libraries(profiler_tests PRIVATE tare_nets tare_strategies tare::analysis rapidcheck SQLite::SQLite3 ${CMAKE_DL_LIBS})
 target_compile_definitions(profiler_tests PRIVATE
     TARE_TEST_HOST="$<TARGET_FILE:test_host>"
     TARE_TEST_PLUGIN="$<TARGET_FILE:test_plugin>")
@@ -63,6 +65,22 @@ add_executable(profiled_allocator profiler/profiled_allocator.cpp)
 target_link_libraries(profiled_allocator PRIVATE tare::tare Threads::Threads)
 add_test(NAME Api.TheHostsAllocatorMayHoldRanges COMMAND profiled_allocator)
 set_tests_properties(Api.TheHostsAllocatorMayHoldRanges PROPERTIES TIMEOUT 60)
+
+target_sources(profiler_tests PRIVATE
+    cuda/without_toolkit_test.cpp ../profiler/cuda/absent.cpp ../profiler/nvtx/absent.cpp)
+if(TARE_HAS_CUDA)
+    add_executable(nvtx_program cuda/nvtx_program.cpp)
+    target_link_libraries(nvtx_program PRIVATE tare::nvtx tare_toolkit_headers Threads::Threads)
+    add_library(gpu_cases OBJECT cuda/gpu_test.cpp)
+    target_link_libraries(gpu_cases PRIVATE tare::tare tare_toolkit_headers GTest::gmock)
+
+    tare_tests(cuda_tests 0 cuda/cuda_mode_test.cpp cuda/cudart_double.cpp cuda/nvtx_test.cpp)
+    target_link_libraries(cuda_tests PRIVATE gpu_cases tare_cuda_code tare_nvtx_code tare::analysis)
+    target_compile_definitions(cuda_tests PRIVATE
+        TARE_COLLECTOR="$<TARGET_FILE:tare_nvtx_collector>"
+        TARE_NVTX_PROGRAM="$<TARGET_FILE:nvtx_program>")
+    add_dependencies(cuda_tests nvtx_program tare_nvtx_collector)
+endif()
 
 if(NOT TARE_BENCHMARKS)
     return()
@@ -105,6 +123,16 @@ target_compile_definitions(harness_tests PRIVATE
     TARE_SCRIPTS="${PROJECT_SOURCE_DIR}/ci/"
     TARE_COMMAND="$<TARGET_FILE:tare_cli>")
 add_dependencies(harness_tests bench_profiler broken_suite rank_program scripted_benchmark tare_cli)
+
+if(TARE_HAS_CUDA)
+    target_sources(harness_tests PRIVATE harness/record_test.cpp)
+    target_compile_definitions(harness_tests PRIVATE TARE_NVTX_PROGRAM="$<TARGET_FILE:nvtx_program>")
+    add_dependencies(harness_tests nvtx_program)
+
+    add_executable(gpu_tests)
+    target_link_libraries(gpu_tests PRIVATE gpu_cases tare::cuda tare_gpu_work GTest::gmock_main)
+    gtest_discover_tests(gpu_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 TEST_PREFIX Real)
+endif()
 
 add_test(NAME Package.TheReadmeExampleRunsAgainstAMovedInstall
     COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/package

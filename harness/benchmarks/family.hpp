@@ -47,6 +47,8 @@ struct Family {
     std::string baseline{};
     /// How much memory a sample fills, at the least.
     std::size_t least_sample_bytes = 0;
+    /// Why this machine can run none of it; empty if it can. Asked only if a row is selected.
+    std::string_view (*unavailable)() = nullptr;
 };
 
 /// A variant that runs `loop` with no recording.
@@ -72,6 +74,8 @@ Family shapes_family(const std::vector<Scenario>& scenarios);
 Family threads_family(const std::vector<Scenario>& scenarios);
 Family tracer_family(const std::vector<Scenario>& scenarios);
 Family kernels_family(const std::vector<Scenario>& scenarios);
+Family nvtx_family(const std::vector<Scenario>& scenarios);
+Family cuda_family();
 Family export_family();
 Family correction_family();
 Family alloc_family(const std::vector<Scenario>& scenarios);

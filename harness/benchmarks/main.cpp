@@ -8,7 +8,8 @@ int main(int argc, char** argv) {
         return std::vector{
             ladder_family(scenarios), schema_family(scenarios),  selfcheck_family(scenarios),
             correction_family(),      export_family(),           threads_family(scenarios),
-            tracer_family(scenarios), kernels_family(scenarios), shapes_family(scenarios),
-            names_family(scenarios),  alloc_family(scenarios),   clock_family(scenarios)};
+            tracer_family(scenarios), kernels_family(scenarios), cuda_family(),
+            nvtx_family(scenarios),   shapes_family(scenarios),  names_family(scenarios),
+            alloc_family(scenarios),  clock_family(scenarios)};
     });
 }

@@ -17,6 +17,12 @@ struct RowSpec {
     const Scenario* scenario;
     std::optional<double> instructions_per_unit{};
 
+    /// Empty if it can run here.
+    [[nodiscard]] std::string_view unavailable() const {
+        return family->unavailable != nullptr && variant->unavailable.empty()
+                   ? family->unavailable()
+                   : variant->unavailable;
+    }
     [[nodiscard]] bool has_trial() const { return !variant->pass; }
     [[nodiscard]] std::string name() const {
         return family->name + '/' + variant->name + '/' + scenario->name;

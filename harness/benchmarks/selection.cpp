@@ -24,7 +24,7 @@ std::string why_nothing(const Selection& selection, const std::string& filter) {
     }
     const RowSpec& row = selection.unavailable.front();
     return fmt::format("--benchmark_filter={} matches only rows that cannot run here. {}: {}",
-                       filter, row.name(), row.variant->unavailable);
+                       filter, row.name(), row.unavailable());
 }
 
 }  // namespace
@@ -39,7 +39,7 @@ Selection select_rows(const std::vector<Family>& families, const std::string& fi
             for (const Variant& variant : family.variants) {
                 const RowSpec row{&family, &variant, &scenario};
                 if (std::regex_search(row.name() + "/manual_time", pattern) != negated) {
-                    (variant.unavailable.empty() ? selection.runnable : selection.unavailable)
+                    (row.unavailable().empty() ? selection.runnable : selection.unavailable)
                         .push_back(row);
                 }
             }

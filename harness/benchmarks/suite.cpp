@@ -92,7 +92,7 @@ void describe_rows(const Selection& selection, Context& context) {
             family.baseline.empty() ? family.variants.front().name : family.baseline;
     }
     for (const RowSpec& row : selection.unavailable) {
-        context[context_key::unavailable + row.name()] = row.variant->unavailable;
+        context[context_key::unavailable + row.name()] = row.unavailable();
     }
 }
 

@@ -14,7 +14,8 @@
 namespace tare::harness {
 namespace {
 
-constexpr const char* trace_help = "Chrome traces from any tool, plain or gzipped";
+constexpr const char* trace_help =
+    "Chrome traces, plain or gzipped, or SQLite from Nsight Systems or nvprof";
 
 /// `words` are in the order of the enumeration.
 template <class Enum>
@@ -73,6 +74,7 @@ public:
         add_history();
         add_summary();
         add_merge();
+        add_record();
     }
 
     Outcome run(int argc, char** argv) {
@@ -91,14 +93,16 @@ public:
     }
 
 private:
-    /// Keeps what follows "--" for the programs of --run, and returns how much is left to parse.
+    /// Keeps what follows "--" for the programs that are run, and returns how much is left to
+    /// parse.
     int split_off_passed_on(int argc, char** argv) {
         const std::vector<std::string> words{argv, argv + argc};
         const auto mark = std::ranges::find(words, "--");
-        if (mark == words.end() || std::find(words.begin(), mark, "--run") == mark) {
+        const bool records = argc > 1 && words[1] == "record";
+        if (mark == words.end() || (!records && std::find(words.begin(), mark, "--run") == mark)) {
             return argc;
         }
-        passed_on_->assign(mark + 1, words.end());
+        (records ? recorded_ : passed_on_)->assign(mark + 1, words.end());
         return static_cast<int>(mark - words.begin());
     }
 
@@ -275,9 +279,26 @@ private:
         command.footer("Example: tare merge rank*.json -o job.json");
     }
 
-    CLI::App app_{"Reads traces and benchmark results.", "tare"};
+    void add_record() {
+        auto [command, arguments] =
+            add(app_, "record", "Run a program that has NVTX ranges, and save them as a trace",
+                record_command);
+        recorded_ = &arguments.command;
+        command
+            .add_option("-o,--output", arguments.out_path,
+                        "A .json, .json.gz or .folded file; %r is the rank")
+            ->option_text("TRACE [trace.json]");
+        command
+            .add_option("COMMAND", arguments.command, "The program, and after -- its arguments too")
+            ->take_all();
+        command.footer(
+            "Example: tare record -o trace.json -- ./app --its-flag\nIt exits as the program did.");
+    }
+
+    CLI::App app_{"Records and reads traces, and judges benchmark results.", "tare"};
     Outcome outcome_;
     std::vector<std::string>* passed_on_ = nullptr;
+    std::vector<std::string>* recorded_ = nullptr;
 };
 
 }  // namespace

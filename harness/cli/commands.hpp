@@ -45,6 +45,12 @@ struct MergeArguments {
 };
 Outcome merge_command(const MergeArguments& arguments);
 
+struct RecordArguments {
+    std::string out_path = "trace.json";
+    std::vector<std::string> command;
+};
+Outcome record_command(const RecordArguments& arguments);
+
 struct CompareArguments {
     /// One run, or two sides.
     std::vector<std::string> operands;

@@ -8,9 +8,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <map>
 #include <system_error>
 
 #include <fmt/core.h>
@@ -18,7 +20,7 @@
 namespace tare::harness {
 namespace {
 
-pid_t start(std::vector<std::string>& command, ProcessOptions options) {
+pid_t start(std::vector<std::string>& command, ProcessOptions options, bool has_input) {
     std::vector<char*> argv(command.size() + 1);
     std::ranges::transform(command, argv.begin(), [](std::string& word) { return word.data(); });
     std::vector<char*> variables;
@@ -32,7 +34,9 @@ pid_t start(std::vector<std::string>& command, ProcessOptions options) {
 
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (!has_input) {
+        posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    }
     for (const auto& [stream, path] :
          {std::pair{STDOUT_FILENO, options.out}, {STDERR_FILENO, options.err}}) {
         if (!path.empty()) {
@@ -62,17 +66,22 @@ bool outlasts(pid_t child, double seconds) {
     return ready == 0;
 }
 
+int wait_for(pid_t child) {
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+    }
+    return status;
+}
+
 }  // namespace
 
 std::string run_process(std::vector<std::string> command, const ProcessOptions& options) {
-    const pid_t child = start(command, options);
+    const pid_t child = start(command, options, false);
     const bool is_late = options.most_seconds > 0 && outlasts(child, options.most_seconds);
     if (is_late) {
         kill(child, SIGKILL);
     }
-    int status = 0;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-    }
+    const int status = wait_for(child);
     if (is_late) {
         return fmt::format("had not finished after {:g} s", options.most_seconds);
     }
@@ -81,6 +90,29 @@ std::string run_process(std::vector<std::string> command, const ProcessOptions& 
                            strsignal(WTERMSIG(status)));
     }
     return status == 0 ? "" : fmt::format("exited with status {}", WEXITSTATUS(status));
+}
+
+int run_in_foreground(std::vector<std::string> command) {
+    static constinit std::atomic<pid_t> child{0};
+    // Handlers, unlike ignoring, are not inherited.
+    std::map<int, sighandler_t> usual;
+    for (const int signal : {SIGINT, SIGQUIT, SIGTERM, SIGHUP}) {
+        usual[signal] = std::signal(signal, [](int caught) {
+            if (const pid_t running = child;
+                running > 0 && (caught == SIGTERM || caught == SIGHUP)) {
+                kill(running, caught);
+            }
+        });
+        if (usual[signal] == SIG_IGN) {
+            static_cast<void>(std::signal(signal, SIG_IGN));
+        }
+    }
+    child = start(command, {}, true);
+    const int status = wait_for(child);
+    for (const auto& [signal, handler] : usual) {
+        static_cast<void>(std::signal(signal, handler));
+    }
+    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
 }  // namespace tare::harness

@@ -1,5 +1,7 @@
 #include "profiler/control/settings.hpp"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -81,6 +83,13 @@ std::string expand_path(std::string_view pattern, long process, int rank) {
         at += two == "%p" || two == "%r" || two == "%%" ? 1U : 0U;
     }
     return path;
+}
+
+std::filesystem::path library_folder() {
+    static const char in_library = 0;
+    Dl_info library{};
+    return std::filesystem::path{dladdr(&in_library, &library) != 0 ? library.dli_fname : ""}
+        .parent_path();
 }
 
 void warn(std::string_view message) noexcept {

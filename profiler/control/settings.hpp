@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdlib>
+#include <filesystem>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -19,6 +20,9 @@ int parse_snapshot_signal(std::string_view text);
 
 /// Fills in %p, %r and %%.
 std::string expand_path(std::string_view pattern, long process, int rank);
+
+/// Where this library was loaded from, and so where its companions are.
+std::filesystem::path library_folder();
 
 /// Prints one line on standard error.
 void warn(std::string_view message) noexcept;

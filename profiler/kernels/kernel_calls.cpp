@@ -45,12 +45,6 @@ constinit std::atomic<detail::NameId> current_tag{0};
     Shipped::emit<Kind::end, detail::NoPayload>(epoch, {});
 }
 
-[[gnu::cold]] void count_stray_end(Epoch epoch) noexcept {
-    if (const std::lock_guard lock{detail::session_mutex}; Shipped::live() == epoch) {
-        ++detail::shipped_channel.session->stray_ends;
-    }
-}
-
 }  // namespace
 
 void set_kernel_context(const KernelContext& context) noexcept {
@@ -85,7 +79,7 @@ std::uint32_t detail::start_kernel(Epoch epoch, const Label* name) noexcept {
 void detail::end_kernel(Epoch epoch) noexcept {
     own.enter(epoch);
     if (own.depth == 0) {
-        count_stray_end(epoch);
+        count_stray_end(shipped_channel, epoch);
     } else if (--own.depth == 0) {
         end_outermost(epoch);
     }

@@ -141,6 +141,12 @@ void discard_session(Channel& channel, Epoch epoch) noexcept {
     }
 }
 
+void count_stray_end(Channel& channel, Epoch epoch) noexcept {
+    if (const std::lock_guard lock{session_mutex}; is_running(channel, epoch)) {
+        ++channel.session->stray_ends;
+    }
+}
+
 void empty_session(Channel& channel, Cursor& own) noexcept {
     own.limit.store(0, std::memory_order_relaxed);
     own.epoch = off;

@@ -26,7 +26,7 @@ struct Session {
     std::size_t bytes = 0;
     Losses losses;
     std::uint64_t refill_ns = 0;
-    std::uint64_t stray_ends = 0;  ///< Unmatched ends that a layer kept out of the events.
+    std::uint64_t stray_ends = 0;
 
     void add(Cursor& cursor) noexcept;
     /// Also shuts the cursor's hot path and takes over its counts of what was dropped.
@@ -53,6 +53,9 @@ std::shared_ptr<const TraceData> stop_session(Channel& channel, Epoch epoch);
 
 /// Stops `epoch`, if it is running, and keeps nothing.
 void discard_session(Channel& channel, Epoch epoch) noexcept;
+
+/// For an unmatched end that a layer keeps out of the events, where it would end another range.
+void count_stray_end(Channel& channel, Epoch epoch) noexcept;
 
 /// In the child of a fork, with the lock held: the recording goes on, but empty.
 void empty_session(Channel& channel, Cursor& own) noexcept;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <span>
 #include <string>
@@ -12,6 +13,13 @@
 #include "profiler/record/losses.hpp"
 
 namespace tare::detail {
+
+/// Sums stop at the largest value rather than wrap, whatever a loaded file holds.
+inline void add_to(std::int64_t& sum, std::int64_t more) {
+    if (__builtin_add_overflow(sum, more, &sum)) {
+        sum = std::numeric_limits<std::int64_t>::max();
+    }
+}
 
 /// A range, or a mark, which has no length. Its name lasts as long as the trace.
 struct Span {

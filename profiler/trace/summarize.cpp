@@ -18,13 +18,6 @@
 namespace tare::detail {
 namespace {
 
-/// Sums stop at the largest value rather than wrap, whatever a loaded file holds.
-void add_to(std::int64_t& sum, std::int64_t more) {
-    if (__builtin_add_overflow(sum, more, &sum)) {
-        sum = std::numeric_limits<std::int64_t>::max();
-    }
-}
-
 struct Tally {
     Times times;
     std::vector<std::int64_t> lengths;

@@ -21,8 +21,8 @@ struct CursorOwner {
 
     ~CursorOwner() {
         net_thread = {};
- own_cursors = nullptr;
- has_exited = true;
+        own_cursors = nullptr;
+        has_exited = true;
         for (const std::unique_ptr<Cursor>& cursor : cursors) {
             if (cursor != nullptr) {
                 leave_for_good(*cursor);

@@ -140,7 +140,9 @@ TEST(Executor, EachLaunchOfATracedIterationIsInOneDump) {
     for (const auto& file : std::filesystem::directory_iterator{scratch / ""}) {
         for (const auto& event : nlohmann::json::parse(test::read_file(file))) {
             if (event["ph"] == "B") {
-                launches.insert(std::array{event["args"].value("iter_id", -1), event["args"].value("op_id", -1), event["args"].value("task_id", -1)});
+                launches.insert(std::array{event["args"].value("iter_id", -1),
+                                           event["args"].value("op_id", -1),
+                                           event["args"].value("task_id", -1)});
             }
         }
     }

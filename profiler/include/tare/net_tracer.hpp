@@ -154,7 +154,7 @@ private:
 /// evaluated only in a traced iteration; `tracer` is then evaluated twice.
 #define TARE_NET_EVENT_IF(condition, tracer, ...)                            \
     ::tare::NetEventGuard TARE_DETAIL_JOIN(tare_net_event_, __COUNTER__) =   \
-        __builtin_expect((tracer).is_tracing() && (condition), false)                                 \
+        __builtin_expect((tracer).is_tracing() && (condition), false)        \
             ? ::tare::NetEventGuard{(tracer), ::tare::NetEvent{__VA_ARGS__}} \
             : ::tare::NetEventGuard {}
 #endif

@@ -45,8 +45,9 @@ struct NetFields {
     static NetEvent unpack(std::string_view bytes) noexcept {
         const auto* const in = reinterpret_cast<const Word*>(bytes.data());
         bytes.remove_prefix(head_words * sizeof(Word));
-        return {bytes.substr(0, in[0]), bytes.substr(in[0]), static_cast<int>(in[2]), static_cast<int>(in[3]),
-                static_cast<int>(in[4]), static_cast<int>(in[5]), load_words<std::int64_t>(in + 6)};
+        return {bytes.substr(0, in[0]),          bytes.substr(in[0]),     static_cast<int>(in[2]),
+                static_cast<int>(in[3]),         static_cast<int>(in[4]), static_cast<int>(in[5]),
+                load_words<std::int64_t>(in + 6)};
     }
 };
 

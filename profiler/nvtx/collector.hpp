@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "profiler/trace/trace_data.hpp"
+
+/// The library that NVTX loads into a program. It records in a channel of its own, so the program
+/// may use tare too.
+namespace tare::detail {
+
+Channel& collector_channel() noexcept;
+Cursor& collector_cursor() noexcept;
+Setup collector_setup();
+
+/// Points one module's NVTX calls at the collector. Returns whether its tables were to be had.
+bool fill_nvtx_tables(const void* (*get_export_table)(std::uint32_t id)) noexcept;
+
+/// In the child of a fork.
+void forget_own_nvtx_ranges() noexcept;
+
+// The process's side.
+
+/// At a thread's first call.
+void note_nvtx_thread() noexcept;
+void forget_nvtx_thread() noexcept;
+void name_nvtx_thread(std::uint32_t system_id, std::string_view name) noexcept;
+
+/// What was collected, as a trace like any other. `thread_names` are by thread number.
+std::shared_ptr<const TraceSource> collected_trace(
+    std::shared_ptr<const TraceData> events, std::map<std::uint32_t, std::string> thread_names,
+    std::string process_name);
+
+}  // namespace tare::detail

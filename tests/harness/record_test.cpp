@@ -1,0 +1,83 @@
+// tare record, and the benchmarks that need the toolkit.
+
+#include <csignal>
+
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+
+#include "tests/shell.hpp"
+
+namespace tare::test {
+namespace {
+
+using testing::ContainsRegex;
+using testing::HasSubstr;
+
+class Record : public testing::Test {
+protected:
+    [[nodiscard]] Result run(const std::string& script) const {
+        return shell(scratch, "tare=" + in_quotes(TARE_COMMAND) +
+                                  "; export app=" + in_quotes(TARE_NVTX_PROGRAM) + "; " + script);
+    }
+
+    Scratch scratch;
+};
+
+TEST_F(Record, TheProgramKeepsItsInputOutputAndStatus) {
+    const Result result =
+        run(R"(echo in | "$tare" record -o t.json -- sh -c 'cat; "$app" c; exit 7')");
+    EXPECT_EQ(result.status, 7);
+    EXPECT_EQ(result.said(), "in\n");
+    EXPECT_EQ(scratch.files(), 1);
+    EXPECT_THAT(run(R"("$tare" summary t.json --format csv)").out, HasSubstr("\nouter,1,"));
+}
+
+TEST_F(Record, EveryProcessEndsUpInTheOneTrace) {
+    EXPECT_EQ(
+        run(R"("$tare" record -o t.json.gz -- sh -c '"$app" children; cd /; RANK=3 "$app" wrapper')")
+            .said(),
+        "");
+    EXPECT_EQ(scratch.files(), 1);
+    EXPECT_THAT(
+        run(R"("$tare" summary t.json.gz --group-by rank --sort name --format csv)").out,
+        ContainsRegex(
+            "\nchild,process [0-9]+,1,.*\nchild,process [0-9]+,1,.*\nparent,.*\nsolve,3,1,"));
+}
+
+TEST_F(Record, SaysWhyThereIsNoTraceAndKeepsTheOldOne) {
+    const std::string old = scratch.write("trace.json", "old");
+    const Result silent = run(R"("$tare" record -- true)");
+    EXPECT_EQ(silent.status, 0);
+    EXPECT_THAT(silent.err, HasSubstr("true made no NVTX call"));
+    const Result killed = run(R"("$tare" record -- "$app" killed)");
+    EXPECT_EQ(killed.status, 128 + SIGKILL);
+    EXPECT_THAT(killed.err, HasSubstr("made NVTX calls but saved none"));
+    EXPECT_EQ(read_file(old), "old");
+    EXPECT_EQ(scratch.files(), 1);
+}
+
+TEST_F(Record, BadUsageIsRefusedBeforeAnythingRuns) {
+    for (const auto& [arguments, cause] : {std::pair{"-o t.txt -- touch ran", "extension"},
+                                           {"-o none/t.json -- touch ran", "cannot be written"},
+                                           {"-- ./none", "cannot be started"},
+                                           {"-o t.json", "no command"}}) {
+        const Result result = run(std::string{R"("$tare" record )"} + arguments);
+        EXPECT_EQ(result.status, 2);
+        EXPECT_THAT(result.err, HasSubstr(cause));
+    }
+    EXPECT_EQ(scratch.files(), 0);
+}
+
+TEST_F(Record, NvtxModeAllocatesNothing) {
+    ASSERT_EQ(run(in_quotes(TARE_BENCH) +
+                  "--benchmark_min_time=0.001 --benchmark_filter='nvtx/(original|tare)/empty' "
+                  "--benchmark_out=run.json")
+                  .status,
+              0);
+    const auto rows = nlohmann::json::parse(read_file(scratch / "run.json"))["benchmarks"];
+    EXPECT_GT(rows.at(0)["allocs_per_range"], 0);
+    EXPECT_EQ(rows.at(1)["allocs_per_range"], 0);
+}
+
+}  // namespace
+}  // namespace tare::test
