@@ -8,11 +8,37 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 {
     bench_packages=(g++ make cmake git libfmt-dev libbenchmark-dev libboost-dev libeigen3-dev
         zlib1g-dev libcli11-dev nlohmann-json3-dev libsqlite3-dev)
-    test_packages=("${bench_packages[@]}" libgtest-dev libgmock-dev librapidcheck-dev valgrind ccache jq)
+    test_packages=("${bench_packages[@]}" libgtest-dev libgmock-dev librapidcheck-dev valgrind ccache jq pkg-config)
 }
 
-# Installs those of the Debian packages named that are missing.
+# conda_environment FOLDER PACKAGE...: a new one, from conda-forge alone.
+conda_environment() {
+    local tool
+    tool=$(conda_tool) || fail "this needs packages from conda-forge. Install micromamba, mamba or conda."
+    "$tool" create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "${@:2}" >&2
+}
+
+conda_tool() {
+    command -v micromamba || command -v mamba || command -v conda
+}
+
+# Builds with conda-forge's compiler and libraries from here on. They are installed at first use.
+use_conda() {
+    local packages=${TARE_CONDA:-$root/build-conda-packages}
+    echo "Using conda-forge's packages, in $packages" >&2
+    [[ -d $packages/conda-meta ]] || conda_environment "$packages" gxx "sysroot_linux-$(uname -m | sed s/x86_//)>=2.34,<2.37" \
+        cmake make pkg-config jq fmt benchmark libboost-devel eigen zlib cli11 nlohmann_json libsqlite gtest gmock rapidcheck
+    packages=$(realpath "$packages")
+    export PATH=$packages/bin:$PATH CXX=$packages/bin/g++ CMAKE_PREFIX_PATH=$packages LDFLAGS=-Wl,-rpath,$packages/lib
+}
+
+# Installs those of the Debian packages named that are missing. Where it cannot, or if TARE_CONDA
+# names a folder, it turns to conda-forge.
 need_packages() {
+    if [[ -n ${TARE_CONDA-} ]] || { ! command -v dpkg-query && conda_tool; } >/dev/null; then
+        use_conda
+        return
+    fi
     if ! command -v dpkg-query >/dev/null; then
         echo "This is not Debian; assuming that it has the equivalents of: $*" >&2
         return
@@ -28,7 +54,11 @@ need_packages() {
     if ((EUID != 0)); then
         # sudo may ask for a password only if someone is there to give it.
         if ! command -v sudo >/dev/null || ! { sudo -n true 2>/dev/null || { [[ -t 0 ]] && sudo -v; }; }; then
-            echo "Packages are missing, and this user may not install them. As root, run:" >&2
+            if conda_tool >/dev/null; then
+                use_conda
+                return
+            fi
+            echo "Packages are missing, and this user may not install them. Get micromamba, or as root, run:" >&2
             echo "  apt-get install ${missing[*]}" >&2
             exit 2
         fi

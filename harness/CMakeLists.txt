@@ -99,6 +99,7 @@ add_library(tare_measure STATIC
     measure/clock_profile.cpp
     measure/crowded_subject.cpp
     measure/footprint.cpp
+    measure/growth.cpp
     measure/heap.cpp
     measure/jitter.cpp
     measure/machine.cpp
@@ -113,37 +114,56 @@ if(TARE_SANITIZE OR flags MATCHES -fsanitize=)
 endif()
 target_link_libraries(tare_measure PUBLIC tare_scenarios tare_stats PRIVATE tare_system fmt::fmt Threads::Threads)
 
+add_library(tare_bench_ranges SHARED benchmarks/in_library.cpp)
+target_link_libraries(tare_bench_ranges PRIVATE tare::tare)
+set_target_properties(tare_bench_ranges PROPERTIES INSTALL_RPATH $ORIGIN)
+install(TARGETS tare_bench_ranges)
+
+add_library(tare_runner STATIC
+    benchmarks/flags.cpp
+    benchmarks/out_file.cpp
+    benchmarks/passes.cpp
+    benchmarks/row_benchmark.cpp
+    benchmarks/selection.cpp
+    benchmarks/suite.cpp
+    benchmarks/table_reporter.cpp)
+target_compile_definitions(tare_runner PRIVATE TARE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(tare_runner PUBLIC tare_measure benchmark::benchmark PRIVATE tare_report fmt::fmt)
+
+include(outside/library.cmake)
+
+# family.cpp has the baselines' loops, which must be compiled as the other rows' are. The runner
+# calls it, so these are objects and no archive.
+add_library(tare_family OBJECT benchmarks/family.cpp)
+target_link_libraries(tare_family PUBLIC tare_runner)
 add_library(tare_suite STATIC
     benchmarks/alloc.cpp
     benchmarks/clock.cpp
     benchmarks/correction.cpp
     benchmarks/export.cpp
-    benchmarks/family.cpp
-    benchmarks/flags.cpp
+    benchmarks/growth.cpp
     benchmarks/kernels.cpp
     benchmarks/ladder.cpp
+    benchmarks/linkage.cpp
     benchmarks/names.cpp
-    benchmarks/out_file.cpp
-    benchmarks/passes.cpp
-    benchmarks/row_benchmark.cpp
     benchmarks/schema.cpp
-    benchmarks/selection.cpp
     benchmarks/selfcheck.cpp
     benchmarks/shapes.cpp
-    benchmarks/suite.cpp
-    benchmarks/table_reporter.cpp
     benchmarks/threads.cpp
     benchmarks/tracer.cpp)
 target_link_libraries(tare_suite
-    PUBLIC tare_measure benchmark::benchmark
-    PRIVATE tare_report tare_strategies fmt::fmt)
+    PUBLIC tare_runner
+    INTERFACE $<TARGET_OBJECTS:tare_family>
+    PRIVATE tare_bench_ranges tare_strategies fmt::fmt)
 
 if(TARE_HAS_CUDA)
     target_sources(tare_suite PRIVATE benchmarks/cuda.cpp benchmarks/nvtx.cpp)
     target_link_libraries(tare_suite PRIVATE tare::cuda tare_gpu_work tare_nvtx_code tare_nvtx_collector)
 else()
-    target_sources(tare_suite PRIVATE benchmarks/without_toolkit.cpp)
+    target_link_libraries(tare_suite PRIVATE tare_without_toolkit)
 endif()
+add_library(tare_without_toolkit OBJECT EXCLUDE_FROM_ALL benchmarks/without_toolkit.cpp)
+target_link_libraries(tare_without_toolkit PRIVATE tare::tare)
 
 add_executable(bench_profiler benchmarks/main.cpp)
 target_link_libraries(bench_profiler PRIVATE tare_suite)
@@ -165,6 +185,7 @@ if(TARE_HAS_CUDA)
 endif()
 
 add_subdirectory(calibration EXCLUDE_FROM_ALL)
+add_subdirectory(peers EXCLUDE_FROM_ALL)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(bench_profiler tare_cli PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})

@@ -23,6 +23,10 @@ struct Workload {
     /// Where the net leaves its output.
     std::shared_ptr<const jit::Tensor> net_output{};
 
+    /// A user's workload, which has ranges of its own and takes no probe.
+    std::function<void()> own_iteration{};
+    std::size_t own_ranges = 0;
+
     jit::Stack arguments{};
     /// The model's weights, which the function holds as constants.
     std::vector<jit::Tensor> weights{};

@@ -99,6 +99,9 @@ find_package(benchmark REQUIRED)
 add_executable(scripted_benchmark harness/scripted_benchmark.cpp)
 target_link_libraries(scripted_benchmark PRIVATE benchmark::benchmark)
 
+# Tracy's guard, on a program that has no Tracy.
+add_executable(guarded_program harness/rank_program.cpp ../harness/peers/network_guard.cpp)
+target_link_libraries(guarded_program PRIVATE tare::tare)
 add_executable(rank_program harness/rank_program.cpp)
 target_link_libraries(rank_program PRIVATE tare::tare)
 
@@ -118,11 +121,12 @@ target_link_libraries(harness_tests PRIVATE tare_suite tare_report tare_system)
 target_compile_definitions(harness_tests PRIVATE
     TARE_BENCH="$<TARGET_FILE:bench_profiler>"
     TARE_BROKEN_SUITE="$<TARGET_FILE:broken_suite>"
+    TARE_GUARDED="$<TARGET_FILE:guarded_program>"
     TARE_RANK_PROGRAM="$<TARGET_FILE:rank_program>"
     TARE_SCRIPTED="$<TARGET_FILE:scripted_benchmark>"
     TARE_SCRIPTS="${PROJECT_SOURCE_DIR}/ci/"
     TARE_COMMAND="$<TARGET_FILE:tare_cli>")
-add_dependencies(harness_tests bench_profiler broken_suite rank_program scripted_benchmark tare_cli)
+add_dependencies(harness_tests bench_profiler broken_suite guarded_program rank_program scripted_benchmark tare_cli)
 
 if(TARE_HAS_CUDA)
     target_sources(harness_tests PRIVATE harness/record_test.cpp)
@@ -134,6 +138,7 @@ if(TARE_HAS_CUDA)
     gtest_discover_tests(gpu_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 TEST_PREFIX Real)
 endif()
 
-add_test(NAME Package.TheReadmeExampleRunsAgainstAMovedInstall
+add_test(NAME Package.TheManualsExamplesRunAgainstAMovedInstall
     COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/package
+            -DNVTX_PROGRAM=$<$<TARGET_EXISTS:nvtx_program>:${CMAKE_CURRENT_BINARY_DIR}/nvtx_program>
             -DCOMPILER=${CMAKE_CXX_COMPILER} -P ${CMAKE_CURRENT_SOURCE_DIR}/package/use_package.cmake)

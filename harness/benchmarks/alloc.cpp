@@ -8,7 +8,7 @@ namespace tare::harness {
 Family alloc_family(const std::vector<Scenario>& scenarios) {
     Family family = profiler_family("alloc", scenarios);
     // The largest block, so that every strategy records the same amount.
-    family.least_sample_bytes = detail::HugePagesAlloc::huge_bytes;
+    family.least_sample_bytes = detail::huge_page_bytes;
     detail::AllocStrategies::for_each([&]<class Strategy>() {
         family.variants.push_back(
             {std::string{Strategy::name},

@@ -56,7 +56,7 @@ void run_recorded(std::size_t steps) {
 }
 
 Variant correction_variant(const char* name, Clock clock) {
-    const auto pass = [clock](const Scenario& scenario, const Variant::Timed& timed) {
+    const auto pass = [clock](const Scenario& scenario, const Timed& timed) {
         const std::size_t steps = steps_in(scenario.size);
         // Half of the baseline comes before and half after, which cancels a steady drift.
         double bare_ns = time_bare(steps);

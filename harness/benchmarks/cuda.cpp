@@ -1,6 +1,6 @@
 // Ways of timing kernels on the device. An iteration launches 100 and waits for them.
 
-#include <optional>
+#include <memory>
 
 #include <tare/cuda.hpp>
 
@@ -85,11 +85,11 @@ public:
     [[nodiscard]] bool records() const override { return true; }
     [[nodiscard]] bool grows_by_blocks() const override { return false; }
     void start(RefillObserver* /*observer*/) override {
-        recording_.emplace(Options{.mode = cuda_mode()});
+        recording_ = std::make_unique<Recording>(Options{.mode = cuda_mode()});
     }
-    void stop() override { trace_ = recording_.value().stop(); }
+    void stop() override { trace_ = std::make_unique<Trace>(recording_->stop()); }
     [[nodiscard]] Recorded inspect() const override {
-        const Summary summary = summarize(trace_.value());
+        const Summary summary = summarize(*trace_);
         return {summary.total.device.calls, summary.dropped_ranges};
     }
     void release() override {
@@ -98,8 +98,8 @@ public:
     }
 
 private:
-    std::optional<Recording> recording_;
-    std::optional<Trace> trace_;
+    std::unique_ptr<Recording> recording_;
+    std::unique_ptr<Trace> trace_;
 };
 
 }  // namespace

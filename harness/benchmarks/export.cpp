@@ -46,7 +46,7 @@ void stop_and_free(Recording& recording) {
 
 /// Without a `use`, the timed work is stop_and_free().
 Variant export_variant(const char* name, void (*use)(const Trace&)) {
-    return {.name = name, .pass = [use](const Scenario& scenario, const Variant::Timed& timed) {
+    return {.name = name, .pass = [use](const Scenario& scenario, const Timed& timed) {
                 Recording recording{{.memory_limit = detail::no_memory_limit}};
                 record(scenario.size);
                 std::optional<Trace> trace = recording.snapshot();

@@ -18,6 +18,13 @@ Family profiler_family(std::string name, std::vector<Scenario> scenarios) {
              plain_variant("control", &scenarios::iterate<scenarios::NoProbe<1>>)}};
 }
 
+Pass growth_pass(Counters mean, Counters tails, std::size_t ranges) {
+    const double time_ns = mean.extract("time_ns").mapped();
+    mean.merge(tails);
+    mean["ranges"] = static_cast<double>(ranges);
+    return {time_ns, mean};
+}
+
 std::vector<Scenario> scenarios_named(std::vector<Scenario> scenarios, std::string_view prefix) {
     std::erase_if(scenarios, [&](const Scenario& s) { return !s.name.starts_with(prefix); });
     return scenarios;

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/measure/subject.hpp"
+#include "harness/measure/growth.hpp"
 #include "harness/runs/run.hpp"
 
 namespace tare::harness {
@@ -32,7 +32,6 @@ struct Variant {
     /// Measures and sets the counters that only this variant has a value for.
     std::function<void(Counters&)> add_counters{};
     /// In place of `make`. It runs the timed work through `timed`, which returns how long it took.
-    using Timed = std::function<double(const std::function<void()>& work)>;
     std::function<Pass(const Scenario& scenario, const Timed& timed)> pass{};
     std::size_t least_passes = 5;
 };
@@ -57,6 +56,9 @@ Variant plain_variant(std::string name, Loop loop);
 /// A family that starts with `no_profiler` and with `control`, a second compiled copy of it.
 Family profiler_family(std::string name, std::vector<Scenario> scenarios);
 
+/// The counters of time_growth() and time_each_range() as one pass.
+Pass growth_pass(Counters mean, Counters tails, std::size_t ranges);
+
 /// The scenarios whose names start with `prefix`.
 std::vector<Scenario> scenarios_named(std::vector<Scenario> scenarios, std::string_view prefix);
 
@@ -76,6 +78,8 @@ Family tracer_family(const std::vector<Scenario>& scenarios);
 Family kernels_family(const std::vector<Scenario>& scenarios);
 Family nvtx_family(const std::vector<Scenario>& scenarios);
 Family cuda_family();
+Family linkage_family(const std::vector<Scenario>& scenarios);
+Family growth_family();
 Family export_family();
 Family correction_family();
 Family alloc_family(const std::vector<Scenario>& scenarios);

@@ -73,6 +73,7 @@ Flags parse_flags(const std::vector<std::string>& arguments) {
     flags.for_library = arguments;
     const auto take = [&](const char* flag) { return std::erase(flags.for_library, flag) > 0; };
     flags.count_instructions = take("--tare_instructions");
+    flags.prints_version = take("--version");
     flags.published_lstm = take(published_lstm_flag);
     flags.under_callgrind = take(under_callgrind_flag);
 
@@ -94,7 +95,8 @@ void print_help() {
         "  bench_profiler --benchmark_filter=clock\n"
         "  bench_profiler --benchmark_filter='^ladder/.*/lstm' --benchmark_out=run.json\n\n"
         "  --tare_instructions     add instructions per range, counted by Valgrind's Callgrind\n"
-        "  --tare_published_lstm   add the scenario lstm_published, at a few minutes a row\n\n"
+        "  --tare_published_lstm   add the scenario lstm_published, at a few minutes a row\n"
+        "  --version\n\n"
         "Exit status: 0 if all is well, 1 if a row failed, 2 for bad usage or a filter that "
         "matches nothing.\n\n"
         "Google Benchmark's flags all work; --benchmark_min_time is {} here unless given:\n",

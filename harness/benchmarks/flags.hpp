@@ -10,6 +10,7 @@ namespace tare::harness {
 struct Flags {
     bool count_instructions = false;
     bool published_lstm = false;
+    bool prints_version = false;
     /// This is the process that count_instructions starts.
     bool under_callgrind = false;
 

@@ -13,28 +13,14 @@ namespace tare::harness {
 namespace {
 
 /// Those that some rows have no value for.
-constexpr std::array counter_names{"allocs_per_range",
-                                   "baseline_max_ns",
-                                   "baseline_ns",
-                                   "baseline_p50_ns",
-                                   "baseline_p999_ns",
-                                   "baseline_p99_ns",
-                                   "baseline_stddev_ns",
-                                   "bound_ns",
-                                   "bytes_per_range",
-                                   "clock_read_ns",
-                                   "clock_recorded_ns",
-                                   "clock_step_ns",
-                                   "clock_true_ns",
-                                   "dropped",
-                                   "known_ns",
-                                   "noise_pct",
-                                   "overhead_pct",
-                                   "p999_ns",
-                                   "p99_ns",
-                                   "page_faults",
-                                   "peak_bytes",
-                                   "stop_ns"};
+constexpr std::array counter_names{
+    "allocs_per_range", "background_ns",    "baseline_max_ns", "baseline_ns",
+    "baseline_p50_ns",  "baseline_p999_ns", "baseline_p99_ns", "baseline_stddev_ns",
+    "bound_ns",         "bytes_per_range",  "clock_read_ns",   "clock_recorded_ns",
+    "clock_step_ns",    "clock_true_ns",    "dropped",         "first_range_ns",
+    "known_ns",         "noise_pct",        "overhead_pct",    "p999_ns",
+    "p99_ns",           "page_faults",      "peak_bytes",      "range_max_ns",
+    "range_p99999_ns",  "range_p999_ns",    "refill_max_ns",   "stop_ns"};
 
 /// Runs all the samples as one batch of the library's loop, with its CPU timer on only during the
 /// subject's turns.

@@ -1,5 +1,6 @@
 #include "harness/benchmarks/suite.hpp"
 
+#include <cerrno>
 #include <iostream>
 #include <optional>
 #include <set>
@@ -98,6 +99,10 @@ void describe_rows(const Selection& selection, Context& context) {
 
 int run(const std::vector<std::string>& arguments, const MakeFamilies& make_families) {
     Flags flags = parse_flags(arguments);
+    if (flags.prints_version) {
+        std::cout << program_invocation_short_name << " (tare) " TARE_VERSION "\n";
+        return exit_ok;
+    }
     std::optional<OutFile> out;
     if (!flags.out_path.empty() && !flags.under_callgrind) {
         flags.for_library.push_back("--benchmark_out=" + out.emplace(flags.out_path).draft_path());
@@ -147,7 +152,7 @@ int run_suite(int argc, char** argv, const MakeFamilies& make_families) noexcept
     try {
         return run({argv, argv + argc}, make_families);
     } catch (const std::exception& error) {
-        std::cerr << "bench_profiler: " << printable(error.what()) << '\n';
+        std::cerr << program_invocation_short_name << ": " << printable(error.what()) << '\n';
         return exit_bad_input;
     }
 }

@@ -67,6 +67,8 @@ public:
         app_.require_subcommand(0, 1);
         app_.option_defaults()->take_last();
         app_.footer(
+            "Examples:\n  tare summary trace.json\n  tare record -o trace.json -- ./app\n  tare "
+            "compare --run old/bench new/bench\n  tare compare --help\n\n"
             "Exit status: 0 if all is well, 1 for a regression, a failed benchmark or a broken "
             "budget,\n2 for bad input or usage.");
         add_table();

@@ -21,6 +21,10 @@ struct Recorded {
     std::uint64_t dropped = 0;
     /// Of event storage, block headers and slack included, up to the last event.
     std::uint64_t bytes = 0;
+
+    /// Throws std::runtime_error unless exactly these were recorded: otherwise it was the path that
+    /// drops events that was timed.
+    void require(std::uint64_t expected) const;
 };
 
 /// What a row measures: a loop, and the profiler that it calls. This base has no profiler.

@@ -27,6 +27,13 @@ std::size_t iterations_in(double budget_ns, double iteration_ns) {
 
 }  // namespace
 
+void Recorded::require(std::uint64_t expected) const {
+    if (ranges != expected || dropped != 0) {
+        throw std::runtime_error{
+            fmt::format("recorded {} of {} ranges, and dropped {}", ranges, expected, dropped)};
+    }
+}
+
 double now_ns() noexcept {
     // From the first call, so that a double keeps every nanosecond however long the uptime.
     static const detail::Ticks origin = detail::read_posix_clock(CLOCK_MONOTONIC);
@@ -58,10 +65,7 @@ Trial::Ended Trial::end_recording(std::size_t iterations) const {
 
     const std::size_t expected =
         subject.records() ? (iterations + subject.period() - 1) / subject.period() * units : 0;
-    if (recorded.ranges != expected || recorded.dropped != 0) {
-        throw std::runtime_error{fmt::format("recorded {} of {} ranges, and dropped {}",
-                                             recorded.ranges, expected, recorded.dropped)};
-    }
+    recorded.require(expected);
     return {recorded, stop_ns};
 }
 

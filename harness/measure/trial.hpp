@@ -30,8 +30,7 @@ struct Trial {
         double stop_ns;  ///< Stopping and freeing.
     };
 
-    /// Throws std::runtime_error unless the recording holds the ranges of exactly `iterations`:
-    /// otherwise it was the path that drops events that was timed.
+    /// Throws std::runtime_error unless the recording holds the ranges of exactly `iterations`.
     [[nodiscard]] Ended end_recording(std::size_t iterations) const;
 };
 

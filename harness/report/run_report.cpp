@@ -25,6 +25,11 @@ std::function<Cell(const Row&)> counter(const std::string& name, double divisor 
     return [=](const Row& row) { return row[name] / divisor; };
 }
 
+/// Blank where it does not apply.
+std::function<Cell(const Row&)> counter_if_any(const std::string& name, double divisor = 1) {
+    return [=](const Row& row) { return row[name] > 0 ? Cell{row[name] / divisor} : Cell{}; };
+}
+
 Cell reach_of_interval(const Row& row) {
     return std::max(row["overhead_hi_ns"] - row["overhead_ns"],
                     row["overhead_ns"] - row["overhead_lo_ns"]);
@@ -46,10 +51,25 @@ std::vector<Field> export_fields() {
     const std::string each = "per exported range";
     return {{{"ns", each}, counter("overhead_ns")},
             {{"±", each}, reach_of_interval},
-            {{"bytes held", each, 1}, counter("bytes_per_range")},
-            {{"p50", "whole, ms"}, counter("p50_ns", ns_per_ms)},
+            {{"bytes held", each, 1}, counter_if_any("bytes_per_range")},
+            {{"p50", "whole, ms"}, counter_if_any("p50_ns", ns_per_ms)},
             {{"max", "whole, ms"}, counter("max_ns", ns_per_ms)},
             {{"peak MiB added", "", 1}, counter("peak_bytes", 1 << 20)}};
+}
+
+std::vector<Field> growth_fields() {
+    const std::string added = "added per range";
+    const std::string one = "one range, µs";
+    return {{{"ns", added}, counter("overhead_ns")},
+            {{"±", added}, reach_of_interval},
+            {{"×floor", added}, counter("floor_ratio")},
+            {{"other threads", added}, counter("background_ns")},
+            {{"bytes", added, 1}, counter("bytes_per_range")},
+            {{"first", one}, counter("first_range_ns", ns_per_us)},
+            {{"p99.9", one}, counter("range_p999_ns", ns_per_us)},
+            {{"p99.999", one}, counter("range_p99999_ns", ns_per_us)},
+            {{"max", one}, counter("range_max_ns", ns_per_us)},
+            {{"longest refill µs"}, counter_if_any("refill_max_ns", ns_per_us)}};
 }
 
 std::vector<Field> correction_fields() {
@@ -69,10 +89,13 @@ std::vector<Field> correction_fields() {
 }
 
 bool is_timed_whole(const std::string& unit) {
-    return unit == units::exported_range || unit == units::child;
+    return unit == units::exported_range || unit == units::child || unit == units::fresh_range;
 }
 
 std::vector<Field> fields_for(const Group& group, const std::string& unit) {
+    if (unit == units::fresh_range) {
+        return growth_fields();
+    }
     if (is_timed_whole(unit)) {
         return unit == units::child ? correction_fields() : export_fields();
     }
@@ -81,9 +104,7 @@ std::vector<Field> fields_for(const Group& group, const std::string& unit) {
     std::vector<Field> fields{{{"ns", added}, counter("overhead_ns")},
                               {{"±", added}, reach_of_interval}};
     if (any_has(group, "known_ns")) {
-        fields.push_back({{"known ns", added}, [](const Row& row) {
-                              return row["known_ns"] > 0 ? Cell{row["known_ns"]} : Cell{};
-                          }});
+        fields.push_back({{"known ns", added}, counter_if_any("known_ns")});
     } else {
         fields.push_back({{"×floor", added}, counter("floor_ratio")});
     }

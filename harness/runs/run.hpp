@@ -39,6 +39,7 @@ namespace units {
 inline constexpr const char* range = "range";
 inline constexpr const char* call = "call";
 inline constexpr const char* exported_range = "exported range";
+inline constexpr const char* fresh_range = "fresh range";
 inline constexpr const char* child = "child range";
 }  // namespace units
 

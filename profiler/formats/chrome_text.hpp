@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <charconv>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -11,12 +13,23 @@
 /// What a trace and a net's dump have in common.
 namespace tare::detail {
 
+inline constexpr std::size_t most_time_bytes = 21;
+
 /// As microseconds. From integers, so that the text is exact however long the recording.
+inline char* write_time(char* out, std::int64_t nanoseconds) {
+    const auto time = static_cast<std::uint64_t>(nanoseconds);
+    char* const point = std::to_chars(out, out + most_time_bytes - 4, time / 1000).ptr;
+    point[0] = '.';
+    point[1] = static_cast<char>('0' + time / 100 % 10);
+    point[2] = static_cast<char>('0' + time / 10 % 10);
+    point[3] = static_cast<char>('0' + time % 10);
+    return point + 4;
+}
+
 inline void append_time(std::string& out, std::string_view key, std::int64_t nanoseconds) {
-    const fmt::format_int whole{nanoseconds / 1000};
-    const fmt::format_int fraction{1000 + nanoseconds % 1000};
-    out.append(key).append(whole.data(), whole.size()).append(fraction.data(), 4);
-    out[out.size() - 4] = '.';
+    std::array<char, most_time_bytes> text;
+    out.append(key).append(
+        text.data(), static_cast<std::size_t>(write_time(text.data(), nanoseconds) - text.data()));
 }
 
 /// Makes `args` of the members from `first` on, if there are any. Each has a comma before it.

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <array>
 #include <iterator>
 #include <set>
 #include <string>
@@ -30,6 +32,10 @@ public:
     }
 
     void span(const Span& span) override {
+        if (!span.is_mark && !span.has_extras() && span.inputs == nullptr && span.link.number < 0 &&
+            !span.unfinished && span.end_ns > span.start_ns && append_plain(span)) {
+            return;
+        }
         const std::string_view start = span.is_mark ? R"({"ph":"i","s":"t")" : R"({"ph":"X")";
         const Extras extras = span.has_extras() ? trace_.extras(span) : Extras{};
         open_event(start, extras.category.empty() ? "user_annotation" : extras.category, span.name);
@@ -76,7 +82,44 @@ private:
         fmt::format_to(std::back_inserter(out_), format, std::forward<Arguments>(arguments)...);
     }
 
+    /// Most ranges have only a name and times, and few names. All that comes before the times is
+    /// kept for each recent name, by its address. Returns false for a name too long for that.
+    bool append_plain(const Span& span) {
+        constexpr std::size_t longest_name = 256;
+        if (span.name.size() > longest_name || separator_.size() == 1) {
+            return false;
+        }
+        const auto address = reinterpret_cast<std::uintptr_t>(span.name.data());
+        Opening& opening = openings_[(address ^ address >> 8U) % openings_.size()];
+        hand_over_if_full();
+        if (opening.lane != lanes_set_ || opening.name != span.name) {
+            const std::size_t before = out_.size();
+            open_event(R"({"ph":"X")", "user_annotation", span.name);
+            opening.text.assign(out_.append(R"(,"ts":)"), before);
+            opening.name = span.name;
+            opening.lane = lanes_set_;
+        } else {
+            out_ += opening.text;
+        }
+        std::array<char, 64> times;
+        char* end = std::ranges::copy(std::string_view{R"(,"dur":)"},
+                                      write_time(times.data(), span.start_ns))
+                        .out;
+        end = write_time(end, span.end_ns - span.start_ns);
+        *end++ = '}';
+        out_.append(times.data(), static_cast<std::size_t>(end - times.data()));
+        return true;
+    }
+
+    void hand_over_if_full() {
+        if (out_.size() >= piece_bytes) {
+            sink_(out_);
+            out_.clear();
+        }
+    }
+
     void set_lane(const ThreadInfo& thread) {
+        ++lanes_set_;
         lane_ = fmt::format(R"(,"pid":{},"tid":{})", thread.process, thread.number);
         if ((thread.rank.empty() && thread.process_name.empty()) ||
             !named_processes_.insert(thread.process).second) {
@@ -92,10 +135,7 @@ private:
     }
 
     void open_event(std::string_view start, std::string_view category, std::string_view name) {
-        if (out_.size() >= piece_bytes) {
-            sink_(out_);
-            out_.clear();
-        }
+        hand_over_if_full();
         out_.append(separator_).append(start);
         separator_ = ",\n";
         if (!category.empty()) {
@@ -170,11 +210,19 @@ private:
         out_ += ']';
     }
 
+    struct Opening {
+        std::string_view name;
+        std::uint64_t lane = 0;
+        std::string text;
+    };
+
     const TraceSource& trace_;
     const Sink& sink_;
     std::string out_ = R"({"traceEvents":[)";
     std::string_view separator_ = "\n";
     std::string lane_;
+    std::uint64_t lanes_set_ = 0;
+    std::array<Opening, 256> openings_;
     std::set<std::uint32_t> named_processes_;
     std::uint64_t unfinished_ = 0;
     std::uint64_t async_spans_ = 0;

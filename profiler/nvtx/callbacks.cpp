@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <bit>
 #include <string>
 #include <vector>
 
@@ -58,9 +59,9 @@ template <Kind kind, class Payload>
 }
 
 [[gnu::always_inline]] inline OpenRange* innermost_of(OpenRanges& ranges, NameId domain) noexcept {
-    for (auto range = ranges.rbegin(); range != ranges.rend(); ++range) {
-        if (range->domain == domain && range->popped_at == 0) {
-            return &*range;
+    for (OpenRange* range = ranges.data() + ranges.size(); range != ranges.data();) {
+        if ((--range)->domain == domain && range->popped_at == 0) {
+            return range;
         }
     }
     return nullptr;
@@ -135,8 +136,8 @@ NameId id_of(const void* handle) noexcept {
 
 template <class Handle>
 Handle handle_for(Message name) noexcept {
-    return reinterpret_cast<Handle>(
-        std::uintptr_t{intern(name.text).id});  // NOLINT(performance-no-int-to-ptr)
+    const std::uintptr_t id = intern(name.text).id;
+    return std::bit_cast<Handle>(id);
 }
 
 /// Calls `use` with the message that any of NVTX's forms of text stands for.

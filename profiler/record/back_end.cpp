@@ -38,9 +38,11 @@ void time_on_device(Cursor& cursor, Kind kind, bool recorded) noexcept {
         timer->end();
     }
     const auto slot = begins_range(kind) ? timer->begin(recorded) : std::nullopt;
+    if (!slot) {
+        return;
+    }
     constexpr std::size_t words = NotePayload::words({});
-    if (Word* const at =
-            slot ? reserve(*cursor.channel, cursor, cursor.epoch, Kind::device, words) : nullptr) {
+    if (Word* const at = reserve(*cursor.channel, cursor, cursor.epoch, Kind::device, words)) {
         NotePayload::encode(at, slot->note());
         cursor.next.store(at + words, std::memory_order_release);
     }

@@ -33,9 +33,10 @@ void drop(Cursor& cursor, Kind kind) noexcept {
     }
 }
 
-std::size_t room(Cursor& cursor) noexcept {
-    const Word* const next = cursor.next.load(std::memory_order_relaxed);
-    return cursor.block != nullptr ? static_cast<std::size_t>(cursor.block->end() - next) : 0;
+/// These complete what is recorded already.
+bool may_use_reserve(Kind kind) noexcept {
+    return kind == Kind::end || kind == Kind::async_end || kind == Kind::note ||
+           kind == Kind::device;
 }
 
 }  // namespace
@@ -56,9 +57,6 @@ Word* reserve(Channel& channel, Cursor& cursor, Epoch epoch, Kind kind,
         cursor.skipped_depth = 0;
         kind = Kind::begin;
     }
-    // A note completes a range that is recorded already, so it may use the reserve as an end does.
-    const bool closes =
-        kind == Kind::end || kind == Kind::async_end || kind == Kind::note || kind == Kind::device;
     if (cursor.skipped_depth > 0 && (kind != Kind::async_end || !cursor.starved)) {
         drop(cursor, kind);
         return nullptr;
@@ -80,7 +78,7 @@ Word* reserve(Channel& channel, Cursor& cursor, Epoch epoch, Kind kind,
         const KeepErrno keep_errno;
         cursor.starved = !refill(cursor, most_words);
     }
-    if (cursor.starved && (!closes || room(cursor) < most_words)) {
+    if (cursor.starved && (!may_use_reserve(kind) || room(cursor) < most_words)) {
         drop(cursor, kind);
         return nullptr;
     }

@@ -26,6 +26,7 @@ struct ClockInfo {
 };
 
 /// Told of each refill, on the recording thread, so that a harness can tell refills from the rest.
+/// A step within a block is a refill of 0 bytes.
 class RefillObserver {
 public:
     virtual void refill_begins() noexcept = 0;

@@ -47,8 +47,12 @@ std::string_view tsc_problem(const TscEvidence& evidence) {
 }
 
 std::string_view tsc_unavailable() {
+#if defined(__aarch64__)
+    return {};  // The architecture gives all cores one counter, at one frequency.
+#else
     static const std::string_view problem = tsc_problem(gather_tsc_evidence());
     return problem;
+#endif
 }
 
 }  // namespace tare::detail

@@ -11,6 +11,7 @@
 #include <optional>
 #include <utility>
 
+#include <tare/detail/pages.hpp>
 #include <tare/detail/posix_clock.hpp>
 
 #include "profiler/record/flight_recorder.hpp"
@@ -26,6 +27,7 @@ Block* install(Cursor& cursor, Block* block) noexcept {
     cursor.limit.store(0, std::memory_order_relaxed);
     cursor.next.store(block != nullptr ? block->begin() : nullptr, std::memory_order_relaxed);
     cursor.side_store = block != nullptr ? block->side_store.get() : nullptr;
+    cursor.ready_bytes = block != nullptr ? block->bytes : 0;
     return std::exchange(cursor.block, block);
 }
 
@@ -134,8 +136,53 @@ std::optional<Claim> claim_room(Cursor& cursor, std::size_t words) noexcept {
     return Claim{setup, bytes};
 }
 
+/// Needs the session lock, or it could undo a stop's shutting of the hot path.
+void open_hot_path(Cursor& cursor, const Session& session) noexcept {
+    if (session.setup.clock_is_inline) {
+        const std::uintptr_t end =
+            reinterpret_cast<std::uintptr_t>(cursor.block) + cursor.ready_bytes;
+        cursor.limit.store(end - reserved_words * sizeof(Word), std::memory_order_relaxed);
+    }
+}
+
+/// Eight pages. A step then comes too seldom to move a range's p99.9, and is over sooner than the
+/// interrupts that set its p99.999.
+constexpr std::size_t step_bytes = std::size_t{32} * 1024;
+
+/// Touches the block's pages from `ready` on, by whole steps, until `needed` bytes are ready.
+std::size_t touch_steps(Block& block, std::size_t ready, std::size_t needed) noexcept {
+    const std::size_t end = std::min(block.bytes, (needed / step_bytes + 1) * step_bytes);
+    touch_by_writing(Memory{reinterpret_cast<std::byte*>(&block), end}.subspan(ready));
+    return end;
+}
+
+/// Returns false if the rest of the block is too small, or the recording has stopped.
+bool take_step(Cursor& cursor, std::size_t words, Ticks began_ns) noexcept {
+    const std::size_t needed =
+        cursor.ready_bytes + words * sizeof(Word) - room(cursor) * sizeof(Word);
+    if (needed > cursor.block->bytes) {
+        return false;
+    }
+    if (cursor.observer != nullptr) {
+        cursor.observer->refill_begins();
+    }
+    cursor.ready_bytes =
+        touch_steps(*cursor.block, cursor.ready_bytes, std::max(needed, cursor.ready_bytes));
+    bool is_running = false;
+    if (const std::lock_guard lock{session_mutex}; Session* const session = session_of(cursor)) {
+        session->refill_ns += read_posix_clock(CLOCK_MONOTONIC) - began_ns;
+        open_hot_path(cursor, *session);
+        is_running = true;
+    }
+    if (cursor.observer != nullptr) {
+        cursor.observer->refill_ends(0);
+    }
+    return is_running;
+}
+
 /// Settles the claim with the block that was obtained, if any. Returns the block that is left over.
-Block* switch_to(Cursor& cursor, Block* fresh, std::size_t claimed, Ticks began_ns) noexcept {
+Block* switch_to(Cursor& cursor, Block* fresh, std::size_t ready_bytes, std::size_t claimed,
+                 Ticks began_ns) noexcept {
     const std::lock_guard lock{session_mutex};
     Session* const session = session_of(cursor);
     if (session == nullptr) {
@@ -158,10 +205,8 @@ Block* switch_to(Cursor& cursor, Block* fresh, std::size_t claimed, Ticks began_
         hand_in(*session, cursor, fresh);
     }
     cursor.has_refilled = true;
-    if (session->setup.clock_is_inline) {
-        cursor.limit.store(reinterpret_cast<std::uintptr_t>(fresh->end() - reserved_words),
-                           std::memory_order_relaxed);
-    }
+    cursor.ready_bytes = ready_bytes;
+    open_hot_path(cursor, *session);
     return spare;
 }
 
@@ -212,6 +257,7 @@ bool join_session(Channel& channel, Cursor& cursor, Epoch epoch, Kind kind) noex
     release_block(install(cursor, nullptr));
     cursor.epoch = epoch;
     cursor.read_clock = session.setup.clock.now;
+    cursor.observer = session.setup.observer;
     cursor.forwarder = session.setup.forwarder;
     cursor.has_back_end = cursor.forwarder != nullptr || session.setup.device_timer != nullptr;
     cursor.last = session.start.ticks;
@@ -229,11 +275,15 @@ bool join_session(Channel& channel, Cursor& cursor, Epoch epoch, Kind kind) noex
 bool refill(Cursor& cursor, std::size_t words) noexcept {
     cursor.limit.store(0, std::memory_order_relaxed);
     words += reserved_words;
-    if (words > words_for(max_name_bytes) + 2 * reserved_words ||
-        cursor.channel->full.load(std::memory_order_relaxed)) {
+    const bool is_full = cursor.channel->full.load(std::memory_order_relaxed);
+    const bool has_steps_left = cursor.block != nullptr && cursor.ready_bytes < cursor.block->bytes;
+    if (words > words_for(max_name_bytes) + 2 * reserved_words || (is_full && !has_steps_left)) {
         return false;
     }
     const Ticks began_ns = read_posix_clock(CLOCK_MONOTONIC);
+    if (has_steps_left && take_step(cursor, words, began_ns)) {
+        return true;
+    }
     const std::optional<Claim> claim = claim_room(cursor, words);
     if (!claim) {
         return false;
@@ -245,7 +295,12 @@ bool refill(Cursor& cursor, std::size_t words) noexcept {
     // Outside the lock: a slow allocation must not hold up other threads, or the stop.
     Block* const fresh = obtain_block(*claim, cursor.block);
     const std::size_t bytes = fresh != nullptr ? fresh->bytes : 0;
-    Block* const spare = switch_to(cursor, fresh, claim->bytes, began_ns);
+    // Its first page has the header, and so has been touched.
+    const std::size_t ready =
+        fresh != nullptr && fresh->source->is_touched_by_steps()
+            ? touch_steps(*fresh, page_bytes, sizeof(Block) + words * sizeof(Word))
+            : bytes;
+    Block* const spare = switch_to(cursor, fresh, ready, claim->bytes, began_ns);
     const bool installed = fresh != nullptr && spare != fresh;
     release_block(spare);
     if (observer != nullptr) {

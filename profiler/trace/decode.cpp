@@ -43,6 +43,8 @@ private:
             close();
         } else if (event.kind == Kind::abandon) {
             abandon(event.value);
+        } else if (event.kind == Kind::async_begin) {
+            ++counts_.async_spans;
         } else if (!open_.empty()) {
             tag(open_.back().second, event);
         }
@@ -64,11 +66,13 @@ private:
     [[nodiscard]] std::uint64_t begun() const { return counts_.ranges + counts_.marks; }
 
     Span& open(std::string_view name) {
-        Span span;
+        // In place: a copy would wait for the stores to the span that it copies.
+        auto& [index, span] = open_.emplace_back();
+        index = begun();
         span.name = name;
         span.start_ns = now_ns_;
-        span.depth = static_cast<std::uint32_t>(open_.size());
-        return open_.emplace_back(begun(), span).second;
+        span.depth = static_cast<std::uint32_t>(open_.size() - 1);
+        return span;
     }
 
     void close() {
@@ -102,14 +106,6 @@ private:
 };
 
 }  // namespace
-
-DecodeCounts& DecodeCounts::operator+=(const DecodeCounts& other) noexcept {
-    ranges += other.ranges;
-    marks += other.marks;
-    unfinished += other.unfinished;
-    unmatched_ends += other.unmatched_ends;
-    return *this;
-}
 
 std::vector<ThreadBlocks> threads_of(const TraceData& trace) {
     std::map<std::uint32_t, ThreadBlocks> by_number;
@@ -178,9 +174,24 @@ DecodeCounts decode(const TraceData& trace, const ThreadBlocks& thread,
 DecodeCounts count_spans(const TraceData& trace, std::optional<std::uint32_t> only) {
     DecodeCounts counts;
     for (const ThreadBlocks& thread : threads_of(trace)) {
-        if (!only || only == thread.identity.number) {
-            counts += Pairing{trace, [](std::uint64_t, std::uint64_t, const Span&) {}}.run(thread);
+        if (only && only != thread.identity.number) {
+            continue;
         }
+        std::uint64_t depth = 0;
+        const auto count = [&](const Event& event) {
+            const std::uint64_t abandoned =
+                event.kind == Kind::abandon ? std::min<std::uint64_t>(depth, event.value) : 0;
+            counts.unmatched_ends += ends_range(event.kind) && depth == 0 ? 1U : 0U;
+            depth -= ends_range(event.kind) && depth > 0 ? 1U : abandoned;
+            depth += begins_range(event.kind) ? 1U : 0U;
+            counts.ranges += begins_range(event.kind) ? 1U : 0U;
+            counts.marks += event.kind == Kind::mark ? 1U : 0U;
+            counts.unfinished += abandoned;
+        };
+        for (const std::span<const Word> piece : thread.pieces) {
+            for_each_event(piece, trace.setup.decode_name, count);
+        }
+        counts.unfinished += depth;
     }
     return counts;
 }

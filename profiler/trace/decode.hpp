@@ -23,8 +23,7 @@ struct DecodeCounts {
     std::uint64_t marks = 0;
     std::uint64_t unfinished = 0;
     std::uint64_t unmatched_ends = 0;
-
-    DecodeCounts& operator+=(const DecodeCounts& other) noexcept;
+    std::uint64_t async_spans = 0;  ///< Not from count_spans().
 };
 
 /// Visits one thread's spans in the order in which they began, so a parent comes before its

@@ -108,21 +108,24 @@ TraceFacts TraceData::facts() const {
 
 void TraceData::visit(TraceVisitor& visitor) const {
     DeviceLanes lanes{timeline.origin_ns()};
+    std::uint64_t async_spans = 0;
     for (const ThreadBlocks& thread : threads_of(*this)) {
         const ThreadInfo info = info_of(*this, thread.identity);
         visitor.thread(info);
-        decode(*this, thread, [&](const Span& span) {
-            visitor.span(span);
-            if (span.link.number >= 0) {
-                visitor.flow(flow_of(span));
-            }
-            if (!devices.empty()) {
-                lanes.add(span, interval_of(span), visitor);
-            }
-        });
+        async_spans += decode(*this, thread, [&](const Span& span) {
+                           visitor.span(span);
+                           if (span.link.number >= 0) {
+                               visitor.flow(flow_of(span));
+                           }
+                           if (!devices.empty()) {
+                               lanes.add(span, interval_of(span), visitor);
+                           }
+                       }).async_spans;
         lanes.flush(info, visitor);
     }
-    visit_async_spans(*this, visitor);
+    if (async_spans > 0) {
+        visit_async_spans(*this, visitor);
+    }
 }
 
 const DeviceInterval* TraceData::interval_of(const Span& span) const noexcept {

@@ -5,6 +5,8 @@
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
+#include <tare/detail/time_stamp_counter.hpp>
+
 #include "tests/shell.hpp"
 
 namespace tare::test {
@@ -114,6 +116,48 @@ TEST_F(Commands, RowsThatAreTimedWholeCarryTheSameCountersToo) {
     EXPECT_LT(rows[4]["peak_bytes"], 8 << 20);
     EXPECT_THAT(result.out, HasSubstr("per exported range"));
     EXPECT_EQ(tare("table run.json").out, result.out);
+}
+
+TEST_F(Commands, GrowthCountsResidentBytesAndEveryRange) {
+    ASSERT_EQ(bench("--benchmark_filter=growth/pooled --benchmark_out=run.json").status, 0);
+    const json row = saved()["benchmarks"].at(0);
+    EXPECT_NEAR(row["bytes_per_range"], 12.1, 0.5);
+    EXPECT_LE(row["range_p999_ns"], row["range_p99999_ns"]);
+    EXPECT_LE(row["range_p99999_ns"], row["range_max_ns"]);
+    EXPECT_GT(row["refill_max_ns"], 0);
+}
+
+TEST_F(Commands, TheHotPathStaysShort) {
+    if (run("valgrind", "--version").status != 0 || !detail::tsc_unavailable().empty()) {
+        GTEST_SKIP() << "it takes Valgrind, and a TSC that can be trusted";
+    }
+    const Result result = bench(
+        "--tare_instructions "
+        "--benchmark_filter='^(linkage/(exe|sha)|ladder/tare_(off|chained)/empty)' "
+        "--benchmark_out=run.json");
+    ASSERT_EQ(result.status, 0) << result.err;
+    const json rows = saved()["benchmarks"];
+    // Chained, off, and push and pop in an executable and in a shared library.
+    const std::array limits{32, 12, 46, 48};
+    ASSERT_EQ(rows.size(), limits.size());
+    for (std::size_t row = 0; row < limits.size(); ++row) {
+        EXPECT_GT(rows[row]["instructions_per_range"], 2);
+        EXPECT_LE(rows[row]["instructions_per_range"], limits[row]) << rows[row]["name"];
+    }
+}
+
+TEST_F(Commands, TracysGuardRefusesAnyNetwork) {
+    EXPECT_THAT(run(TARE_GUARDED, "").err, HasSubstr("unshare -rn"));
+    EXPECT_EQ(scratch.files(), 0);
+    if (run("unshare", "-rn true").status != 0) {
+        GTEST_SKIP() << "there are no network namespaces here";
+    }
+    const std::string allowed = "TRACY_NO_SYS_TRACE=1 " + in_quotes(TARE_GUARDED);
+    if (run("grep", "-q 127.0.0.1 /proc/net/fib_trie").status == 0) {
+        EXPECT_EQ(run("env", allowed).status, 2);
+    }
+    EXPECT_EQ(run("unshare", "-rn " + in_quotes(TARE_GUARDED)).status, 2);
+    EXPECT_EQ(run("unshare", "-rn env " + allowed).status, 0);
 }
 
 TEST_F(Commands, SummaryShowsATraceInEveryFormat) {

@@ -127,9 +127,9 @@ public:
     }
 
     /// This thread's innermost guard that is recording, or null.
-    static NetEventGuard* current() noexcept { return detail::net_thread.innermost; }
+    static const NetEventGuard* current() noexcept { return detail::net_thread.innermost; }
     /// Leaves this event out of the dump. Those inside it stay.
-    void cancel() noexcept { is_cancelled_ = true; }
+    void cancel() const noexcept { is_cancelled_ = true; }
 
 private:
     /// Returns this thread's cursor for the tracer, or counts the event as dropped.
@@ -138,9 +138,9 @@ private:
 
     detail::Cursor* cursor_ = nullptr;
     // Unset in a guard that was made empty, so that an event that is not traced stores one word.
-    NetEventGuard* outer_;
+    const NetEventGuard* outer_;
     detail::Epoch began_;
-    bool is_cancelled_;
+    mutable bool is_cancelled_;
 };
 
 }  // namespace tare
@@ -152,10 +152,10 @@ private:
 #else
 /// A NetEventGuard for the rest of the scope. The condition and the fields, such as `.op = 3`, are
 /// evaluated only in a traced iteration; `tracer` is then evaluated twice.
-#define TARE_NET_EVENT_IF(condition, tracer, ...)                            \
-    ::tare::NetEventGuard TARE_DETAIL_JOIN(tare_net_event_, __COUNTER__) =   \
-        __builtin_expect((tracer).is_tracing() && (condition), false)        \
-            ? ::tare::NetEventGuard{(tracer), ::tare::NetEvent{__VA_ARGS__}} \
+#define TARE_NET_EVENT_IF(condition, tracer, ...)                                \
+    const ::tare::NetEventGuard TARE_DETAIL_JOIN(tare_net_event_, __COUNTER__) = \
+        __builtin_expect((tracer).is_tracing() && (condition), false)            \
+            ? ::tare::NetEventGuard{(tracer), ::tare::NetEvent{__VA_ARGS__}}     \
             : ::tare::NetEventGuard {}
 #endif
 #define TARE_NET_EVENT(tracer, ...) TARE_NET_EVENT_IF(true, tracer, __VA_ARGS__)

@@ -29,6 +29,10 @@ public:
     /// True if a new block takes over the full one's events, as a vector does, instead of
     /// following.
     [[nodiscard]] virtual bool replaces_full_block() const noexcept { return false; }
+
+    /// True if the recorder is to write to each page shortly before its events reach it. Blocks
+    /// must then begin on a page.
+    [[nodiscard]] virtual bool is_touched_by_steps() const noexcept { return false; }
 };
 
 /// The process's one `T`. It is never destroyed, as threads may record while the process exits, and

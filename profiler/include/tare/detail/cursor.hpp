@@ -11,6 +11,7 @@ namespace tare::detail {
 
 struct Block;
 class Forwarder;
+class RefillObserver;
 struct Session;
 
 /// Numbers each recording, so that a scope can tell whether its own is still the one running.
@@ -37,8 +38,10 @@ struct Cursor {
 
     // The rest is for the cold path.
     Block* block = nullptr;
+    std::size_t ready_bytes = 0;  ///< How much of the block events may fill before the next step.
     Channel* channel = nullptr;
     Ticks (*read_clock)() noexcept = nullptr;
+    RefillObserver* observer = nullptr;
     const Forwarder* forwarder = nullptr;  ///< Takes the events in place of a block.
     Cursor* next_in_session = nullptr;
     Cursor* previous_in_session = nullptr;

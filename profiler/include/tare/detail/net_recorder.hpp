@@ -54,7 +54,7 @@ struct NetFields {
 struct NetThread {
     /// The cursor that it used last. No two recordings have one epoch, so that tells whose it is.
     Cursor* writing = nullptr;
-    NetEventGuard* innermost = nullptr;
+    const NetEventGuard* innermost = nullptr;
 };
 [[gnu::tls_model("initial-exec")]] extern constinit thread_local NetThread net_thread;
 

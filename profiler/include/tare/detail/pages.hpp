@@ -11,7 +11,15 @@ inline constexpr std::size_t page_bytes = 4096;
 
 /// Pages that the process has never touched, or nothing on failure.
 Memory map_pages(std::size_t bytes) noexcept;
+/// The same, but faulted in by the one call.
+Memory map_populated_pages(std::size_t bytes) noexcept;
 void unmap_pages(Memory memory) noexcept;
+
+inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
+/// Whether the kernel would give this process a transparent huge page.
+bool has_huge_pages() noexcept;
+/// One, faulted in; or small pages, if the kernel has none to hand.
+Memory map_huge_page() noexcept;
 
 inline void touch_by_reading(Memory memory) noexcept {
     for (std::size_t at = 0; at < memory.size(); at += page_bytes) {

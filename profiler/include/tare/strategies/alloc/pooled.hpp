@@ -4,19 +4,20 @@
 #include <mutex>
 #include <string_view>
 
-#include <tare/strategies/alloc/write_touch.hpp>
+#include <tare/detail/pages.hpp>
 
 namespace tare::detail {
 
 /// Keeps up to 16 MiB of released blocks for the next recording, which then takes no page fault.
-/// With none to hand it does what write_touch does.
+/// A fresh block is faulted in by steps, between ranges: no range holds a fault, as with lazy, and
+/// no stall is as long as write_touch's.
 class PooledAlloc final : public BlockSource {
 public:
     static constexpr std::string_view name = "pooled";
 
-    Memory acquire(std::size_t full_bytes) noexcept override {
+    Memory acquire(std::size_t /*full_bytes*/) noexcept override {
         const Memory recycled = take();
-        return recycled.empty() ? fresh_.acquire(full_bytes) : recycled;
+        return recycled.empty() ? map_pages(block_bytes) : recycled;
     }
 
     void release(Memory memory) noexcept override {
@@ -24,13 +25,15 @@ public:
             spare_[count_++] = memory;
             return;
         }
-        fresh_.release(memory);
+        unmap_pages(memory);
     }
+
+    [[nodiscard]] bool is_touched_by_steps() const noexcept override { return true; }
 
     /// Returns every spare block to the kernel.
     void drain() noexcept {
         for (Memory memory = take(); !memory.empty(); memory = take()) {
-            fresh_.release(memory);
+            unmap_pages(memory);
         }
     }
 
@@ -43,7 +46,6 @@ private:
         return count_ > 0 ? spare_[--count_] : Memory{};
     }
 
-    WriteTouchAlloc fresh_;
     std::mutex mutex_;
     std::array<Memory, (std::size_t{16} << 20) / block_bytes> spare_;
     std::size_t count_ = 0;

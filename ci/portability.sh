@@ -1,0 +1,78 @@
+#!/usr/bin/env bash
+# Usage: ci/portability.sh [clang] [conda] [aarch64] [minimal]
+# Builds and tests copies of the last commit on the platforms that .ci/run leaves out; all of them by
+# default. Each takes about ten minutes, and minimal needs root.
+set -euo pipefail
+# shellcheck source=ci/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+# Clang 19, without the CUDA Toolkit.
+test_clang() {
+    need_packages "${test_packages[@]}" clang-19
+    CXX=clang++-19 cmake -S "$copy" -B "$copy/build" -DTARE_CUDA=OFF --log-level=WARNING
+    CI=true "$copy/ci/test.sh"
+}
+
+# conda-forge's current GCC and libraries.
+test_conda() {
+    CI=true TARE_CONDA=${TARE_CONDA:-$scratch/conda} "$copy/ci/test.sh"
+}
+
+# The profiler's tests under qemu-user, but for those that start other programs.
+test_aarch64() {
+    need_packages "${test_packages[@]}" g++-aarch64-linux-gnu qemu-user
+    local system=$scratch/arm64 package
+    mkdir -p "$system"/lists/partial
+    touch "$system/status"
+    # Unpacked here, so that this machine needs no second architecture.
+    local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o APT::Sandbox::User="$(id -un)"
+        -o Dir::State::Lists="$system/lists" -o Dir::State::status="$system/status" -o Dir::Cache="$system")
+    "${apt[@]}" update || echo "Going on with the package lists that came." >&2
+    (cd "$system" && "${apt[@]}" download libfmt{9,-dev} zlib1g{,-dev} libsqlite3-{0,dev} lib{gtest,gmock,rapidcheck}-dev nlohmann-json3-dev)
+    for package in "$system"/*.deb; do dpkg --extract "$package" "$system"; done
+    local libraries=$system/usr/lib/aarch64-linux-gnu
+    cp -a "$system"/lib/aarch64-linux-gnu/* "$libraries"
+    ln -sf libz.so.1 "$libraries/libz.so"
+
+    local root=$copy
+    configure build -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ \
+        -DCMAKE_PREFIX_PATH="$system/usr" -DCMAKE_EXE_LINKER_FLAGS="-Wl,-rpath-link,$libraries" \
+        -DTARE_BENCHMARKS=OFF -DTARE_CUDA=OFF -DTARE_TESTS=ON -DTARE_WERROR=ON
+    build build --target profiler_tests
+    RC_PARAMS="seed=1 max_success=20" qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH="$libraries" \
+        "$copy/build/tests/profiler_tests" --gtest_brief=1 --gtest_filter='-Process.*'
+}
+
+# The README's two commands in a bare Debian 12, and then the packages in another.
+test_minimal() {
+    ((EUID == 0)) || fail "minimal needs root, for debootstrap and chroot."
+    need_packages debootstrap
+    local builder=$scratch/builder user=$scratch/user
+    debootstrap --variant=minbase bookworm "$builder" >/dev/null
+    cp -a "$builder" "$user"
+    git clone --quiet --no-hardlinks "$root" "$builder/tare"
+    inside "$builder" 'cd /tare && ci/bench.sh --benchmark_filter=clock && ci/test.sh && ci/package.sh'
+    cp "$builder"/tare/build/tare*.{deb,tar.gz} "$user"
+    rm -rf "$builder/tare/build"
+    cp -a "$builder/tare" "$user"
+    inside "$user" /tare/tests/package/use_as_a_stranger.sh
+}
+
+# inside ROOT COMMAND: its mounts go when it ends.
+inside() {
+    # shellcheck disable=SC2016  # The inner shell expands them.
+    unshare --mount sh -c 'mount --rbind /proc "$0/proc" && mount --rbind /sys "$0/sys" && mount --rbind /dev "$0/dev" &&
+        exec chroot "$0" env -i PATH=/usr/sbin:/usr/bin:/sbin:/bin HOME=/root ${http_proxy:+"http_proxy=$http_proxy"} bash -c "$1"' "$1" "$2"
+}
+
+(($# > 0)) || set -- clang conda aarch64 minimal
+for platform; do
+    declare -F "test_$platform" >/dev/null || fail "$platform is none of clang, conda, aarch64 and minimal."
+done
+make_scratch
+for platform; do
+    copy=$scratch/$platform-copy
+    check_out "$copy" "$(git -C "$root" rev-parse HEAD)"
+    (CCACHE_BASEDIR=$copy "test_$platform")
+    echo "$platform passes."
+done

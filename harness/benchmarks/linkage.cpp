@@ -1,0 +1,19 @@
+#include "harness/benchmarks/family.hpp"
+#include "harness/benchmarks/in_library.hpp"
+#include "harness/measure/recorder_subject.hpp"
+
+namespace tare::harness {
+
+Family linkage_family(const std::vector<Scenario>& scenarios) {
+    Family family = profiler_family("linkage", scenarios_named(scenarios, "empty"));
+    family.variants.push_back(
+        {"executable", [] { return shipped_subject<scenarios::PushPopProbe>(); }});
+    family.variants.push_back({"shared_library", [] {
+                                   return std::make_unique<RecorderSubject>(
+                                       &bare_ranges_in_library, detail::shipped_channel,
+                                       detail::shipped_setup({}, detail::tsc_unavailable()));
+                               }});
+    return family;
+}
+
+}  // namespace tare::harness

@@ -1,0 +1,147 @@
+#include <set>
+#include <stdexcept>
+
+#include <fmt/core.h>
+
+#include <tare/bench.hpp>
+
+#include "harness/benchmarks/suite.hpp"
+#include "harness/measure/recorder_subject.hpp"
+#include "profiler/trace/decode.hpp"
+
+namespace tare::harness {
+namespace {
+
+using detail::BenchRow;
+using detail::BenchWorkload;
+
+class OutsideProfiler final : public Subject {
+public:
+    explicit OutsideProfiler(const BenchRow& row) : Subject{row.loop}, row_{row} {}
+
+    [[nodiscard]] bool records() const override { return row_.recorded != nullptr; }
+    [[nodiscard]] bool grows_by_blocks() const override { return false; }
+    void start(RefillObserver* /*observer*/) override { call(row_.start); }
+    void stop() override { call(row_.stop); }
+    [[nodiscard]] Recorded inspect() const override { return {records() ? row_.recorded() : 0}; }
+
+private:
+    static void call(void (*hook)()) {
+        if (hook != nullptr) {
+            hook();
+        }
+    }
+
+    const BenchRow& row_;
+};
+
+void run_own(Workload& workload, std::size_t iterations) {
+    for (; iterations > 0; --iterations) {
+        workload.own_iteration();
+    }
+}
+
+/// The baseline takes its turns during the recording, so it hides that from the workload.
+void run_own_unrecorded(Workload& workload, std::size_t iterations) {
+    const detail::Epoch running = detail::shipped_channel.epoch.exchange(detail::off);
+    try {
+        run_own(workload, iterations);
+    } catch (...) {
+        detail::shipped_channel.epoch = running;
+        throw;
+    }
+    detail::shipped_channel.epoch = running;
+}
+
+/// A user's workload may be too slow to fill a block, and may have threads.
+class WholeProgram final : public RecorderSubject {
+public:
+    explicit WholeProgram(Clock clock)
+        : RecorderSubject{&run_own, detail::shipped_channel,
+                          detail::shipped_setup({.clock = clock}, detail::tsc_unavailable())} {}
+
+    [[nodiscard]] bool grows_by_blocks() const override { return false; }
+    [[nodiscard]] Recorded inspect() const override {
+        Recorded recorded = RecorderSubject::inspect();
+        const detail::DecodeCounts counts = detail::count_spans(trace());
+        recorded.ranges = counts.ranges - counts.unfinished;
+        return recorded;
+    }
+};
+
+Workload workload_of(const BenchWorkload& given) {
+    Workload workload{.own_iteration = given.iteration};
+    run_own(workload, 1);  // The first may have more to do.
+    WholeProgram counter{Clock::tsc};
+    counter.start(nullptr);
+    run_own(workload, 1);
+    counter.stop();
+    workload.own_ranges = counter.inspect().ranges;
+    if (workload.own_ranges == 0) {
+        throw std::runtime_error{"an iteration makes no range. Put TARE_RANGE around its parts"};
+    }
+    return workload;
+}
+
+void check_name(const std::string& name, std::set<std::string>& taken) {
+    if (name.empty() || name.find('/') != std::string::npos || !taken.insert(name).second) {
+        throw std::runtime_error{
+            fmt::format("\"{}\" cannot name a row: it is empty, has a slash, or is taken.", name)};
+    }
+}
+
+Family own_family(const std::vector<Scenario>& scenarios, const detail::StandardLoops& loops,
+                  const std::vector<BenchRow>& rows) {
+    Family family{"own",
+                  scenarios,
+                  {plain_variant("no_profiler", loops.no_profiler),
+                   plain_variant("control", loops.control),
+                   {"tare", [&loops] {
+                        return std::make_unique<RecorderSubject>(
+                            loops.tare, detail::shipped_channel,
+                            detail::shipped_setup({}, detail::tsc_unavailable()));
+                    }}}};
+    std::set<std::string> taken{"no_profiler", "control", "tare"};
+    for (const BenchRow& row : rows) {
+        check_name(row.name, taken);
+        const auto make = [&row]() -> std::unique_ptr<Subject> {
+            if (row.channel == nullptr) {
+                return std::make_unique<OutsideProfiler>(row);
+            }
+            return std::make_unique<RecorderSubject>(row.loop, *row.channel, row.setup);
+        };
+        family.variants.push_back({row.name, make, row.unavailable});
+    }
+    return family;
+}
+
+Family workload_family(const std::vector<BenchWorkload>& workloads) {
+    Family family{"workload", {}, {plain_variant("not_recording", &run_own_unrecorded)}};
+    std::set<std::string> taken;
+    for (const BenchWorkload& given : workloads) {
+        check_name(given.name, taken);
+        family.scenarios.push_back({given.name, [&given] { return workload_of(given); }});
+    }
+    for (const auto& [name, clock] : {std::pair{"tare", Clock::tsc},
+                                      {"option_fenced", Clock::tsc_fenced},
+                                      {"option_monotonic", Clock::monotonic}}) {
+        family.variants.push_back(
+            {name, [chosen = clock] { return std::make_unique<WholeProgram>(chosen); }});
+    }
+    return family;
+}
+
+}  // namespace
+}  // namespace tare::harness
+
+int tare::detail::run_bench(int argc, char** argv, const StandardLoops& loops,
+                            const std::vector<BenchRow>& rows,
+                            const std::vector<BenchWorkload>& workloads) noexcept {
+    using namespace harness;
+    return run_suite(argc, argv, [&](const std::vector<Scenario>& scenarios) {
+        const bool wants_scenarios = !rows.empty() || workloads.empty();
+        return std::vector{
+            own_family(wants_scenarios ? scenarios : std::vector<Scenario>{}, loops, rows),
+            workload_family(workloads)};
+    });
+}

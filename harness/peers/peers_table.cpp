@@ -1,0 +1,122 @@
+// Usage: peers_table text|markdown RUN...
+// One table of the peers' saved runs. A cell gives the lowest and the highest of the runs' values.
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <iostream>
+#include <map>
+
+#include <fmt/core.h>
+
+#include "harness/exit_status.hpp"
+#include "harness/report/format.hpp"
+#include "harness/runs/results.hpp"
+
+namespace tare::harness {
+namespace {
+
+struct Measure {
+    const char* title;
+    const char* row;  ///< With {} for the profiler.
+    const char* counter;
+    double divisor = 1;
+};
+
+constexpr double mib = 1 << 20;
+constexpr std::array<Measure, 14> measures{{
+    {"On empty, ns", "ranges/{}/empty", "overhead_ns"},
+    {"On empty, ×floor", "ranges/{}/empty", "floor_ratio"},
+    {"On deep_wide, ns", "ranges/{}/deep_wide", "overhead_ns"},
+    {"Switched off, ns", "ranges/{}_off/empty", "overhead_ns"},
+    {"Two shapes, ns", "two_shapes/{}/empty", "overhead_ns"},
+    {"Growing, ns", "growth/{}/10m", "overhead_ns"},
+    {"· other threads, ns", "growth/{}/10m", "background_ns"},
+    {"· bytes", "growth/{}/10m", "bytes_per_range"},
+    {"· first, µs", "growth/{}/10m", "first_range_ns", 1e3},
+    {"· p99.9, µs", "growth/{}/10m", "range_p999_ns", 1e3},
+    {"· p99.999, µs", "growth/{}/10m", "range_p99999_ns", 1e3},
+    {"· longest, µs", "growth/{}/10m", "range_max_ns", 1e3},
+    {"Save a million, ms", "to_file/{}/1m", "overhead_ns"},
+    {"· MiB added", "to_file/{}/1m", "peak_bytes", mib},
+}};
+
+std::string span_of(std::vector<double> values) {
+    std::erase_if(values, [](double value) { return !std::isfinite(value); });
+    if (values.empty()) {
+        return "-";
+    }
+    const std::string low = format_figure(std::ranges::min(values));
+    const std::string high = format_figure(std::ranges::max(values));
+    return low == high ? low : fmt::format("{} to {}", low, high);
+}
+
+/// NaN if the run has no such row. Throws if the row failed.
+double value_in(const Run& run, const Measure& measure, const std::string& profiler) {
+    const auto row =
+        std::ranges::find(run.rows, fmt::format(fmt::runtime(measure.row), profiler), &Row::name);
+    if (row != run.rows.end() && row->status == Status::failed) {
+        throw std::runtime_error{fmt::format("{} failed: {}", row->name(), row->reason)};
+    }
+    return row != run.rows.end() ? (*row)[measure.counter] / measure.divisor : std::nan("");
+}
+
+std::string peer_of(const Run& run) {
+    const auto row = std::ranges::find_if(run.rows, [](const Row& each) {
+        return each.family == "growth" && each.variant != "tare";
+    });
+    return row != run.rows.end()
+               ? row->variant
+               : throw std::runtime_error{"one of these is not the whole run of a peer"};
+}
+
+Report report_of(const std::map<std::string, std::vector<Run>>& runs_by_peer) {
+    Table table{"", {{""}}};
+    for (const auto& [peer, runs] : runs_by_peer) {
+        for (const std::string heading : {peer.c_str(), "tare", "ratio"}) {
+            table.columns.push_back({.heading = heading, .goes_right = true});
+        }
+    }
+    for (const Measure& measure : measures) {
+        std::vector<Cell>& cells = table.rows.emplace_back(TableRow{{measure.title}}).cells;
+        for (const auto& [peer, runs] : runs_by_peer) {
+            std::array<std::vector<double>, 3> columns;
+            for (const Run& run : runs) {
+                const double theirs = columns[0].emplace_back(value_in(run, measure, peer));
+                const double ours = columns[1].emplace_back(value_in(run, measure, "tare"));
+                columns[2].push_back(theirs >= 0.005 ? ours / theirs : std::nan(""));
+            }
+            std::ranges::transform(columns, std::back_inserter(cells), span_of);
+        }
+    }
+    return {{},
+            {table},
+            {"Each tare column is from the runs of the peer to its left. ratio: tare's over the "
+             "peer's, run by run.",
+             "Tracy has no capture program attached. It is faster with one, and nothing here "
+             "speaks for that."},
+            {}};
+}
+
+}  // namespace
+}  // namespace tare::harness
+
+int main(int argc, char** argv) {
+    using namespace tare::harness;
+    try {
+        if (argc < 3) {
+            throw std::runtime_error{"usage: peers_table text|markdown RUN..."};
+        }
+        std::map<std::string, std::vector<Run>> runs_by_peer;
+        for (int index = 2; index < argc; ++index) {
+            const Run run = read_run(argv[index]);
+            runs_by_peer[peer_of(run)].push_back(run);
+        }
+        std::cout << render(report_of(runs_by_peer), std::string_view{argv[1]} == "markdown"
+                                                         ? Format::markdown
+                                                         : Format::text);
+    } catch (const std::exception& error) {
+        std::cerr << "peers_table: " << printable(error.what()) << '\n';
+        return exit_bad_input;
+    }
+}
