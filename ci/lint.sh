@@ -5,7 +5,7 @@ set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 cd "$root"
 
-need_packages "${test_packages[@]}" clang-format-19 clang-tidy-19 shellcheck eslint node-typescript
+need_packages "${test_packages[@]}" clang-format-19 clang-tidy-22 shellcheck eslint node-typescript
 
 # forbid PATTERN FOLDER...
 forbid() {
@@ -22,7 +22,7 @@ forbid 'harness/(measure|benchmarks|report|runs|compare|history)/' harness/{stat
 forbid 'harness/(measure|benchmarks|report|cli)/' harness/{runs,compare,history}
 forbid 'harness/(measure|benchmarks|stats/[^v])' harness/report  # It may name verdicts.
 
-shellcheck --external-sources ci/*.sh .ci/run
+shellcheck --external-sources ci/*.sh .ci/run tests/package/*.sh
 if command -v actionlint >/dev/null; then actionlint; fi
 
 NODE_PATH=/usr/share/nodejs /usr/bin/eslint --format unix harness/report/filter.js
@@ -33,6 +33,9 @@ find "${sources[@]}" \( -name '*.[ch]pp' -o -name '*.cu' \) -print0 | xargs -0 c
 
 configure build -DTARE_BENCHMARKS=ON -DTARE_TESTS=ON
 build build --target tare_build_facts
-find "${sources[@]}" -name '*.cpp' -print0 | xargs -0 -n 1 -P "$(nproc)" clang-tidy-19 -p build --quiet 2>&1 |
+# Version 22 passes over system headers, which is most of the time of 19. The files are all that this
+# machine can build: the toolkit's if it has that, and the peers' once ci/peers.sh has run.
+jq --raw-output '.[].file' build/compile_commands.json | sort -u |
+    xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy-22 -p build --quiet 2>&1 |
     sed '/^[0-9]* warnings\? generated\.$/d'
 echo "The linters found nothing."

@@ -11,7 +11,7 @@ run() {
     if "$program" --help >/dev/null 2>&1; then
         "$program" "$@"
     else
-        "$here"/libc/ld-linux* --library-path "$here/libc:$LD_LIBRARY_PATH" "$program" "$@"
+        "$here/libc/ld-linux-x86-64.so.2" --library-path "$here/libc:$LD_LIBRARY_PATH" "$program" "$@"
     fi
 }
 

@@ -97,9 +97,10 @@ template <class Probe, jit::ArgumentCheck fits = jit::fits_by_reference>
                      : bare_ranges<Probe>(workload, iterations);
         return;
     }
+    const jit::Function& function = *workload.function;
     for (std::size_t i = 0; i < iterations; ++i) {
         start_iteration<Probe>();
-        workload.keep(jit::run<Probe>(*workload.function, workload.arguments, {}, fits));
+        workload.keep(jit::run<Probe>(function, workload.arguments, {}, fits));
         if (workload.runs_backward) {
             jit::backward<Probe>(workload.output(0));
         }

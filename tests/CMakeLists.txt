@@ -19,6 +19,12 @@ include(GoogleTest)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_compile_definitions(TARE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 
+# The tests' own code compiles faster so. What they test is optimised as it ships, and so
+# are the tests of the inlined hot path.
+add_compile_options(-O1)
+set_source_files_properties(profiler/conformance_test.cpp profiler/threads_test.cpp profiler/inline_ranges.cpp
+    PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+
 # `cases` is how many cases each property gets.
 function(tare_tests target cases)
     add_executable(${target} ${ARGN})
@@ -44,6 +50,7 @@ tare_tests(profiler_tests 100
     profiler/kernels_test.cpp
     profiler/load_test.cpp
     profiler/memory_test.cpp
+    profiler/net_text_test.cpp
     profiler/net_tracer_test.cpp
     profiler/process_test.cpp
     profiler/schedule_test.cpp

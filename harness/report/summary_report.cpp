@@ -280,8 +280,8 @@ Table make_records(const Summary& summary, const SummaryOptions& options, std::s
             cells.emplace_back(row.measured.*field.member);
             if (options.intervals) {
                 Cell& cell = cells.emplace_back();
-                if (row.corrected) {
-                    cell = (*row.corrected).*field.member;
+                if (const std::optional<Times> corrected = row.corrected) {
+                    cell = (*corrected).*field.member;
                 }
             }
         }

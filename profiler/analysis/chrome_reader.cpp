@@ -199,7 +199,8 @@ private:
         if (format.is_null()) {
             return false;
         }
-        if (text_of(format) != std::to_string(chrome_format_version)) {
+        if (format != chrome_format_version &&
+            text_of(format) != std::to_string(chrome_format_version)) {
             throw std::runtime_error{fmt::format(
                 "this trace has format {}, and this tare reads format {}. Use a newer tare",
                 text_of(format), chrome_format_version)};

@@ -17,7 +17,6 @@ public:
     ChromeWriter(const TraceSource& trace, const Sink& sink) : trace_{trace}, sink_{sink} {}
     ChromeWriter(const ChromeWriter&) = delete;
     ChromeWriter& operator=(const ChromeWriter&) = delete;
-    virtual ~ChromeWriter() = default;
 
     void thread(const ThreadInfo& thread) override {
         set_lane(thread);

@@ -60,7 +60,8 @@ template <Kind kind, class Payload>
 
 [[gnu::always_inline]] inline OpenRange* innermost_of(OpenRanges& ranges, NameId domain) noexcept {
     for (OpenRange* range = ranges.data() + ranges.size(); range != ranges.data();) {
-        if ((--range)->domain == domain && range->popped_at == 0) {
+        --range;
+        if (range->domain == domain && range->popped_at == 0) {
             return range;
         }
     }

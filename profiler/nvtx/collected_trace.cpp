@@ -34,7 +34,6 @@ public:
         : trace_{trace}, visitor_{visitor} {}
     Unpacker(const Unpacker&) = delete;
     Unpacker& operator=(const Unpacker&) = delete;
-    virtual ~Unpacker() = default;
 
     void thread(const ThreadInfo& thread) override {
         visitor_.thread(thread_ = named(thread));

@@ -105,6 +105,23 @@ private:
     std::int64_t now_ns_ = 0;
 };
 
+/// What Pairing counts, without its spans.
+void count(const Event& event, std::uint64_t& depth, DecodeCounts& counts) {
+    if (ends_range(event.kind)) {
+        depth > 0 ? --depth : ++counts.unmatched_ends;
+    }
+    if (begins_range(event.kind)) {
+        ++depth;
+        ++counts.ranges;
+    } else if (event.kind == Kind::mark) {
+        ++counts.marks;
+    } else if (event.kind == Kind::abandon) {
+        const std::uint64_t abandoned = std::min<std::uint64_t>(depth, event.value);
+        depth -= abandoned;
+        counts.unfinished += abandoned;
+    }
+}
+
 }  // namespace
 
 std::vector<ThreadBlocks> threads_of(const TraceData& trace) {
@@ -168,7 +185,7 @@ DecodeCounts decode(const TraceData& trace, const ThreadBlocks& thread,
             }}
         .run(thread);
     give_until(total);
-    return counts;
+    return counts;  // NOLINT(clang-analyzer-core.StackAddressEscape): it holds only numbers.
 }
 
 DecodeCounts count_spans(const TraceData& trace, std::optional<std::uint32_t> only) {
@@ -178,18 +195,9 @@ DecodeCounts count_spans(const TraceData& trace, std::optional<std::uint32_t> on
             continue;
         }
         std::uint64_t depth = 0;
-        const auto count = [&](const Event& event) {
-            const std::uint64_t abandoned =
-                event.kind == Kind::abandon ? std::min<std::uint64_t>(depth, event.value) : 0;
-            counts.unmatched_ends += ends_range(event.kind) && depth == 0 ? 1U : 0U;
-            depth -= ends_range(event.kind) && depth > 0 ? 1U : abandoned;
-            depth += begins_range(event.kind) ? 1U : 0U;
-            counts.ranges += begins_range(event.kind) ? 1U : 0U;
-            counts.marks += event.kind == Kind::mark ? 1U : 0U;
-            counts.unfinished += abandoned;
-        };
         for (const std::span<const Word> piece : thread.pieces) {
-            for_each_event(piece, trace.setup.decode_name, count);
+            for_each_event(piece, trace.setup.decode_name,
+                           [&](const Event& event) { count(event, depth, counts); });
         }
         counts.unfinished += depth;
     }

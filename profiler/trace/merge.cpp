@@ -47,7 +47,6 @@ public:
     }
     Copier(const Copier&) = delete;
     Copier& operator=(const Copier&) = delete;
-    virtual ~Copier() = default;
 
     void copy(const NamedTrace& part, std::int64_t offset_ns) {
         part_ = &part;

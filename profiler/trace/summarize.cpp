@@ -82,7 +82,6 @@ public:
           cost_{options.intervals ? facts.range_cost_ns : std::nullopt} {}
     Summarizer(const Summarizer&) = delete;
     Summarizer& operator=(const Summarizer&) = delete;
-    virtual ~Summarizer() = default;
 
     void thread(const ThreadInfo& thread) override {
         close_until(0);
