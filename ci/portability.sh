@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: ci/portability.sh [clang] [conda] [aarch64] [minimal]
 # Builds and tests copies of the last commit on the platforms that .ci/run leaves out; all of them by
-# default. Each takes about ten minutes, and minimal needs root.
+# default. Each is a whole build, and minimal needs root.
 set -euo pipefail
 # shellcheck source=ci/setup.sh
 source "$(dirname "$0")/setup.sh"
