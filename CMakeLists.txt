@@ -39,6 +39,10 @@ if(TARE_SANITIZE)
     add_compile_options(-fsanitize=${TARE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${TARE_SANITIZE})
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+    # libstdc++ 12's stable_sort calls a function that it deprecates.
+    add_compile_options(-Wno-deprecated-declarations)
+endif()
 # Private headers are included by their path from here.
 include_directories(${PROJECT_SOURCE_DIR})
 

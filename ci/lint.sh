@@ -31,11 +31,12 @@ NODE_PATH=/usr/share/nodejs /usr/bin/tsc --allowJs --checkJs --noEmit --strict -
 sources=(profiler scenarios harness tests)
 find "${sources[@]}" \( -name '*.[ch]pp' -o -name '*.cu' \) -print0 | xargs -0 clang-format-19 --dry-run --Werror
 
-configure build -DTARE_BENCHMARKS=ON -DTARE_TESTS=ON
-build build --target tare_build_facts
+# File by file, which also shows that each compiles alone.
+configure build-lint -DCMAKE_UNITY_BUILD=OFF -DTARE_BENCHMARKS=ON -DTARE_TESTS=ON -DTARE_PEERS="${TARE_PEERS-}"
+build build-lint --target tare_build_facts
 # Version 22 passes over system headers, which is most of the time of 19. The files are all that this
-# machine can build: the toolkit's if it has that, and the peers' once ci/peers.sh has run.
-jq --raw-output '.[].file' build/compile_commands.json | sort -u |
-    xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy-22 -p build --quiet 2>&1 |
+# machine can build: the toolkit's if it has that, and the peers' if TARE_PEERS names their packages.
+jq --raw-output '.[].file' build-lint/compile_commands.json | sort -u |
+    xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy-22 -p build-lint --quiet 2>&1 |
     sed '/^[0-9]* warnings\? generated\.$/d'
 echo "The linters found nothing."

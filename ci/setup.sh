@@ -70,9 +70,9 @@ need_packages() {
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
-# configure FOLDER [cmake flags]
+# configure FOLDER [cmake flags]: a unity build, which takes half the time.
 configure() {
-    cmake -S "$root" -B "$root/$1" --log-level=WARNING "${@:2}" >&2
+    cmake -S "$root" -B "$root/$1" --log-level=WARNING -DCMAKE_UNITY_BUILD=ON "${@:2}" >&2
 }
 
 # build FOLDER [cmake --build flags]

@@ -156,6 +156,9 @@ target_link_libraries(tare_suite
     INTERFACE $<TARGET_OBJECTS:tare_family>
     PRIVATE tare_bench_ranges tare_strategies fmt::fmt)
 
+# A larger unit would change what is inlined into the loops that are measured.
+set_target_properties(tare_suite PROPERTIES UNITY_BUILD OFF)
+
 if(TARE_HAS_CUDA)
     target_sources(tare_suite PRIVATE benchmarks/cuda.cpp benchmarks/nvtx.cpp)
     target_link_libraries(tare_suite PRIVATE tare::cuda tare_gpu_work tare_nvtx_code tare_nvtx_collector)

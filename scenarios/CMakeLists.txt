@@ -22,4 +22,5 @@ add_library(tare_scenarios STATIC
     models/empty.cpp
     models/lstm.cpp
     workload.cpp)
+set_target_properties(tare_scenarios PROPERTIES UNITY_BUILD OFF)  # How it is inlined is measured.
 target_link_libraries(tare_scenarios PUBLIC tare::tare tare_nets PRIVATE Eigen3::Eigen fmt::fmt)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cerrno>
 #include <charconv>
 #include <cstdlib>
 #include <stdexcept>
@@ -91,16 +92,16 @@ Flags parse_flags(const std::vector<std::string>& arguments) {
 
 void print_help() {
     fmt::print(
-        "bench_profiler measures what profiling costs. Rows are named FAMILY/VARIANT/SCENARIO.\n\n"
-        "  bench_profiler --benchmark_filter=clock\n"
-        "  bench_profiler --benchmark_filter='^ladder/.*/lstm' --benchmark_out=run.json\n\n"
+        "{0} measures what profiling costs. Rows are named FAMILY/VARIANT/SCENARIO.\n\n"
+        "  {0} --benchmark_list_tests\n"
+        "  {0} --benchmark_filter=/deep_wide/ --benchmark_out=run.json\n\n"
         "  --tare_instructions     add instructions per range, counted by Valgrind's Callgrind\n"
         "  --tare_published_lstm   add the scenario lstm_published, at a few minutes a row\n"
         "  --version\n\n"
         "Exit status: 0 if all is well, 1 if a row failed, 2 for bad usage or a filter that "
         "matches nothing.\n\n"
-        "Google Benchmark's flags all work; --benchmark_min_time is {} here unless given:\n",
-        Flags{}.min_seconds);
+        "Google Benchmark's flags all work; --benchmark_min_time is {1} here unless given:\n",
+        program_invocation_short_name, Flags{}.min_seconds);
     benchmark::PrintDefaultHelp();
 }
 

@@ -32,11 +32,7 @@ Family ladder_family(const std::vector<Scenario>& scenarios) {
          step<ClockGettimeClock, BorrowingEvent, true>("const_char"),
          step<detail::SyscallClock, OwningEvent, false>("original_syscall"),
          // The steps above always grow into fresh pages, so this is their like for like.
-         {"tare_fresh",
-          [] {
-              return shipped_subject<PushPopProbe>(
-                  {}, {detail::drain_shipped_pool, detail::drain_shipped_pool});
-          }},
+         {"tare_fresh", fresh_subject<PushPopProbe>},
          {"tare", [] { return shipped_subject<PushPopProbe>(); }},
          {"tare_chained", [] { return shipped_subject<scenarios::ChainProbe>(); }},
          plain_variant("tare_off", &scenarios::iterate<PushPopProbe>)});

@@ -8,11 +8,8 @@ Family linkage_family(const std::vector<Scenario>& scenarios) {
     Family family = profiler_family("linkage", scenarios_named(scenarios, "empty"));
     family.variants.push_back(
         {"executable", [] { return shipped_subject<scenarios::PushPopProbe>(); }});
-    family.variants.push_back({"shared_library", [] {
-                                   return std::make_unique<RecorderSubject>(
-                                       &bare_ranges_in_library, detail::shipped_channel,
-                                       detail::shipped_setup({}, detail::tsc_unavailable()));
-                               }});
+    family.variants.push_back(
+        {"shared_library", [] { return shipped_subject(&bare_ranges_in_library); }});
     return family;
 }
 

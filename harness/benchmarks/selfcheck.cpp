@@ -48,7 +48,8 @@ class StallingAlloc final : public detail::BlockSource {
 public:
     detail::Memory acquire(std::size_t full_bytes) noexcept override {
         spin(stall);
-        return pool_.acquire(full_bytes);
+        const detail::Memory spare = pool_.reuse();
+        return spare.empty() ? pool_.acquire(full_bytes) : spare;
     }
     void release(detail::Memory memory) noexcept override { pool_.release(memory); }
 

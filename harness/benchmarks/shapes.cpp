@@ -11,8 +11,7 @@ Family shapes_family(const std::vector<Scenario>& scenarios) {
         const auto make = [] {
             return std::make_unique<RecorderSubject>(
                 &scenarios::iterate<scenarios::InputsProbe<Strategy>>, detail::shipped_channel,
-                detail::with_shapes<Strategy>(
-                    detail::shipped_setup({}, detail::tsc_unavailable())));
+                detail::with_shapes<Strategy>(default_setup()));
         };
         family.variants.push_back(
             {std::string{Strategy::name}, make, detail::why_unavailable<Strategy>()});

@@ -2,7 +2,7 @@
 
 #include "harness/baselines/caffe2_tracer.hpp"
 #include "harness/benchmarks/family.hpp"
-#include "profiler/trace/decode.hpp"
+#include "harness/measure/recorder_subject.hpp"
 #include "profiler/tracer/net_tracer_state.hpp"
 #include "scenarios/models/models.hpp"
 #include "scenarios/probes.hpp"
@@ -61,15 +61,7 @@ public:
     }
 
     [[nodiscard]] Recorded inspect() const override {
-        Recorded recorded;
-        if (events_ != nullptr) {
-            const detail::DecodeCounts counts = detail::count_spans(*events_);
-            recorded = {counts.ranges - counts.unfinished, events_->dropped_ranges()};
-            for (const detail::Piece& piece : events_->pieces) {
-                recorded.bytes += sizeof(detail::Block) + piece.events.size_bytes();
-            }
-        }
-        return recorded;
+        return events_ != nullptr ? recorded_by_all(*events_) : Recorded{};
     }
 
     void release() override { events_.reset(); }

@@ -160,9 +160,10 @@ private:
                       "Do not count instructions under Valgrind afterwards")
             ->needs(run)
             ->option_text(" ");
-        add_share(command, "--threshold", arguments.options.threshold, "A smaller change is none");
+        add_share(command, "--threshold", arguments.options.threshold,
+                  "A smaller change is none: 5% or 0.05");
         add_share(command, "--noise", arguments.options.noise,
-                  "Drift to allow for where there are too few processes to measure it");
+                  "Drift to allow between two sides with too few processes to measure it");
         CLI::Option* const metric =
             command
                 .add_option("--metric", arguments.options.metric,
@@ -200,7 +201,7 @@ private:
                 ->required();
             if (run_it != history_add_command) {
                 add_share(made.first, "--threshold", made.second.threshold,
-                          "A smaller change is none");
+                          "A smaller change is none: 5% or 0.05");
             }
             made.first.footer(
                 fmt::format("Example: tare history {} --dir history {}", name, example));
@@ -285,7 +286,7 @@ private:
         auto [command, arguments] =
             add(app_, "record", "Run a program that has NVTX ranges, and save them as a trace",
                 record_command);
-        recorded_ = &arguments.command;
+        recorded_ = &arguments.after_dashes;
         command
             .add_option("-o,--output", arguments.out_path,
                         "A .json, .json.gz or .folded file; %r is the rank")

@@ -48,6 +48,7 @@ Outcome merge_command(const MergeArguments& arguments);
 struct RecordArguments {
     std::string out_path = "trace.json";
     std::vector<std::string> command;
+    std::vector<std::string> after_dashes;  ///< The rest of the command.
 };
 Outcome record_command(const RecordArguments& arguments);
 

@@ -34,7 +34,7 @@ Outcome compare_variants(const CompareArguments& arguments, const std::vector<Bu
     const std::string& path = arguments.operands.front();
     const std::vector<Results> processes = read_processes(path);
     const Run run = at_place(path + " (with no second run, its variants are ranked)",
-                             [&] { return run_of(processes); });
+                             [&] { return one_run_of(processes); });
     const std::vector<Ranking> rankings =
         rank_variants(run, arguments.against, arguments.options.threshold);
     const std::vector<CheckedBudget> checked = check_budgets(budgets, processes);
@@ -66,6 +66,10 @@ Outcome compare_command(const CompareArguments& arguments) {
     }
     if (operands > 1 && !arguments.against.empty()) {
         throw std::runtime_error{"--against ranks the variants of one run, and takes no second"};
+    }
+    if (operands == 1 && !arguments.options.metric.empty()) {
+        throw std::runtime_error{
+            "--metric needs two sides. One run's variants are ranked by overhead"};
     }
     const std::vector<Budget> budgets = arguments.budgets_path.empty()
                                             ? std::vector<Budget>{}

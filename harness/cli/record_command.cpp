@@ -90,7 +90,9 @@ void join_parts(const std::vector<Part>& parts, const fs::path& out) {
 }  // namespace
 
 Outcome record_command(const RecordArguments& arguments) {
-    if (arguments.command.empty()) {
+    std::vector<std::string> command = arguments.command;
+    command.insert(command.end(), arguments.after_dashes.begin(), arguments.after_dashes.end());
+    if (command.empty()) {
         throw std::runtime_error{
             "there is no command to record. For example: tare record -o trace.json -- ./app"};
     }
@@ -103,14 +105,13 @@ Outcome record_command(const RecordArguments& arguments) {
     setenv("NVTX_INJECTION64_PATH", collector_path().c_str(), 1);
     setenv(detail::parts_prefix_variable, prefix.c_str(), 1);
 
-    Outcome outcome{"", run_in_foreground(arguments.command)};
+    Outcome outcome{"", run_in_foreground(command)};
     try {
         const std::vector<Part> parts = find_parts(prefix, outcome.warnings);
         if (parts.empty()) {
             outcome.warnings.push_back(fmt::format(
                 "{}{} was not written.",
-                outcome.warnings.empty() ? arguments.command.front() + " made no NVTX call, so "
-                                         : "",
+                outcome.warnings.empty() ? command.front() + " made no NVTX call, so " : "",
                 out.string()));
         } else {
             join_parts(parts, out);

@@ -51,6 +51,7 @@ Outcome table_command(const TableArguments& arguments) {
     }
     if (arguments.format == Format::csv) {
         outcome.output = render_csv(make_records(judged));
+        outcome.warnings = warnings;
     } else if (arguments.format == Format::json) {
         outcome.output = render_json(make_records(judged), warnings);
     }

@@ -48,7 +48,7 @@ Outcome summary_command(const SummaryArguments& arguments) {
     }
     const Table records = make_records(summary, options, limit);
     if (arguments.format == Format::csv) {
-        return {render_csv(records)};
+        return {render_csv(records), exit_ok, report.warnings};
     }
     return {render_json(records, report.warnings, facts_of(summary, options))};
 }

@@ -143,7 +143,7 @@ private:
         const Metric metric = ours != our_metrics().end() ? *ours : metric_named(name);
         Series series{
             row_name(benchmark, metric, metric.kind == Metric::Kind::time), metric, {}, is_retired};
-        bool is_nothing = metric.kind == Metric::Kind::count;
+        bool is_nothing = metric.kind != Metric::Kind::time;
         for (auto& [machine, samples] : machines) {
             for (Sample& sample : samples) {
                 sample.night = night_of[sample.night];

@@ -68,17 +68,9 @@ Record make_record(const std::vector<Results>& processes, const std::string& com
                    const std::string& date) {
     const Context& context = processes.front().context;
     const std::string own_commit = fact_in(context, context_key::commit, "unknown");
-    for (const Results& process : processes) {
-        if (machines_differ(context, process.context)) {
-            throw std::runtime_error{
-                "its files come from different CPUs, and so are not one run. Add them one by one"};
-        }
-        if (commit.empty() &&
-            fact_in(process.context, context_key::commit, "unknown") != own_commit) {
-            throw std::runtime_error{
-                "its files come from different commits, and so are not one run. Add them one by "
-                "one"};
-        }
+    require_one_machine(processes);
+    if (commit.empty()) {
+        require_one_commit(processes);
     }
     const std::optional<Date> measured = parse_date(fact_in(context, context_key::date));
     const std::optional<Date> placed = date.empty() ? measured : parse_date(date);

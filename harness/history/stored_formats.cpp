@@ -13,14 +13,10 @@
 namespace tare::harness {
 namespace {
 
+using detail::json_string;
+
 constexpr int record_version = 1;
 constexpr int acceptance_version = 1;
-
-std::string text(std::string_view plain) {
-    std::string out;
-    detail::append_json_string(out, plain);
-    return out;
-}
 
 std::string number(double value) {
     return std::isfinite(value) ? fmt::format("{:.6g}", value) : "null";
@@ -49,14 +45,15 @@ std::vector<double> numbers_in(const Json& list, std::size_t count) {
 std::string format_row(const RecordRow& row, const std::set<std::string>& counters) {
     const Entry& entry = row.entry;
     std::string out =
-        "{\"name\":" + text(entry.name) + (entry.is_threaded ? ",\"threaded\":true" : "");
+        "{\"name\":" + json_string(entry.name) + (entry.is_threaded ? ",\"threaded\":true" : "");
     if (!entry.error.empty()) {
-        return out + (entry.is_skipped ? ",\"skipped\":" : ",\"error\":") + text(entry.error) + '}';
+        return out + (entry.is_skipped ? ",\"skipped\":" : ",\"error\":") +
+               json_string(entry.error) + '}';
     }
     std::vector<std::string> parts;
     parts.reserve(row.points.size());
     for (const auto& [metric, plain, value] : row.points) {
-        parts.push_back(fmt::format("{}:[{},{},{},{}]", text(metric), number(plain),
+        parts.push_back(fmt::format("{}:[{},{},{},{}]", json_string(metric), number(plain),
                                     number(value.value), number(value.low), number(value.high)));
     }
     out += fmt::format(",\"points\":{{{}}}", fmt::join(parts, ","));
@@ -114,8 +111,9 @@ std::string format_record(const Record& record) {
         "{{\"tare_history\":{},\"commit\":{},\"date\":\"{}\",\"measured\":\"{}\",\n\"machine\":{},"
         "\n\"context\":{},\n"
         "\"counters\":{},\n\"rows\":[\n{}\n]}}\n",
-        record_version, text(record.commit), format_date(record.date), format_date(record.measured),
-        text(record.machine), dump(record.context), dump(counters), fmt::join(rows, ",\n"));
+        record_version, json_string(record.commit), format_date(record.date),
+        format_date(record.measured), json_string(record.machine), dump(record.context),
+        dump(counters), fmt::join(rows, ",\n"));
 }
 
 Record parse_record(std::string_view text) {
@@ -146,9 +144,9 @@ std::string format_acceptance(const Acceptance& acceptance) {
     return fmt::format(
         "{{\"tare_accepted\":{},\"name\":{},\"commit\":{},\"date\":\"{}\",\"change\":{},"
         "\n\"reason\":{}}}\n",
-        acceptance_version, text(acceptance.name), text(acceptance.commit),
+        acceptance_version, json_string(acceptance.name), json_string(acceptance.commit),
         format_date(acceptance.date), number(std::fmin(acceptance.change, 1e300)),
-        text(acceptance.reason));
+        json_string(acceptance.reason));
 }
 
 Acceptance parse_acceptance(std::string_view text) {

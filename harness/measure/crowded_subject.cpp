@@ -11,7 +11,7 @@ namespace tare::harness {
 
 CrowdedSubject::CrowdedSubject()
     : RecorderSubject{&scenarios::iterate<scenarios::PushPopProbe>, detail::shipped_channel,
-                      detail::shipped_setup({}, detail::tsc_unavailable())} {}
+                      default_setup()} {}
 
 void CrowdedSubject::meet(const std::function<Workload()>& make_workload) {
     const int own = sched_getcpu();

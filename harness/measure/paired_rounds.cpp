@@ -91,7 +91,7 @@ double PairedRounds::take_sample(const OnTurn& on_turn) {
     floor_.push_back(totals[floor] / static_cast<double>(floor_turns.size() * floor_pairs));
     steady_ns_ += total(baseline_turns) + total(floor_turns);
     excess_ns_ += excess(baseline_turns) + excess(floor_turns);
-    stop_.push_back(trial_.subject.records() ? (start_ns + stop_ns) / units : 0);
+    stop_.push_back(trial_.subject.has_stop_cost() ? (start_ns + stop_ns) / units : 0);
     return totals[subject];
 }
 

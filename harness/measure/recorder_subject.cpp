@@ -48,4 +48,20 @@ Recorded RecorderSubject::inspect() const {
     return recorded;
 }
 
+Recorded recorded_by_all(const detail::TraceData& trace) {
+    const detail::DecodeCounts counts = detail::count_spans(trace);
+    Recorded recorded{counts.ranges - counts.unfinished, trace.dropped_ranges()};
+    for (const detail::Piece& piece : trace.pieces) {
+        recorded.bytes += sizeof(detail::Block) + piece.events.size_bytes();
+    }
+    return recorded;
+}
+
+std::unique_ptr<RecorderSubject> shipped_subject(Loop loop, const Options& options,
+                                                 RecorderSubject::Hooks hooks) {
+    return std::make_unique<RecorderSubject>(
+        loop, detail::shipped_channel, detail::shipped_setup(options, detail::tsc_unavailable()),
+        hooks);
+}
+
 }  // namespace tare::harness

@@ -40,6 +40,9 @@ private:
     std::shared_ptr<const detail::TraceData> trace_;
 };
 
+/// What every thread recorded, and not the measuring one alone.
+Recorded recorded_by_all(const detail::TraceData& trace);
+
 /// Push and pop on `Recorder`, with blocks from `Source`.
 template <class Recorder, class Source>
 std::unique_ptr<RecorderSubject> strategy_subject() {
@@ -48,19 +51,30 @@ std::unique_ptr<RecorderSubject> strategy_subject() {
         detail::setup_for<Recorder>(detail::immortal<Source>()));
 }
 
+inline detail::Setup default_setup() {
+    return detail::shipped_setup({}, detail::tsc_unavailable());
+}
+
 /// The public API, set up as a tare::Recording with these options would set it up.
+std::unique_ptr<RecorderSubject> shipped_subject(Loop loop, const Options& options = {},
+                                                 RecorderSubject::Hooks hooks = {});
+
 template <class Probe>
-std::unique_ptr<RecorderSubject> shipped_subject(const Options& options = {},
-                                                 RecorderSubject::Hooks hooks = {}) {
-    return std::make_unique<RecorderSubject>(
-        &scenarios::iterate<Probe>, detail::shipped_channel,
-        detail::shipped_setup(options, detail::tsc_unavailable()), hooks);
+std::unique_ptr<RecorderSubject> shipped_subject(const Options& options = {}) {
+    return shipped_subject(&scenarios::iterate<Probe>, options);
+}
+
+/// The same, growing into fresh pages in every sample.
+template <class Probe>
+std::unique_ptr<RecorderSubject> fresh_subject() {
+    return shipped_subject(&scenarios::iterate<Probe>, {},
+                           {detail::drain_shipped_pool, detail::drain_shipped_pool});
 }
 
 /// The shipped push and pop, with blocks from `Source`.
 template <class Source>
 std::unique_ptr<RecorderSubject> source_subject(RecorderSubject::Hooks hooks = {}) {
-    detail::Setup setup = detail::shipped_setup({}, detail::tsc_unavailable());
+    detail::Setup setup = default_setup();
     setup.source = &detail::immortal<Source>();
     return std::make_unique<RecorderSubject>(&scenarios::iterate<scenarios::PushPopProbe>,
                                              detail::shipped_channel, setup, hooks);

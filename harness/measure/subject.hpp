@@ -38,6 +38,8 @@ public:
 
     [[nodiscard]] Loop loop() const { return loop_; }
     [[nodiscard]] virtual bool records() const { return false; }
+    /// Whether the time to start and stop is reported.
+    [[nodiscard]] virtual bool has_stop_cost() const { return records(); }
     /// If not, it has no rare, large cost, and a sample need not fill a block.
     [[nodiscard]] virtual bool grows_by_blocks() const { return records(); }
     /// It records a sample's first iteration, and from there one in this many.

@@ -7,7 +7,6 @@
 
 #include "harness/benchmarks/suite.hpp"
 #include "harness/measure/recorder_subject.hpp"
-#include "profiler/trace/decode.hpp"
 
 namespace tare::harness {
 namespace {
@@ -20,6 +19,7 @@ public:
     explicit OutsideProfiler(const BenchRow& row) : Subject{row.loop}, row_{row} {}
 
     [[nodiscard]] bool records() const override { return row_.recorded != nullptr; }
+    [[nodiscard]] bool has_stop_cost() const override { return true; }
     [[nodiscard]] bool grows_by_blocks() const override { return false; }
     void start(RefillObserver* /*observer*/) override { call(row_.start); }
     void stop() override { call(row_.stop); }
@@ -61,12 +61,7 @@ public:
                           detail::shipped_setup({.clock = clock}, detail::tsc_unavailable())} {}
 
     [[nodiscard]] bool grows_by_blocks() const override { return false; }
-    [[nodiscard]] Recorded inspect() const override {
-        Recorded recorded = RecorderSubject::inspect();
-        const detail::DecodeCounts counts = detail::count_spans(trace());
-        recorded.ranges = counts.ranges - counts.unfinished;
-        return recorded;
-    }
+    [[nodiscard]] Recorded inspect() const override { return recorded_by_all(trace()); }
 };
 
 Workload workload_of(const BenchWorkload& given) {
@@ -96,11 +91,7 @@ Family own_family(const std::vector<Scenario>& scenarios, const detail::Standard
                   scenarios,
                   {plain_variant("no_profiler", loops.no_profiler),
                    plain_variant("control", loops.control),
-                   {"tare", [&loops] {
-                        return std::make_unique<RecorderSubject>(
-                            loops.tare, detail::shipped_channel,
-                            detail::shipped_setup({}, detail::tsc_unavailable()));
-                    }}}};
+                   {"tare", [&loops] { return shipped_subject(loops.tare); }}}};
     std::set<std::string> taken{"no_profiler", "control", "tare"};
     for (const BenchRow& row : rows) {
         check_name(row.name, taken);

@@ -20,5 +20,5 @@ target_include_directories(tare_bench PUBLIC
     $<INSTALL_INTERFACE:${inner}>)
 install(DIRECTORY include/ TYPE INCLUDE)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/scenarios DESTINATION ${inner}
-        FILES_MATCHING PATTERN *.hpp PATTERN gpu EXCLUDE PATTERN models EXCLUDE)
+        FILES_MATCHING PATTERN *.hpp REGEX "/(gpu|models|function_builder.hpp|gradients.hpp|kernels.hpp)$" EXCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/profiler/record/setup.hpp DESTINATION ${inner}/profiler/record)

@@ -125,11 +125,7 @@ int run_peer(int argc, char** argv, const Contender& peer) {
     return run_suite(argc, argv, [&](const std::vector<Scenario>& scenarios) {
         Family ranges = profiler_family("ranges", short_list(scenarios));
         Family shapes = profiler_family("two_shapes", scenarios_named(scenarios, "empty"));
-        ranges.variants.push_back(
-            {"tare_fresh", [] {
-                 return shipped_subject<PushPopProbe>(
-                     {}, {detail::drain_shipped_pool, detail::drain_shipped_pool});
-             }});
+        ranges.variants.push_back({"tare_fresh", fresh_subject<PushPopProbe>});
         for (const Contender& contender : contenders) {
             ranges.variants.push_back({contender.name, [make = contender.make] {
                                            back_free_memory(std::size_t{256} << 20);

@@ -21,13 +21,16 @@ struct Measure {
     const char* row;  ///< With {} for the profiler.
     const char* counter;
     double divisor = 1;
+    const char* ours = "tare";
 };
 
 constexpr double mib = 1 << 20;
-constexpr std::array<Measure, 14> measures{{
-    {"On empty, ns", "ranges/{}/empty", "overhead_ns"},
-    {"On empty, ×floor", "ranges/{}/empty", "floor_ratio"},
-    {"On deep_wide, ns", "ranges/{}/deep_wide", "overhead_ns"},
+constexpr std::array<Measure, 16> measures{{
+    {"On empty, ns", "ranges/{}/empty", "overhead_ns", 1, "tare_fresh"},
+    {"· recycled, ns", "ranges/{}/empty", "overhead_ns"},
+    {"· recycled, ×floor", "ranges/{}/empty", "floor_ratio"},
+    {"On deep_wide, ns", "ranges/{}/deep_wide", "overhead_ns", 1, "tare_fresh"},
+    {"· recycled, ns", "ranges/{}/deep_wide", "overhead_ns"},
     {"Switched off, ns", "ranges/{}_off/empty", "overhead_ns"},
     {"Two shapes, ns", "two_shapes/{}/empty", "overhead_ns"},
     {"Growing, ns", "growth/{}/10m", "overhead_ns"},
@@ -83,7 +86,7 @@ Report report_of(const std::map<std::string, std::vector<Run>>& runs_by_peer) {
             std::array<std::vector<double>, 3> columns;
             for (const Run& run : runs) {
                 const double theirs = columns[0].emplace_back(value_in(run, measure, peer));
-                const double ours = columns[1].emplace_back(value_in(run, measure, "tare"));
+                const double ours = columns[1].emplace_back(value_in(run, measure, measure.ours));
                 columns[2].push_back(theirs >= 0.005 ? ours / theirs : std::nan(""));
             }
             std::ranges::transform(columns, std::back_inserter(cells), span_of);
@@ -93,6 +96,8 @@ Report report_of(const std::map<std::string, std::vector<Run>>& runs_by_peer) {
             {table},
             {"Each tare column is from the runs of the peer to its left. ratio: tare's over the "
              "peer's, run by run.",
+             "recycled: tare reuses its blocks, as it does for two shapes. The peers' figures are "
+             "those of the row above.",
              "Tracy has no capture program attached. It is faster with one, and nothing here "
              "speaks for that."},
             {}};

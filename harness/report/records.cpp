@@ -23,12 +23,6 @@ std::string csv_text(std::string_view text) {
     return out + '"';
 }
 
-std::string json_text(std::string_view text) {
-    std::string out;
-    detail::append_json_string(out, text);
-    return out;
-}
-
 std::string encode(const Cell& cell, std::string (*quote)(std::string_view), const char* nothing) {
     if (const auto* text = std::get_if<std::string>(&cell)) {
         return quote(*text);
@@ -67,22 +61,24 @@ std::string render_json(const Table& table, const std::vector<std::string>& warn
     std::vector<std::string> members(table.columns.size());
     for (const TableRow& row : table.rows) {
         for (std::size_t index = 0; index < members.size(); ++index) {
-            members[index] = json_text(table.columns[index].heading) + ": " +
-                             encode(row.cells.at(index), json_text, "null");
+            members[index] = detail::json_string(table.columns[index].heading) + ": " +
+                             encode(row.cells.at(index), detail::json_string, "null");
         }
         rows.push_back(fmt::format("\n    {{{}}}", fmt::join(members, ", ")));
     }
     std::vector<std::string> quoted;
     quoted.reserve(warnings.size());
     for (const std::string& warning : warnings) {
-        quoted.push_back(json_text(warning));
+        quoted.push_back(detail::json_string(warning));
     }
     std::string out = "{\n";
     for (const auto& [key, value] : facts) {
-        out += fmt::format("  {}: {},\n", json_text(key), encode(value, json_text, "null"));
+        out += fmt::format("  {}: {},\n", detail::json_string(key),
+                           encode(value, detail::json_string, "null"));
     }
-    return out + fmt::format("  {}: [{}\n  ],\n  \"warnings\": [{}]\n}}\n", json_text(list),
-                             fmt::join(rows, ","), fmt::join(quoted, ", "));
+    return out + fmt::format("  {}: [{}\n  ],\n  \"warnings\": [{}]\n}}\n",
+                             detail::json_string(list), fmt::join(rows, ","),
+                             fmt::join(quoted, ", "));
 }
 
 }  // namespace tare::harness

@@ -12,7 +12,7 @@
 namespace tare::harness {
 namespace {
 
-constexpr int width = 720;
+constexpr int chart_width = 720;
 
 constexpr std::array<std::pair<const char*, const char*>, 4> percentiles{
     {{"p50", "p50_ns"}, {"p99", "p99_ns"}, {"p99.9", "p999_ns"}, {"max", "max_ns"}}};
@@ -36,7 +36,7 @@ std::string overhead_chart(const Run& run, const Group& group) {
     if (rows.empty()) {
         return {};
     }
-    Axis x{0, 1, 150, width - 110};
+    Axis x{0, 1, 150, chart_width - 110};
     for (const JudgedRow* judged : rows) {
         x.low = std::fmin(x.low, judged->row["overhead_lo_ns"]);
         x.high = std::fmax(x.high, judged->row["overhead_hi_ns"]);
@@ -62,7 +62,7 @@ std::string overhead_chart(const Run& run, const Group& group) {
             svg_text(std::max(high, x(0)) + 6, y + 4, "start", format_figure(value) + " ns", "ink");
         y += pitch;
     }
-    return svg_element(width, static_cast<int>(bottom) + 28,
+    return svg_element(chart_width, static_cast<int>(bottom) + 28,
                        fmt::format("{} on {}: ns added per {}", group.family, group.scenario,
                                    run.fact(context_key::unit_of + group.family, units::range)),
                        body, true);
@@ -75,7 +75,7 @@ std::string latency_chart(const Group& group) {
         return {};
     }
     const double bottom = std::max(340.0, 60 + label_pitch * static_cast<double>(rows.size()));
-    const Axis x{0, percentiles.size() - 1, 70, width - 190};
+    const Axis x{0, percentiles.size() - 1, 70, chart_width - 190};
     Axis y{12, 0, bottom, 52};
     for (const JudgedRow* judged : rows) {
         y.low = std::fmin(y.low, std::floor(std::log10(std::max(judged->row["p50_ns"], 1.0))));
@@ -112,7 +112,7 @@ std::string latency_chart(const Group& group) {
         body += svg_text(x.to + 54, key + 4, "start", escape_markup(row.variant, 20), "ink");
     }
     return svg_element(
-        width, static_cast<int>(bottom) + 30,
+        chart_width, static_cast<int>(bottom) + 30,
         fmt::format("{} on {}: one iteration, by percentile", group.family, group.scenario), body,
         true);
 }

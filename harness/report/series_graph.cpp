@@ -240,7 +240,8 @@ std::string measure_of(const Series& series) {
     }
     return fmt::format(
         "Profiled {} over {}", series.metric.kind == Metric::Kind::tail ? "p99" : "time",
-        series.name.find("/empty/") != std::string::npos || series.name.starts_with("export/")
+        series.name.find("/empty/") != std::string::npos || series.name.starts_with("export/") ||
+                series.name.starts_with("growth/")
             ? "the floor"
             : "the baseline's");
 }

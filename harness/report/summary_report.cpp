@@ -313,12 +313,12 @@ Facts facts_of(const Summary& summary, const SummaryOptions& options) {
         const std::optional<detail::Straggler> slow = detail::find_straggler(summary);
         facts.emplace_back("straggler", slow ? rank_cell(slow->rank) : Cell{});
     }
+    DeviceKernels all;
     for (const DeviceKernels& each : summary.devices) {
-        const std::string key = fmt::format("{}{}device {} ", detail::rank_title(each.rank),
-                                            each.rank.empty() ? "" : " ", each.device);
-        facts.insert(facts.end(),
-                     {{key + "kernels", count(each.kernels)}, {key + "kernel_ns", each.total_ns}});
+        all.kernels += each.kernels;
+        all.total_ns += each.total_ns;
     }
+    facts.insert(facts.end(), {{"kernels", count(all.kernels)}, {"kernel_ns", all.total_ns}});
     return facts;
 }
 

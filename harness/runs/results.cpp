@@ -8,6 +8,7 @@
 
 #include "harness/runs/benchmark_csv.hpp"
 #include "harness/runs/benchmark_json.hpp"
+#include "harness/runs/platform.hpp"
 #include "harness/runs/text_file.hpp"
 
 namespace tare::harness {
@@ -94,6 +95,32 @@ std::vector<Results> read_processes(const std::filesystem::path& path) {
     return processes;
 }
 
+void require_one_machine(const std::vector<Results>& processes) {
+    for (const Results& process : processes) {
+        if (machines_differ(processes.front().context, process.context)) {
+            throw std::runtime_error{
+                "its files come from different CPUs, and so are not one run. Give them one by one"};
+        }
+    }
+}
+
+void require_one_commit(const std::vector<Results>& processes) {
+    for (const Results& process : processes) {
+        if (fact_in(process.context, context_key::commit, "unknown") !=
+            fact_in(processes.front().context, context_key::commit, "unknown")) {
+            throw std::runtime_error{
+                "its files come from different commits, and so are not one run. Give them one by "
+                "one"};
+        }
+    }
+}
+
+Run one_run_of(const std::vector<Results>& processes) {
+    require_one_machine(processes);
+    require_one_commit(processes);
+    return run_of(processes);
+}
+
 Run run_of(const std::vector<Results>& processes) {
     std::vector<Entry> entries;
     Context context;
@@ -107,7 +134,7 @@ Run run_of(const std::vector<Results>& processes) {
 
 Run read_run(const std::filesystem::path& path) {
     const std::vector<Results> processes = read_processes(path);
-    return at_place(path, [&] { return run_of(processes); });
+    return at_place(path, [&] { return one_run_of(processes); });
 }
 
 }  // namespace tare::harness

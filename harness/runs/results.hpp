@@ -28,7 +28,14 @@ std::vector<Results> read_processes(const std::filesystem::path& path);
 /// The rows of bench_profiler's processes, pooled. Throws std::runtime_error for other programs'.
 Run run_of(const std::vector<Results>& processes);
 
-/// read_processes() and then run_of(). Errors begin with the path.
+/// Each throws std::runtime_error unless the processes agree in that.
+void require_one_machine(const std::vector<Results>& processes);
+void require_one_commit(const std::vector<Results>& processes);
+
+/// run_of() after both of those, for a run that is shown under one heading.
+Run one_run_of(const std::vector<Results>& processes);
+
+/// read_processes() and then one_run_of(). Errors begin with the path.
 Run read_run(const std::filesystem::path& path);
 
 }  // namespace tare::harness

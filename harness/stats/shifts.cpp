@@ -19,7 +19,7 @@ public:
         for (const Segment& segment : segments) {
             for (std::size_t at = segment.begin; at < segment.end; ++at) {
                 const double off = values[at] - segment.level;
-                const double value = segment.level + off - base_;
+                const double value = values[at] - base_;
                 steps_squares_ += off * off;
                 squares_ += value * value;
                 moments_.push_back(moments_.back() + value * static_cast<double>(at - origin_));

@@ -68,7 +68,7 @@ void restart_in_child() noexcept {
     process.mutex.unlock();
 }
 
-void start(Process& process) {
+void start_collecting(Process& process) {
     if (!process.prefix.empty()) {
         return;  // Each shared object initialises NVTX for itself.
     }
@@ -138,6 +138,6 @@ void name_nvtx_thread(std::uint32_t system_id, std::string_view name) noexcept {
 
 // NOLINTNEXTLINE(readability-identifier-naming): NVTX looks for this name.
 extern "C" int InitializeInjectionNvtx2(const void* (*get_export_table)(std::uint32_t id)) {
-    tare::detail::change_process(tare::detail::start);
+    tare::detail::change_process(tare::detail::start_collecting);
     return tare::detail::fill_nvtx_tables(get_export_table) ? 1 : 0;
 }

@@ -1,5 +1,6 @@
 #include "profiler/record/block.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <new>
 #include <utility>
@@ -37,6 +38,10 @@ Block* make_block(Memory memory, BlockSource* source) noexcept {
 }  // namespace
 
 Block* acquire_block(BlockSource& source, std::size_t full_bytes) noexcept {
+    if (Block* const block = make_block(source.reuse(), &source)) {
+        block->is_fresh = false;
+        return block;
+    }
     return make_block(source.acquire(full_bytes), &source);
 }
 
@@ -46,6 +51,17 @@ Block* oversize_block(std::size_t words) noexcept {
 
 Block* snug_block(std::size_t words) noexcept {
     return acquire_block(immortal<SnugSource>(), sizeof(Block) + words * sizeof(Word));
+}
+
+std::size_t touch_steps(Block& block, std::size_t ready, std::size_t needed) noexcept {
+    // Eight pages. A step then comes too seldom to move a range's p99.9, and is over sooner than
+    // the interrupts that set its p99.999.
+    constexpr std::size_t step_bytes = std::size_t{32} * 1024;
+    const std::size_t end = std::min(block.bytes, (needed / step_bytes + 1) * step_bytes);
+    const Memory step = Memory{reinterpret_cast<std::byte*>(&block), end}.subspan(ready);
+    // Most pages of a reused block are there already, and are not worth a system call.
+    block.is_fresh ? populate_pages(step) : touch_by_writing(step);
+    return end;
 }
 
 void release_block(Block* block) noexcept {

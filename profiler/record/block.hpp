@@ -24,6 +24,7 @@ struct Block {
     std::size_t used_words = 0;  ///< Set when the block is sealed.
     std::shared_ptr<void> side_store;
     std::atomic<int> holders{1};
+    bool is_fresh = true;  ///< Its pages have held no block before.
     bool is_last = false;  ///< Its thread has exited.
     ThreadIdentity thread;
 
@@ -40,6 +41,10 @@ Block* acquire_block(BlockSource& source, std::size_t full_bytes) noexcept;
 Block* oversize_block(std::size_t words) noexcept;
 /// On the heap, with no room to spare.
 Block* snug_block(std::size_t words) noexcept;
+
+/// Faults in the block's pages from `ready` on, by whole steps, until more than `needed` bytes are
+/// ready or the block ends. Returns how many are.
+std::size_t touch_steps(Block& block, std::size_t ready, std::size_t needed) noexcept;
 
 /// Lets go of a block, which may be null.
 void release_block(Block* block) noexcept;

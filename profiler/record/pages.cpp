@@ -1,12 +1,10 @@
-#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include <array>
-#include <atomic>
 #include <cstdint>
-#include <string_view>
+#include <fstream>
+#include <string>
 
 #include <tare/detail/pages.hpp>
 
@@ -17,18 +15,6 @@ Memory map_with(int flags, std::size_t bytes) noexcept {
     void* const data =
         mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
     return data != MAP_FAILED ? Memory{static_cast<std::byte*>(data), bytes} : Memory{};
-}
-
-bool kernel_has_huge_pages() noexcept {
-    std::array<char, 64> modes{};
-    const int file = open("/sys/kernel/mm/transparent_hugepage/enabled", O_RDONLY | O_CLOEXEC);
-    if (file < 0) {
-        return false;
-    }
-    const bool was_read = read(file, modes.data(), modes.size() - 1) > 0;
-    close(file);
-    return was_read && getpagesize() == page_bytes &&
-           std::string_view{modes.data()}.find("[never]") == std::string_view::npos;
 }
 
 }  // namespace
@@ -43,13 +29,18 @@ void unmap_pages(Memory memory) noexcept {
     }
 }
 
-bool has_huge_pages() noexcept {
-    // No guarded static, which a fork could catch half made.
-    static constinit std::atomic<int> known{-1};
-    if (known < 0) {
-        known = kernel_has_huge_pages() ? 1 : 0;
+void populate_pages(Memory memory) noexcept {
+    constexpr int populate_write = 23;  // MADV_POPULATE_WRITE, of Linux 5.14 and glibc 2.35.
+    if (!memory.empty() && madvise(memory.data(), memory.size(), populate_write) != 0) {
+        touch_by_writing(memory);
     }
-    return known == 1 && prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0) != 1;
+}
+
+bool has_huge_pages() {
+    std::string modes;
+    std::getline(std::ifstream{"/sys/kernel/mm/transparent_hugepage/enabled"}, modes);
+    return !modes.empty() && modes.find("[never]") == std::string::npos &&
+           getpagesize() == page_bytes && prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0) != 1;
 }
 
 Memory map_huge_page() noexcept {

@@ -145,15 +145,15 @@ void open_hot_path(Cursor& cursor, const Session& session) noexcept {
     }
 }
 
-/// Eight pages. A step then comes too seldom to move a range's p99.9, and is over sooner than the
-/// interrupts that set its p99.999.
-constexpr std::size_t step_bytes = std::size_t{32} * 1024;
-
-/// Touches the block's pages from `ready` on, by whole steps, until `needed` bytes are ready.
-std::size_t touch_steps(Block& block, std::size_t ready, std::size_t needed) noexcept {
-    const std::size_t end = std::min(block.bytes, (needed / step_bytes + 1) * step_bytes);
-    touch_by_writing(Memory{reinterpret_cast<std::byte*>(&block), end}.subspan(ready));
-    return end;
+/// How much of a block that the cursor is about to take is made ready for an event of `words`.
+std::size_t first_step(const Cursor& cursor, Block& block, std::size_t words) noexcept {
+    if (!block.source->is_touched_by_steps()) {
+        return block.bytes;
+    }
+    // The header has touched one page. A thread starts with that alone, as it may need no more.
+    const std::size_t needed = sizeof(Block) + words * sizeof(Word);
+    return !cursor.has_refilled && needed <= page_bytes ? page_bytes
+                                                        : touch_steps(block, page_bytes, needed);
 }
 
 /// Returns false if the rest of the block is too small, or the recording has stopped.
@@ -295,11 +295,7 @@ bool refill(Cursor& cursor, std::size_t words) noexcept {
     // Outside the lock: a slow allocation must not hold up other threads, or the stop.
     Block* const fresh = obtain_block(*claim, cursor.block);
     const std::size_t bytes = fresh != nullptr ? fresh->bytes : 0;
-    // Its first page has the header, and so has been touched.
-    const std::size_t ready =
-        fresh != nullptr && fresh->source->is_touched_by_steps()
-            ? touch_steps(*fresh, page_bytes, sizeof(Block) + words * sizeof(Word))
-            : bytes;
+    const std::size_t ready = fresh != nullptr ? first_step(cursor, *fresh, words) : 0;
     Block* const spare = switch_to(cursor, fresh, ready, claim->bytes, began_ns);
     const bool installed = fresh != nullptr && spare != fresh;
     release_block(spare);

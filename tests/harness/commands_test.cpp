@@ -170,6 +170,7 @@ TEST_F(Commands, SummaryShowsATraceInEveryFormat) {
     EXPECT_THAT(tare(summary + "--tree --format markdown").out, HasSubstr("| · mul | 1 |"));
     EXPECT_THAT(tare(summary + "--group-by shape --format csv").out,
                 HasSubstr("\nmul,\"float[2,3], Scalar\",1,30,30,"));
+    EXPECT_THAT(tare(summary + "--format csv").err, HasSubstr("ends with no range open"));
     EXPECT_THAT(tare(summary + "--limit 1").out, HasSubstr("1 of 3 rows"));
 
     const json rows =
@@ -276,6 +277,21 @@ TEST_F(Commands, TableHasFourFormatsAndTakesSeveralRuns) {
     EXPECT_THAT(tare(table + "--format csv").out,
                 HasSubstr(",alloc/read_touch/empty,alloc,read_touch,empty,measured,"));
     EXPECT_EQ(json::parse(tare(table + table.substr(6) + "--format json").out)["rows"].size(), 8U);
+}
+
+TEST_F(Commands, AFolderIsPooledOnlyIfItIsOneRun) {
+    const json same = json::parse(read_file(fixture("run_format_1.json")));
+    static_cast<void>(scratch.write("a.json", same.dump()));
+    static_cast<void>(scratch.write("b.json", same.dump()));
+    EXPECT_EQ(tare("table .").status, 0);
+    for (const auto& [key, cause] :
+         {std::pair{"cpu_model", "different CPUs"}, {"commit", "different commits"}}) {
+        json other = same;
+        other["context"][key] = "another";
+        static_cast<void>(scratch.write("b.json", other.dump()));
+        EXPECT_THAT(tare("table .").err, HasSubstr(cause));
+        EXPECT_THAT(tare("compare .").err, HasSubstr(cause));
+    }
 }
 
 TEST_F(Commands, TableRefusesBadInputAndPrintsNothing) {

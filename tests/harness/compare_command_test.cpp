@@ -101,6 +101,7 @@ TEST_F(CompareCommand, BadUsageExitsTwoAndSaysWhy) {
              {". .", "holds no .json or .csv"},
              {"a b c", "BASE and NEW"},
              {"a b --threshold lots", "a share such as 5%"},
+             {"a --metric p99_ns", "needs two sides"},
              {"a b --budget 5", "requires --run"},
              {"--run old", "two programs"},
              {"--run old ./none", "./none: cannot be started"},

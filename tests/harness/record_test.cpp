@@ -32,6 +32,10 @@ TEST_F(Record, TheProgramKeepsItsInputOutputAndStatus) {
     EXPECT_THAT(run(R"("$tare" summary t.json --format csv)").out, HasSubstr("\nouter,1,"));
 }
 
+TEST_F(Record, TheProgramMayComeBeforeTheDashes) {
+    EXPECT_EQ(run(R"("$tare" record echo -- --its-flag)").out, "--its-flag\n");
+}
+
 TEST_F(Record, EveryProcessEndsUpInTheOneTrace) {
     EXPECT_EQ(
         run(R"("$tare" record -o t.json.gz -- sh -c '"$app" children; cd /; RANK=3 "$app" wrapper')")

@@ -1,4 +1,9 @@
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <barrier>
 #include <thread>
@@ -177,6 +182,27 @@ TEST_F(Memory, ComesBackWhileAWorkerSitsIdle) {
     static_cast<void>(stop());
     EXPECT_LE(source.held, detail::block_bytes);
     meet.arrive_and_wait();
+}
+
+TEST_F(Memory, AFreshBlockIsFaultedInAsItFills) {
+    if (getpagesize() != detail::page_bytes) {
+        GTEST_SKIP() << "pages here are not of 4 KiB";
+    }
+    const auto resident_pages = [] {
+        std::array<unsigned char, detail::block_bytes / detail::page_bytes> pages{};
+        EXPECT_EQ(mincore(detail::shipped_cursor.block, detail::block_bytes, pages.data()), 0);
+        return std::ranges::count_if(pages, [](unsigned char page) { return (page & 1U) != 0; });
+    };
+    prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+    const Recording recording;
+    detail::drain_shipped_pool();
+    record_tree(100);
+    EXPECT_EQ(resident_pages(), 1);
+    record_tree(1000);
+    EXPECT_EQ(resident_pages(), 8);
+    record_tree(2000);
+    EXPECT_EQ(resident_pages(), 16);
+    prctl(PR_SET_THP_DISABLE, 0, 0, 0, 0);
 }
 
 TEST_F(Memory, TheDefaultHasALimit) {

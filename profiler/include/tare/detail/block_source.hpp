@@ -26,6 +26,9 @@ public:
     virtual Memory acquire(std::size_t full_bytes) noexcept = 0;
     virtual void release(Memory memory) noexcept = 0;
 
+    /// A block that was released earlier, if the source keeps any. It is tried before acquire().
+    virtual Memory reuse() noexcept { return {}; }
+
     /// True if a new block takes over the full one's events, as a vector does, instead of
     /// following.
     [[nodiscard]] virtual bool replaces_full_block() const noexcept { return false; }

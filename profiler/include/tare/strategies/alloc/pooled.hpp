@@ -15,9 +15,11 @@ class PooledAlloc final : public BlockSource {
 public:
     static constexpr std::string_view name = "pooled";
 
-    Memory acquire(std::size_t /*full_bytes*/) noexcept override {
-        const Memory recycled = take();
-        return recycled.empty() ? map_pages(block_bytes) : recycled;
+    Memory acquire(std::size_t /*full_bytes*/) noexcept override { return map_pages(block_bytes); }
+
+    Memory reuse() noexcept override {
+        const std::lock_guard lock{mutex_};
+        return count_ > 0 ? spare_[--count_] : Memory{};
     }
 
     void release(Memory memory) noexcept override {
@@ -32,7 +34,7 @@ public:
 
     /// Returns every spare block to the kernel.
     void drain() noexcept {
-        for (Memory memory = take(); !memory.empty(); memory = take()) {
+        for (Memory memory = reuse(); !memory.empty(); memory = reuse()) {
             unmap_pages(memory);
         }
     }
@@ -41,11 +43,6 @@ public:
     std::mutex& mutex() noexcept { return mutex_; }
 
 private:
-    Memory take() noexcept {
-        const std::lock_guard lock{mutex_};
-        return count_ > 0 ? spare_[--count_] : Memory{};
-    }
-
     std::mutex mutex_;
     std::array<Memory, (std::size_t{16} << 20) / block_bytes> spare_;
     std::size_t count_ = 0;
