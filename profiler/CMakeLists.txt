@@ -11,8 +11,8 @@ add_library(tare SHARED
     formats/chrome_writer.cpp
     formats/folded_writer.cpp
     formats/json_text.cpp
-    formats/lenient_json.cpp
     formats/plain_text.cpp
+    formats/strict_json.cpp
     formats/trace_format.cpp
     kernels/kernel_calls.cpp
     kernels/kernel_report.cpp

@@ -36,7 +36,7 @@ Counters pool(const std::vector<Pass>& passes) {
     Counters counters{{"overhead_ns", overhead.value},
                       {"overhead_lo_ns", overhead.low},
                       {"overhead_hi_ns", overhead.high},
-                      {"p50_ns", spread.p50},
+                      {"p50_ns", passes.size() < samples_needed(0.5) ? 0 : spread.p50},
                       {"max_ns", spread.max},
                       {"stddev_ns", spread.stddev},
                       {"jitter_samples", static_cast<double>(passes.size())},

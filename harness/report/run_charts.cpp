@@ -71,7 +71,8 @@ std::string overhead_chart(const Run& run, const Group& group) {
 std::string latency_chart(const Group& group) {
     constexpr double label_pitch = 16;
     const std::vector<const JudgedRow*> rows = rows_with(group, "p50_ns");
-    if (rows.empty()) {
+    if (std::ranges::none_of(rows,
+                             [](const JudgedRow* judged) { return judged->row["p50_ns"] > 0; })) {
         return {};
     }
     const double bottom = std::max(340.0, 60 + label_pitch * static_cast<double>(rows.size()));

@@ -211,6 +211,7 @@ std::vector<std::string> warnings_of(const Summary& summary) {
         {std::pair{summary.dropped_ranges,
                    "ranges dropped at the memory limit (TARE_MEMORY_LIMIT), whose time is missing "
                    "or counts as their parents' own"},
+         {summary.dropped_marks, "marks that found no room"},
          {summary.dropped_inputs, "ranges whose inputs found no room"},
          {summary.unfinished_ranges,
           "ranges with no end, which are counted up to the last moment that they can have lasted"},
@@ -302,6 +303,7 @@ Facts facts_of(const Summary& summary, const SummaryOptions& options) {
                 {"total_ns", summary.total.measured.total_ns},
                 {"range_cost_ns", summary.range_cost_ns ? Cell{*summary.range_cost_ns} : Cell{}},
                 {"dropped_ranges", count(summary.dropped_ranges)},
+                {"dropped_marks", count(summary.dropped_marks)},
                 {"dropped_inputs", count(summary.dropped_inputs)},
                 {"unfinished_ranges", count(summary.unfinished_ranges)},
                 {"unmatched_ends", count(summary.unmatched_ends)},

@@ -9,7 +9,7 @@
 
 #include <fmt/core.h>
 
-#include "profiler/formats/lenient_json.hpp"
+#include "profiler/formats/strict_json.hpp"
 
 namespace tare::harness {
 namespace {

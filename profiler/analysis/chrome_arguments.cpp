@@ -35,10 +35,13 @@ DeviceTime device_time_from(const Json& time) {
 }
 
 /// Those that are read into the span, and so written again from there.
-bool is_understood(std::string_view key) {
-    constexpr std::array<std::string_view, 10> keys{
-        "Sequence number", "Fwd thread id", "Input Dims", "Input Strides", "Input type",
-        "Concrete Inputs", "depth",         "unfinished", "kernel_call",   "device_time"};
+bool is_understood(std::string_view key, const Json& event) {
+    if (key == "depth") {  // Ours is only on events of no length.
+        return at(event, "ph") != "B" && !(at(event, "dur").is_number() && at(event, "dur") > 0);
+    }
+    constexpr std::array<std::string_view, 9> keys{
+        "Sequence number", "Fwd thread id", "Input Dims",  "Input Strides", "Input type",
+        "Concrete Inputs", "unfinished",    "kernel_call", "device_time"};
     return std::ranges::find(keys, key) != keys.end();
 }
 
@@ -59,7 +62,7 @@ void read_extras(const Json& event, Span& span, LoadedTrace& trace) {
     }
     for (auto member = arguments.begin(); arguments.is_object() && member != arguments.end();
          ++member) {
-        if (!is_understood(member.key())) {
+        if (!is_understood(member.key(), event)) {
             append_json_string(extras.arguments.append(","), member.key());
             extras.arguments.append(":").append(member->dump());
         }
@@ -102,6 +105,21 @@ void read_arguments(const Json& event, std::uint32_t thread, Span& span, LoadedT
         span.inputs = &trace.input_lists.emplace_back(inputs_from(arguments));
     }
     read_extras(event, span, trace);
+}
+
+void add_end_arguments(Span& begin, const Span& end, LoadedTrace& trace) {
+    const auto* const late = static_cast<const Extras*>(end.note);
+    if (late == nullptr || late->arguments.empty()) {
+        return;
+    }
+    Extras extras = begin.note != nullptr ? *static_cast<const Extras*>(begin.note) : Extras{};
+    // Of two members with one key, the parser keeps the later.
+    std::string members = extras.arguments + late->arguments + '}';
+    members.front() = '{';
+    extras.arguments = Json::parse(members).dump();
+    extras.arguments.front() = ',';
+    extras.arguments.pop_back();
+    begin.note = &trace.all_extras.emplace_back(std::move(extras));
 }
 
 }  // namespace tare::detail

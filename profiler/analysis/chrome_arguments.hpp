@@ -17,4 +17,7 @@ std::uint64_t count_of(const Json& value);
 /// Fills in all that an event's `cat` and `args` say of its span on `thread`. The trace keeps it.
 void read_arguments(const Json& event, std::uint32_t thread, Span& span, LoadedTrace& trace);
 
+/// Joins what an `E` or `e` event passes on to its beginning's, as viewers do.
+void add_end_arguments(Span& begin, const Span& end, LoadedTrace& trace);
+
 }  // namespace tare::detail

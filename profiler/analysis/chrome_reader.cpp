@@ -93,6 +93,9 @@ private:
         if (is_new) {
             trace_->tracks.push_back(
                 {{key.first, key.second, thread.is_string() ? text_of(thread) : ""}, {}});
+            if (const Json& process = at(event, "pid"); process.is_string()) {
+                processes_.try_emplace(key.first, text_of(process), "");
+            }
         }
         return found->second;
     }
@@ -180,6 +183,7 @@ private:
             if (Edge* const begun = named != nullptr ? named : innermost(open)) {
                 begun->span.end_ns = edge.span.start_ns;
                 begun->has_ended = true;
+                add_end_arguments(begun->span, edge.span, *trace_);
             } else {
                 ++trace_->known.unmatched_ends;
             }

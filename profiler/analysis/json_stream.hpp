@@ -6,7 +6,7 @@
 #include <streambuf>
 #include <string>
 
-#include "profiler/formats/lenient_json.hpp"
+#include "profiler/formats/strict_json.hpp"
 
 struct gzFile_s;  // NOLINT(readability-identifier-naming): it is zlib's.
 

@@ -6,7 +6,7 @@
 #include <tare/schedule.hpp>
 #include <tare/summary.hpp>
 
-#include "profiler/control/settings.hpp"
+#include "profiler/control/warn.hpp"
 
 namespace tare {
 namespace {

@@ -92,11 +92,6 @@ std::filesystem::path library_folder() {
         .parent_path();
 }
 
-void warn(std::string_view message) noexcept {
-    static_cast<void>(
-        std::fprintf(stderr, "tare: %.*s\n", static_cast<int>(message.size()), message.data()));
-}
-
 Options with_environment(Options options) {
     static const auto memory_limit = read_setting("TARE_MEMORY_LIMIT", parse_memory_limit);
     static const auto when_full = read_setting("TARE_WHEN_FULL", parse_when_full);

@@ -10,6 +10,8 @@
 
 #include <tare/recording.hpp>
 
+#include "profiler/control/warn.hpp"
+
 /// The TARE_* environment variables. Each parser throws std::invalid_argument with the cause.
 namespace tare::detail {
 
@@ -23,9 +25,6 @@ std::string expand_path(std::string_view pattern, long process, int rank);
 
 /// Where this library was loaded from, and so where its companions are.
 std::filesystem::path library_folder();
-
-/// Prints one line on standard error.
-void warn(std::string_view message) noexcept;
 
 /// Empty if the variable is unset.
 inline std::string read_text_setting(const char* name) {

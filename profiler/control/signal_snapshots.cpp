@@ -14,7 +14,7 @@
 #include <tare/detail/shipped.hpp>
 
 #include "profiler/control/quiet_thread.hpp"
-#include "profiler/control/settings.hpp"
+#include "profiler/control/warn.hpp"
 #include "profiler/formats/trace_format.hpp"
 #include "profiler/record/session.hpp"
 
@@ -44,7 +44,7 @@ void save_snapshot(std::string path, int number) {
 }
 
 /// Each request wakes it once, and so does the end.
-void serve(const std::string& path) {
+void serve(std::filesystem::path (*path)()) {
     for (int number = 1;;) {
         if (sem_wait(&wake) != 0) {
             continue;
@@ -53,7 +53,8 @@ void serve(const std::string& path) {
             return;
         }
         try {
-            save_snapshot(path, number++);
+            const int own = number++;
+            save_snapshot(path(), own);
         } catch (const std::exception& error) {
             warn(fmt::format("no snapshot: {}", error.what()));
         }
@@ -70,10 +71,10 @@ void finish_with_main_thread() noexcept {
 
 }  // namespace
 
-void snapshot_on_signal(int signal, const std::filesystem::path& path) noexcept {
+void snapshot_on_signal(int signal, std::filesystem::path (*path)()) noexcept {
     sem_init(&wake, 0, 0);
     try {
-        immortal<Server>().thread = start_quiet_thread([file = path.string()] { serve(file); });
+        immortal<Server>().thread = start_quiet_thread([path] { serve(path); });
         serving = getpid();
         finish_with_main_thread();
         struct sigaction action{};

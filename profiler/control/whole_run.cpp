@@ -100,7 +100,8 @@ bool start_whole_run(WholeRun& run, const char* pattern) noexcept {
         }
         // Whatever became of the trace: a signal with no handler would end the program.
         if (signal) {
-            snapshot_on_signal(*signal, run.path(run.process));
+            // Not expanded yet: the program may still set its rank.
+            snapshot_on_signal(*signal, [] { return immortal<WholeRun>().path(getpid()); });
         }
     } catch (const std::exception& error) {
         warn(fmt::format("the environment's settings are ignored: {}", error.what()));

@@ -9,7 +9,7 @@
 #include <tare/kernels.hpp>
 #include <tare/rank.hpp>
 
-#include "profiler/control/settings.hpp"
+#include "profiler/control/warn.hpp"
 #include "profiler/formats/atomic_file.hpp"
 #include "profiler/formats/plain_text.hpp"
 #include "profiler/trace/source.hpp"

@@ -9,6 +9,7 @@
 #include <map>
 #include <tuple>
 #include <unordered_map>
+#include <unordered_set>
 
 #include <fmt/core.h>
 
@@ -173,15 +174,15 @@ private:
         unfinished_ += span.unfinished ? 1U : 0U;
         auto [known, is_new_name] = names_.try_emplace(span.name);
         if (is_new_name) {
-            known->second = &texts_.try_emplace(demangled(span.name)).first->first;
+            known->second = &*texts_.insert(demangled(span.name)).first;
         }
         const std::string* detail = nullptr;
         if (options_.group_by == GroupBy::thread) {
-            detail = &texts_.try_emplace(thread_).first->first;
+            detail = &*texts_.insert(thread_).first;
         } else if (options_.group_by == GroupBy::rank) {
-            detail = &texts_.try_emplace(rank_).first->first;
+            detail = &*texts_.insert(rank_).first;
         } else if (options_.group_by == GroupBy::shape && span.inputs != nullptr) {
-            detail = &texts_.try_emplace(shape_text(source_.inputs(span))).first->first;
+            detail = &*texts_.insert(shape_text(source_.inputs(span))).first;
         }
         Group& parent =
             options_.group_by == GroupBy::tree && !open_.empty() ? *open_.back().group : root_;
@@ -282,8 +283,7 @@ private:
     std::uint64_t unresolved_ = 0;
     std::uint64_t captured_ = 0;
     std::map<std::string, std::map<int, DeviceTimes>, NaturalOrder> kernels_;
-    std::unordered_map<std::string, bool>
-        texts_;  ///< One copy of each, so that keys are addresses.
+    std::unordered_set<std::string> texts_;  ///< One copy of each, so that keys are addresses.
     std::unordered_map<std::string_view, const std::string*> names_;
     std::map<std::tuple<const std::string*, const std::string*, const Group*>, Group*> by_key_;
     std::deque<Group> groups_;
@@ -312,6 +312,7 @@ Summary summarize_source(const TraceSource& source, const SummaryOptions& option
     Summary summary;
     summary.range_cost_ns = facts.range_cost_ns;
     summary.dropped_ranges = facts.losses.ranges;
+    summary.dropped_marks = facts.losses.marks;
     summary.dropped_inputs = facts.losses.inputs;
     summary.unmatched_ends = facts.unmatched_ends;
     summary.skipped_events = facts.skipped_events;

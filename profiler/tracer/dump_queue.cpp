@@ -3,7 +3,7 @@
 #include <stdexcept>
 
 #include "profiler/control/quiet_thread.hpp"
-#include "profiler/control/settings.hpp"
+#include "profiler/control/warn.hpp"
 #include "profiler/formats/atomic_file.hpp"
 
 namespace tare::detail {

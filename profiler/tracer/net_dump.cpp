@@ -3,7 +3,7 @@
 #include <iterator>
 #include <map>
 
-#include "profiler/control/settings.hpp"
+#include "profiler/control/warn.hpp"
 #include "profiler/formats/chrome_text.hpp"
 #include "profiler/formats/json_text.hpp"
 #include "profiler/trace/decode.hpp"
@@ -20,6 +20,9 @@ constexpr int most_numa_nodes = 999;
 std::uint32_t numa_label(int node, std::uint32_t k) {
     return static_cast<std::uint32_t>(node + 1) * (node < 4 ? 1'000'000'000U : 1'000'000U) + k;
 }
+
+/// Clear of the small numbers that programs give as `.thread`, and of most NUMA labels.
+constexpr std::uint32_t own_lane(std::uint32_t thread) { return 500'000'000 + thread; }
 
 class NetDumpWriter {
 public:
@@ -43,7 +46,7 @@ public:
         label_numa_threads(threads);
         std::uint64_t unfinished = 0;
         for (const ThreadBlocks& thread : threads) {
-            name_lane(thread.identity.number, thread.identity.name.data());
+            name_lane(own_lane(thread.identity.number), thread.identity.name.data());
             linearizer_ = {};
             unfinished += decode(events_, thread, [&](const Span& span) {
                               add(span, thread.identity.number);
@@ -158,7 +161,8 @@ private:
             return;
         }
         const NetEvent event = NetFields::unpack(span.name);
-        std::uint32_t lane = event.thread >= 0 ? static_cast<std::uint32_t>(event.thread) : thread;
+        std::uint32_t lane =
+            event.thread >= 0 ? static_cast<std::uint32_t>(event.thread) : own_lane(thread);
         if (const int node = numa_node_of(event); node >= 0) {
             lane = numa_lanes_.at({node, thread});
         }

@@ -27,6 +27,7 @@ public:
     /// Ends the recording. Null if there is none.
     std::shared_ptr<const TraceData> take_events();
 
+    [[nodiscard]] Sampler& sampler() noexcept { return sampler_; }
     [[nodiscard]] const NetChannel& net() const noexcept { return net_; }
     [[nodiscard]] const NetDescription& description() const { return dumps_->net(); }
 

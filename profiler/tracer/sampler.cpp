@@ -45,10 +45,9 @@ Sampler::Decision Sampler::decide(std::int64_t iteration) {
 
 Sampler::Decision Sampler::decide_by_time() {
     using std::chrono::milliseconds;
-    const milliseconds now = options_.wall_clock
-                                 ? options_.wall_clock()
-                                 : std::chrono::duration_cast<milliseconds>(
-                                       std::chrono::system_clock::now().time_since_epoch());
+    const milliseconds now = wall_clock ? wall_clock()
+                                        : std::chrono::duration_cast<milliseconds>(
+                                              std::chrono::system_clock::now().time_since_epoch());
     std::optional<std::int64_t> slice;
     if (options_.trace_every.count() > 0 && now % options_.trace_every < options_.trace_for) {
         slice = now / options_.trace_every;

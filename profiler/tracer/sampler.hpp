@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include <tare/net_tracer.hpp>
 
 namespace tare::detail {
@@ -16,6 +18,9 @@ public:
     explicit Sampler(const NetTracerOptions& options);
 
     Decision decide(std::int64_t iteration);
+
+    /// The time since the Unix epoch, in place of the system clock's.
+    std::function<std::chrono::milliseconds()> wall_clock;
 
 private:
     Decision decide_by_time();

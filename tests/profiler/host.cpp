@@ -78,6 +78,7 @@ int act(const std::string& what) {
             std::this_thread::yield();
         }
     } else if (what == "signal") {
+        tare::set_rank(5);
         kill(getpid(), SIGUSR1);
     } else if (what == "pthread_exit") {
         pthread_exit(nullptr);

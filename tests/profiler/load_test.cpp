@@ -32,6 +32,33 @@ TEST(Load, FormatOneOpensWhole) {
     EXPECT_EQ(read_file(scratch / "again.json"), read_file(fixture("trace_format_1.json")));
 }
 
+TEST(Load, FormatOneOpensWithItsDevicesRanksAndLosses) {
+    const auto path = fixture("trace_format_1_devices.json");
+    const Trace trace = load_trace(path);
+    const Summary summary = summarize(trace, {GroupBy::rank, SortBy::device});
+    EXPECT_EQ(summary.rows.size(), 4U);
+    EXPECT_EQ(summary.rows.at(0).rank, "3");
+    EXPECT_EQ(summary.rows[0].calls, 1U);
+    EXPECT_EQ(summary.rows[0].device.total_ns, 7000);
+    EXPECT_EQ(summary.captured_device_ranges, 1U);
+    EXPECT_EQ(summary.unresolved_device_ranges, 1U);
+    EXPECT_EQ(summary.dropped_marks, 6U);
+    EXPECT_THAT(kernel_report(trace), HasSubstr("Step_1"));
+    const Scratch scratch;
+    trace.save(scratch / "again.json");
+    EXPECT_EQ(read_file(scratch / "again.json"), read_file(path));
+}
+
+TEST(Load, OtherToolsNamesAndArgumentsSurviveASave) {
+    const Scratch scratch;
+    load(R"([{"ph":"B","name":"a","ts":1,"pid":"CPU functions","args":{"depth":7,"bytes":0}},
+             {"ph":"E","ts":9,"pid":"CPU functions","args":{"bytes":99}}])")
+        .save(scratch / "t.json");
+    const std::string saved = read_file(scratch / "t.json");
+    EXPECT_THAT(saved, HasSubstr(R"({"name":"CPU functions"})"));
+    EXPECT_THAT(saved, HasSubstr(R"({"bytes":99,"depth":7})"));
+}
+
 TEST(Load, RangesThatEndOnOneTickKeepTheirTree) {
     Scripted script;
     script.push("a").push("b").at(10).push("inside").pop().pop().push("after b").pop().pop();

@@ -63,8 +63,8 @@ protected:
     Numbers run_at(const Numbers& times) {
         std::chrono::milliseconds now{};
         options.sampling = NetSampling::global_timeslice;
-        options.wall_clock = [&now] { return now; };
         NetTracer tracer{net, {}, options};
+        detail::state_of(tracer)->sampler().wall_clock = [&now] { return now; };
         Numbers traced;
         for (const std::int64_t time : times) {
             now = std::chrono::milliseconds{time};
@@ -175,7 +175,7 @@ TEST_F(NetTracing, AnEventHasItsOperatorsFactsAndItsTextIntact) {
     EXPECT_EQ(events[1]["cat"], odd + '2');
     EXPECT_EQ(events[1]["args"], (json{{"op_id", 9}}));
     EXPECT_EQ(events[2]["name"], "n/a");
-    EXPECT_EQ(events[2]["tid"], detail::this_thread_number());
+    EXPECT_EQ(events[2]["tid"], 500'000'000 + detail::this_thread_number());
 }
 
 TEST_F(NetTracing, NothingIsEvaluatedUnlessItIsRecorded) {

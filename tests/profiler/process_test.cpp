@@ -107,8 +107,8 @@ TEST_F(Process, ASignalSavesASnapshotWithTheOpenRanges) {
 }
 
 TEST_F(Process, ASnapshotThatWasAskedForIsFinishedBeforeTheExit) {
-    EXPECT_EQ(host("TARE_TRACE=t.json TARE_SNAPSHOT_SIGNAL=USR1", "signal").status, 0);
-    EXPECT_THAT(saved("t.snapshot-1.json"), StartsWith("before main main"));
+    EXPECT_EQ(host("TARE_TRACE=t%r.json TARE_SNAPSHOT_SIGNAL=USR1", "signal").status, 0);
+    EXPECT_THAT(saved("t5.snapshot-1.json"), StartsWith("before main main"));
     EXPECT_EQ(scratch.files(), 2);
 }
 

@@ -4,7 +4,6 @@
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -23,6 +22,7 @@ class NetTracer;
 
 namespace detail {
 class NetTracerState;
+struct Untraced {};
 NetTracerState* state_of(NetTracer& tracer) noexcept;
 }  // namespace detail
 
@@ -51,8 +51,6 @@ struct NetTracerOptions {
     std::chrono::milliseconds trace_for{1000};
     /// Writes whole microseconds, moved apart so that no event has a length of zero.
     bool linearize = false;
-    /// The time since the Unix epoch, for time slices. By default the system clock's.
-    std::function<std::chrono::milliseconds()> wall_clock{};
     /// The clock, and the limit on what is held between dumps. It may have no `mode`.
     Options recording{};
 };
@@ -99,7 +97,7 @@ private:
 class NetEventGuard {
 public:
     // NOLINTNEXTLINE(clang-analyzer-optin.cplusplus.UninitializedObject): see the members.
-    NetEventGuard() noexcept {}
+    explicit NetEventGuard(detail::Untraced /*for the macro*/) noexcept {}
     [[gnu::always_inline]] NetEventGuard(const NetTracer& tracer, const NetEvent& event) noexcept
         : outer_{detail::net_thread.innermost}, began_{tracer.traced()}, is_cancelled_{false} {
         if (began_ == detail::off) {
@@ -156,6 +154,6 @@ private:
     const ::tare::NetEventGuard TARE_DETAIL_JOIN(tare_net_event_, __COUNTER__) = \
         __builtin_expect((tracer).is_tracing() && (condition), false)            \
             ? ::tare::NetEventGuard{(tracer), ::tare::NetEvent{__VA_ARGS__}}     \
-            : ::tare::NetEventGuard {}
+            : ::tare::NetEventGuard(::tare::detail::Untraced{})
 #endif
 #define TARE_NET_EVENT(tracer, ...) TARE_NET_EVENT_IF(true, tracer, __VA_ARGS__)

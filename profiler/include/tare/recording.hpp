@@ -15,6 +15,7 @@ class BackEnd;
 }
 
 /// What a recording does beyond timing ranges on the CPU: cuda_mode(), nvtx_mode(), or nothing.
+/// Only copy one or leave it null: its type may change.
 using Mode = std::shared_ptr<const detail::BackEnd>;
 
 /// Both TSC clocks fall back to `monotonic` where the TSC cannot be trusted; the trace says so.

@@ -72,6 +72,7 @@ struct Summary {
     /// The trace's own calibration. Other tools' traces have none.
     std::optional<double> range_cost_ns;
     std::uint64_t dropped_ranges = 0;
+    std::uint64_t dropped_marks = 0;
     std::uint64_t dropped_inputs = 0;  ///< Ranges that are here without theirs.
     std::uint64_t unfinished_ranges = 0;
     std::uint64_t unmatched_ends = 0;

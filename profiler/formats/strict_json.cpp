@@ -1,4 +1,4 @@
-#include "profiler/formats/lenient_json.hpp"
+#include "profiler/formats/strict_json.hpp"
 
 #include <algorithm>
 #include <stdexcept>

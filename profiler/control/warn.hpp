@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdio>
+#include <string_view>
+
+namespace tare::detail {
+
+/// Prints one line on standard error.
+inline void warn(std::string_view message) noexcept {
+    static_cast<void>(
+        std::fprintf(stderr, "tare: %.*s\n", static_cast<int>(message.size()), message.data()));
+}
+
+}  // namespace tare::detail
