@@ -48,6 +48,8 @@ include_directories(${PROJECT_SOURCE_DIR})
 
 find_package(Threads REQUIRED)
 find_package(fmt 9 REQUIRED)
+# Newer versions of CMake deprecate the second name.
+set(sqlite $<IF:$<TARGET_EXISTS:SQLite3::SQLite3>,SQLite3::SQLite3,SQLite::SQLite3>)
 
 if(TARE_CUDA STREQUAL AUTO)
     find_package(CUDAToolkit 12 QUIET)

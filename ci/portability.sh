@@ -50,7 +50,7 @@ test_minimal() {
     local builder=$scratch/builder user=$scratch/user
     debootstrap --variant=minbase bookworm "$builder" >/dev/null
     cp -a "$builder" "$user"
-    git clone --quiet --no-hardlinks "$root" "$builder/tare"
+    git clone --quiet "file://$root" "$builder/tare"
     inside "$builder" 'cd /tare && ci/bench.sh --benchmark_filter=clock && ci/test.sh && ci/package.sh'
     cp "$builder"/tare/build/tare*.{deb,tar.gz} "$user"
     rm -rf "$builder/tare/build"

@@ -158,6 +158,9 @@ target_link_libraries(tare_suite
 
 # A larger unit would change what is inlined into the loops that are measured.
 set_target_properties(tare_suite PROPERTIES UNITY_BUILD OFF)
+# GCC 16 does not see that the original's guard takes its address back.
+set_source_files_properties(benchmarks/tracer.cpp
+    PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-dangling-pointer>)
 
 if(TARE_HAS_CUDA)
     target_sources(tare_suite PRIVATE benchmarks/cuda.cpp benchmarks/nvtx.cpp)

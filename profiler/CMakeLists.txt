@@ -87,7 +87,7 @@ if(nlohmann_json_FOUND AND SQLite3_FOUND)
         analysis/database.cpp
         analysis/json_stream.cpp
         analysis/load_trace.cpp)
-    target_link_libraries(tare_analysis PRIVATE fmt::fmt ZLIB::ZLIB nlohmann_json::nlohmann_json SQLite::SQLite3)
+    target_link_libraries(tare_analysis PRIVATE fmt::fmt ZLIB::ZLIB nlohmann_json::nlohmann_json ${sqlite})
 endif()
 
 if(TARE_HAS_CUDA)

@@ -57,7 +57,7 @@ tare_tests(profiler_tests 100
     profiler/summary_test.cpp
     profiler/threads_test.cpp
     scenarios/nets_test.cpp)
-target_link_libraries(profiler_tests PRIVATE tare_nets tare_strategies tare::analysis rapidcheck SQLite::SQLite3 ${CMAKE_DL_LIBS})
+target_link_libraries(profiler_tests PRIVATE tare_nets tare_strategies tare::analysis rapidcheck ${sqlite} ${CMAKE_DL_LIBS})
 target_compile_definitions(profiler_tests PRIVATE
     TARE_TEST_HOST="$<TARGET_FILE:test_host>"
     TARE_TEST_PLUGIN="$<TARGET_FILE:test_plugin>")

@@ -8,7 +8,7 @@
 #include <stdexcept>
 
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/benchmarks/library_shim.hpp"
 

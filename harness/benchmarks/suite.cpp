@@ -6,7 +6,7 @@
 #include <set>
 #include <stdexcept>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/benchmarks/flags.hpp"
 #include "harness/benchmarks/out_file.hpp"

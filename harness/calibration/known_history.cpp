@@ -6,7 +6,7 @@
 #include <iostream>
 #include <random>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/history/store.hpp"
 #include "harness/system/files.hpp"

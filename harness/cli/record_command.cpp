@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <stdexcept>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <tare/analysis.hpp>
 #include <tare/rank.hpp>

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/runs/json_document.hpp"
 #include "harness/runs/metric.hpp"

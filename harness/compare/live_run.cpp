@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <system_error>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/compare/program.hpp"
 #include "harness/system/page_cache.hpp"

@@ -5,7 +5,7 @@
 #include <set>
 #include <stdexcept>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/runs/judgement.hpp"
 #include "harness/runs/metric.hpp"

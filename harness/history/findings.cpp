@@ -5,7 +5,7 @@
 #include <span>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/stats/shifts.hpp"
 #include "harness/stats/verdict.hpp"

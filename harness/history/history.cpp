@@ -5,7 +5,7 @@
 #include <numeric>
 #include <tuple>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/runs/platform.hpp"
 

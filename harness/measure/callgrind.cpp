@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <system_error>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/system/process.hpp"
 #include "harness/system/scratch_folder.hpp"

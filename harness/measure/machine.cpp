@@ -6,7 +6,7 @@
 #include <fstream>
 #include <thread>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "build_facts.hpp"
 #include "harness/measure/heap.hpp"

@@ -5,7 +5,7 @@
 #include <iostream>
 #include <stdexcept>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <tare/detail/pages.hpp>
 

@@ -7,7 +7,7 @@
 #include <iostream>
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/exit_status.hpp"
 #include "harness/report/format.hpp"

@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "scenarios/models/models.hpp"
 #include "scenarios/probes.hpp"

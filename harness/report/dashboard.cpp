@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/report/history_report.hpp"
 #include "harness/report/html.hpp"

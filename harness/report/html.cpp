@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "filter_script.hpp"
 #include "harness/report/svg.hpp"

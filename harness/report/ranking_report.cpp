@@ -1,6 +1,6 @@
 #include "harness/report/ranking_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/report/change_cells.hpp"
 

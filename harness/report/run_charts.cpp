@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/report/quantity.hpp"
 #include "harness/report/svg.hpp"

@@ -6,7 +6,7 @@
 #include <functional>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace tare::harness {
 namespace {

@@ -5,7 +5,7 @@
 #include <set>
 #include <span>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/report/history_report.hpp"
 #include "harness/report/quantity.hpp"

@@ -5,7 +5,7 @@
 #include <charconv>
 #include <span>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/report/quantity.hpp"
 #include "profiler/trace/straggler.hpp"

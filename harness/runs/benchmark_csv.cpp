@@ -6,7 +6,7 @@
 #include <sstream>
 #include <stdexcept>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/runs/csv_table.hpp"
 #include "harness/runs/library_rows.hpp"

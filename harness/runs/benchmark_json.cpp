@@ -4,7 +4,7 @@
 #include <set>
 #include <stdexcept>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/runs/json_document.hpp"
 #include "harness/runs/library_rows.hpp"

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <stdexcept>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/runs/benchmark_csv.hpp"
 #include "harness/runs/benchmark_json.hpp"

@@ -6,7 +6,7 @@
 #include <memory>
 #include <system_error>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "profiler/formats/strict_json.hpp"
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <system_error>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "profiler/formats/atomic_file.hpp"
 

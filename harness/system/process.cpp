@@ -15,7 +15,7 @@
 #include <map>
 #include <system_error>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace tare::harness {
 namespace {

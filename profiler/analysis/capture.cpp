@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "profiler/nvtx/label.hpp"
 #include "profiler/trace/device_lanes.hpp"

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <istream>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "profiler/analysis/json_stream.hpp"
 

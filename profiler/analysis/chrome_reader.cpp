@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <unordered_map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "profiler/analysis/chrome_arguments.hpp"
 #include "profiler/formats/trace_format.hpp"

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <tare/schedule.hpp>
 #include <tare/summary.hpp>

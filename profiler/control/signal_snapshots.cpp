@@ -9,7 +9,7 @@
 #include <csignal>
 #include <thread>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <tare/detail/shipped.hpp>
 

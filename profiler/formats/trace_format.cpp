@@ -6,7 +6,7 @@
 #include <memory>
 #include <stdexcept>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace tare::detail {
 namespace {

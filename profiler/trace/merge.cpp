@@ -6,7 +6,7 @@
 #include <set>
 #include <stdexcept>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "profiler/formats/plain_text.hpp"
 #include "profiler/trace/loaded_trace.hpp"

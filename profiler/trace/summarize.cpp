@@ -11,7 +11,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "profiler/formats/plain_text.hpp"
 #include "profiler/trace/input_text.hpp"

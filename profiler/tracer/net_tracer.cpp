@@ -5,7 +5,7 @@
 #include <mutex>
 #include <stdexcept>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <tare/rank.hpp>
 

@@ -3,7 +3,7 @@
 #include <charconv>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace tare::detail {
 

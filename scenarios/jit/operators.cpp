@@ -4,7 +4,7 @@
 #include <limits>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "scenarios/jit/gradients.hpp"
 #include "scenarios/jit/kernels.hpp"

@@ -1,6 +1,6 @@
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "scenarios/jit/kernels.hpp"
 #include "scenarios/models/models.hpp"

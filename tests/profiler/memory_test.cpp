@@ -185,14 +185,19 @@ TEST_F(Memory, ComesBackWhileAWorkerSitsIdle) {
 }
 
 TEST_F(Memory, AFreshBlockIsFaultedInAsItFills) {
-    if (getpagesize() != detail::page_bytes) {
-        GTEST_SKIP() << "pages here are not of 4 KiB";
-    }
-    const auto resident_pages = [] {
+    const auto resident_in = [](void* block) {
         std::array<unsigned char, detail::block_bytes / detail::page_bytes> pages{};
-        EXPECT_EQ(mincore(detail::shipped_cursor.block, detail::block_bytes, pages.data()), 0);
+        EXPECT_EQ(mincore(block, detail::block_bytes, pages.data()), 0);
         return std::ranges::count_if(pages, [](unsigned char page) { return (page & 1U) != 0; });
     };
+    const auto resident_pages = [&] { return resident_in(detail::shipped_cursor.block); };
+    const detail::Memory trial = detail::map_pages(detail::block_bytes);
+    const bool is_ignored =
+        madvise(trial.data(), trial.size(), 23) == 0 && resident_in(trial.data()) < 64;
+    detail::unmap_pages(trial);
+    if (is_ignored || getpagesize() != detail::page_bytes) {
+        GTEST_SKIP() << "pages are not of 4 KiB, or an emulator ignores MADV_POPULATE_WRITE";
+    }
     prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
     const Recording recording;
     detail::drain_shipped_pool();
