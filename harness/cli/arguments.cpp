@@ -70,8 +70,8 @@ public:
         app_.footer(
             "Examples:\n  tare summary trace.json\n  tare record -o trace.json -- ./app\n  tare "
             "compare --run old/bench new/bench\n  tare compare --help\n\n"
-            "Exit status: 0 if all is well, 1 for a regression, a failed benchmark or a broken "
-            "budget,\n2 for bad input or usage.");
+            "Exit status: 0 if all is well; 1 for a regression, a failed benchmark or a\nbroken "
+            "budget; 2 for bad input or usage.");
         add_table();
         add_compare();
         add_history();
@@ -185,8 +185,7 @@ private:
         add_format(command, arguments.format);
         command.footer(
             "Examples:\n"
-            "  tare compare --run old/bench new/bench --filter clock --budget 60 [-- their own "
-            "arguments]\n"
+            "  tare compare --run old/bench new/bench --filter clock [-- their own flags]\n"
             "  tare compare base.json new.json\n"
             "  tare compare results/reference.json --against tsc");
     }

@@ -42,6 +42,17 @@ std::vector<std::string> lines_of(const std::string& path) {
     return lines;
 }
 
+std::string last_words(const std::filesystem::path& path) {
+    const std::vector<std::string> lines = lines_of(path);
+    std::string line = lines.empty() ? "" : lines.back();
+    // From 1.8 on, the library says this of the only kind of minimum time that 1.7 takes.
+    constexpr std::string_view advice_end = "`30s` for 30-seconds.";
+    if (const std::size_t at = line.rfind(advice_end); at != std::string::npos) {
+        line.erase(0, at + advice_end.size());
+    }
+    return line;
+}
+
 }  // namespace
 
 Program::Program(const std::string& path, std::vector<std::string> arguments, double most_seconds)
@@ -58,10 +69,9 @@ std::string Program::launch(std::vector<std::string> flags) {
     const std::string padding = "TARE_PADDING=" + std::string(random_() % 4096, 'x');
     std::string failure =
         run_process(std::move(flags), {folder_ / "out", folder_ / "err", padding, most_seconds_});
-    if (const std::vector<std::string> said =
-            failure.empty() ? std::vector<std::string>{} : lines_of(folder_ / "err");
+    if (const std::string said = failure.empty() ? "" : last_words(folder_ / "err");
         !said.empty()) {
-        failure += fmt::format(", and last said: {:.200}", said.back());
+        failure += fmt::format(", and last said: {:.200}", said);
     }
     return failure;
 }

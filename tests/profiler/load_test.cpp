@@ -155,7 +155,7 @@ TEST(Load, BadFilesAreRefusedWithTheirCause) {
              {"{\"traceEvents\":[\n\n{]}", "line 3: this is not valid JSON"},
              {std::string(100, '['), "nested more than 64"},
              {"\xFF\xFE[", "UTF-16"},
-             {"\x1F\x8B\x08 no gzip at all", "gzip data is damaged"},
+             {"\x1F\x8B\x08\x01 no gzip at all", "gzip data is damaged"},
              {R"({"traceEvents":[],"otherData":{"tare_format":2}})", "Use a newer tare"}}) {
         EXPECT_THAT([&bad = text] { load(bad); }, ThrowsMessage<std::runtime_error>(AllOf(
                                                       HasSubstr("t.json: "), HasSubstr(cause))));
