@@ -88,7 +88,12 @@ std::string text_of(const Json& value) {
 }
 
 std::uint64_t count_of(const Json& value) {
-    return value.is_number_unsigned() ? value.get<std::uint64_t>() : 0;
+    if (value.is_number_unsigned()) {
+        return value.get<std::uint64_t>();
+    }
+    // Other programs may write 5 again as 5.0 or "5".
+    const Json number = value.is_string() ? Json::parse(text_of(value), nullptr, false) : value;
+    return number.is_number() && number >= 0 && number < 0x1p63 ? number.get<std::uint64_t>() : 0;
 }
 
 void read_arguments(const Json& event, std::uint32_t thread, Span& span, LoadedTrace& trace) {

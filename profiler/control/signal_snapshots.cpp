@@ -12,6 +12,7 @@
 #include <fmt/format.h>
 
 #include <tare/detail/shipped.hpp>
+#include <tare/trace.hpp>
 
 #include "profiler/control/quiet_thread.hpp"
 #include "profiler/control/warn.hpp"

@@ -49,6 +49,15 @@ TEST(Load, FormatOneOpensWithItsDevicesRanksAndLosses) {
     EXPECT_EQ(read_file(scratch / "again.json"), read_file(path));
 }
 
+TEST(Load, CountsOfLossesMayBeSpelledOtherwise) {
+    for (const std::string five : {"5.0", R"("5")"}) {
+        EXPECT_EQ(load(R"({"traceEvents":[],"otherData":{"tare_format":1,"dropped_ranges":)" +
+                       five + "}}")
+                      .dropped_ranges(),
+                  5U);
+    }
+}
+
 TEST(Load, OtherToolsNamesAndArgumentsSurviveASave) {
     const Scratch scratch;
     load(R"([{"ph":"B","name":"a","ts":1,"pid":"CPU functions","args":{"depth":7,"bytes":0}},
