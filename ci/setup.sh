@@ -70,7 +70,7 @@ need_packages() {
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
-# configure FOLDER [cmake flags]: a unity build, which takes half the time.
+# configure FOLDER [cmake flags]: a unity build, which is much quicker.
 configure() {
     cmake -S "$root" -B "$root/$1" --log-level=WARNING -DCMAKE_UNITY_BUILD=ON "${@:2}" >&2
 }
