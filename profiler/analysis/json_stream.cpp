@@ -48,6 +48,10 @@ bool JsonStream::read_more() {
     if (error != Z_OK) {
         throw std::runtime_error{"the gzip data is damaged or cut off"};
     }
+    // zlib 1.3.2 reports no error for a stream that is bad from its first byte.
+    if (got == 0 && bytes_ == 0 && gzdirect(file_.get()) == 0) {
+        throw std::runtime_error{"the gzip data is damaged or holds nothing"};
+    }
     raw_.resize(kept + static_cast<std::size_t>(got));
     if (bytes_ == 0) {
         require_utf8(raw_);
