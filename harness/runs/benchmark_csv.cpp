@@ -24,7 +24,7 @@ std::string heading_of(std::string text) {
 }
 
 bool could_be_number(std::string_view text) {
-    return text.find_first_not_of("0123456789.,+-eE infa") == std::string_view::npos;
+    return text.find_first_not_of("0123456789.,+-eE infa") == npos;
 }
 
 std::string_view line_at(std::string_view text, std::size_t start) {
@@ -43,8 +43,7 @@ Context context_from(std::string_view preamble, char separator) {
     for (std::string line; std::getline(lines, line);) {
         line.erase(line.find_last_not_of(std::string{separator, '\r', '"'}) + 1);
         line.erase(0, line.find_first_not_of('"'));
-        if (const std::size_t size = line.find(" KiB");
-            line.starts_with("  L") && size != std::string_view::npos) {
+        if (const std::size_t size = line.find(" KiB"); line.starts_with("  L") && size != npos) {
             const std::size_t digits = line.rfind(' ', size - 1);
             std::string& caches = context[context_key::caches];
             caches += fmt::format("{}{}{} KiB", caches.empty() ? "" : ", ", line.substr(2, 2),
@@ -52,7 +51,7 @@ Context context_from(std::string_view preamble, char separator) {
         } else if (const std::string_view opening = "Run on ("; line.starts_with(opening)) {
             context[context_key::cpu_count] =
                 line.substr(opening.size(), line.find(' ', opening.size()) - opening.size());
-        } else if (const std::size_t colon = line.find(": "); colon != std::string_view::npos) {
+        } else if (const std::size_t colon = line.find(": "); colon != npos) {
             context.try_emplace(line.substr(0, colon), line.substr(colon + 2));
         } else if (line.size() >= 19 && line[4] == '-' && line[13] == ':') {
             context.try_emplace(context_key::date, line);
@@ -191,14 +190,12 @@ void warn_of_namesakes(Results& results) {
 std::size_t find_benchmark_csv(std::string_view text) {
     for (std::size_t start = 0; start < text.size(); start += line_at(text, start).size() + 1) {
         const std::string line = heading_of(std::string{line_at(text, start).substr(0, 4096)});
-        if (line.find("real_time") != std::string_view::npos &&
-            line.find("time_unit") != std::string_view::npos &&
-            line.find(':') > line.find("real_time") &&
-            line.find(separator_of(line)) != std::string_view::npos) {
+        if (line.find("real_time") != npos && line.find("time_unit") != npos &&
+            line.find(':') > line.find("real_time") && line.find(separator_of(line)) != npos) {
             return start;
         }
     }
-    return std::string_view::npos;
+    return npos;
 }
 
 Results parse_benchmark_csv(std::string_view text, std::size_t start) {

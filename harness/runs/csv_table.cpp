@@ -17,7 +17,7 @@ std::string take_quoted(std::string_view& text) {
     for (;; field += '"') {
         const std::size_t close = text.find('"', 1);
         field += text.substr(1, close - 1);
-        text.remove_prefix(close == std::string_view::npos ? text.size() : close + 1);
+        text.remove_prefix(close == npos ? text.size() : close + 1);
         if (!text.starts_with('"')) {
             return field;
         }
@@ -34,10 +34,10 @@ bool could_group(std::string_view text, char mark) {
     const std::size_t first = text.find(mark);
     const std::size_t sign = text.starts_with('-') ? 1 : 0;
     if (first == sign || first > sign + 3 || text[sign] == '0' ||
-        text.find_first_of("eE") != std::string_view::npos) {
+        text.find_first_of("eE") != npos) {
         return false;
     }
-    for (std::size_t at = first; at != std::string_view::npos; at = text.find(mark, at + 1)) {
+    for (std::size_t at = first; at != npos; at = text.find(mark, at + 1)) {
         if (std::min(text.size(), text.find_first_not_of("0123456789", at + 1)) != at + 4) {
             return false;
         }
@@ -59,7 +59,7 @@ std::vector<CsvRecord> split_csv(std::string_view text, char separator, std::siz
             line += static_cast<std::size_t>(std::ranges::count(field, '\n'));
             const std::size_t stop = text.find_first_of(ends);
             field += text.substr(0, stop);
-            record.is_open = stop == std::string_view::npos;
+            record.is_open = stop == npos;
             end = record.is_open ? '\n' : text[stop];
             text.remove_prefix(record.is_open ? text.size() : stop + 1);
             text.remove_prefix(end == '\r' && text.starts_with('\n') ? 1 : 0);
@@ -75,12 +75,10 @@ std::vector<CsvRecord> split_csv(std::string_view text, char separator, std::siz
 void CsvNumbers::learn(std::string_view text) {
     text = trimmed(text);
     const std::size_t last = text.find_last_of(".,");
-    if (last == std::string_view::npos ||
-        text.find_first_not_of("0123456789.,+-eE") != std::string_view::npos) {
+    if (last == npos || text.find_first_not_of("0123456789.,+-eE") != npos) {
         return;
     }
-    const bool has_both =
-        text.find('.') != std::string_view::npos && text.find(',') != std::string_view::npos;
+    const bool has_both = text.find('.') != npos && text.find(',') != npos;
     if (has_both || !could_group(text, text[last])) {
         (text[last] == '.' ? saw_decimal_point_ : saw_decimal_comma_) = true;
     }
@@ -89,9 +87,8 @@ void CsvNumbers::learn(std::string_view text) {
 double CsvNumbers::read(std::string_view text) const {
     text = trimmed(text);
     std::string plain{text};
-    if (text.find_first_of(".,") != std::string_view::npos) {
-        const bool as_written =
-            separator_ != ';' && !saw_decimal_comma_ && text.find(',') == std::string_view::npos;
+    if (text.find_first_of(".,") != npos) {
+        const bool as_written = separator_ != ';' && !saw_decimal_comma_ && text.find(',') == npos;
         if (saw_decimal_point_ == saw_decimal_comma_ && !as_written) {
             throw std::runtime_error{
                 fmt::format("\"{:.40}\" could be read two ways, as the file does not keep to one "
@@ -100,7 +97,7 @@ double CsvNumbers::read(std::string_view text) const {
                             text)};
         }
         const char grouping = saw_decimal_comma_ ? '.' : ',';
-        if (text.find(grouping) != std::string_view::npos && could_group(text, grouping)) {
+        if (text.find(grouping) != npos && could_group(text, grouping)) {
             std::erase(plain, grouping);
         }
         std::ranges::replace(plain, saw_decimal_comma_ ? ',' : '.', '.');

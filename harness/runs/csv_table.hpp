@@ -6,6 +6,8 @@
 
 namespace tare::harness {
 
+inline constexpr std::size_t npos = std::string_view::npos;
+
 struct CsvRecord {
     std::size_t line;
     std::vector<std::string> fields{};
