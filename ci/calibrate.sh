@@ -1,16 +1,20 @@
 #!/usr/bin/env bash
-# Usage: ci/calibrate.sh [idle] [busy]
-# Measures how often tare compare and Google Benchmark's compare.py are right about differences that
-# are known, with the other cores idle or busy. Each takes half an hour, and prints Markdown rows.
+# Usage: ci/calibrate.sh [tables] [idle] [busy]
+# Measures how often tare is right about differences that are known, and prints Markdown tables.
+#   tables       The ties and intervals of one run's tables, in five minutes.
+#   idle, busy   tare compare beside Google Benchmark's compare.py, with the other cores idle or
+#                busy, in half an hour each.
 set -euo pipefail
 # shellcheck source=ci/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-(($# > 0)) || set -- idle busy
-for load in "$@"; do
-    [[ $load == idle || $load == busy ]] || fail "expected idle or busy, not $load"
+(($# > 0)) || set -- tables idle busy
+loads=()
+for part in "$@"; do
+    [[ $part =~ ^(tables|idle|busy)$ ]] || fail "expected tables, idle or busy, not $part"
+    [[ $part == tables ]] || loads+=("$part")
 done
-need_packages "${bench_packages[@]}" libbenchmark-tools python3-scipy jq
+need_packages "${bench_packages[@]}" ${loads:+libbenchmark-tools python3-scipy jq}
 configure build -DCMAKE_BUILD_TYPE=Release -DTARE_BENCHMARKS=ON
 build build --target calibration
 make_scratch
@@ -64,10 +68,25 @@ trial() {
         "$scratch/tries"
 }
 
+# agreement KIND RUNS PROGRAM FILTER
+agreement() {
+    echo "tables: $2 runs of $1" >&2
+    for ((run = 0; run < $2; ++run)); do
+        "$3" --benchmark_filter="$4" --benchmark_out="$scratch/$1-$run.json" >/dev/null
+    done
+    "$root/build/calibration/agreement" "$1" "$scratch/$1"-*.json
+}
+
+if [[ " $* " == *" tables "* ]]; then
+    agreement copies 20 "${known}_copies" '/(first|second|dearer)/'
+    agreement clocks 10 "$root/build/bench_profiler" clock
+fi
+((${#loads[@]} > 0)) || exit 0
+
 cp "$root/build/bench_profiler" "$scratch/"
 echo '| Trial | Other cores | Tries | tare: above zero | tare: slower | compare.py: above zero | compare.py: over 1% |'
 echo '|---|---|--:|--:|--:|--:|--:|'
-for load in "$@"; do
+for load in "${loads[@]}"; do
     for ((core = 1; core < $(nproc); ++core)); do
         if [[ $load == busy ]]; then
             sha256sum /dev/zero &

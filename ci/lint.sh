@@ -18,9 +18,37 @@ forbid 'scenarios/|harness/' profiler
 forbid 'profiler/|fmt/' profiler/include
 forbid 'fmt/' profiler/record
 forbid 'harness/|profiler/' scenarios
-forbid 'harness/(measure|benchmarks|report|runs|compare|history)/' harness/{stats,system}
-forbid 'harness/(measure|benchmarks|report|cli)/' harness/{runs,compare,history}
-forbid 'harness/(measure|benchmarks|stats/[^v])' harness/report  # It may name verdicts.
+
+# A folder of the harness includes only itself and the folders on the lines above its own.
+layers=(
+    'stats system'
+    'runs'
+    'measure'
+    'judge'
+    'live history'
+    'report'
+    'runner include'
+    'baselines'
+    'benchmarks'
+    'peers cli calibration'
+)
+for folder in harness/*/; do
+    [[ " ${layers[*]} " == *" $(basename "$folder") "* ]] || fail "$folder has no place in the layering."
+done
+for index in "${!layers[@]}"; do
+    for folder in ${layers[index]}; do
+        later=" ${layers[*]:index} "
+        later=${later/ $folder / }
+        forbid "harness/(${later// /|})/" "harness/$folder"
+    done
+done
+
+# Each counter's name is spelt in one place. "ranges" is also a family, and a summary has its own keys.
+names=$(sed -n 's/^inline constexpr Counter [a-z0-9_]*{\("[a-z0-9]*_[a-z0-9_]*"\).*/\1/p' harness/runs/counters.hpp)
+if grep -rnF --include='*.[ch]pp' --exclude={counters.hpp,summary_report.cpp} "$names" harness; then
+    echo "Name these counters by the constants of harness/runs/counters.hpp." >&2
+    exit 1
+fi
 
 shellcheck --external-sources ci/*.sh .ci/run tests/package/*.sh
 if command -v actionlint >/dev/null; then actionlint; fi

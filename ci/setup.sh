@@ -75,6 +75,9 @@ configure() {
     cmake -S "$root" -B "$root/$1" --log-level=WARNING -DCMAKE_UNITY_BUILD=ON "${@:2}" >&2
 }
 
+# Without these, ccache passes over every file that uses a precompiled header.
+export CCACHE_SLOPPINESS=pch_defines,time_macros
+
 # build FOLDER [cmake --build flags]
 build() {
     cmake --build "$root/$1" --parallel "$(nproc)" "${@:2}" >&2
@@ -93,11 +96,13 @@ check_out() {
     git -C "$1" checkout --quiet --force --detach "$2"
 }
 
-# build_copy FOLDER TARGET...: builds a copy in its own build/. Copies share ccache's results.
+# build_copy FOLDER TARGET...: builds a copy in its own build/. Copies share ccache's results, which
+# they could not do with precompiled headers.
 build_copy() {
     local root=$1
     local -x CCACHE_BASEDIR=$1
-    configure build -DCMAKE_BUILD_TYPE=Release -DTARE_BENCHMARKS=ON -DTARE_TESTS=OFF &&
+    configure build -DCMAKE_BUILD_TYPE=Release -DTARE_BENCHMARKS=ON -DTARE_TESTS=OFF \
+        -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON &&
         build build --target "${@:2}"
 }
 

@@ -4,41 +4,49 @@ find_package(CLI11 2 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(SQLite3 REQUIRED)
 
-add_library(tare_stats STATIC
-    stats/clock_step.cpp
-    stats/estimate.cpp
-    stats/segments.cpp
-    stats/shifts.cpp
-    stats/spread.cpp
-    stats/verdict.cpp)
+# bench_profiler needs only a part of stats/, runs/, judge/ and report/. Those parts are targets of
+# their own, so that the first table does not wait for the rest to compile.
+add_library(tare_stats STATIC stats/clock_step.cpp stats/estimate.cpp stats/paired.cpp stats/spread.cpp)
 target_link_libraries(tare_stats PRIVATE Boost::headers)
 
-add_library(tare_system STATIC system/files.cpp system/page_cache.cpp system/process.cpp)
+add_library(tare_system STATIC system/cpu_model.cpp system/files.cpp system/page_cache.cpp system/process.cpp)
 target_link_libraries(tare_system PRIVATE tare::tare fmt::fmt)
 
-add_library(tare_runs STATIC
+add_library(tare_judge STATIC
+    runs/counters.cpp
+    judge/judgement.cpp
+    judge/pooling.cpp
+    judge/ties.cpp
+    judge/trust.cpp
+    judge/warnings.cpp)
+target_link_libraries(tare_judge PUBLIC tare_stats PRIVATE fmt::fmt)
+
+add_library(tare_readers STATIC
     runs/benchmark_csv.cpp
     runs/benchmark_json.cpp
+    runs/benchmark_rows.cpp
     runs/csv_table.cpp
     runs/json_document.cpp
-    runs/judgement.cpp
-    runs/library_rows.cpp
-    runs/metric.cpp
     runs/platform.cpp
     runs/results.cpp
-    runs/run.cpp
     runs/text_file.cpp)
-target_link_libraries(tare_runs PUBLIC tare_stats PRIVATE tare::tare fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(tare_readers PUBLIC tare_judge PRIVATE tare::tare fmt::fmt nlohmann_json::nlohmann_json)
 
 add_library(tare_compare STATIC
-    compare/budgets.cpp
-    compare/comparison.cpp
-    compare/live_run.cpp
-    compare/program.cpp
-    compare/ranking.cpp)
-target_link_libraries(tare_compare PUBLIC tare_runs PRIVATE tare_system fmt::fmt nlohmann_json::nlohmann_json)
+    stats/verdict.cpp
+    judge/budgets.cpp
+    judge/comparison.cpp
+    judge/metric.cpp
+    judge/overhead_change.cpp
+    judge/ranking.cpp
+    judge/saved_run.cpp
+    live/live_run.cpp
+    live/program.cpp)
+target_link_libraries(tare_compare PUBLIC tare_readers PRIVATE tare_system fmt::fmt nlohmann_json::nlohmann_json)
 
 add_library(tare_history STATIC
+    stats/segments.cpp
+    stats/shifts.cpp
     history/date.cpp
     history/findings.cpp
     history/history.cpp
@@ -46,8 +54,8 @@ add_library(tare_history STATIC
     history/store.cpp
     history/stored_formats.cpp)
 target_link_libraries(tare_history
-    PUBLIC tare_runs
-    PRIVATE tare_system tare::tare fmt::fmt nlohmann_json::nlohmann_json)
+    PUBLIC tare_compare
+    PRIVATE Boost::headers tare_system tare::tare fmt::fmt nlohmann_json::nlohmann_json)
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/filter.js)
@@ -55,8 +63,19 @@ file(READ report/filter.js script)
 file(CONFIGURE OUTPUT ${generated}/filter_script.hpp
      CONTENT "inline constexpr const char* filter_script = R\"js(@script@)js\";\n" @ONLY)
 
+add_library(tare_tables STATIC
+    report/conclusions.cpp
+    report/overhead_table.cpp
+    report/run_report.cpp
+    report/scenario_table.cpp
+    report/table.cpp
+    report/text.cpp)
+target_link_libraries(tare_tables PUBLIC tare_judge tare::tare PRIVATE fmt::fmt)
+# GCC 12 imagines an overlap when a literal is put before a string.
+target_compile_options(tare_tables PUBLIC $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+
 add_library(tare_report STATIC
-    report/change_cells.cpp
+    report/budget_report.cpp
     report/comparison_report.cpp
     report/dashboard.cpp
     report/history_report.cpp
@@ -65,19 +84,17 @@ add_library(tare_report STATIC
     report/ranking_report.cpp
     report/records.cpp
     report/run_charts.cpp
-    report/run_report.cpp
+    report/run_records.cpp
     report/series_graph.cpp
     report/summary_report.cpp
-    report/svg.cpp
-    report/table.cpp
-    report/text.cpp)
+    report/svg.cpp)
 target_include_directories(tare_report PRIVATE ${generated})
-target_link_libraries(tare_report PUBLIC tare_compare tare_history tare::tare PRIVATE tare_system fmt::fmt)
-# GCC 12 imagines overflows and unset members in a vector of variants that may hold a string.
-target_compile_options(tare_report PRIVATE
-    "$<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overflow;-Wno-maybe-uninitialized>")
-# It also imagines an overlap when a literal is put before a string.
-target_compile_options(tare_report PUBLIC $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+target_link_libraries(tare_report PUBLIC tare_tables tare_history PRIVATE tare_system fmt::fmt)
+foreach(target tare_tables tare_report)
+    # GCC 12 imagines overflows and unset members in a vector of variants that may hold a string.
+    target_compile_options(${target} PRIVATE
+        "$<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overflow;-Wno-maybe-uninitialized>")
+endforeach()
 
 string(TOUPPER "${CMAKE_BUILD_TYPE}" config)
 list(JOIN TARE_LAYOUT_FLAGS " " layout_flags)
@@ -98,45 +115,44 @@ add_library(tare_measure STATIC
     measure/callgrind.cpp
     measure/clock_profile.cpp
     measure/crowded_subject.cpp
+    measure/family_rounds.cpp
     measure/footprint.cpp
     measure/growth.cpp
     measure/heap.cpp
     measure/jitter.cpp
     measure/machine.cpp
-    measure/paired_rounds.cpp
     measure/peak_memory.cpp
     measure/recorder_subject.cpp
+    measure/row_sampler.cpp
+    measure/sample.cpp
     measure/trial.cpp)
 add_dependencies(tare_measure tare_build_facts)
 target_include_directories(tare_measure PRIVATE ${generated})
 if(TARE_SANITIZE OR flags MATCHES -fsanitize=)
     target_compile_definitions(tare_measure PRIVATE TARE_SANITIZED)
 endif()
-target_link_libraries(tare_measure PUBLIC tare_scenarios tare_stats PRIVATE tare_system fmt::fmt Threads::Threads)
+target_link_libraries(tare_measure PUBLIC tare_scenarios tare_judge PRIVATE tare_system fmt::fmt Threads::Threads)
 
-add_library(tare_bench_ranges SHARED benchmarks/in_library.cpp)
+add_library(tare_bench_ranges SHARED benchmarks/linkage_library.cpp)
 target_link_libraries(tare_bench_ranges PRIVATE tare::tare)
 set_target_properties(tare_bench_ranges PROPERTIES INSTALL_RPATH $ORIGIN)
 install(TARGETS tare_bench_ranges)
 
 add_library(tare_runner STATIC
-    benchmarks/flags.cpp
-    benchmarks/out_file.cpp
-    benchmarks/passes.cpp
-    benchmarks/row_benchmark.cpp
-    benchmarks/selection.cpp
-    benchmarks/suite.cpp
-    benchmarks/table_reporter.cpp)
+    runner/flags.cpp
+    runner/measured_run.cpp
+    runner/out_file.cpp
+    runner/publish.cpp
+    runner/scenario_lists.cpp
+    runner/selection.cpp
+    runner/suite.cpp)
 target_compile_definitions(tare_runner PRIVATE TARE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tare_runner PUBLIC tare_measure benchmark::benchmark PRIVATE tare_report fmt::fmt)
+target_link_libraries(tare_runner PUBLIC tare_measure benchmark::benchmark PRIVATE tare_tables fmt::fmt)
 
-include(outside/library.cmake)
+include(runner/library.cmake)
 
-# family.cpp has the baselines' loops, which must be compiled as the other rows' are. The runner
-# calls it, so these are objects and no archive.
-add_library(tare_family OBJECT benchmarks/family.cpp)
-target_link_libraries(tare_family PUBLIC tare_runner)
 add_library(tare_suite STATIC
+    baselines/no_profiler.cpp
     benchmarks/alloc.cpp
     benchmarks/clock.cpp
     benchmarks/correction.cpp
@@ -153,7 +169,6 @@ add_library(tare_suite STATIC
     benchmarks/tracer.cpp)
 target_link_libraries(tare_suite
     PUBLIC tare_runner
-    INTERFACE $<TARGET_OBJECTS:tare_family>
     PRIVATE tare_bench_ranges tare_strategies fmt::fmt)
 
 # A larger unit would change what is inlined into the loops that are measured.
@@ -185,6 +200,8 @@ add_executable(tare_cli
 set_target_properties(tare_cli PROPERTIES OUTPUT_NAME tare)
 target_compile_definitions(tare_cli PRIVATE TARE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tare_cli PRIVATE tare_report tare_system tare::analysis CLI11::CLI11 fmt::fmt)
+
+tare_precompile(executable tare_suite bench_profiler tare_readers tare_compare tare_history tare_report tare_cli)
 
 if(TARE_HAS_CUDA)
     add_dependencies(tare_cli tare_nvtx_collector)

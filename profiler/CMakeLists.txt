@@ -53,6 +53,7 @@ target_include_directories(tare PUBLIC
 target_compile_features(tare PUBLIC cxx_std_20)
 target_compile_options(tare PRIVATE -fno-semantic-interposition -ftls-model=initial-exec)
 target_link_libraries(tare PRIVATE fmt::fmt ZLIB::ZLIB Threads::Threads)
+tare_precompile(library tare)
 # Threads call back into the library when they exit, so dlclose must not unload it.
 target_link_options(tare PRIVATE LINKER:-z,nodelete)
 

@@ -37,9 +37,6 @@ std::vector<float> Workload::computed() const {
 }
 
 std::size_t count_ranges(Workload& workload) {
-    if (workload.own_iteration) {
-        return workload.own_ranges;
-    }
     if (workload.net) {
         return workload.net->size();
     }

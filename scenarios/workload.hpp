@@ -25,7 +25,7 @@ struct Workload {
 
     /// A user's workload, which has ranges of its own and takes no probe.
     std::function<void()> own_iteration{};
-    std::size_t own_ranges = 0;
+    double own_ranges = 0;  ///< The mean number in one iteration.
 
     jit::Stack arguments{};
     /// The model's weights, which the function holds as constants.
@@ -43,7 +43,7 @@ struct Workload {
     [[nodiscard]] std::vector<float> computed() const;
 };
 
-/// Runs one iteration and counts its ranges, with no profiler involved.
+/// Runs one iteration and counts the ranges of its probe, with no profiler involved.
 std::size_t count_ranges(Workload& workload);
 
 /// For a probe that samples iterations.

@@ -102,6 +102,9 @@ target_link_libraries(scenarios_tests PRIVATE tare_scenarios rapidcheck)
 add_executable(broken_suite harness/broken_suite.cpp)
 target_link_libraries(broken_suite PRIVATE tare_suite)
 
+add_executable(own_bench harness/own_bench.cpp)
+target_link_libraries(own_bench PRIVATE tare::bench Threads::Threads)
+
 find_package(benchmark REQUIRED)
 add_executable(scripted_benchmark harness/scripted_benchmark.cpp)
 target_link_libraries(scripted_benchmark PRIVATE benchmark::benchmark)
@@ -113,27 +116,34 @@ add_executable(rank_program harness/rank_program.cpp)
 target_link_libraries(rank_program PRIVATE tare::tare)
 
 tare_tests(harness_tests 100
+    harness/budgets_test.cpp
     harness/commands_test.cpp
     harness/compare_command_test.cpp
     harness/compare_test.cpp
     harness/history_command_test.cpp
     harness/history_test.cpp
+    harness/judgement_test.cpp
     harness/measure_test.cpp
+    harness/pooling_test.cpp
     harness/ranks_test.cpp
     harness/report_test.cpp
     harness/results_test.cpp
-    harness/runs_test.cpp
-    harness/stats_test.cpp)
+    harness/rounds_test.cpp
+    harness/run_report_test.cpp
+    harness/runner_test.cpp
+    harness/stats_test.cpp
+    harness/tables_command_test.cpp)
 target_link_libraries(harness_tests PRIVATE tare_suite tare_report tare_system)
 target_compile_definitions(harness_tests PRIVATE
     TARE_BENCH="$<TARGET_FILE:bench_profiler>"
     TARE_BROKEN_SUITE="$<TARGET_FILE:broken_suite>"
     TARE_GUARDED="$<TARGET_FILE:guarded_program>"
+    TARE_OWN_BENCH="$<TARGET_FILE:own_bench>"
     TARE_RANK_PROGRAM="$<TARGET_FILE:rank_program>"
     TARE_SCRIPTED="$<TARGET_FILE:scripted_benchmark>"
     TARE_SCRIPTS="${PROJECT_SOURCE_DIR}/ci/"
     TARE_COMMAND="$<TARGET_FILE:tare_cli>")
-add_dependencies(harness_tests bench_profiler broken_suite guarded_program rank_program scripted_benchmark tare_cli)
+add_dependencies(harness_tests bench_profiler broken_suite guarded_program own_bench rank_program scripted_benchmark tare_cli)
 
 if(TARE_HAS_CUDA)
     target_sources(harness_tests PRIVATE harness/record_test.cpp)

@@ -6,28 +6,33 @@
 #include <iomanip>
 #include <map>
 #include <mutex>
+#include <span>
 #include <sstream>
 #include <string>
 #include <vector>
 
-#include "harness/measure/subject.hpp"
-#include "scenarios/probes.hpp"
+#include <tare/tare.hpp>
 
 /// The design of InfiniTrain's kernel profiler, on the CPU: start times in a map by name, and for
 /// each call a record of strings with a formatted timestamp. It is here only to be measured.
 namespace tare::harness::infinitrain {
 
-class Profiler final : public Subject {
+class Profiler {
 public:
-    Profiler() : Subject{&scenarios::iterate<Probe>} {}
-
-    [[nodiscard]] bool records() const override { return true; }
-    [[nodiscard]] bool grows_by_blocks() const override { return false; }
-    [[nodiscard]] Recorded inspect() const override {
-        return {.ranges = calls.size(), .bytes = std::span{calls}.size_bytes()};
+    template <class Body>
+    static void range(const Name& name, Body body) {
+        if (depth == 0) {
+            context_name = name.text();
+        }
+        start_call(context_name);
+        body();
+        end_call(context_name);
     }
+
+    static std::size_t recorded() { return calls.size(); }
+    static std::size_t recorded_bytes() { return std::span{calls}.size_bytes(); }
     /// The vector keeps its capacity, as after the original's reset.
-    void release() override { calls.clear(); }
+    static void free_recording() { calls.clear(); }
 
 private:
     using Clock = std::chrono::high_resolution_clock;
@@ -41,18 +46,6 @@ private:
         std::int64_t host_us;
         std::int64_t device_us;
         std::int64_t peak_mb;
-    };
-
-    struct Probe : scenarios::WithoutLinks {
-        template <class Body>
-        void range(const Name& name, Body body) {
-            if (depth == 0) {
-                context_name = name.text();
-            }
-            start_call(context_name);
-            body();
-            end_call(context_name);
-        }
     };
 
     [[gnu::noinline]] static void start_call(const std::string& name) {

@@ -64,7 +64,7 @@ public:
     void prepare() override { forget_heap_pages(); }
 
     /// The original also marks the start here, and so takes this thread's first block outside the
-    /// profiled code. That would hide one refill in each sample, and a sample is one block.
+    /// profiled code. That would hide the one refill that a sample has.
     void start(RefillObserver* refill_observer) override {
         observer = refill_observer;
         enabled = true;
@@ -96,6 +96,8 @@ public:
                 }
             }
             recorded.bytes += std::span{events}.size_bytes();
+            const std::size_t unused = (block_events - events.size() % block_events) % block_events;
+            recorded.unused_share += static_cast<double>(unused) / block_events;
         }
         return recorded;
     }

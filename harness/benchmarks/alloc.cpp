@@ -1,4 +1,4 @@
-#include "harness/benchmarks/family.hpp"
+#include "harness/benchmarks/families.hpp"
 #include "harness/measure/heap.hpp"
 #include "harness/measure/recorder_subject.hpp"
 #include "strategy_list.hpp"
@@ -7,8 +7,6 @@ namespace tare::harness {
 
 Family alloc_family(const std::vector<Scenario>& scenarios) {
     Family family = profiler_family("alloc", scenarios);
-    // The largest block, so that every strategy records the same amount.
-    family.least_sample_bytes = detail::huge_page_bytes;
     detail::AllocStrategies::for_each([&]<class Strategy>() {
         family.variants.push_back(
             {std::string{Strategy::name},

@@ -1,4 +1,4 @@
-#include "harness/benchmarks/family.hpp"
+#include "harness/benchmarks/families.hpp"
 #include "harness/measure/clock_profile.hpp"
 #include "strategy_list.hpp"
 
@@ -7,13 +7,8 @@ namespace {
 
 template <class Clock, class Recorder, class Make>
 Variant clock_variant(std::string_view name, Make make) {
-    return {std::string{name}, make, detail::why_unavailable<Clock>(), [make](Counters& counters) {
-                const ClockProfile profile = profile_clock(*make(), clock_loops<Clock, Recorder>);
-                counters["clock_read_ns"] = profile.read_ns;
-                counters["clock_step_ns"] = profile.step_ns;
-                counters["clock_true_ns"] = profile.true_ns;
-                counters["clock_recorded_ns"] = profile.recorded_ns;
-            }};
+    return {std::string{name}, make, detail::why_unavailable<Clock>(),
+            clock_counters(make, clock_loops<Clock, Recorder>)};
 }
 
 /// A clock as users get it through tare::Options, which is by way of the cold path.

@@ -6,7 +6,7 @@
 
 #include <tare/tare.hpp>
 
-#include "harness/benchmarks/family.hpp"
+#include "harness/benchmarks/families.hpp"
 #include "harness/measure/trial.hpp"
 #include "harness/stats/estimate.hpp"
 
@@ -71,9 +71,10 @@ Variant correction_variant(const char* name, Clock clock) {
         }
         const auto width_ns =
             static_cast<double>(parent.measured.total_ns - parent.corrected->total_ns);
-        return Pass{
-            static_cast<double>(parent.measured.total_ns),
-            {{"ranges", children}, {"baseline_ns", bare_ns}, {"bound_ns", width_ns / children}}};
+        return Sample{static_cast<double>(parent.measured.total_ns),
+                      {{counter::ranges, children},
+                       {counter::baseline_ns, bare_ns},
+                       {counter::bound_ns, width_ns / children}}};
     };
     return {.name = name, .pass = pass, .least_passes = 10};
 }

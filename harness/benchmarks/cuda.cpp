@@ -4,7 +4,7 @@
 
 #include <tare/cuda.hpp>
 
-#include "harness/benchmarks/family.hpp"
+#include "harness/benchmarks/families.hpp"
 #include "profiler/cuda/runtime.hpp"
 #include "scenarios/gpu/spin.hpp"
 #include "scenarios/models/models.hpp"

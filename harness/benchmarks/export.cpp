@@ -6,7 +6,7 @@
 
 #include <tare/tare.hpp>
 
-#include "harness/benchmarks/family.hpp"
+#include "harness/benchmarks/families.hpp"
 #include "harness/measure/peak_memory.hpp"
 #include "harness/system/scratch_folder.hpp"
 #include "profiler/trace/decode.hpp"
@@ -35,7 +35,8 @@ Counters describe(const Trace& trace, std::size_t ranges) {
     for (const detail::Piece& piece : data.pieces) {
         bytes += static_cast<double>(piece.block->bytes);
     }
-    return {{"ranges", ranges}, {"bytes_per_range", bytes / static_cast<double>(ranges)}};
+    return {{counter::ranges, ranges},
+            {counter::bytes_per_range, bytes / static_cast<double>(ranges)}};
 }
 
 /// All of the memory goes back to the kernel, or the smaller size alone would fit in the pool.
@@ -50,7 +51,7 @@ Variant export_variant(const char* name, void (*use)(const Trace&)) {
                 Recording recording{{.memory_limit = detail::no_memory_limit}};
                 record(scenario.size);
                 std::optional<Trace> trace = recording.snapshot();
-                Pass pass{0, describe(*trace, scenario.size)};
+                Sample pass{0, describe(*trace, scenario.size)};
                 if (use != nullptr) {
                     trace = recording.stop();
                 } else {
@@ -58,7 +59,7 @@ Variant export_variant(const char* name, void (*use)(const Trace&)) {
                 }
                 const PeakMemory peak;
                 pass.time_ns = timed([&] { trace ? use(*trace) : stop_and_free(recording); });
-                pass.counters["peak_bytes"] = peak.added_bytes();
+                pass.counters[counter::peak_bytes] = peak.added_bytes();
                 return pass;
             }};
 }

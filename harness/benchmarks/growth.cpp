@@ -1,6 +1,8 @@
 // One long recording, which grows into fresh memory all the way.
 
-#include "harness/benchmarks/family.hpp"
+#include "harness/measure/growth.hpp"
+
+#include "harness/benchmarks/families.hpp"
 #include "harness/measure/heap.hpp"
 #include "harness/measure/recorder_subject.hpp"
 #include "scenarios/models/models.hpp"
@@ -14,14 +16,14 @@ void forget_pages() noexcept {
     forget_heap_pages();
 }
 
-Pass grow(Subject& subject, std::size_t ranges, const Timed& timed) {
+Sample grow(Subject& subject, std::size_t ranges, const Timed& timed) {
     Workload empty = scenarios::make_empty();
-    const Counters mean = time_growth(subject, empty, ranges, timed);
+    Sample sample = time_growth(subject, empty, ranges, timed);
     end_growth(subject, ranges);
-    const Counters tails =
-        time_each_range(subject, &single_ranges<scenarios::PushPopProbe>, empty, ranges);
+    sample.counters.merge(
+        time_each_range(subject, &single_ranges<scenarios::PushPopProbe>, empty, ranges));
     end_growth(subject, ranges);
-    return growth_pass(mean, tails, ranges);
+    return sample;
 }
 
 }  // namespace
@@ -33,15 +35,13 @@ Family growth_family() {
                   .unit = units::fresh_range,
                   .baseline = "no_profiler"};
     detail::AllocStrategies::for_each([&]<class Strategy>() {
-        family.variants.push_back(
-            {.name = std::string{Strategy::name},
-             .unavailable = detail::why_unavailable<Strategy>(),
-             .pass =
-                 [](const Scenario& scenario, const Timed& timed) {
-                     return grow(*source_subject<Strategy>({forget_pages, forget_pages}),
-                                 scenario.size, timed);
-                 },
-             .least_passes = 3});
+        family.variants.push_back({.name = std::string{Strategy::name},
+                                   .unavailable = detail::why_unavailable<Strategy>(),
+                                   .pass = [](const Scenario& scenario, const Timed& timed) {
+                                       return grow(
+                                           *source_subject<Strategy>({forget_pages, forget_pages}),
+                                           scenario.size, timed);
+                                   }});
     });
     return family;
 }

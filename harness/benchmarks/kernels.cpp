@@ -1,5 +1,6 @@
 #include "harness/baselines/infinitrain_profiler.hpp"
-#include "harness/benchmarks/family.hpp"
+#include "harness/benchmarks/families.hpp"
+#include "harness/measure/profiler_adapter.hpp"
 #include "harness/measure/recorder_subject.hpp"
 
 namespace tare::harness {
@@ -18,7 +19,7 @@ struct KernelProbe : scenarios::WithoutLinks {
 Family kernels_family(const std::vector<Scenario>& scenarios) {
     Family family = profiler_family("kernels", short_list(scenarios));
     family.variants.insert(family.variants.end(),
-                           {{"original", [] { return std::make_unique<infinitrain::Profiler>(); }},
+                           {{"original", profiler_subject<infinitrain::Profiler>},
                             {"tare", [] { return shipped_subject<KernelProbe>(); }},
                             plain_variant("tare_off", &scenarios::iterate<KernelProbe>)});
     return family;

@@ -3,7 +3,7 @@
 #include <tare/strategies/clock/syscall.hpp>
 
 #include "harness/baselines/pytorch_2018.hpp"
-#include "harness/benchmarks/family.hpp"
+#include "harness/benchmarks/families.hpp"
 #include "harness/measure/recorder_subject.hpp"
 
 namespace tare::harness {
@@ -32,7 +32,7 @@ Family ladder_family(const std::vector<Scenario>& scenarios) {
          step<ClockGettimeClock, BorrowingEvent, true>("const_char"),
          step<detail::SyscallClock, OwningEvent, false>("original_syscall"),
          // The steps above always grow into fresh pages, so this is their like for like.
-         {"tare_fresh", fresh_subject<PushPopProbe>},
+         {"tare_fresh", fresh_subject},
          {"tare", [] { return shipped_subject<PushPopProbe>(); }},
          {"tare_chained", [] { return shipped_subject<scenarios::ChainProbe>(); }},
          plain_variant("tare_off", &scenarios::iterate<PushPopProbe>)});

@@ -1,5 +1,5 @@
-#include "harness/benchmarks/family.hpp"
-#include "harness/benchmarks/in_library.hpp"
+#include "harness/benchmarks/families.hpp"
+#include "harness/benchmarks/linkage_library.hpp"
 #include "harness/measure/recorder_subject.hpp"
 
 namespace tare::harness {

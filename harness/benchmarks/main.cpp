@@ -1,9 +1,8 @@
-#include "harness/benchmarks/suite.hpp"
+#include "harness/benchmarks/families.hpp"
+#include "harness/runner/suite.hpp"
 
 int main(int argc, char** argv) {
     using namespace tare::harness;
-    // The clock tables come last, and so stay on the screen: the filter "clock" also selects the
-    // ladder's clock_gettime.
     return run_suite(argc, argv, [](const std::vector<Scenario>& scenarios) {
         return std::vector{ladder_family(scenarios),
                            schema_family(scenarios),

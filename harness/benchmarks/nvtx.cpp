@@ -8,7 +8,7 @@
 
 #include <tare/nvtx.hpp>
 
-#include "harness/benchmarks/family.hpp"
+#include "harness/benchmarks/families.hpp"
 #include "harness/measure/recorder_subject.hpp"
 #include "profiler/nvtx/collector.hpp"
 
@@ -89,8 +89,12 @@ struct RegisteredProbe : scenarios::WithoutLinks {
 template <class Base>
 class InNvtxMode final : public Base {
 public:
-    using Base::Base;
+    /// `set_tables` runs before each sample, since the other rows of the table set them too.
+    template <class... Arguments>
+    explicit InNvtxMode(void (*set_tables)() noexcept, Arguments&&... arguments)
+        : Base{std::forward<Arguments>(arguments)...}, set_tables_{set_tables} {}
 
+    void prepare() override { set_tables_(); }
     void start(RefillObserver* observer) override {
         Base::start(observer);
         Labelled::sequence = 0;
@@ -102,24 +106,24 @@ public:
     }
 
 private:
+    void (*set_tables_)() noexcept;
     std::optional<Recording> recording_;
 };
 
 template <class Probe>
 Variant with_no_tool(const char* name) {
     return {name, [] {
-                empty_tables();
-                return std::make_unique<InNvtxMode<Subject>>(&scenarios::iterate<Probe>);
+                return std::make_unique<InNvtxMode<Subject>>(empty_tables,
+                                                             &scenarios::iterate<Probe>);
             }};
 }
 
 template <class Probe>
 Variant collected(const char* name, void (*attach)() noexcept = fill_tables) {
     return {name, [attach] {
-                attach();
-                return std::make_unique<InNvtxMode<RecorderSubject>>(&scenarios::iterate<Probe>,
-                                                                     detail::collector_channel(),
-                                                                     detail::collector_setup());
+                return std::make_unique<InNvtxMode<RecorderSubject>>(
+                    attach, &scenarios::iterate<Probe>, detail::collector_channel(),
+                    detail::collector_setup());
             }};
 }
 

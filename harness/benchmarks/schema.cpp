@@ -1,4 +1,4 @@
-#include "harness/benchmarks/family.hpp"
+#include "harness/benchmarks/families.hpp"
 #include "scenarios/probes.hpp"
 
 namespace tare::harness {

@@ -5,14 +5,14 @@
 
 #include <tare/strategies/alloc/pooled.hpp>
 
-#include "harness/benchmarks/family.hpp"
+#include "harness/benchmarks/families.hpp"
 #include "harness/measure/recorder_subject.hpp"
-#include "harness/stats/estimate.hpp"
 
 namespace tare::harness {
 namespace {
 
 using std::chrono::steady_clock;
+using Nanoseconds = std::chrono::duration<double, std::nano>;
 
 constexpr std::chrono::microseconds delay{1};
 constexpr std::chrono::milliseconds stall{20};
@@ -23,18 +23,14 @@ constexpr std::chrono::milliseconds stall{20};
     }
 }
 
-/// What spin() really takes, which is a little more than it is asked for.
-double time_spin(std::chrono::nanoseconds length, int calls) {
-    std::vector<double> times;
-    for (int batch = 0; batch < 5; ++batch) {
-        const steady_clock::time_point start = steady_clock::now();
-        for (int call = 0; call < calls; ++call) {
-            spin(length);
-        }
-        times.push_back(
-            std::chrono::duration<double, std::nano>{steady_clock::now() - start}.count() / calls);
+/// What a delay really takes, which is a little more than it is asked for.
+double time_delay() {
+    constexpr int calls = 1000;
+    const steady_clock::time_point start = steady_clock::now();
+    for (int call = 0; call < calls; ++call) {
+        spin(delay);
     }
-    return median(times);
+    return Nanoseconds{steady_clock::now() - start}.count() / calls;
 }
 
 struct DelayedNames : detail::InternedNames {
@@ -65,14 +61,15 @@ Family selfcheck_family(const std::vector<Scenario>& scenarios) {
     family.variants.push_back(
         {"delay_per_range", [] { return strategy_subject<Delayed, detail::PooledAlloc>(); },
          detail::tsc_unavailable(),
-         [](Counters& counters) { counters["known_ns"] = time_spin(delay, 1000); }});
+         [](Counters& counters) { counters[counter::known_ns] = time_delay(); }});
     family.variants.push_back({"stall_per_block",
                                [] { return source_subject<StallingAlloc>(); },
                                {},
                                [](Counters& counters) {
                                    const double blocks_per_range =
-                                       counters["bytes_per_range"] / detail::block_bytes;
-                                   counters["known_ns"] = time_spin(stall, 1) * blocks_per_range;
+                                       counters[counter::bytes_per_range] / detail::block_bytes;
+                                   counters[counter::known_ns] =
+                                       Nanoseconds{stall}.count() * blocks_per_range;
                                }});
     return family;
 }

@@ -1,4 +1,4 @@
-#include "harness/benchmarks/family.hpp"
+#include "harness/benchmarks/families.hpp"
 #include "harness/measure/recorder_subject.hpp"
 #include "strategy_list.hpp"
 

@@ -1,4 +1,4 @@
-#include "harness/benchmarks/family.hpp"
+#include "harness/benchmarks/families.hpp"
 #include "harness/measure/crowded_subject.hpp"
 #include "harness/measure/machine.hpp"
 

@@ -1,7 +1,7 @@
 #include <optional>
 
 #include "harness/baselines/caffe2_tracer.hpp"
-#include "harness/benchmarks/family.hpp"
+#include "harness/benchmarks/families.hpp"
 #include "harness/measure/recorder_subject.hpp"
 #include "profiler/tracer/net_tracer_state.hpp"
 #include "scenarios/models/models.hpp"
@@ -35,7 +35,7 @@ class OurTracer final : public TracerSubject {
 public:
     explicit OurTracer(Period period) : TracerSubject{&scenarios::iterate<Probe>, period} {}
 
-    void meet(const std::function<Workload()>& make_workload) override {
+    void set_workload_factory(const std::function<Workload()>& make_workload) override {
         const Workload workload = make_workload();
         operators_ =
             workload.net ? workload.net->descriptions() : std::vector<NetOperator>{{"aten::empty"}};

@@ -20,16 +20,16 @@ Entry made_up(int benchmark, double ratio, double tail) {
         fmt::format("family_{}/variant_{}/model/manual_time", benchmark / 10, benchmark % 10);
     entry.real_time_ns = 1000 * ratio;
     const double overhead = 100 * (ratio - 1);
-    entry.counters = {{"ranges", 10},
-                      {"baseline_ns", 1000},
-                      {"floor_ns", 20},
-                      {"overhead_ns", overhead},
-                      {"overhead_lo_ns", overhead - 3},
-                      {"overhead_hi_ns", overhead + 3},
-                      {"p99_ns", 2000 * tail},
-                      {"baseline_p99_ns", 1200},
-                      {"bytes_per_range", 12},
-                      {"allocs_per_range", 0}};
+    entry.counters = {{counter::ranges, 10},
+                      {counter::baseline_ns, 1000},
+                      {counter::floor_ns, 20},
+                      {counter::overhead_ns, overhead},
+                      {counter::overhead_lo_ns, overhead - 3},
+                      {counter::overhead_hi_ns, overhead + 3},
+                      {counter::p99_ns, 2000 * tail},
+                      {counter::baseline_p99_ns, 1200},
+                      {counter::bytes_per_range, 12},
+                      {counter::allocs_per_range, 0}};
     return entry;
 }
 

@@ -1,7 +1,8 @@
 // A program like bench_profiler, whose variants run the baseline's own code a known share more
 // often.
 
-#include "harness/benchmarks/suite.hpp"
+#include "harness/baselines/no_profiler.hpp"
+#include "harness/runner/suite.hpp"
 #include "scenarios/probes.hpp"
 
 namespace tare::harness {

@@ -125,6 +125,7 @@ private:
             ->required()
             ->take_all();
         add_format(command, arguments.format);
+        command.add_flag("--detail", arguments.shows_detail, "Every table, with every column");
         command
             .add_option("--charts", arguments.charts_folder,
                         "Also draw each table's overhead and latency there, as SVG")

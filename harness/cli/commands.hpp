@@ -7,8 +7,8 @@
 
 #include <tare/summary.hpp>
 
-#include "harness/compare/live_run.hpp"
 #include "harness/exit_status.hpp"
+#include "harness/live/live_run.hpp"
 #include "harness/report/format.hpp"
 
 /// The commands, apart from their parsing. Each throws std::exception for bad input.
@@ -25,6 +25,7 @@ struct Outcome {
 struct TableArguments {
     std::vector<std::string> paths;
     std::string charts_folder;
+    bool shows_detail = false;
     Format format = Format::text;
 };
 Outcome table_command(const TableArguments& arguments);

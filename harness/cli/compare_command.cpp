@@ -2,11 +2,14 @@
 #include <stdexcept>
 
 #include "harness/cli/commands.hpp"
-#include "harness/report/change_cells.hpp"
+#include "harness/judge/judgement.hpp"
+#include "harness/judge/pooling.hpp"
+#include "harness/judge/saved_run.hpp"
+#include "harness/report/budget_report.hpp"
 #include "harness/report/comparison_report.hpp"
 #include "harness/report/ranking_report.hpp"
 #include "harness/report/status_line.hpp"
-#include "harness/runs/judgement.hpp"
+#include "harness/runs/results.hpp"
 #include "harness/runs/text_file.hpp"
 
 namespace tare::harness {
@@ -16,13 +19,18 @@ Outcome conclude(const Report& report, const Table& records,
                  const std::vector<CheckedBudget>& budgets, bool is_worse, Format format) {
     std::vector<std::string> warnings = broken_budgets(budgets);
     const auto broken = static_cast<std::int64_t>(warnings.size());
+    const auto skipped = std::ranges::count_if(
+        budgets, [](const CheckedBudget& budget) { return !budget.skipped.empty(); });
+    std::ranges::copy(skipped_budgets(budgets), std::back_inserter(warnings));
     warnings.insert(warnings.end(), report.warnings.begin(), report.warnings.end());
     Outcome outcome{"", is_worse || broken > 0 ? exit_failed : exit_ok};
     if (format == Format::csv) {
         outcome.output = render_csv(records);
         outcome.warnings = warnings;
     } else if (format == Format::json) {
-        outcome.output = render_json(records, warnings, {{"broken_budgets", broken}});
+        outcome.output =
+            render_json(records, warnings,
+                        {{"broken_budgets", broken}, {"skipped_budgets", std::int64_t{skipped}}});
     } else {
         outcome.output =
             format == Format::markdown ? render_comment(report) : render(report, format);
@@ -35,11 +43,18 @@ Outcome compare_variants(const CompareArguments& arguments, const std::vector<Bu
     const std::vector<Results> processes = read_processes(path);
     const Run run = at_place(path + " (with no second run, its variants are ranked)",
                              [&] { return one_run_of(processes); });
+    const Judgement judgement = judge(run);
     const std::vector<Ranking> rankings =
-        rank_variants(run, arguments.against, arguments.options.threshold);
+        rank_variants(judgement, arguments.against, arguments.options.threshold);
     const std::vector<CheckedBudget> checked = check_budgets(budgets, processes);
     Report report = make_report(rankings, arguments.options.threshold);
-    report.warnings = judge(run).warnings;
+    report.warnings = judgement.warnings;
+    if (std::ranges::any_of(rankings, [&](const Ranking& ranking) {
+            return !arguments.against.empty() && ranking.reference != arguments.against;
+        })) {
+        report.warnings.push_back(
+            arguments.against + " cannot time short ranges, so it is not taken as the reference.");
+    }
     add_budget_table(report, checked);
     return conclude(report, make_records(rankings), checked,
                     std::ranges::count(run.rows, Status::failed, &Row::status) > 0,
@@ -53,6 +68,23 @@ Sides sides_of(const CompareArguments& arguments) {
     }
     const StatusLine status{""};
     return run_live(operands[0], operands[1], arguments.live, StatusLine::show);
+}
+
+/// The new side's processes. Where they ran live, others counted the instructions.
+std::vector<Results> with_instructions(const Sides& sides) {
+    std::map<std::string, double> counts;
+    for (const Row& row : pool_rows(sides.next_counted)) {
+        counts[row.name] = row[counter::instructions_per_range];
+    }
+    std::vector<Results> processes = sides.next;
+    for (Results& process : processes) {
+        for (Entry& entry : process.entries) {
+            if (const auto count = counts.find(entry.name); count != counts.end()) {
+                entry.counters[counter::instructions_per_range] = count->second;
+            }
+        }
+    }
+    return processes;
 }
 
 }  // namespace
@@ -79,10 +111,12 @@ Outcome compare_command(const CompareArguments& arguments) {
     }
     const Sides sides = sides_of(arguments);
     const Comparison comparison = compare(sides, arguments.options);
-    const std::vector<CheckedBudget> checked = check_budgets(budgets, sides.next);
+    const std::vector<CheckedBudget> checked = check_budgets(budgets, with_instructions(sides));
     const double threshold = arguments.options.threshold;
+    const Run next = has_newcomers(comparison) ? pool_run(sides.next) : Run{};
     return conclude(
-        make_report(comparison, checked, rank_newcomers(sides, comparison, threshold), threshold),
+        make_report(comparison, checked, rank_newcomers(judge(next), comparison, threshold),
+                    threshold),
         make_records(comparison), checked,
         std::ranges::any_of(comparison.rows,
                             [](const ComparedRow& row) { return row.verdict <= Verdict::slower; }),

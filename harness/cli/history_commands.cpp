@@ -6,6 +6,7 @@
 #include "harness/cli/commands.hpp"
 #include "harness/report/dashboard.hpp"
 #include "harness/report/history_report.hpp"
+#include "harness/runs/results.hpp"
 #include "harness/runs/text_file.hpp"
 #include "harness/system/files.hpp"
 
@@ -22,6 +23,9 @@ Outcome history_add_command(const HistoryArguments& arguments) {
     for (const Results& process : processes) {
         outcome.warnings.insert(outcome.warnings.end(), process.warnings.begin(),
                                 process.warnings.end());
+    }
+    if (const std::string why = fact_in(record.context, context_key::distrust); !why.empty()) {
+        outcome.warnings.push_back("the history will leave its times out, because " + why);
     }
     if (record.commit.empty()) {
         outcome.warnings.emplace_back(

@@ -17,7 +17,7 @@ namespace {
 /// that, but not if the change has grown.
 const Acceptance* acceptance_of(const History& history, const Finding& finding, const Shift& shift,
                                 double slack) {
-    const std::vector<Sample>& samples = finding.line->samples;
+    const std::vector<NightValue>& samples = finding.line->samples;
     const auto date_of = [&](std::size_t index) {
         return history.nights[samples[std::min(index, samples.size() - 1)].night].date;
     };
@@ -53,7 +53,7 @@ bool add_findings(const History& history, const Series& series, const Line& line
                   std::vector<Finding>& findings) {
     const double knee = series.metric.knee;
     std::vector<double> values(line.samples.size());
-    std::ranges::transform(line.samples, values.begin(), [&](const Sample& sample) {
+    std::ranges::transform(line.samples, values.begin(), [&](const NightValue& sample) {
         return log_with_knee(sample.value.value, knee);
     });
     const double least = std::log1p(

@@ -25,7 +25,7 @@ struct Finding {
     std::size_t last_good;
     std::size_t first;
     std::size_t last;
-    // Levels, as Sample::value gives them.
+    // Levels, as NightValue::value gives them.
     double before;
     double after;
     double change;         ///< 0.5 is 50% more.

@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include "harness/judge/pooling.hpp"
+#include "harness/judge/trust.hpp"
 #include "harness/runs/platform.hpp"
 
 namespace tare::harness {
@@ -23,8 +25,8 @@ bool is_one_night(const Night& a, const Night& b) {
 }
 
 /// Sorts them, and keeps the middle one of each night's.
-void settle(std::vector<Sample>& samples) {
-    std::ranges::sort(samples, {}, [](const Sample& sample) {
+void settle(std::vector<NightValue>& samples) {
+    std::ranges::sort(samples, {}, [](const NightValue& sample) {
         return std::pair{sample.night, sample.value.value};
     });
     std::size_t kept = 0;
@@ -35,6 +37,15 @@ void settle(std::vector<Sample>& samples) {
         samples[kept++] = samples[(first + end - 1) / 2];
     }
     samples.resize(kept);
+}
+
+/// Records that an earlier tare added do not say so, but they hold the self-checks' counters.
+std::string distrust_of(const Record& record) {
+    std::string why = fact_in(record.context, context_key::distrust);
+    for (auto row = record.rows.begin(); why.empty() && row != record.rows.end(); ++row) {
+        why = failed_self_check(row->entry.name, row->entry.counters);
+    }
+    return why;
 }
 
 class Loader {
@@ -50,6 +61,12 @@ public:
             latest_ = night;
         }
         runs_.push_back(night);
+        const std::string distrust = distrust_of(record);
+        if (!distrust.empty()) {
+            history_.warnings.push_back(fmt::format(
+                "the times of the run of {}{} are left out, because {}", format_day(record.date),
+                record.commit.empty() ? "" : " at " + record.commit, distrust));
+        }
         const std::string name = record.machine.empty() ? "an unknown machine" : record.machine;
         const bool has_new_threads = divides_by_threads(record.context) == false;
         for (const RecordRow& row : record.rows) {
@@ -66,7 +83,8 @@ public:
                                                      ? name + ", threads timed as from 1.9.0"
                                                      : name);
             for (const Point& point : row.points) {
-                if (std::isfinite(point.value.value)) {
+                if (std::isfinite(point.value.value) &&
+                    (distrust.empty() || !is_time(point.metric))) {
                     known.samples[point.metric][machine].push_back({run, point.plain, point.value});
                 }
             }
@@ -99,7 +117,7 @@ public:
     }
 
 private:
-    using ByMachine = std::map<std::size_t, std::vector<Sample>>;
+    using ByMachine = std::map<std::size_t, std::vector<NightValue>>;
     struct Known {
         std::map<std::string, ByMachine> samples;
         std::size_t first_run;
@@ -111,7 +129,7 @@ private:
         std::vector<Entry> entries(record.rows.size());
         std::ranges::transform(record.rows, entries.begin(), &RecordRow::entry);
         record.context[context_key::commit] = record.commit;
-        history_.latest = make_run(record.context, std::move(entries));
+        history_.latest = pool_run({{record.context, std::move(entries), {}}});
     }
 
     std::size_t index_of(const std::string& machine) {
@@ -145,7 +163,7 @@ private:
             row_name(benchmark, metric, metric.kind == Metric::Kind::time), metric, {}, is_retired};
         bool is_nothing = metric.kind != Metric::Kind::time;
         for (auto& [machine, samples] : machines) {
-            for (Sample& sample : samples) {
+            for (NightValue& sample : samples) {
                 sample.night = night_of[sample.night];
                 is_nothing = is_nothing && sample.plain == 0;
             }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "harness/history/store.hpp"
-#include "harness/runs/metric.hpp"
+#include "harness/judge/metric.hpp"
 
 namespace tare::harness {
 
@@ -16,7 +16,7 @@ struct Night {
     Date measured;
 };
 
-struct Sample {
+struct NightValue {
     std::size_t night;
     double plain;
     Estimate value;
@@ -25,7 +25,7 @@ struct Sample {
 /// What one machine measured, in order.
 struct Line {
     std::size_t machine;
-    std::vector<Sample> samples;
+    std::vector<NightValue> samples;
 };
 
 /// One benchmark by one metric.

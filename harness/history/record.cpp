@@ -7,27 +7,34 @@
 
 #include <fmt/format.h>
 
-#include "harness/runs/metric.hpp"
+#include "harness/judge/metric.hpp"
+#include "harness/judge/pooling.hpp"
+#include "harness/judge/trust.hpp"
 #include "harness/runs/platform.hpp"
+#include "harness/runs/results.hpp"
 #include "harness/stats/verdict.hpp"
 
 namespace tare::harness {
 namespace {
 
-RecordRow row_from(const Benchmark& benchmark) {
+RecordRow row_from(const Row& benchmark, bool keeps_counters) {
     RecordRow row;
     row.entry.name = benchmark.name;
-    row.entry.is_threaded = benchmark.first().is_threaded;
-    if (const Entry* const trouble = benchmark.trouble()) {
-        row.entry.error = trouble->error;
-        row.entry.is_skipped = trouble->is_skipped;
+    row.entry.is_threaded = benchmark.is_threaded;
+    if (!benchmark.is_measured()) {
+        row.entry.error = benchmark.reason;
+        row.entry.is_skipped = benchmark.status == Status::unavailable;
         return row;
     }
-    for (const Metric& metric : default_metrics(benchmark.first())) {
+    if (keeps_counters) {
+        row.entry.counters = benchmark.counters;
+        row.entry.real_time_ns = benchmark.real_time_ns;
+    }
+    for (const Metric& metric : default_metrics(benchmark)) {
         if (const std::vector<Reading> readings = read_metric(metric, benchmark);
             !readings.empty()) {
-            const Uncertain pooled = pool(judged_of(readings));
-            const double half = std::min(reach(pooled, 0.025), 5.0);
+            const Uncertain pooled = pool_processes(judged_of(readings));
+            const double half = std::min(half_width(pooled, tail_of_95), 5.0);
             const auto undone = [&](double off) {
                 return exp_with_knee(pooled.value + off, metric.knee);
             };
@@ -36,19 +43,6 @@ RecordRow row_from(const Benchmark& benchmark) {
         }
     }
     return row;
-}
-
-/// For the tables of the latest run.
-void add_counters(const std::vector<Results>& processes, Record& record) {
-    std::map<std::string, Row> rows;
-    for (const Row& row : run_of(processes).rows) {
-        rows[row.name()] = row;
-    }
-    for (RecordRow& row : record.rows) {
-        const Row& pooled = rows[short_name(row.entry.name)];
-        row.entry.counters = pooled.counters;
-        row.entry.real_time_ns = pooled.real_time_ns;
-    }
 }
 
 }  // namespace
@@ -91,14 +85,17 @@ Record make_record(const std::vector<Results>& processes, const std::string& com
     record.commit = record.commit == "unknown" ? "" : record.commit;
     check_commit(record.commit);
     record.context.erase("executable");  // A history may be published, and this is a private path.
-    for (const Benchmark& benchmark : benchmarks_of(processes)) {
-        record.rows.push_back(row_from(benchmark));
-    }
-    const auto is_ours = [](const RecordRow& row) {
-        return row.points.empty() || row.points.front().metric == "overhead_ns";
-    };
-    if (context.contains(context_key::format) && std::ranges::all_of(record.rows, is_ours)) {
-        add_counters(processes, record);
+    const std::vector<Row> rows = pool_rows(processes);
+    note_distrust(record.context, why_distrusted(processes, rows));
+    // The counters are for the tables of the latest run, which must be able to show them.
+    const bool has_tables =
+        context.contains(context_key::format) && std::ranges::all_of(rows, [](const Row& row) {
+            return !row.is_measured() || has_overhead(row.counters);
+        });
+    for (const Row& row : has_tables ? pool_run(processes).rows : rows) {
+        if (!row.processes.empty()) {
+            record.rows.push_back(row_from(row, has_tables));
+        }
     }
     return record;
 }

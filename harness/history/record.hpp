@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "harness/history/date.hpp"
-#include "harness/runs/results.hpp"
+#include "harness/runs/run.hpp"
 #include "harness/stats/estimate.hpp"
 
 namespace tare::harness {

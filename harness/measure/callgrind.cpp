@@ -24,7 +24,9 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Few enough for one block of any strategy.
-std::size_t counted_iterations(std::size_t units) { return 1 + 1000 / units; }
+std::size_t iterations_under_callgrind(double units) {
+    return 1 + static_cast<std::size_t>(1000 / units);
+}
 
 void run_valgrind(std::vector<std::string> command) {
     try {
@@ -52,17 +54,25 @@ double total_in(const std::string& path) {
 void run_counted(const Trial& trial) {
     // Through a volatile, so that the compiler calls the function by its name and not a clone.
     static constinit auto* const volatile counted = &tare_counted;
-    const std::size_t iterations = counted_iterations(trial.units);
-    trial.begin_recording();
-    for (const Loop loop : {trial.baseline, trial.subject.loop()}) {
+    const std::size_t iterations = iterations_under_callgrind(trial.units);
+    const auto count = [&](Loop loop) {
         loop(trial.workload, iterations);  // Takes the first block, and settles the heap.
         counted(loop, trial.workload, iterations);
+    };
+    // The heap is in the same state for both if the baseline too runs during the recording.
+    if (trial.has_own_ranges()) {
+        count(trial.baseline);
     }
+    trial.begin_recording();
+    if (!trial.has_own_ranges()) {
+        count(trial.baseline);
+    }
+    count(trial.subject.loop());
     static_cast<void>(trial.end_recording(2 * iterations));
 }
 
 std::vector<double> count_instructions(const std::vector<std::string>& arguments,
-                                       const std::vector<std::size_t>& units) {
+                                       const std::vector<double>& units) {
     const ScratchFolder folder;
     const std::string dumps = folder / "counts";
     std::vector<std::string> command{"valgrind",
@@ -80,8 +90,9 @@ std::vector<double> count_instructions(const std::vector<std::string>& arguments
     for (std::size_t trial = 0; trial < units.size(); ++trial) {
         const double baseline = total_in(fmt::format("{}.{}", dumps, 2 * trial + 1));
         const double subject = total_in(fmt::format("{}.{}", dumps, 2 * trial + 2));
-        added.push_back((subject - baseline) /
-                        static_cast<double>(counted_iterations(units[trial]) * units[trial]));
+        added.push_back(
+            (subject - baseline) /
+            (static_cast<double>(iterations_under_callgrind(units[trial])) * units[trial]));
     }
     return added;
 }

@@ -16,6 +16,6 @@ void run_counted(const Trial& trial);
 /// for each of `units`, the trials' units of work. Returns each trial's added instructions per
 /// unit. Throws std::runtime_error if Valgrind is missing or fails.
 std::vector<double> count_instructions(const std::vector<std::string>& arguments,
-                                       const std::vector<std::size_t>& units);
+                                       const std::vector<double>& units);
 
 }  // namespace tare::harness

@@ -1,5 +1,7 @@
 #include "harness/measure/clock_profile.hpp"
 
+#include <algorithm>
+#include <optional>
 #include <random>
 #include <vector>
 
@@ -11,13 +13,12 @@
 namespace tare::harness {
 namespace {
 
-constexpr std::size_t turns = 15;
-constexpr std::size_t turn_length = 500;
-
-double time_per_call(void (*loop)(std::size_t)) {
+double time_per_call(void (*loop)(std::size_t), std::size_t calls) {
     const double start = now_ns();
-    loop(turn_length);
-    return (now_ns() - start) / turn_length;
+    loop(0);
+    const double middle = now_ns();
+    loop(calls);
+    return (now_ns() - middle - (middle - start)) / static_cast<double>(calls);
 }
 
 /// Each piece needs the result of the last, so none overlaps another.
@@ -51,6 +52,28 @@ double measure_step(const detail::ClockInfo& clock) {
            static_cast<double>(stop.ticks - start.ticks);
 }
 
+/// Both lengths of the known work leave interruptions out, since each is taken from short timings
+/// of which few are hit.
+double true_length_ns() {
+    std::vector<double> lengths(9);
+    std::ranges::generate(lengths, [] { return time_per_call(repeat_known_work, 32); });
+    return median(lengths);
+}
+
+double recorded_length_ns(RecorderSubject& subject, const ClockLoops& loops) {
+    subject.start(nullptr);
+    loops.record_known_work(300);
+    subject.stop();
+    std::vector<double> lengths;
+    for (const detail::ThreadBlocks& thread : detail::threads_of(subject.trace())) {
+        detail::decode(subject.trace(), thread, [&](const detail::Span& span) {
+            lengths.push_back(static_cast<double>(span.end_ns - span.start_ns));
+        });
+    }
+    subject.release();
+    return trimmed_mean(lengths);
+}
+
 }  // namespace
 
 [[gnu::noinline]] std::uint64_t known_work(std::uint64_t seed) noexcept {
@@ -62,25 +85,18 @@ double measure_step(const detail::ClockInfo& clock) {
     return seed;
 }
 
-ClockProfile profile_clock(RecorderSubject& subject, const ClockLoops& loops) {
-    std::vector<double> reads;
-    std::vector<double> truths;
-    subject.start(nullptr);
-    for (std::size_t turn = 0; turn < turns; ++turn) {
-        reads.push_back(time_per_call(loops.read));
-        truths.push_back(time_per_call(repeat_known_work));
-        loops.record_known_work(turn_length);
-    }
-    subject.stop();
-    std::vector<double> recorded;
-    for (const detail::ThreadBlocks& thread : detail::threads_of(subject.trace())) {
-        detail::decode(subject.trace(), thread, [&](const detail::Span& span) {
-            recorded.push_back(static_cast<double>(span.end_ns - span.start_ns));
-        });
-    }
-    subject.release();
-    return {median(reads), measure_step(subject.setup().clock), median(truths),
-            trimmed_mean(recorded)};
+std::function<void(Counters&)> clock_counters(
+    const std::function<std::unique_ptr<RecorderSubject>()>& make, const ClockLoops& loops) {
+    return [make, loops, step_ns = std::optional<double>{}](Counters& counters) mutable {
+        const std::unique_ptr<RecorderSubject> subject = make();
+        if (!step_ns) {
+            step_ns = measure_step(subject->setup().clock);
+        }
+        counters[counter::clock_step_ns] = *step_ns;
+        counters[counter::clock_read_ns] = time_per_call(loops.read, 2000);
+        counters[counter::clock_true_ns] = true_length_ns();
+        counters[counter::clock_recorded_ns] = recorded_length_ns(*subject, loops);
+    };
 }
 
 }  // namespace tare::harness

@@ -13,44 +13,63 @@ CrowdedSubject::CrowdedSubject()
     : RecorderSubject{&scenarios::iterate<scenarios::PushPopProbe>, detail::shipped_channel,
                       default_setup()} {}
 
-void CrowdedSubject::meet(const std::function<Workload()>& make_workload) {
+CrowdedSubject::~CrowdedSubject() { give(Order::exit); }
+
+void CrowdedSubject::set_workload_factory(const std::function<Workload()>& make_workload) {
     const int own = sched_getcpu();
     for (const int cpu : usable_cpus()) {
         if (cpu == own) {
             continue;
         }
         Worker& worker = workers_.emplace_back();
-        worker.thread =
-            std::jthread{[&worker, cpu, make_workload, run = loop()](const std::stop_token& done) {
-                pin_thread(cpu);
-                Workload workload = make_workload();
-                while (!done.stop_requested()) {
-                    run(workload, 1);
-                    ++worker.iterations;
-                }
-            }};
-        while (worker.iterations == 0) {
-            std::this_thread::yield();
-        }
+        worker.thread = std::jthread{[this, &worker, cpu, make_workload, run = loop()] {
+            pin_thread(cpu);
+            Workload workload = make_workload();
+            for (order_.wait(Order::rest); order_ != Order::exit; order_.wait(Order::rest)) {
+                run(workload, 1);
+                ++worker.iterations;
+            }
+        }};
     }
 }
 
-void CrowdedSubject::start(RefillObserver* observer) {
-    observer_ = observer;
-    RecorderSubject::start(this);
+void CrowdedSubject::give(Order order) {
+    order_ = order;
+    order_.notify_all();
+}
+
+void CrowdedSubject::note_iterations() {
     for (Worker& worker : workers_) {
         worker.at_start = worker.iterations;
     }
 }
 
-void CrowdedSubject::stop() {
-    // This waits only if another program kept a worker off its CPU for the whole sample.
+/// Until each worker has done a whole iteration since they were last noted.
+void CrowdedSubject::wait_for_iterations() const {
     for (const Worker& worker : workers_) {
         while (worker.iterations < worker.at_start + 2) {
             std::this_thread::yield();
         }
     }
+}
+
+void CrowdedSubject::prepare() {
+    note_iterations();
+    give(Order::work);
+    wait_for_iterations();
+}
+
+void CrowdedSubject::start(RefillObserver* observer) {
+    observer_ = observer;
+    RecorderSubject::start(this);
+    note_iterations();
+}
+
+void CrowdedSubject::stop() {
+    // This waits only if another program kept a worker off its CPU for the whole sample.
+    wait_for_iterations();
     RecorderSubject::stop();
+    give(Order::rest);
 }
 
 Recorded CrowdedSubject::inspect() const {

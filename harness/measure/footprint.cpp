@@ -2,6 +2,8 @@
 
 #include <sys/resource.h>
 
+#include <algorithm>
+#include <cmath>
 #include <limits>
 #include <stdexcept>
 
@@ -44,30 +46,43 @@ Usage usage_of(Loop loop, Workload& workload, std::size_t iterations) {
     return Usage::now() - before;
 }
 
+/// A number that does not depend on the machine's speed, unless the row is very slow.
+std::size_t counted_iterations(const Trial& trial, const Plan& plan) {
+    constexpr double counted_units = 10'000;
+    constexpr double most_ns = 200e6;
+    if (trial.subject.least_bytes() > 0) {
+        return plan.iterations;
+    }
+    const double affordable = static_cast<double>(plan.iterations) * most_ns / plan.length_ns;
+    return trial.whole_periods(
+        static_cast<std::size_t>(std::ceil(std::min(counted_units / trial.units, affordable))));
+}
+
 }  // namespace
 
 Footprint measure_footprint(const Trial& trial, const Plan& plan) {
-    const Usage baseline = usage_of(trial.baseline, trial.workload, plan.iterations);
+    const std::size_t iterations = counted_iterations(trial, plan);
+    const Usage baseline = usage_of(trial.baseline, trial.workload, iterations);
     const std::vector<float> expected = trial.workload.computed();
 
     RefillUsage refills;
-    trial.begin_recording(&refills);
-    const Usage added = usage_of(trial.subject.loop(), trial.workload, plan.iterations) - baseline;
-    const Recorded recorded = trial.end_recording(plan.iterations).recorded;
+    // A user's workload may refill on several threads at once. Its blocks are not from the heap.
+    trial.begin_recording(trial.has_own_ranges() ? nullptr : &refills);
+    const Usage added = usage_of(trial.subject.loop(), trial.workload, iterations) - baseline;
+    const Trial::Ended ended = trial.end_recording(iterations);
     if (trial.workload.computed() != expected) {
         throw std::runtime_error{"the workload's result differs from the baseline's"};
     }
 
     const auto per_unit = [&](std::int64_t count) {
-        return static_cast<double>(count) / static_cast<double>(plan.iterations * trial.units);
+        return static_cast<double>(count) / ended.units;
     };
     const double if_counted = heap_is_counted() ? 1 : std::numeric_limits<double>::quiet_NaN();
-    // Blocks are in `recorded` already, whether or not they came from the heap.
-    return {.bytes = if_counted * per_unit(static_cast<std::int64_t>(recorded.bytes) +
+    // Blocks are in the recorded bytes already, whether or not they came from the heap.
+    return {.bytes = if_counted * per_unit(static_cast<std::int64_t>(ended.recorded.bytes) +
                                            added.heap.bytes - refills.heap_bytes),
             .allocations = if_counted * per_unit(added.heap.allocations),
-            .faults = per_unit(std::max<std::int64_t>(0, added.faults - refills.faults)),
-            .dropped = static_cast<double>(recorded.dropped)};
+            .faults = per_unit(std::max<std::int64_t>(0, added.faults - refills.faults))};
 }
 
 }  // namespace tare::harness

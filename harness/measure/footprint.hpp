@@ -8,8 +8,7 @@ namespace tare::harness {
 struct Footprint {
     double bytes;
     double allocations;
-    double faults;   ///< On this thread, outside refills.
-    double dropped;  ///< In all.
+    double faults;  ///< On this thread, outside refills.
 };
 
 /// Counts one recording; nothing is timed. Throws std::runtime_error if the subject changes the

@@ -14,7 +14,7 @@ namespace tare::harness {
 namespace {
 
 double other_threads_cpu_ns() {
-    const auto own = static_cast<double>(detail::read_posix_clock(CLOCK_THREAD_CPUTIME_ID));
+    const double own = thread_cpu_ns();
     return static_cast<double>(detail::read_posix_clock(CLOCK_PROCESS_CPUTIME_ID)) - own;
 }
 
@@ -33,7 +33,7 @@ public:
         }
     }
 
-    /// The longest but `longer`.
+    /// The longest duration that remains when the `longer` longest ranges are left out.
     double from_top(std::size_t longer) {
         std::ranges::sort(long_ones_, std::greater{});
         if (longer < long_ones_.size()) {
@@ -63,8 +63,7 @@ struct RefillTimer final : RefillObserver {
 
 }  // namespace
 
-GrowthCounters time_growth(Subject& subject, Workload& empty, std::size_t ranges,
-                           const Timed& timed) {
+Sample time_growth(Subject& subject, Workload& empty, std::size_t ranges, const Timed& timed) {
     const std::size_t iterations = ranges / Workload::bare_range_count;
     const double began = now_ns();
     scenarios::iterate<scenarios::NoProbe<>>(empty, iterations);
@@ -75,13 +74,14 @@ GrowthCounters time_growth(Subject& subject, Workload& empty, std::size_t ranges
     const double cpu_before = other_threads_cpu_ns();
     const double time_ns = timed([&] { subject.loop()(empty, iterations); });
     const auto count = static_cast<double>(ranges);
-    return {{"time_ns", time_ns},
-            {"baseline_ns", baseline_ns},
-            {"background_ns", std::max(0.0, other_threads_cpu_ns() - cpu_before) / count},
-            {"bytes_per_range", peak.added_bytes() / count}};
+    return {time_ns,
+            {{counter::ranges, count},
+             {counter::baseline_ns, baseline_ns},
+             {counter::background_ns, std::max(0.0, other_threads_cpu_ns() - cpu_before) / count},
+             {counter::bytes_per_range, peak.added_bytes() / count}}};
 }
 
-GrowthCounters time_each_range(Subject& subject, Loop single, Workload& empty, std::size_t ranges) {
+Counters time_each_range(Subject& subject, Loop single, Workload& empty, std::size_t ranges) {
     static RefillTimer refills;  // The recording outlives this call.
     refills.longest_ns = 0;
     TickCounts counts;
@@ -99,11 +99,11 @@ GrowthCounters time_each_range(Subject& subject, Loop single, Workload& empty, s
         counts.add(now - std::exchange(last, now));
     }
     const double tick_ns = (now_ns() - began_ns) / static_cast<double>(last - began);
-    return {{"range_p999_ns", tick_ns * counts.from_top(ranges / 1000)},
-            {"range_p99999_ns", tick_ns * counts.from_top(ranges / 100'000)},
-            {"range_max_ns", tick_ns * counts.from_top(0)},
-            {"first_range_ns", tick_ns * static_cast<double>(first)},
-            {"refill_max_ns", refills.longest_ns}};
+    return {{counter::range_p999_ns, tick_ns * counts.from_top(ranges / 1000)},
+            {counter::range_p99999_ns, tick_ns * counts.from_top(ranges / 100'000)},
+            {counter::range_max_ns, tick_ns * counts.from_top(0)},
+            {counter::first_range_ns, tick_ns * static_cast<double>(first)},
+            {counter::refill_max_ns, refills.longest_ns}};
 }
 
 void end_growth(Subject& subject, std::size_t ranges) {

@@ -1,11 +1,8 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
-#include <map>
-#include <string>
 
-#include "harness/measure/subject.hpp"
+#include "harness/measure/sample.hpp"
 
 namespace tare::harness {
 
@@ -17,19 +14,15 @@ void single_ranges(Workload& workload, std::size_t ranges) {
     }
 }
 
-using GrowthCounters = std::map<std::string, double>;
-using Timed = std::function<double(const std::function<void()>& work)>;
-
 // Each of these makes one recording of `ranges` on `empty`, and leaves it running.
 
-/// Gives `time_ns`, `baseline_ns`, `bytes_per_range` by resident memory, and `background_ns`, which
-/// is other threads' CPU time for each range.
-GrowthCounters time_growth(Subject& subject, Workload& empty, std::size_t ranges,
-                           const Timed& timed);
+/// The whole recording is one iteration. Its `bytes_per_range` go by resident memory, and its
+/// `background_ns` is other threads' CPU time for each range.
+Sample time_growth(Subject& subject, Workload& empty, std::size_t ranges, const Timed& timed);
 
 /// Times every range of `single`, with one read of the timer in each. Gives `range_p999_ns`,
 /// `range_p99999_ns`, `range_max_ns`, `first_range_ns`, and `refill_max_ns` if the subject tells.
-GrowthCounters time_each_range(Subject& subject, Loop single, Workload& empty, std::size_t ranges);
+Counters time_each_range(Subject& subject, Loop single, Workload& empty, std::size_t ranges);
 
 /// Stops that recording. Throws std::runtime_error unless it has all of its ranges.
 void end_growth(Subject& subject, std::size_t ranges);

@@ -1,33 +1,29 @@
 #include "harness/measure/jitter.hpp"
 
 #include <algorithm>
-#include <span>
-#include <vector>
 
 namespace tare::harness {
 
-Jitter measure_jitter(const Trial& trial, const Plan& plan) {
-    constexpr double most_ns = 5e9;
-    const double began = now_ns();
-    std::vector<double> subject;
-    std::vector<double> baseline;
-    const auto time_each = [&](Loop loop, std::span<double> times) {
-        std::ranges::generate(times, [&] { return trial.time(loop, 1); });
-    };
-    do {
-        std::size_t done = subject.size();
-        subject.resize(done + plan.iterations);
-        baseline.resize(subject.size());
-        trial.begin_recording();
-        while (done < subject.size()) {
-            const std::size_t slice = std::min(plan.slice, subject.size() - done);
-            time_each(trial.subject.loop(), std::span{subject}.subspan(done, slice));
-            time_each(trial.baseline, std::span{baseline}.subspan(done, slice));
-            done += slice;
-        }
-        static_cast<void>(trial.end_recording(plan.iterations));
-    } while (subject.size() < samples_needed(0.999) && now_ns() - began < most_ns);
-    return {spread_of(subject), spread_of(baseline), subject.size()};
+void IterationTimes::add_recording(const Trial& trial, const Plan& plan, std::size_t iterations) {
+    std::vector<double> times(iterations);
+    trial.begin_recording();
+    trial.subject.loop()(trial.workload, plan.slice);
+    static_cast<void>(trial.end_recording(plan.slice));
+
+    trial.begin_recording();
+    std::ranges::generate(times, [&] { return trial.time(trial.subject.loop(), 1); });
+    const Recorded recorded = trial.end_recording(iterations).recorded;
+
+    // A recording's first iteration takes a block. Short recordings would meet that stall more
+    // often than a long one does, so it is left out once for each block that was not filled. What
+    // another profiler does at its first range is kept once, unless that is one of the few that it
+    // samples.
+    const Subject& subject = trial.subject;
+    const double without_blocks = subject.period() == 1 ? 1 : 0;
+    spare_blocks_ += subject.grows_by_blocks() ? recorded.unused_share : without_blocks;
+    const bool skips_first = spare_blocks_ >= 1 && !times_.empty();
+    spare_blocks_ -= skips_first ? 1 : 0;
+    times_.insert(times_.end(), times.begin() + (skips_first ? 1 : 0), times.end());
 }
 
 }  // namespace tare::harness

@@ -10,24 +10,15 @@
 
 #include "build_facts.hpp"
 #include "harness/measure/heap.hpp"
+#include "harness/system/cpu_model.hpp"
 #include "profiler/record/tsc_trust.hpp"
 
 namespace tare::harness {
 namespace {
 
-std::string cpu_model() {
-    std::map<std::string, std::string> facts;
+std::string model_of_cpu(int cpu) {
     std::ifstream file{"/proc/cpuinfo"};
-    for (std::string line; std::getline(file, line) && !line.empty();) {
-        if (const std::size_t colon = line.find(": "); colon != std::string::npos) {
-            facts[line.substr(0, line.find('\t'))] = line.substr(colon + 2);
-        }
-    }
-    // Hypervisors give different generations one name, so the numbers are part of the model.
-    return facts.contains("model name")
-               ? fmt::format("{} (family {}, model {})", facts["model name"], facts["cpu family"],
-                             facts["model"])
-               : "unknown";
+    return cpu_model(file, cpu);
 }
 
 std::string kernel() {
@@ -86,7 +77,7 @@ Context prepare_machine() {
                     {context_key::compiler, build_facts::compiler},
                     {context_key::compiler_flags, build_facts::compiler_flags},
                     {context_key::benchmark_version, build_facts::benchmark_version},
-                    {context_key::cpu_model, cpu_model()},
+                    {context_key::cpu_model, model_of_cpu(cpu)},
                     {context_key::kernel, kernel()},
                     {context_key::clock_source, clock_source.empty() ? "unknown" : clock_source},
                     {context_key::pinned_cpu, pinned ? std::to_string(cpu) : "none"}};

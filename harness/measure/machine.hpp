@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "harness/runs/run.hpp"
+#include "harness/runs/context.hpp"
 
 namespace tare::harness {
 

@@ -12,6 +12,11 @@ RecorderSubject::RecorderSubject(Loop own_loop, detail::Channel& channel,
 
 RecorderSubject::~RecorderSubject() { detail::discard_session(channel_, epoch_); }
 
+std::size_t RecorderSubject::least_bytes() const {
+    // A buffer that is copied when full shows that cost only after it has doubled a few times.
+    return setup_.source->replaces_full_block() ? detail::huge_page_bytes : 0;
+}
+
 void RecorderSubject::prepare() {
     if (hooks_.prepare != nullptr) {
         hooks_.prepare();
@@ -42,6 +47,8 @@ Recorded RecorderSubject::inspect() const {
         if (piece.thread.number == own) {
             recorded.bytes += piece.block->bytes;
             slack = piece.block->bytes - sizeof(detail::Block) - piece.events.size_bytes();
+            recorded.unused_share =
+                static_cast<double>(slack) / static_cast<double>(piece.block->bytes);
         }
     }
     recorded.bytes -= slack;

@@ -2,6 +2,8 @@
 
 #include <memory>
 
+#include <tare/detail/pages.hpp>
+
 #include "harness/measure/subject.hpp"
 #include "profiler/record/session.hpp"
 #include "scenarios/probes.hpp"
@@ -22,6 +24,7 @@ public:
     ~RecorderSubject() override;
 
     [[nodiscard]] bool records() const override { return true; }
+    [[nodiscard]] std::size_t least_bytes() const override;
     void prepare() override;
     void start(RefillObserver* observer) override;
     void stop() override;
@@ -64,13 +67,6 @@ std::unique_ptr<RecorderSubject> shipped_subject(const Options& options = {}) {
     return shipped_subject(&scenarios::iterate<Probe>, options);
 }
 
-/// The same, growing into fresh pages in every sample.
-template <class Probe>
-std::unique_ptr<RecorderSubject> fresh_subject() {
-    return shipped_subject(&scenarios::iterate<Probe>, {},
-                           {detail::drain_shipped_pool, detail::drain_shipped_pool});
-}
-
 /// The shipped push and pop, with blocks from `Source`.
 template <class Source>
 std::unique_ptr<RecorderSubject> source_subject(RecorderSubject::Hooks hooks = {}) {
@@ -79,5 +75,17 @@ std::unique_ptr<RecorderSubject> source_subject(RecorderSubject::Hooks hooks = {
     return std::make_unique<RecorderSubject>(&scenarios::iterate<scenarios::PushPopProbe>,
                                              detail::shipped_channel, setup, hooks);
 }
+
+/// The shipped pool as a program's first recording finds it: empty. To drain the real one would
+/// spoil the next sample of a row that recycles its blocks.
+struct EmptyPool final : detail::MappedSource {
+    detail::Memory acquire(std::size_t /*full_bytes*/) noexcept override {
+        return detail::map_pages(detail::block_bytes);
+    }
+    [[nodiscard]] bool is_touched_by_steps() const noexcept override { return true; }
+};
+
+/// The shipped push and pop, growing into fresh pages in every sample.
+inline std::unique_ptr<RecorderSubject> fresh_subject() { return source_subject<EmptyPool>(); }
 
 }  // namespace tare::harness

@@ -15,12 +15,14 @@ using scenarios::Workload;
 /// One compiled copy of the scenarios' dispatch loops.
 using Loop = void (*)(Workload& workload, std::size_t iterations);
 
-/// By the measuring thread.
+/// What the measuring thread recorded.
 struct Recorded {
     std::uint64_t ranges = 0;  ///< Complete ones.
     std::uint64_t dropped = 0;
     /// Of event storage, block headers and slack included, up to the last event.
     std::uint64_t bytes = 0;
+    /// The share of its last block that the recording left empty.
+    double unused_share = 0;
 
     /// Throws std::runtime_error unless exactly these were recorded: otherwise it was the path that
     /// drops events that was timed.
@@ -28,7 +30,9 @@ struct Recorded {
 };
 
 /// What a row measures: a loop, and the profiler that it calls. This base has no profiler.
-/// The harness calls the functions below in their order, once for each sample.
+///
+/// The subjects of a table all exist at once, and take turns. So only prepare() and the functions
+/// after it may change state that they share. The harness calls those in order for each sample.
 class Subject {
 public:
     explicit Subject(Loop own_loop) : loop_{own_loop} {}
@@ -37,18 +41,21 @@ public:
     virtual ~Subject() = default;
 
     [[nodiscard]] Loop loop() const { return loop_; }
+    /// Whether inspect() must find every range.
     [[nodiscard]] virtual bool records() const { return false; }
-    /// Whether the time to start and stop is reported.
-    [[nodiscard]] virtual bool has_stop_cost() const { return records(); }
-    /// If not, it has no rare, large cost, and a sample need not fill a block.
+    /// Whether a profiler is switched on. If so, the time to start and stop it is reported.
+    [[nodiscard]] virtual bool is_profiler() const { return records(); }
+    /// Whether it tells the observer each time that it takes more memory.
     [[nodiscard]] virtual bool grows_by_blocks() const { return records(); }
+    /// How many bytes a sample must fill, if the cost of a range depends on that.
+    [[nodiscard]] virtual std::size_t least_bytes() const { return 0; }
     /// It records a sample's first iteration, and from there one in this many.
     [[nodiscard]] virtual std::size_t period() const { return 1; }
 
     /// Told once, before any sample, how to make more copies of the row's workload.
-    virtual void meet(const std::function<Workload()>& /*make_workload*/) {}
+    virtual void set_workload_factory(const std::function<Workload()>& /*make_workload*/) {}
 
-    /// Puts memory into the state that the row stands for. Not timed.
+    /// Puts the process into the state that the row stands for. Not timed.
     virtual void prepare() {}
     virtual void start(RefillObserver* /*observer, or null*/) {}
     virtual void stop() {}

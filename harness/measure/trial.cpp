@@ -1,6 +1,7 @@
 #include "harness/measure/trial.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 
 #include <fmt/format.h>
@@ -11,18 +12,49 @@ namespace tare::harness {
 namespace {
 
 constexpr double slice_ns = 100e3;
-constexpr double least_recording_ns = 2e6;
 constexpr double most_recording_ns = 1e9;
 
-struct BlockCounter final : RefillObserver {
-    std::size_t bytes = 0;
+struct RefillCounter final : RefillObserver {
+    std::size_t refills = 0;
+    std::size_t block_bytes = 0;
 
     void refill_begins() noexcept override {}
-    void refill_ends(std::size_t block_bytes) noexcept override { bytes += block_bytes; }
+    void refill_ends(std::size_t bytes) noexcept override {
+        ++refills;
+        block_bytes += bytes;
+    }
 };
 
-std::size_t iterations_in(double budget_ns, double iteration_ns) {
-    return static_cast<std::size_t>(std::max(1.0, budget_ns / std::max(iteration_ns, 1.0)));
+/// The time of one iteration, from a recording of about a quarter of a sample's length.
+double time_iteration(const Trial& trial) {
+    trial.begin_recording();
+    trial.subject.loop()(trial.workload, 1);  // It takes the first block.
+    std::size_t done = 0;
+    double elapsed = 0;
+    for (std::size_t count = trial.subject.period(); elapsed < sample_ns / 4; count *= 2) {
+        elapsed += trial.time(trial.subject.loop(), count);
+        done += count;
+    }
+    static_cast<void>(trial.end_recording(1 + done));
+    return std::max(1.0, elapsed / static_cast<double>(done));
+}
+
+/// Up to `wanted` iterations and beyond, to the last one before a refill. Returns `wanted` if no
+/// refill comes within half as many again.
+std::size_t iterations_before_refill(const Trial& trial, std::size_t wanted, std::size_t most) {
+    const std::size_t least_bytes = trial.subject.least_bytes();
+    RefillCounter counter;
+    trial.begin_recording(&counter);
+    std::size_t done = 0;
+    bool is_found = false;
+    for (; !is_found && done < (least_bytes > 0 ? most : wanted + wanted / 2); ++done) {
+        const RefillCounter before = counter;
+        trial.subject.loop()(trial.workload, 1);
+        is_found =
+            done >= wanted && counter.refills > before.refills && before.block_bytes >= least_bytes;
+    }
+    static_cast<void>(trial.end_recording(done));
+    return is_found ? done - 1 : wanted;
 }
 
 }  // namespace
@@ -38,6 +70,14 @@ double now_ns() noexcept {
     // From the first call, so that a double keeps every nanosecond however long the uptime.
     static const detail::Ticks origin = detail::read_posix_clock(CLOCK_MONOTONIC);
     return static_cast<double>(detail::read_posix_clock(CLOCK_MONOTONIC) - origin);
+}
+
+double thread_cpu_ns() noexcept {
+    return static_cast<double>(detail::read_posix_clock(CLOCK_THREAD_CPUTIME_ID));
+}
+
+std::size_t Trial::whole_periods(std::size_t iterations) const {
+    return (iterations + subject.period() - 1) / subject.period() * subject.period();
 }
 
 [[gnu::noinline]] double Trial::time(Loop loop, std::size_t iterations) const {
@@ -63,34 +103,30 @@ Trial::Ended Trial::end_recording(std::size_t iterations) const {
     subject.release();
     const double stop_ns = stopped - stopping + now() - releasing;
 
-    const std::size_t expected =
-        subject.records() ? (iterations + subject.period() - 1) / subject.period() * units : 0;
-    recorded.require(expected);
-    return {recorded, stop_ns};
+    if (has_own_ranges() && subject.records()) {
+        recorded.require(recorded.ranges);
+        const double ranges = recorded.ranges > 0 ? static_cast<double>(recorded.ranges)
+                                                  : units * static_cast<double>(iterations);
+        return {recorded, stop_ns, ranges};
+    }
+    const std::size_t periods = whole_periods(iterations) / subject.period();
+    recorded.require(subject.records() ? periods * static_cast<std::size_t>(units) : 0);
+    return {recorded, stop_ns, units * static_cast<double>(iterations)};
 }
 
-Plan make_plan(const Trial& trial, std::size_t least_bytes) {
-    BlockCounter blocks;
-    trial.begin_recording(&blocks);
-    std::size_t done = 0;
-    double elapsed = 0;
-    bool whole_blocks = !trial.subject.grows_by_blocks();
-    for (bool enough = false; !enough && elapsed < most_recording_ns; ++done) {
-        const std::size_t before = blocks.bytes;
-        const bool long_enough =
-            elapsed >= least_recording_ns && done > 1 && done % trial.subject.period() == 0;
-        elapsed += trial.time(trial.subject.loop(), 1);
-        // The iteration that overflows into one more block is the first that is left out.
-        const bool overflowed =
-            blocks.bytes > before && before >= std::max<std::size_t>(least_bytes, 1);
-        enough = long_enough && (overflowed || !trial.subject.grows_by_blocks());
-        whole_blocks = whole_blocks || enough;
+Plan make_plan(const Trial& trial) {
+    // Whatever disturbs a timing lengthens it, and the first is cold besides.
+    const double iteration_ns = std::min(time_iteration(trial), time_iteration(trial));
+    const auto iterations_in = [&](double length_ns) {
+        return static_cast<std::size_t>(std::ceil(length_ns / iteration_ns));
+    };
+    const std::size_t slice = iterations_in(slice_ns);
+    std::size_t iterations =
+        trial.whole_periods(slice) + trial.whole_periods(iterations_in(sample_ns));
+    if (trial.subject.grows_by_blocks()) {
+        iterations = iterations_before_refill(trial, iterations, iterations_in(most_recording_ns));
     }
-    static_cast<void>(trial.end_recording(done));
-    const std::size_t iterations = std::max<std::size_t>(1, done - 1);
-    return {iterations,
-            std::min(iterations, iterations_in(slice_ns, elapsed / static_cast<double>(done))),
-            whole_blocks};
+    return {iterations, slice, iteration_ns * static_cast<double>(iterations)};
 }
 
 }  // namespace tare::harness

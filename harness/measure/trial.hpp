@@ -9,14 +9,24 @@ namespace tare::harness {
 /// Nanoseconds on the monotonic clock.
 double now_ns() noexcept;
 
+/// The CPU time of the calling thread.
+double thread_cpu_ns() noexcept;
+
 /// A subject beside its baseline, on one workload.
 struct Trial {
     Subject& subject;
     Loop baseline;
     Workload& workload;
-    /// Units of work in one iteration: ranges, or calls.
-    std::size_t units;
+    /// Units of work in one iteration: ranges, or calls. For a user's workload it is a mean.
+    double units;
     double (*now)() noexcept = now_ns;
+
+    /// A user's workload places its own ranges. Their number may vary, and its baseline is the same
+    /// code, which can therefore run only while nothing records.
+    [[nodiscard]] bool has_own_ranges() const { return static_cast<bool>(workload.own_iteration); }
+
+    /// The fewest iterations, from `iterations` up, that make whole periods of the subject's.
+    [[nodiscard]] std::size_t whole_periods(std::size_t iterations) const;
 
     /// Every side of every comparison is timed through this one call site: with the timing loop
     /// inlined twice, identical code measures as different.
@@ -28,24 +38,28 @@ struct Trial {
     struct Ended {
         Recorded recorded;
         double stop_ns;  ///< Stopping and freeing.
+        double units;    ///< In all of the iterations.
     };
 
-    /// Throws std::runtime_error unless the recording holds the ranges of exactly `iterations`.
+    /// Throws std::runtime_error unless the recording holds the ranges of `iterations`.
     [[nodiscard]] Ended end_recording(std::size_t iterations) const;
 };
 
+/// How long the subject runs in one sample, unless an iteration is longer.
+inline constexpr double sample_ns = 2e6;
+
 /// How much one recording holds.
 struct Plan {
-    /// These fill a whole number of blocks, so every recording pays its full share of refills.
+    /// The turn that warms up is among them. They end just before a refill if one is near, so that
+    /// the memory which was paid for is used.
     std::size_t iterations;
     /// How many run in one turn before the other side has its own.
     std::size_t slice;
-    /// False if a block takes too long to fill. Its refill is then charged to too few ranges.
-    bool whole_blocks;
+    /// How long they all took.
+    double length_ns = sample_ns;
 };
 
-/// Finds a plan by making one recording, which also warms everything up. A recording takes at least
-/// `least_bytes` of blocks.
-Plan make_plan(const Trial& trial, std::size_t least_bytes);
+/// Finds a plan by making a few recordings, which also warm everything up.
+Plan make_plan(const Trial& trial);
 
 }  // namespace tare::harness

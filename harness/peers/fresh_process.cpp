@@ -31,12 +31,13 @@ FreshProcess::Job FreshProcess::add(const std::string& name, Job job) {
             std::cerr << std::ifstream{folder / "err"}.rdbuf();
             throw std::runtime_error{fmt::format("the process for {} {}", name, failure)};
         }
-        Counters counters;
+        Sample sample{};
         std::ifstream lines{folder / "out"};
+        lines >> sample.time_ns;
         for (std::string counter; lines >> counter;) {
-            lines >> counters[counter];
+            lines >> sample.counters[counter];
         }
-        return counters;
+        return sample;
     };
 }
 
@@ -46,7 +47,9 @@ void FreshProcess::serve() const {
         return;
     }
     prepare_machine();
-    for (const auto& [counter, value] : jobs_.at(name)()) {
+    const Sample sample = jobs_.at(name)();
+    std::cout << fmt::format("{}\n", sample.time_ns);
+    for (const auto& [counter, value] : sample.counters) {
         std::cout << fmt::format("{} {}\n", counter, value);
     }
     std::_Exit(std::cout.flush() ? EXIT_SUCCESS

@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "harness/runs/run.hpp"
+#include "harness/measure/sample.hpp"
 
 namespace tare::harness {
 
@@ -12,7 +12,7 @@ namespace tare::harness {
 /// would otherwise meet other memory in each pass than one that does.
 class FreshProcess {
 public:
-    using Job = std::function<Counters()>;
+    using Job = std::function<Sample()>;
 
     /// Returns a job that runs `job` in a new process, and throws std::runtime_error if that fails.
     Job add(const std::string& name, Job job);

@@ -2,11 +2,12 @@
 
 #include <fstream>
 
-#include "harness/benchmarks/suite.hpp"
+#include "harness/benchmarks/families.hpp"
 #include "harness/measure/peak_memory.hpp"
 #include "harness/measure/recorder_subject.hpp"
 #include "harness/measure/trial.hpp"
 #include "harness/peers/fresh_process.hpp"
+#include "harness/runner/suite.hpp"
 #include "harness/system/scratch_folder.hpp"
 #include "scenarios/models/models.hpp"
 
@@ -24,53 +25,56 @@ double time_of(const std::function<void()>& work) {
     return now_ns() - start;
 }
 
-Contender ours() {
+PeerRows ours() {
     return {"tare",
             16,
+            true,
             [] { return shipped_subject<PushPopProbe>(); },
             &scenarios::iterate<PushPopProbe>,
             &single_ranges<PushPopProbe>,
             [] { return shipped_subject<scenarios::InputsProbe<detail::FlatShapes>>(); },
             [](Subject& subject, const std::filesystem::path& path) {
-                subject.stop();
                 detail::make_trace(
                     {std::shared_ptr<void>{}, &dynamic_cast<RecorderSubject&>(subject).trace()})
                     .save(path);
             }};
 }
 
-Counters grow(const Contender& contender, bool times_each) {
+Sample grow(const PeerRows& profiler, bool times_each) {
     Workload empty = scenarios::make_empty();
-    Subject& subject = *contender.make().release();  // Its process ends with it.
-    subject.meet(scenarios::make_empty);
-    back_free_memory(contender.most_range_bytes * grown_ranges);
-    Counters counters = times_each ? time_each_range(subject, contender.single, empty, grown_ranges)
-                                   : time_growth(subject, empty, grown_ranges, time_of);
-    if (contender.counts_long_recordings) {
+    Subject& subject = *profiler.make().release();  // Its process ends with it.
+    subject.set_workload_factory(scenarios::make_empty);
+    back_free_memory(profiler.most_range_bytes * grown_ranges);
+    Sample sample = times_each
+                        ? Sample{0, time_each_range(subject, profiler.single, empty, grown_ranges)}
+                        : time_growth(subject, empty, grown_ranges, time_of);
+    if (profiler.counts_long_recordings) {
         end_growth(subject, grown_ranges);
     }
-    return counters;
+    return sample;
 }
 
-Counters save(const Contender& contender) {
+Sample save(const PeerRows& profiler) {
     Workload empty = scenarios::make_empty();
-    const std::unique_ptr<Subject> subject = contender.make();
-    back_free_memory(contender.most_range_bytes * grown_ranges);
+    const std::unique_ptr<Subject> subject = profiler.make();
+    back_free_memory(profiler.most_range_bytes * grown_ranges);
     subject->start(nullptr);
     subject->loop()(empty, saved_ranges / Workload::bare_range_count);
     const ScratchFolder folder;
     const PeakMemory peak;
-    Counters counters{
-        {"time_ns", time_of([&] { contender.stop_and_save(*subject, folder / "trace.json"); })},
-        {"peak_bytes", peak.added_bytes()},
-        {"ranges", saved_ranges}};
+    const double time_ns = time_of([&] {
+        subject->stop();
+        profiler.save(*subject, folder / "trace.json");
+    });
+    Sample sample{time_ns,
+                  {{counter::peak_bytes, peak.added_bytes()}, {counter::ranges, saved_ranges}}};
     Recorded in_file;
     std::ifstream file{folder / "trace.json"};
     for (std::string line; std::getline(file, line);) {
         in_file.ranges += line.find(empty.bare_name.text()) != std::string::npos ? 1U : 0U;
     }
     in_file.require(saved_ranges);
-    return counters;
+    return sample;
 }
 
 struct Passes {
@@ -86,54 +90,50 @@ struct Passes {
                    .unit = units::exported_range,
                    .baseline = "zero"};
 
-    void add(const Contender& contender) {
+    void add(const PeerRows& profiler) {
         const auto mean =
-            process.add(contender.name + " mean", [contender] { return grow(contender, false); });
+            process.add(profiler.name + " mean", [profiler] { return grow(profiler, false); });
         const auto tails =
-            process.add(contender.name + " tails", [contender] { return grow(contender, true); });
-        growth.variants.push_back({.name = contender.name,
+            process.add(profiler.name + " tails", [profiler] { return grow(profiler, true); });
+        growth.variants.push_back({.name = profiler.name,
                                    .pass =
                                        [=](const Scenario& /*scenario*/, const Timed& /*timed*/) {
-                                           return growth_pass(mean(), tails(), grown_ranges);
+                                           Sample sample = mean();
+                                           sample.counters.merge(tails().counters);
+                                           return sample;
                                        },
                                    .least_passes = 3});
         const auto saved =
-            process.add(contender.name + " save", [contender] { return save(contender); });
+            process.add(profiler.name + " save", [profiler] { return save(profiler); });
         to_file.variants.push_back(
-            {.name = contender.name,
-             .unavailable =
-                 contender.stop_and_save ? "" : "its package has no program that writes a trace",
-             .pass =
-                 [=](const Scenario& /*scenario*/, const Timed& /*timed*/) {
-                     Counters counters = saved();
-                     const double time_ns = counters.extract("time_ns").mapped();
-                     return Pass{time_ns, counters};
-                 },
+            {.name = profiler.name,
+             .unavailable = profiler.save ? "" : "its package has no program that writes a trace",
+             .pass = [=](const Scenario& /*scenario*/, const Timed& /*timed*/) { return saved(); },
              .least_passes = 3});
     }
 };
 
 }  // namespace
 
-int run_peer(int argc, char** argv, const Contender& peer) {
-    const std::array contenders{ours(), peer};
+int run_beside_tare(int argc, char** argv, const PeerRows& peer) {
+    const std::array profilers{ours(), peer};
     Passes passes;
-    for (const Contender& contender : contenders) {
-        passes.add(contender);
+    for (const PeerRows& profiler : profilers) {
+        passes.add(profiler);
     }
     passes.process.serve();
     return run_suite(argc, argv, [&](const std::vector<Scenario>& scenarios) {
         Family ranges = profiler_family("ranges", short_list(scenarios));
         Family shapes = profiler_family("two_shapes", scenarios_named(scenarios, "empty"));
-        ranges.variants.push_back({"tare_fresh", fresh_subject<PushPopProbe>});
-        for (const Contender& contender : contenders) {
-            ranges.variants.push_back({contender.name, [make = contender.make] {
+        ranges.variants.push_back({"tare_fresh", fresh_subject});
+        for (const PeerRows& profiler : profilers) {
+            ranges.variants.push_back({profiler.name, [make = profiler.make] {
                                            back_free_memory(std::size_t{256} << 20);
                                            return make();
                                        }});
-            ranges.variants.push_back(plain_variant(contender.name + "_off", contender.off));
-            shapes.variants.push_back({contender.name, contender.make_with_shapes,
-                                       contender.make_with_shapes ? "" : "it records no shapes"});
+            ranges.variants.push_back(plain_variant(profiler.name + "_off", profiler.off));
+            shapes.variants.push_back({profiler.name, profiler.make_with_shapes,
+                                       profiler.make_with_shapes ? "" : "it records no shapes"});
         }
         return std::vector{linkage_family(scenarios), ranges, shapes, passes.growth,
                            passes.to_file};

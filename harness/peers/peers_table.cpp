@@ -10,8 +10,8 @@
 #include <fmt/format.h>
 
 #include "harness/exit_status.hpp"
+#include "harness/judge/saved_run.hpp"
 #include "harness/report/format.hpp"
-#include "harness/runs/results.hpp"
 
 namespace tare::harness {
 namespace {
@@ -19,29 +19,29 @@ namespace {
 struct Measure {
     const char* title;
     const char* row;  ///< With {} for the profiler.
-    const char* counter;
+    Counter counter;
     double divisor = 1;
     const char* ours = "tare";
 };
 
 constexpr double mib = 1 << 20;
 constexpr std::array<Measure, 16> measures{{
-    {"On empty, ns", "ranges/{}/empty", "overhead_ns", 1, "tare_fresh"},
-    {"· recycled, ns", "ranges/{}/empty", "overhead_ns"},
-    {"· recycled, ×floor", "ranges/{}/empty", "floor_ratio"},
-    {"On deep_wide, ns", "ranges/{}/deep_wide", "overhead_ns", 1, "tare_fresh"},
-    {"· recycled, ns", "ranges/{}/deep_wide", "overhead_ns"},
-    {"Switched off, ns", "ranges/{}_off/empty", "overhead_ns"},
-    {"Two shapes, ns", "two_shapes/{}/empty", "overhead_ns"},
-    {"Growing, ns", "growth/{}/10m", "overhead_ns"},
-    {"· other threads, ns", "growth/{}/10m", "background_ns"},
-    {"· bytes", "growth/{}/10m", "bytes_per_range"},
-    {"· first, µs", "growth/{}/10m", "first_range_ns", 1e3},
-    {"· p99.9, µs", "growth/{}/10m", "range_p999_ns", 1e3},
-    {"· p99.999, µs", "growth/{}/10m", "range_p99999_ns", 1e3},
-    {"· longest, µs", "growth/{}/10m", "range_max_ns", 1e3},
-    {"Save a million, ms", "to_file/{}/1m", "overhead_ns"},
-    {"· MiB added", "to_file/{}/1m", "peak_bytes", mib},
+    {"On empty, ns", "ranges/{}/empty", counter::overhead_ns, 1, "tare_fresh"},
+    {"· recycled, ns", "ranges/{}/empty", counter::overhead_ns},
+    {"· recycled, ×floor", "ranges/{}/empty", counter::floor_ratio},
+    {"On deep_wide, ns", "ranges/{}/deep_wide", counter::overhead_ns, 1, "tare_fresh"},
+    {"· recycled, ns", "ranges/{}/deep_wide", counter::overhead_ns},
+    {"Switched off, ns", "ranges/{}_off/empty", counter::overhead_ns},
+    {"Two shapes, ns", "two_shapes/{}/empty", counter::overhead_ns},
+    {"Growing, ns", "growth/{}/10m", counter::overhead_ns},
+    {"· other threads, ns", "growth/{}/10m", counter::background_ns},
+    {"· bytes", "growth/{}/10m", counter::bytes_per_range},
+    {"· first, µs", "growth/{}/10m", counter::first_range_ns, 1e3},
+    {"· p99.9, µs", "growth/{}/10m", counter::range_p999_ns, 1e3},
+    {"· p99.999, µs", "growth/{}/10m", counter::range_p99999_ns, 1e3},
+    {"· longest, µs", "growth/{}/10m", counter::range_max_ns, 1e3},
+    {"Save a million, ms", "to_file/{}/1m", counter::overhead_ns},
+    {"· MiB added", "to_file/{}/1m", counter::peak_bytes, mib},
 }};
 
 std::string span_of(std::vector<double> values) {
@@ -56,10 +56,10 @@ std::string span_of(std::vector<double> values) {
 
 /// NaN if the run has no such row. Throws if the row failed.
 double value_in(const Run& run, const Measure& measure, const std::string& profiler) {
-    const auto row =
-        std::ranges::find(run.rows, fmt::format(fmt::runtime(measure.row), profiler), &Row::name);
+    const auto row = std::ranges::find(run.rows, fmt::format(fmt::runtime(measure.row), profiler),
+                                       [](const Row& each) { return short_name(each.name); });
     if (row != run.rows.end() && row->status == Status::failed) {
-        throw std::runtime_error{fmt::format("{} failed: {}", row->name(), row->reason)};
+        throw std::runtime_error{fmt::format("{} failed: {}", row->name, row->reason)};
     }
     return row != run.rows.end() ? (*row)[measure.counter] / measure.divisor : std::nan("");
 }

@@ -14,9 +14,9 @@ std::array<tracy::SourceLocationData, 1024> locations;
 bool is_on = false;
 
 template <bool can_be_off>
-struct TracyProbe : scenarios::WithoutLinks {
+struct TracyZones {
     template <class Body>
-    [[gnu::always_inline]] void range(const Name& name, Body body) {
+    [[gnu::always_inline]] static void range(const Name& name, Body body) {
         const tracy::ScopedZone zone{&locations[detail::label_of(name).id % locations.size()], 0,
                                      !can_be_off || is_on};
         body();
@@ -32,27 +32,21 @@ struct NamingProbe : scenarios::WithoutLinks {
     }
 };
 
-class TracySubject final : public Subject {
-public:
-    TracySubject() : Subject{&scenarios::iterate<TracyProbe<false>>} {}
+struct Tracy : TracyZones<false> {
+    using Off = TracyZones<true>;
+    static constexpr const char* name = "tracy";
+    static constexpr std::size_t most_range_bytes = 80;
+    static constexpr bool counts_long_recordings = true;
 
-    [[nodiscard]] bool records() const override { return true; }
-    /// It faults each page in as it comes to it.
-    [[nodiscard]] bool grows_by_blocks() const override { return false; }
-    void meet(const std::function<Workload()>& make_workload) override {
-        Workload workload = make_workload();
-        scenarios::iterate<NamingProbe>(workload, 1);
-    }
-    void start(RefillObserver* /*observer*/) override {
-        queued_before_ = tracy::GetToken()->size_approx();
-    }
-    [[nodiscard]] Recorded inspect() const override {
-        const std::size_t events = tracy::GetToken()->size_approx() - queued_before_;
-        return {.ranges = events / 2, .bytes = events * sizeof(tracy::QueueItem)};
-    }
+    static void learn_names(Workload& workload) { scenarios::iterate<NamingProbe>(workload, 1); }
+    static void start() { queued_before = tracy::GetToken()->size_approx(); }
+    static std::size_t recorded() { return events() / 2; }
+    static std::size_t recorded_bytes() { return events() * sizeof(tracy::QueueItem); }
 
 private:
-    std::size_t queued_before_ = 0;
+    static std::size_t events() { return tracy::GetToken()->size_approx() - queued_before; }
+
+    static inline std::size_t queued_before = 0;
 };
 
 }  // namespace
@@ -65,8 +59,5 @@ int main(int argc, char** argv) {
                      :
                      : "r"(&is_on)
                      : "memory");  // Or the zones that are off would be compiled out.
-    return run_peer(
-        argc, argv,
-        {"tracy", 80, [] { return std::make_unique<TracySubject>(); },
-         &tare::scenarios::iterate<TracyProbe<true>>, &single_ranges<TracyProbe<false>>});
+    return run_peer<Tracy>(argc, argv);
 }

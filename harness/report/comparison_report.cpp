@@ -6,7 +6,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "harness/report/change_cells.hpp"
+#include "harness/report/budget_report.hpp"
+#include "harness/report/change_fields.hpp"
 #include "harness/report/quantity.hpp"
 #include "harness/report/ranking_report.hpp"
 
@@ -52,46 +53,58 @@ std::string instructions_of(const ComparedRow& row) {
     return instructions_changed(row) ? format_figure(row.base_instructions, 0) + " → " + now : now;
 }
 
+Fields<ComparedRow> comparison_fields() {
+    using Compared = const ComparedRow&;
+    const auto in_units = [](double ComparedRow::* side) {
+        return [side](Compared row) {
+            return unit_for(row.metric, std::fmin(row.base, row.next)).format(row.*side);
+        };
+    };
+    Fields<ComparedRow> fields{
+        {"name",
+         &ComparedRow::name,
+         {.heading = "benchmark", .may_shrink = true},
+         [](Compared row) { return row.metric == "real_time" ? row.name : short_name(row.name); }},
+        {"benchmark", &ComparedRow::benchmark},
+        {"metric", &ComparedRow::metric},
+        {"verdict", [](Compared row) { return name_of(row.verdict); }, {"verdict"}},
+        {"base",
+         &ComparedRow::base,
+         {.heading = "base", .goes_right = true},
+         in_units(&ComparedRow::base)},
+        {"new",
+         &ComparedRow::next,
+         {.heading = "new", .goes_right = true},
+         in_units(&ComparedRow::next)},
+        {"processes", [](Compared row) { return static_cast<std::int64_t>(row.processes); }}};
+    add_change_columns(fields);
+    fields.insert(
+        fields.end(),
+        {{"base_instructions", &ComparedRow::base_instructions},
+         {"new_instructions",
+          &ComparedRow::next_instructions,
+          {.heading = "instr", .goes_right = true},
+          instructions_of,
+          true},
+         {"note", &ComparedRow::note, {.heading = "note", .may_shrink = true}, {}, true}});
+    add_change_keys(fields);
+    return fields;
+}
+
 Table rows_table(std::string title, Rows rows, bool is_folded) {
     std::ranges::stable_sort(rows, {}, [&](const ComparedRow* row) {
         return std::pair{row->verdict,
                          row->change && !is_folded ? -std::abs(row->change->share.value) : 0};
     });
-    const bool has_instructions = std::ranges::any_of(
-        rows, [](const ComparedRow* row) { return !instructions_of(*row).empty(); });
-    const bool has_notes =
-        std::ranges::any_of(rows, [](const ComparedRow* row) { return !row->note.empty(); });
-    Table table{std::move(title),
-                {{.heading = "benchmark", .may_shrink = true},
-                 {"verdict"},
-                 {.heading = "base", .goes_right = true},
-                 {.heading = "new", .goes_right = true}},
-                {},
-                is_folded};
-    add_change_columns(table);
-    if (has_instructions) {
-        table.columns.push_back({.heading = "instr", .goes_right = true});
-    }
-    if (has_notes) {
-        table.columns.push_back({.heading = "note", .may_shrink = true});
-    }
-    for (const ComparedRow* row : rows) {
-        TableRow& line = table.rows.emplace_back(TableRow{
-            {row->metric == "real_time" ? row->name : short_name(row->name), name_of(row->verdict)},
-            "",
-            is_folded});
-        if (std::isnan(row->base) && std::isnan(row->next)) {
-            line.remark = row->note;
-            continue;
-        }
-        const Unit unit = unit_for(row->metric, std::fmin(row->base, row->next));
-        line.cells.insert(line.cells.end(), {unit.format(row->base), unit.format(row->next)});
-        add_change_cells(line, row->change);
-        if (has_instructions) {
-            line.cells.emplace_back(instructions_of(*row));
-        }
-        if (has_notes) {
-            line.cells.emplace_back(row->note);
+    Table table = table_for_people(std::move(title), comparison_fields(), rows);
+    table.is_folded = is_folded;
+    for (std::size_t index = 0; index < rows.size(); ++index) {
+        TableRow& line = table.rows[index];
+        line.dim = is_folded;
+        // With no figures, the note has the room of their columns.
+        if (std::isnan(rows[index]->base) && std::isnan(rows[index]->next)) {
+            line.cells.resize(2);
+            line.remark = rows[index]->note;
         }
     }
     return table;
@@ -116,7 +129,10 @@ Report make_report(const Comparison& comparison, const std::vector<CheckedBudget
                    const std::vector<Ranking>& newcomers, double threshold) {
     Report report{{},
                   {},
-                  {sample_line(comparison), verdict_legend(threshold)},
+                  {sample_line(comparison),
+                   fmt::format("{} could see: the least change that these data would have shown. "
+                               "The intervals hold together, with {:g}% confidence.",
+                               verdict_legend(threshold), 100 * (1 - 2 * false_alarm_rate))},
                   comparison.warnings,
                   verdict_line(comparison, broken_budgets(budgets).size())};
     Rows changed;
@@ -138,37 +154,19 @@ Report make_report(const Comparison& comparison, const std::vector<CheckedBudget
             rows_table(fmt::format("The rest: {} of {} rows", rest.size(), comparison.rows.size()),
                        rest, true));
     }
-    if (std::ranges::count(comparison.rows, "overhead_ns", &ComparedRow::metric) > 0) {
+    if (std::ranges::count(comparison.rows, counter::overhead_ns.name, &ComparedRow::metric) > 0) {
         report.notes.emplace_back(
             "base, new: the overhead per range, unless the name ends in another counter. The "
-            "change is that "
-            "of the profiled workload's time, over the baseline that ran in turn with it. instr: "
-            "instructions per range. Tails are judged where each side has two processes or more.");
+            "change "
+            "is a share of the base overhead, or of half the floor if that is more, and one that "
+            "code layout could explain is not called one. instr: instructions per range. Tails are "
+            "judged where each side has two processes or more.");
     }
     return report;
 }
 
 Table make_records(const Comparison& comparison) {
-    Table table{"",
-                {{"name"},
-                 {"benchmark"},
-                 {"metric"},
-                 {"verdict"},
-                 {"base"},
-                 {"new"},
-                 {"processes"},
-                 {"base_instructions"},
-                 {"new_instructions"},
-                 {"note"}}};
-    add_change_keys(table);
-    for (const ComparedRow& row : comparison.rows) {
-        add_change_values(table.rows.emplace_back(TableRow{
-                              {row.name, row.benchmark, row.metric, name_of(row.verdict), row.base,
-                               row.next, static_cast<std::int64_t>(row.processes),
-                               row.base_instructions, row.next_instructions, row.note}}),
-                          row.change);
-    }
-    return table;
+    return table_for_programs(comparison_fields(), pointers_to(comparison.rows));
 }
 
 }  // namespace tare::harness

@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "harness/compare/budgets.hpp"
-#include "harness/compare/comparison.hpp"
-#include "harness/compare/ranking.hpp"
+#include "harness/judge/budgets.hpp"
+#include "harness/judge/comparison.hpp"
+#include "harness/judge/ranking.hpp"
 #include "harness/report/table.hpp"
 
 namespace tare::harness {

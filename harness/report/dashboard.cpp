@@ -8,6 +8,7 @@
 #include "harness/report/history_report.hpp"
 #include "harness/report/html.hpp"
 #include "harness/report/run_report.hpp"
+#include "harness/report/scenario_table.hpp"
 #include "harness/report/series_graph.hpp"
 #include "harness/report/svg.hpp"
 #include "harness/system/files.hpp"
@@ -27,6 +28,26 @@ std::string section(const char* id, const char* heading, const std::string& body
     return body.empty() ? ""
                         : fmt::format("<section id=\"{}\" data-group>\n<h2>{}</h2>\n{}</section>\n",
                                       id, heading, body);
+}
+
+/// `names` are what the page's filter finds it by.
+std::string filtered_table(const Table& table, const std::string& names) {
+    return fmt::format("<div data-name=\"{}\"><h3>{}</h3>{}</div>\n", escape_markup(names),
+                       escape_markup(table.title), html_table(table));
+}
+
+std::string tables_of(const FamilyTables& family) {
+    std::string out;
+    std::string all_names;
+    for (const Group& group : family.groups) {
+        std::string names;
+        for (const MarkedRow& marked : group.rows) {
+            names += short_name(marked.row->name) + ' ';
+        }
+        out += filtered_table(scenario_table(family, group, all_columns), names);
+        all_names += names;
+    }
+    return family.clocks.empty() ? out : out + filtered_table(clock_table(family), all_names);
 }
 
 class Dashboard {
@@ -136,34 +157,23 @@ private:
             return {};
         }
         const Judgement judgement = judge(*history_.latest);
-        const Report report = make_report(*history_.latest, judgement);
         std::string out;
-        for (const std::string& line : report.heading) {
+        for (const std::string& line : describe_platform(*history_.latest)) {
             out += "<p class=\"faint\">" + escape_markup(line) + "</p>\n";
         }
-        for (std::size_t index = 0; index < judgement.groups.size(); ++index) {
-            const Group& group = judgement.groups[index];
-            if (index == 0 || judgement.groups[index - 1].family != group.family) {
-                out += fmt::format("{}<details data-group><summary>{}</summary>\n",
-                                   index > 0 ? "</details>" : "", escape_markup(group.family));
-            }
-            std::string names;
-            for (const JudgedRow& judged : group.rows) {
-                names += judged.row.name() + ' ';
-            }
-            out += fmt::format("<div data-name=\"{}\"><h3>{}</h3>{}</div>\n", escape_markup(names),
-                               escape_markup(report.tables[index].title),
-                               html_table(report.tables[index]));
+        for (const FamilyTables& family : judgement.families) {
+            out += fmt::format("<details data-group><summary>{}</summary>\n{}</details>",
+                               escape_markup(family.name), tables_of(family));
         }
-        out += "</details><details><summary class=\"faint\">What the columns mean</summary>\n";
-        for (const std::string& note : report.notes) {
+        out += "<details><summary class=\"faint\">What the columns mean</summary>\n";
+        for (const std::string& note : table_legend(true)) {
             out += "<p>" + escape_markup(note) + "</p>\n";
         }
         out += "</details>\n";
-        for (std::size_t index = 0; index < std::min<std::size_t>(report.warnings.size(), 3);
+        for (std::size_t index = 0; index < std::min<std::size_t>(judgement.warnings.size(), 3);
              ++index) {
             out += "<p class=\"warning faint\">In this run, " +
-                   escape_markup(report.warnings[index]) + "</p>\n";
+                   escape_markup(judgement.warnings[index]) + "</p>\n";
         }
         return out;
     }

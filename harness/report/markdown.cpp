@@ -58,6 +58,9 @@ std::string render_table(const Table& table) {
         }
         out += '\n';
     }
+    for (const std::string& sentence : table.sentences) {
+        out += fmt::format("\n{}\n", prose(sentence));
+    }
     return out + (table.is_folded ? "\n</details>\n" : "");
 }
 

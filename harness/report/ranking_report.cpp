@@ -1,45 +1,83 @@
 #include "harness/report/ranking_report.hpp"
 
+#include <cmath>
+
 #include <fmt/format.h>
 
-#include "harness/report/change_cells.hpp"
+#include "harness/report/change_fields.hpp"
+#include "harness/report/run_report.hpp"
 
 namespace tare::harness {
 namespace {
 
-std::string verdict_of(const RankedRow& ranked) {
-    if (ranked.row.status != Status::measured) {
-        return name_of(ranked.row.status == Status::failed ? Verdict::failed
-                                                           : Verdict::not_comparable);
+using Ranked = const RankedRow&;
+
+Cell shown_rank(Ranked ranked) {
+    return ranked.rank > 0 ? Cell{std::int64_t{ranked.rank}} : Cell{};
+}
+
+Cell shown_difference(Ranked ranked) {
+    if (!ranked.difference_ns || ranked.is_reference()) {
+        return {};
     }
-    return name_of(ranked.change ? ranked.change->verdict : Verdict::same);
+    const Estimate& difference = *ranked.difference_ns;
+    return fmt::format("{}{} ±{}", difference.value > 0 ? "+" : "",
+                       format_figure(difference.value, 1),
+                       format_figure(difference.half_width(), 1));
+}
+
+/// A share of a reference that costs next to nothing would mean nothing.
+Cell shown_share(Ranked ranked) {
+    if (!ranked.change || !ranked.difference_ns || ranked.is_reference()) {
+        return {};
+    }
+    const double reference_ns = ranked.marked.row->overhead.value - ranked.difference_ns->value;
+    const double share = ranked.change->share.value;
+    return std::abs(share * reference_ns - ranked.difference_ns->value) < 1e-6 * reference_ns
+               ? format_change(share)
+               : "";
+}
+
+Fields<RankedRow> ranking_fields() {
+    const std::string over = "over the reference";
+    Fields<RankedRow> fields{
+        {"name",
+         [](Ranked ranked) { return short_name(ranked.marked.row->name); },
+         {"variant", "", 0, true},
+         [](Ranked ranked) { return ranked.marked.row->variant; }},
+        {"against", [](Ranked ranked) { return ranked.reference; }},
+        {"verdict",
+         [](Ranked ranked) { return name_of(ranked.verdict); },
+         {"verdict"},
+         [](Ranked ranked) {
+             return ranked.is_reference() ? "reference" : name_of(ranked.verdict);
+         }},
+        {"rank", shown_rank, {"rank"}},
+        {"tied",
+         [](Ranked ranked) { return ranked.is_tied; },
+         {"tie"},
+         [](Ranked ranked) { return ranked.marked.ties; }},
+        {counter::overhead_ns,
+         [](Ranked ranked) { return ranked.marked.row->overhead.value; },
+         {"added ns"}},
+        {"", [](Ranked ranked) { return ranked.marked.row->overhead.half_width(); }, {"±"}},
+        {"", [](Ranked ranked) { return ranked.floor_ratio; }, {"×floor"}},
+        {"",
+         [](Ranked ranked) { return (*ranked.marked.row)[counter::bytes_per_range]; },
+         {"bytes", "", 1}},
+        {"", shown_difference, {.heading = "ns", .group = over, .goes_right = true}},
+        {"", shown_share, {.heading = "change", .group = over, .goes_right = true}, {}, true},
+        {"note", [](Ranked ranked) { return ranked.note; }, {"note", "", 0, true}, {}, true}};
+    add_change_keys(fields);
+    return fields;
 }
 
 }  // namespace
 
 Table ranking_table(const Ranking& ranking) {
-    Table table{
+    return table_for_people(
         fmt::format("{} on {}, against {}", ranking.family, ranking.scenario, ranking.reference),
-        {{"rank"},
-         {"variant", "", 0, true},
-         {"verdict"},
-         {"added ns"},
-         {"×floor"},
-         {"bytes", "", 1}}};
-    add_change_columns(table);
-    for (const RankedRow& ranked : ranking.rows) {
-        const Row& row = ranked.row;
-        if (row.status != Status::measured) {
-            table.rows.push_back({{Cell{}, row.variant, verdict_of(ranked)}, row.reason});
-            continue;
-        }
-        TableRow& line = table.rows.emplace_back(
-            TableRow{{fmt::format("{}{}", ranked.rank, ranked.is_tied ? " (tie)" : ""), row.variant,
-                      ranked.change ? verdict_of(ranked) : "reference", row["overhead_ns"],
-                      row["floor_ratio"], row["bytes_per_range"]}});
-        add_change_cells(line, ranked.change);
-    }
-    return table;
+        ranking_fields(), pointers_to(ranking.rows));
 }
 
 Report make_report(const std::vector<Ranking>& rankings, double threshold) {
@@ -47,28 +85,17 @@ Report make_report(const std::vector<Ranking>& rankings, double threshold) {
     for (const Ranking& ranking : rankings) {
         report.tables.push_back(ranking_table(ranking));
     }
-    report.notes = {
-        "Rank and change go by the profiled workload's time, over the baseline that ran in turn "
-        "with it.",
-        verdict_legend(threshold)};
+    report.notes = table_legend(false);
+    report.notes.push_back(verdict_legend(threshold));
     return report;
 }
 
 Table make_records(const std::vector<Ranking>& rankings) {
-    Table table{
-        "", {{"name"}, {"against"}, {"verdict"}, {"rank"}, {"tied"}, {"overhead_ns"}, {"note"}}};
-    add_change_keys(table);
+    std::vector<const RankedRow*> rows;
     for (const Ranking& ranking : rankings) {
-        for (const RankedRow& ranked : ranking.rows) {
-            TableRow& line = table.rows.emplace_back(
-                TableRow{{ranked.row.name(), ranking.reference, verdict_of(ranked),
-                          ranked.rank > 0 ? Cell{std::int64_t{ranked.rank}} : Cell{},
-                          ranked.is_tied, ranked.row["overhead_ns"], ranked.row.reason}});
-            const bool is_reference = ranked.rank > 0 && !ranked.change;
-            add_change_values(line, is_reference ? Change{} : ranked.change);
-        }
+        std::ranges::copy(pointers_to(ranking.rows), std::back_inserter(rows));
     }
-    return table;
+    return table_for_programs(ranking_fields(), rows);
 }
 
 }  // namespace tare::harness

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "harness/compare/ranking.hpp"
+#include "harness/judge/ranking.hpp"
 #include "harness/report/table.hpp"
 
 namespace tare::harness {

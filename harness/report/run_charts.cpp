@@ -14,14 +14,16 @@ namespace {
 
 constexpr int chart_width = 720;
 
-constexpr std::array<std::pair<const char*, const char*>, 4> percentiles{
-    {{"p50", "p50_ns"}, {"p99", "p99_ns"}, {"p99.9", "p999_ns"}, {"max", "max_ns"}}};
+constexpr std::array<std::pair<const char*, Counter>, 4> percentiles{{{"p50", counter::p50_ns},
+                                                                      {"p99", counter::p99_ns},
+                                                                      {"p99.9", counter::p999_ns},
+                                                                      {"max", counter::max_ns}}};
 
-std::vector<const JudgedRow*> rows_with(const Group& group, const char* counter) {
-    std::vector<const JudgedRow*> rows;
-    for (const JudgedRow& judged : group.rows) {
-        if (std::isfinite(judged.row[counter])) {
-            rows.push_back(&judged);
+std::vector<const MarkedRow*> rows_with(const Group& group, const Counter& wanted) {
+    std::vector<const MarkedRow*> rows;
+    for (const MarkedRow& marked : group.rows) {
+        if (std::isfinite((*marked.row)[wanted])) {
+            rows.push_back(&marked);
         }
     }
     return rows;
@@ -32,32 +34,33 @@ std::vector<const JudgedRow*> rows_with(const Group& group, const char* counter)
 std::string overhead_chart(const Run& run, const Group& group) {
     constexpr double top = 52;
     constexpr double pitch = 24;
-    const std::vector<const JudgedRow*> rows = rows_with(group, "overhead_ns");
+    const std::vector<const MarkedRow*> rows = rows_with(group, counter::overhead_ns);
     if (rows.empty()) {
         return {};
     }
     Axis x{0, 1, 150, chart_width - 110};
-    for (const JudgedRow* judged : rows) {
-        x.low = std::fmin(x.low, judged->row["overhead_lo_ns"]);
-        x.high = std::fmax(x.high, judged->row["overhead_hi_ns"]);
+    for (const MarkedRow* marked : rows) {
+        x.low = std::fmin(x.low, marked->row->overhead.low);
+        x.high = std::fmax(x.high, marked->row->overhead.high);
     }
     const double bottom = top + pitch * static_cast<double>(rows.size());
-    std::string body = svg_text(
-        12, 40, "start", "Whiskers are 95% intervals. A pale bar is within noise of the baseline.");
+    std::string body =
+        svg_text(12, 40, "start", "Whiskers are 95% intervals. A pale bar ties with the baseline.");
     for (const double tick : x.ticks(6)) {
         body += fmt::format(R"(<path class="grid" d="M{:.1f} {}V{}"/>)", x(tick), top, bottom) +
                 svg_text(x(tick), bottom + 16, "middle", fmt::format("{:g}", tick));
     }
     double y = top + pitch / 2;
-    for (const JudgedRow* judged : rows) {
-        const Row& row = judged->row;
-        const double value = row["overhead_ns"];
-        const double high = x(row["overhead_hi_ns"]);
+    for (const MarkedRow* marked : rows) {
+        const Row& row = *marked->row;
+        const double value = row.overhead.value;
+        const double high = x(row.overhead.high);
         body += '\n' + svg_text(x.from - 8, y + 4, "end", escape_markup(row.variant, 20), "ink");
-        body += fmt::format(R"(<path class="bar l0{}" d="M{:.1f} {}H{:.1f}v16H{:.1f}z"/>)",
-                            judged->within_noise ? " tied" : "", x(0), y - 8, x(value), x(0));
+        body +=
+            fmt::format(R"(<path class="bar l0{}" d="M{:.1f} {}H{:.1f}v16H{:.1f}z"/>)",
+                        marked->ties_with_baseline() ? " tied" : "", x(0), y - 8, x(value), x(0));
         body += fmt::format(R"(<path class="whisker" d="M{:.1f} {}v8m0 -4H{:.1f}m0 -4v8"/>)",
-                            x(row["overhead_lo_ns"]), y - 4, high);
+                            x(row.overhead.low), y - 4, high);
         body +=
             svg_text(std::max(high, x(0)) + 6, y + 4, "start", format_figure(value) + " ns", "ink");
         y += pitch;
@@ -70,17 +73,19 @@ std::string overhead_chart(const Run& run, const Group& group) {
 
 std::string latency_chart(const Group& group) {
     constexpr double label_pitch = 16;
-    const std::vector<const JudgedRow*> rows = rows_with(group, "p50_ns");
-    if (std::ranges::none_of(rows,
-                             [](const JudgedRow* judged) { return judged->row["p50_ns"] > 0; })) {
+    const std::vector<const MarkedRow*> rows = rows_with(group, counter::p50_ns);
+    if (std::ranges::none_of(
+            rows, [](const MarkedRow* marked) { return (*marked->row)[counter::p50_ns] > 0; })) {
         return {};
     }
     const double bottom = std::max(340.0, 60 + label_pitch * static_cast<double>(rows.size()));
     const Axis x{0, percentiles.size() - 1, 70, chart_width - 190};
     Axis y{12, 0, bottom, 52};
-    for (const JudgedRow* judged : rows) {
-        y.low = std::fmin(y.low, std::floor(std::log10(std::max(judged->row["p50_ns"], 1.0))));
-        y.high = std::fmax(y.high, std::min(12.0, std::ceil(std::log10(judged->row["max_ns"]))));
+    for (const MarkedRow* marked : rows) {
+        y.low = std::fmin(y.low,
+                          std::floor(std::log10(std::max((*marked->row)[counter::p50_ns], 1.0))));
+        y.high = std::fmax(y.high,
+                           std::min(12.0, std::ceil(std::log10((*marked->row)[counter::max_ns]))));
     }
     std::string body =
         svg_text(12, 40, "start", "The scale is logarithmic. The key is in order of p50.");
@@ -95,11 +100,12 @@ std::string latency_chart(const Group& group) {
         body += svg_text(x(static_cast<double>(index)), bottom + 18, "middle",
                          percentiles.at(index).first);
     }
-    std::vector<const JudgedRow*> slowest_first = rows;
-    std::ranges::stable_sort(slowest_first, std::greater{},
-                             [](const JudgedRow* judged) { return judged->row["p50_ns"]; });
+    std::vector<const MarkedRow*> slowest_first = rows;
+    std::ranges::stable_sort(slowest_first, std::greater{}, [](const MarkedRow* marked) {
+        return (*marked->row)[counter::p50_ns];
+    });
     for (std::size_t index = 0; index < rows.size(); ++index) {
-        const Row& row = slowest_first[index]->row;
+        const Row& row = *slowest_first[index]->row;
         std::string path;
         for (std::size_t at = 0; at < percentiles.size(); ++at) {
             if (const double time = row[percentiles.at(at).second]; time > 0) {

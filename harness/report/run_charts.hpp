@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "harness/runs/judgement.hpp"
+#include "harness/judge/judgement.hpp"
 
 /// SVG files of one family on one scenario. Each is empty if no row has its figures.
 namespace tare::harness {

@@ -1,18 +1,31 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
-#include <utility>
 #include <vector>
 
+#include "harness/judge/judgement.hpp"
 #include "harness/report/table.hpp"
-#include "harness/runs/judgement.hpp"
 
 namespace tare::harness {
 
-/// One table for each family and scenario, and one of the clocks' own properties.
-Report make_report(const Run& run, const Judgement& judgement);
+enum class Detail : std::uint8_t {
+    /// For each family: its overheads, its jitter on a real model, its own facts, and what they
+    /// come to. Families that the filter caught by chance share one line.
+    answer,
+    /// For every family, also each scenario's table with every column.
+    everything,
+};
 
-/// Every row of several runs, each with the name of its run, as one table with every counter.
-Table make_records(const std::vector<std::pair<std::string, Judgement>>& runs);
+Report make_report(const Run& run, const Judgement& judgement, Detail detail);
+
+/// What a read of each of the family's clocks costs, and how right the clock is.
+Table clock_table(const FamilyTables& family);
+
+/// The build and the machine.
+std::vector<std::string> describe_platform(const Run& run);
+
+/// What the marks and the less obvious columns mean.
+std::vector<std::string> table_legend(bool with_counts);
 
 }  // namespace tare::harness

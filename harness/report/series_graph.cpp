@@ -16,19 +16,20 @@ namespace {
 
 /// Neighbouring samples, drawn as their middle one.
 struct Dot {
-    const Sample* middle;
+    const NightValue* middle;
     std::size_t first;
     std::size_t last;
 
     [[nodiscard]] double place() const { return static_cast<double>(first + last) / 2; }
 };
 
-Dot dot_of(std::span<const Sample> samples) {
-    std::vector<const Sample*> sorted(samples.size());
-    std::ranges::transform(samples, sorted.begin(), [](const Sample& sample) { return &sample; });
+Dot dot_of(std::span<const NightValue> samples) {
+    std::vector<const NightValue*> sorted(samples.size());
+    std::ranges::transform(samples, sorted.begin(),
+                           [](const NightValue& sample) { return &sample; });
     const auto middle = sorted.begin() + std::ssize(sorted) / 2;
     std::ranges::nth_element(sorted, middle, {},
-                             [](const Sample* sample) { return sample->value.value; });
+                             [](const NightValue* sample) { return sample->value.value; });
     return {*middle, samples.front().night, samples.back().night};
 }
 
@@ -85,7 +86,7 @@ private:
         }
         const std::size_t most = (samples - 1) / options_.most_points + 1;
         std::vector<Dot> dots;
-        for (std::span<const Sample> rest = line.samples; !rest.empty();) {
+        for (std::span<const NightValue> rest = line.samples; !rest.empty();) {
             const auto next_break = breaks.upper_bound(rest.front().night);
             std::size_t count = 1;
             while (count < std::min(most, rest.size()) &&
@@ -161,7 +162,8 @@ private:
         for (std::size_t index = 0; index < dots_.size(); ++index) {
             for (const Dot& dot : dots_[index]) {
                 std::string& text = texts[dot.place()];
-                text += (text.empty() ? "" : "\n") + describe(dot, series_.lines[index].machine);
+                text += text.empty() ? "" : "\n";
+                text += describe(dot, series_.lines[index].machine);
             }
         }
         body_ +=
@@ -175,7 +177,7 @@ private:
     }
 
     [[nodiscard]] std::string describe(const Dot& dot, std::size_t machine) const {
-        const Sample& sample = *dot.middle;
+        const NightValue& sample = *dot.middle;
         const Night& night = history_.nights[sample.night];
         std::string text = fmt::format("{}: {:.4g}{}", short_commit(night),
                                        sample.value.value / unit_.size, unit_.suffix);

@@ -51,6 +51,8 @@ struct Table {
     std::vector<TableRow> rows{};
     /// Shown only on request, where the format allows.
     bool is_folded = false;
+    /// Shown under it, each as a paragraph.
+    std::vector<std::string> sentences{};
 };
 
 /// What a person reads, in order.

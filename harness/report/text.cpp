@@ -59,6 +59,20 @@ std::size_t total_width(const Columns& columns, std::size_t gap,
     return width;
 }
 
+/// Pads the first column of each group whose heading is wider than its columns.
+void make_room_for_groups(const Table& table, Columns& columns) {
+    for (std::size_t first = 0, last = 0; first < columns.size(); first = last) {
+        const std::string& group = table.columns[first].group;
+        std::size_t span = 0;
+        for (; last < columns.size() && table.columns[last].group == group; ++last) {
+            span += width_of(columns[last].front()) + (last > first ? 2 : 0);
+        }
+        for (std::string& cell : columns[first]) {
+            cell.insert(0, spaces(group.empty() ? 0 : width_of(printable(group)) + 2, span));
+        }
+    }
+}
+
 Columns lay_out(const Table& table) {
     constexpr std::size_t least_width = 24;
     const auto with_most = [&](std::size_t width) {
@@ -66,6 +80,7 @@ Columns lay_out(const Table& table) {
         for (std::size_t index = 0; index < table.columns.size(); ++index) {
             columns.push_back(lay_out(table, index, width));
         }
+        make_room_for_groups(table, columns);
         return columns;
     };
     const Columns wide = with_most(text_width);
@@ -120,6 +135,12 @@ public:
             const TableRow& row = table.rows[index];
             line(joined(index + 1, row.cells.size()) + printable(row.remark),
                  row.dim ? fmt::emphasis::faint : fmt::text_style{});
+        }
+        if (!table.sentences.empty()) {
+            line("");
+        }
+        for (const std::string& sentence : table.sentences) {
+            paragraph(sentence);
         }
     }
 

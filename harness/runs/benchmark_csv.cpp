@@ -8,8 +8,8 @@
 
 #include <fmt/format.h>
 
+#include "harness/runs/benchmark_rows.hpp"
 #include "harness/runs/csv_table.hpp"
-#include "harness/runs/library_rows.hpp"
 #include "harness/runs/text_file.hpp"
 
 namespace tare::harness {

@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
+#include "harness/runs/benchmark_rows.hpp"
 #include "harness/runs/json_document.hpp"
-#include "harness/runs/library_rows.hpp"
 #include "harness/runs/text_file.hpp"
 
 namespace tare::harness {

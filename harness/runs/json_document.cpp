@@ -1,6 +1,7 @@
 #include "harness/runs/json_document.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 #include <limits>
 #include <sstream>
@@ -129,9 +130,11 @@ Json parse_own_json(std::string_view text, const char* format_key, int version) 
     if (document.rest.find_first_not_of(" \t\r\n") != std::string::npos) {
         throw std::runtime_error{"there is more text after the end of the JSON"};
     }
-    if (const double found = number_at(document.value, format_key); found != version) {
-        throw std::runtime_error{fmt::format(
-            "it has format {}, and this tare reads format {}. Use a newer tare", found, version)};
+    if (const double found = number_at(document.value, format_key);
+        !(found >= 1 && found <= version && found == std::floor(found))) {
+        throw std::runtime_error{
+            fmt::format("it has format {}, and this tare reads up to format {}. Use a newer tare",
+                        found, version)};
     }
     return std::move(document.value);
 }

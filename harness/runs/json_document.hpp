@@ -19,7 +19,7 @@ struct JsonDocument {
 /// counts. Throws std::runtime_error with the line and the likely cause.
 JsonDocument parse_json_document(std::string_view text, std::size_t start = 0);
 
-/// A whole file of our own, whose `format_key` must hold `version`.
+/// A whole file of our own, whose `format_key` must hold a version from 1 to `version`.
 Json parse_own_json(std::string_view text, const char* format_key, int version);
 
 // Each throws std::runtime_error unless `object` has such a member.

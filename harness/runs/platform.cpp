@@ -5,8 +5,18 @@
 
 namespace tare::harness {
 
+namespace {
+
+/// Runs of format 1 call every AArch64 CPU "unknown", which is no model.
+std::string model_of(const Context& context) {
+    const std::string model = fact_in(context, context_key::cpu_model);
+    return model == "unknown" ? "" : model;
+}
+
+}  // namespace
+
 std::string machine_of(const Context& context) {
-    if (std::string model = fact_in(context, context_key::cpu_model); !model.empty()) {
+    if (std::string model = model_of(context); !model.empty()) {
         return model;
     }
     const std::string count = fact_in(context, context_key::cpu_count);
@@ -15,15 +25,14 @@ std::string machine_of(const Context& context) {
 }
 
 bool machines_differ(const Context& a, const Context& b) {
-    const auto both_have = [&](const char* key) {
-        return !fact_in(a, key).empty() && !fact_in(b, key).empty();
-    };
+    if (!model_of(a).empty() && !model_of(b).empty()) {
+        return model_of(a) != model_of(b);
+    }
     const auto differ = [&](const char* key) {
-        return both_have(key) && fact_in(a, key) != fact_in(b, key);
+        return !fact_in(a, key).empty() && !fact_in(b, key).empty() &&
+               fact_in(a, key) != fact_in(b, key);
     };
-    return both_have(context_key::cpu_model)
-               ? differ(context_key::cpu_model)
-               : differ(context_key::caches) || differ(context_key::cpu_count);
+    return differ(context_key::caches) || differ(context_key::cpu_count);
 }
 
 std::optional<bool> divides_by_threads(const Context& context) {

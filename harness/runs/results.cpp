@@ -1,7 +1,6 @@
 #include "harness/runs/results.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <stdexcept>
 
 #include <fmt/format.h>
@@ -15,28 +14,15 @@ namespace tare::harness {
 namespace {
 
 void check_format(const Context& context) {
-    const auto format = context.find(context_key::format);
-    if (format != context.end() && format->second != std::to_string(run_format_version)) {
-        throw std::runtime_error{
-            fmt::format("this run has format {}, and this tare reads format {}. Use a newer tare",
-                        format->second, run_format_version)};
-    }
-}
-
-void require_overhead(const Entry& entry) {
-    if (!entry.error.empty() || !(entry.aggregate.empty() || entry.aggregate == "mean")) {
-        return;
-    }
-    for (const char* needed :
-         {"overhead_ns", "overhead_lo_ns", "overhead_hi_ns", "baseline_ns", "ranges"}) {
-        const auto found = entry.counters.find(needed);
-        if (found == entry.counters.end() || !std::isfinite(found->second)) {
-            throw std::runtime_error{fmt::format(
-                "\"{}\" has no number for {}. Is it from another Google Benchmark program than "
-                "bench_profiler?",
-                entry.name, needed)};
+    const std::string format = fact_in(context, context_key::format, "1");
+    for (int known = 1; known <= run_format_version; ++known) {
+        if (format == std::to_string(known)) {
+            return;
         }
     }
+    throw std::runtime_error{
+        fmt::format("this run has format {}, and this tare reads up to format {}. Use a newer tare",
+                    format, run_format_version)};
 }
 
 }  // namespace
@@ -113,28 +99,6 @@ void require_one_commit(const std::vector<Results>& processes) {
                 "one"};
         }
     }
-}
-
-Run one_run_of(const std::vector<Results>& processes) {
-    require_one_machine(processes);
-    require_one_commit(processes);
-    return run_of(processes);
-}
-
-Run run_of(const std::vector<Results>& processes) {
-    std::vector<Entry> entries;
-    Context context;
-    for (const Results& process : processes) {
-        std::ranges::for_each(process.entries, require_overhead);
-        entries.insert(entries.end(), process.entries.begin(), process.entries.end());
-        context.insert(process.context.begin(), process.context.end());
-    }
-    return make_run(std::move(context), std::move(entries));
-}
-
-Run read_run(const std::filesystem::path& path) {
-    const std::vector<Results> processes = read_processes(path);
-    return at_place(path, [&] { return one_run_of(processes); });
 }
 
 }  // namespace tare::harness

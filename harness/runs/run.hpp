@@ -1,58 +1,19 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "harness/runs/context.hpp"
+#include "harness/runs/counters.hpp"
+#include "harness/stats/estimate.hpp"
+
+/// The model of a run. Readers give the Results of each process, and judge/pooling.hpp makes Rows
+/// of them. Tables, rankings, comparisons and budgets are all views of those Rows.
 namespace tare::harness {
 
-inline constexpr int run_format_version = 1;
-
-/// The keys that bench_profiler adds to Google Benchmark's context.
-namespace context_key {
-inline constexpr const char* format = "tare_format";
-inline constexpr const char* commit = "commit";
-inline constexpr const char* compiler = "compiler";
-inline constexpr const char* compiler_flags = "compiler_flags";
-inline constexpr const char* cpu_model = "cpu_model";
-inline constexpr const char* kernel = "kernel";
-inline constexpr const char* clock_source = "clock_source";
-inline constexpr const char* benchmark_version = "benchmark_version";
-inline constexpr const char* pinned_cpu = "pinned_cpu";
-/// Present only if something about the build or the machine spoils the figures.
-inline constexpr const char* caveat = "tare_caveat";
-// Prefixes: of a family's name, and of the names of rows that could not run.
-inline constexpr const char* unit_of = "tare_unit/";
-inline constexpr const char* baseline_of = "tare_baseline/";
-inline constexpr const char* unavailable = "tare_unavailable/";
-// The library's own.
-inline constexpr const char* caches = "caches";
-inline constexpr const char* cpu_count = "num_cpus";
-inline constexpr const char* date = "date";
-inline constexpr const char* library_version = "library_version";
-}  // namespace context_key
-
-/// What a family's rows count as one piece of work.
-namespace units {
-inline constexpr const char* range = "range";
-inline constexpr const char* call = "call";
-inline constexpr const char* exported_range = "exported range";
-inline constexpr const char* fresh_range = "fresh range";
-inline constexpr const char* child = "child range";
-}  // namespace units
-
-using Context = std::map<std::string, std::string>;
-using Counters = std::map<std::string, double>;
-
-std::string fact_in(const Context& context, const std::string& key,
-                    std::string_view otherwise = "");
-
-/// Without the suffix that the library gives every row of ours.
-std::string short_name(std::string name);
-
-/// One row as Google Benchmark reports it: a repetition, or an aggregate of them.
+/// One line as Google Benchmark reports it: a repetition, or an aggregate of them.
 struct Entry {
     std::string name;
     std::int64_t position = 0;  ///< In order of registration.
@@ -65,35 +26,69 @@ struct Entry {
     bool is_skipped = false;
     bool is_threaded = false;
     double iterations = 0;  ///< Of an aggregate, its repetitions.
+
+    /// NaN if there is no such counter.
+    [[nodiscard]] double operator[](const Counter& wanted) const {
+        return value_of(counters, wanted);
+    }
 };
+
+/// What one process of any Google Benchmark program reported.
+struct Results {
+    Context context;
+    std::vector<Entry> entries;
+    std::vector<std::string> warnings;
+};
+
+/// One benchmark's entries from one process.
+using Repetitions = std::vector<Entry>;
 
 enum class Status : std::uint8_t { measured, failed, unavailable };
 
-/// One variant on one scenario.
+/// One benchmark, with all its processes and repetitions pooled.
 struct Row {
-    std::string family;
-    std::string variant;
-    std::string scenario;
+    /// As Google Benchmark gives it.
+    std::string name;
+    // The parts of the name, for a row of bench_profiler.
+    std::string family{};
+    std::string variant{};
+    std::string scenario{};
     Status status = Status::measured;
-    std::string reason;  ///< Why it is not measured.
-    double real_time_ns = 0;
-    Counters counters;
+    std::string reason{};  ///< Why it is not measured.
+    bool is_threaded = false;
+    double real_time_ns = no_figure;
+    Counters counters{};
+    /// The added time for a unit of work, with the 95% interval that is both shown and judged.
+    Estimate overhead{no_figure, no_figure, no_figure};
+    std::vector<Repetitions> processes{};
 
-    [[nodiscard]] std::string name() const { return family + '/' + variant + '/' + scenario; }
+    [[nodiscard]] bool is_measured() const { return status == Status::measured; }
     /// NaN if there is no such counter.
-    [[nodiscard]] double operator[](const std::string& counter) const;
+    [[nodiscard]] double operator[](const Counter& wanted) const {
+        return value_of(counters, wanted);
+    }
 };
 
+/// A run of bench_profiler, or of a program like it.
 struct Run {
     Context context;
     std::vector<Row> rows;
 
     [[nodiscard]] std::string fact(const std::string& key,
-                                   std::string_view otherwise = "unknown") const;
+                                   std::string_view otherwise = "unknown") const {
+        return fact_in(context, key, otherwise);
+    }
 };
 
-/// Makes one row of each benchmark's repetitions, and adds those that the context lists as
-/// unavailable. Throws std::runtime_error if a name is not FAMILY/VARIANT/SCENARIO.
-Run make_run(Context context, std::vector<Entry> entries);
+/// What Google Benchmark puts after the name of every row of ours.
+inline constexpr std::string_view name_suffix = "/manual_time";
+
+/// Without that suffix.
+inline std::string short_name(std::string name) {
+    if (const std::size_t at = name.rfind(name_suffix); at != std::string::npos) {
+        name.erase(at, name_suffix.size());
+    }
+    return name;
+}
 
 }  // namespace tare::harness

@@ -24,6 +24,12 @@ std::span<const double> middle(std::vector<double>& samples, std::size_t cut) {
     return std::span{samples}.subspan(cut, samples.size() - 2 * cut);
 }
 
+std::size_t cut_for(std::size_t samples) {
+    // To trim fewer than this would leave too little to know their spread by.
+    constexpr std::size_t least_to_trim = 8;
+    return samples < least_to_trim ? 0 : samples / 5;
+}
+
 }  // namespace
 
 double median(std::vector<double> samples) {
@@ -35,10 +41,7 @@ double trimmed_mean(std::vector<double> samples) {
 }
 
 Uncertain uncertain_trimmed_mean(std::vector<double> samples) {
-    // To trim fewer than this would leave too little to know their spread by.
-    constexpr std::size_t least_to_trim = 8;
-    const std::span<const double> kept =
-        middle(samples, samples.size() < least_to_trim ? 0 : samples.size() / 5);
+    const std::span<const double> kept = middle(samples, cut_for(samples.size()));
     const double value = mean(kept);
     if (kept.size() == 1) {
         return {value};
@@ -59,6 +62,10 @@ Uncertain uncertain_trimmed_mean(std::vector<double> samples) {
     return {value, std::sqrt(squares / (count * (count - 1))), count - 1};
 }
 
+double freedom_of(std::size_t samples) {
+    return std::max(1.0, static_cast<double>(samples - 2 * cut_for(samples)) - 1);
+}
+
 Uncertain operator-(const Uncertain& a, const Uncertain& b) {
     const double error = std::hypot(a.error, b.error);
     if (!(error > 0) || !std::isfinite(error)) {
@@ -68,17 +75,38 @@ Uncertain operator-(const Uncertain& a, const Uncertain& b) {
     return {a.value - b.value, error, 1 / (part(a) + part(b))};
 }
 
-double reach(const Uncertain& uncertain, double tail) {
-    return uncertain.error * quantile(complement(boost::math::students_t{uncertain.freedom}, tail));
+double half_width(const Uncertain& uncertain, double tail) {
+    // Without long doubles, which no interval needs, it is quicker both to compile and to run.
+    using Policy = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+    const boost::math::students_t_distribution<double, Policy> distribution{uncertain.freedom};
+    return uncertain.error * quantile(complement(distribution, tail));
 }
 
-Estimate estimate_trimmed_mean(std::vector<double> samples) {
-    if (samples.size() < 2) {
-        throw std::invalid_argument{"an interval needs at least two samples"};
+Uncertain pool(const std::vector<Uncertain>& parts) {
+    if (parts.size() == 1) {
+        return parts.front();
     }
-    const Uncertain mean = uncertain_trimmed_mean(std::move(samples));
-    const double half = reach(mean, 0.025);
-    return {mean.value, mean.value - half, mean.value + half};
+    std::vector<double> values;
+    std::vector<double> variances;
+    std::vector<double> freedoms;
+    for (const Uncertain& part : parts) {
+        values.push_back(part.value);
+        variances.push_back(part.error * part.error);
+        freedoms.push_back(part.freedom);
+    }
+    return pool(uncertain_trimmed_mean(values),
+                {0, std::sqrt(trimmed_mean(variances)), trimmed_mean(freedoms)},
+                static_cast<double>(parts.size()));
+}
+
+Uncertain pool(const Uncertain& mean, const Uncertain& typical, double parts) {
+    const Uncertain within{0, typical.error / std::sqrt(parts), typical.freedom * parts};
+    if (!(within.error > 0)) {
+        return mean;
+    }
+    // Only the spread that the parts' own errors do not explain rests on their small number.
+    const double excess = std::max(0.0, mean.error * mean.error - within.error * within.error);
+    return Uncertain{mean.value, std::sqrt(excess), mean.freedom} - within;
 }
 
 }  // namespace tare::harness

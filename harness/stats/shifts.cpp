@@ -140,7 +140,8 @@ Shifts find_shifts(std::span<const double> values, std::size_t series, double le
     // normal.
     const auto count = static_cast<double>(values.size());
     const double tail = 0.05 / static_cast<double>(std::max<std::size_t>(series, 1));
-    const double caution = reach({0, 1, 0.7 * (count - 1)}, tail) / reach({0, 1, 1e9}, tail);
+    const double caution =
+        half_width({0, 1, 0.7 * (count - 1)}, tail) / half_width({0, 1, 1e9}, tail);
     Shifts found{{}, std::max(least_noise, caution * noise_of(values))};
     // Always more than two outliers are worth.
     const double penalty = std::max(20.0, 2.2 * std::log(count * static_cast<double>(series)));

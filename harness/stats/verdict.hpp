@@ -35,14 +35,18 @@ inline const char* name_of(Verdict verdict) {
 double log_with_knee(double value, double knee);
 double exp_with_knee(double logarithm, double knee);
 
-/// One process knows only its repetitions' spread. Among several, that is part of their own.
-Uncertain pool(const std::vector<Uncertain>& processes);
+/// pool(), but several processes count by their spread alone. A process's own error says nothing of
+/// how far processes differ, and a few that agree by chance must not pass for precise.
+Uncertain pool_processes(std::vector<Uncertain> processes);
 
 /// What is known of the difference between two sides, in logarithms.
 struct Evidence {
     Uncertain difference;
     /// Of the side that has fewer.
     std::size_t processes = 1;
+    /// How much slower the machine itself ran for the new side. Any part of that may be in the
+    /// difference, so the interval is extended by it on that side.
+    double drift = 0;
 };
 
 /// From each process of each side. If `paired`, those of one index ran one after the other.
@@ -55,6 +59,10 @@ struct Change {
     double detectable = 0;
     bool has_margin = false;
 };
+
+/// Slower or faster if the interval excludes zero and the change is beyond `threshold`, the same if
+/// all of the interval is within it, and otherwise inconclusive.
+Verdict verdict_of(const Estimate& share, double threshold);
 
 /// The intervals of all `rows` hold together (Bonferroni). `margin` is the share by which a process
 /// may drift, where there are too few to measure that; infinite if there is no such bound.

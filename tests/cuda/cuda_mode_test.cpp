@@ -79,11 +79,12 @@ TEST_F(CudaMode, AShortKernelAnHourInKeepsItsLengthAndPlace) {
 TEST_F(CudaMode, ARangeThatWaitsInTheQueueIsDrawnWhereItRan) {
     Recording recording{on()};
     gpus().now_ns += 500'000'000;
-    kernel(7'000'000);
+    kernel(1000);
+    scenarios::launch_spin(nullptr, 7'000'000);  // In no range, so no span pushes the next along.
     kernel(1000);
     const Trace trace = recording.stop();
     const std::vector<Span> spans = on_lanes(trace, 2);
-    EXPECT_NEAR(static_cast<double>(spans.at(1).start_ns - spans.at(0).start_ns), 7e6, 100);
+    EXPECT_NEAR(static_cast<double>(spans.at(1).start_ns - spans.at(0).start_ns), 7'001'000, 100);
 }
 
 TEST_F(CudaMode, OneFailedQueryLeavesOneRangeOut) {

@@ -1,13 +1,13 @@
 // Both commands, run as users run them. Nothing here depends on how long anything took.
 
+#include "tests/harness/commands.hpp"
+
 #include <sys/prctl.h>
 
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
 #include <tare/detail/time_stamp_counter.hpp>
-
-#include "tests/shell.hpp"
 
 namespace tare::test {
 namespace {
@@ -16,22 +16,6 @@ using nlohmann::json;
 using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
-
-class Commands : public testing::Test {
-protected:
-    [[nodiscard]] Result run(const std::string& program, const std::string& arguments) const {
-        return shell(scratch, in_quotes(program) + arguments);
-    }
-    [[nodiscard]] Result bench(const std::string& arguments) const {
-        return run(TARE_BENCH, "--benchmark_min_time=0.001 " + arguments);
-    }
-    [[nodiscard]] Result tare(const std::string& arguments) const {
-        return run(TARE_COMMAND, arguments);
-    }
-    [[nodiscard]] json saved() const { return json::parse(read_file(scratch / "run.json")); }
-
-    Scratch scratch;
-};
 
 TEST_F(Commands, EveryPromisedRowIsThere) {
     const Result listed = bench("--benchmark_list_tests");
@@ -91,9 +75,16 @@ TEST_F(Commands, EveryVariantRunsAndCarriesTheSameCounters) {
               "page_faults"}) {
             EXPECT_TRUE(row.contains(counter)) << counter;
         }
-        EXPECT_EQ(row["dropped"], 0);
-        const double added = row["overhead_ns"].get<double>() * row["ranges"].get<double>();
-        EXPECT_NEAR(row["real_time"], row["baseline_ns"].get<double>() + added, 1e-3);
+        // A counter that was never measured would be there too, as 0.
+        EXPECT_GE(row["samples"], 10);
+        EXPECT_GE(row["jitter_samples"], 5);
+        EXPECT_GE(row["max_ns"], row["p50_ns"]);
+        EXPECT_GT(row["p50_ns"], 0);
+        EXPECT_GT(row["cpu_time"], 0);
+        EXPECT_LE(row["cpu_time"], 1.000001 * row["real_time"].get<double>());
+        if (row["name"] == "ladder/tare/deep_wide/manual_time") {
+            EXPECT_NEAR(row["bytes_per_range"], 12, 0.1);
+        }
     }
     EXPECT_THAT(result.out, HasSubstr("added per call"));
     EXPECT_THAT(result.out, HasSubstr("resolution ns"));
@@ -112,7 +103,7 @@ TEST_F(Commands, RowsThatAreTimedWholeCarryTheSameCountersToo) {
         EXPECT_EQ(row.size(), rows[0].size()) << row["name"];
     }
     EXPECT_GT(rows[1]["bound_ns"], 0);
-    EXPECT_EQ(rows[4]["ranges"], 1'000'000);
+    EXPECT_GT(rows[3]["peak_bytes"], 4 << 20);  // A summary keeps 8 bytes a range.
     EXPECT_LT(rows[4]["peak_bytes"], 8 << 20);
     EXPECT_THAT(result.out, HasSubstr("per exported range"));
     EXPECT_EQ(tare("table run.json").out, result.out);
@@ -122,9 +113,12 @@ TEST_F(Commands, GrowthCountsResidentBytesAndEveryRange) {
     ASSERT_EQ(bench("--benchmark_filter=growth/pooled --benchmark_out=run.json").status, 0);
     const json row = saved()["benchmarks"].at(0);
     EXPECT_NEAR(row["bytes_per_range"], 12.1, 0.5);
+    EXPECT_GT(row["range_p999_ns"], 0);
     EXPECT_LE(row["range_p999_ns"], row["range_p99999_ns"]);
-    EXPECT_LE(row["range_p99999_ns"], row["range_max_ns"]);
+    EXPECT_LT(row["range_p99999_ns"], row["range_max_ns"]);
+    // Each refill lies inside one timed range, though the two are read from different clocks.
     EXPECT_GT(row["refill_max_ns"], 0);
+    EXPECT_GE(row["range_max_ns"], 0.9 * row["refill_max_ns"].get<double>());
 }
 
 TEST_F(Commands, TheHotPathStaysShort) {
@@ -230,7 +224,8 @@ TEST_F(Commands, BadUsageExitsTwoAndKeepsTheOldRun) {
 
 TEST_F(Commands, AFailedRowExitsOneInBothCommands) {
     const Result result =
-        run(TARE_BROKEN_SUITE, "--benchmark_min_time=0.001 --benchmark_out=run.json");
+        run(TARE_BROKEN_SUITE,
+            "--benchmark_filter=-misled --benchmark_min_time=0.001 --benchmark_out=run.json");
     EXPECT_EQ(result.status, 1);
     EXPECT_THAT(result.out, ContainsRegex("deaf +FAILED: recorded 0 of"));
     const Result table = tare("table run.json --format json");

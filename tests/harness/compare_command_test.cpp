@@ -56,14 +56,19 @@ TEST_F(CompareCommand, TakesAFilterAndPassesArgumentsOn) {
 
 TEST_F(CompareCommand, JudgesOurOwnProgramsBytesAndCountsItsInstructions) {
     const std::string bench = in_quotes(TARE_BENCH);
-    const json rows = json::parse(
-        compare("--run " + bench + bench + "--filter ladder/tare/empty --budget 0.01 --format json")
-            .out)["rows"];
+    const std::string limits = scratch.write("b.json", R"({"tare_budgets": 2, "budgets":
+        [{"name": "ladder", "counter": "instructions_per_range", "max": 10}]})");
+    const json output = json::parse(
+        compare("--run " + bench + bench +
+                "--filter ladder/tare/empty --budget 0.01 --format json --budgets " + limits)
+            .out);
+    const json& rows = output["rows"];
     EXPECT_EQ(rows.front()["metric"], "overhead_ns");
     EXPECT_EQ(rows.back()["metric"], "bytes_per_range");
     EXPECT_EQ(rows.back()["verdict"], "same");
     if (shell(scratch, "command -v valgrind").status == 0) {
         EXPECT_GT(rows.front()["new_instructions"], 10);
+        EXPECT_EQ(output["broken_budgets"], 1);
         EXPECT_EQ(rows.front()["new_instructions"], rows.front()["base_instructions"]);
     }
 }
@@ -130,6 +135,26 @@ TEST_F(CompareCommand, TheSamplesGetTheirResults) {
         const Result result = compare(path + path);
         EXPECT_EQ(result.status, status) << name;
         EXPECT_THAT(result.said(), HasSubstr(said));
+    }
+}
+
+TEST_F(CompareCommand, TwoRunsOfOneProgramOnAnUnevenMachineAreNoRegression) {
+    if (!exists(sample("runs"))) {
+        GTEST_SKIP() << sample("runs") << " is not here";
+    }
+    const std::array runs{in_quotes(sample("runs/same_1.json")),
+                          in_quotes(sample("runs/same_2.json"))};
+    for (const std::string& operands : {runs[0] + runs[1], runs[1] + runs[0]}) {
+        const Result result = compare(operands + "--format json");
+        EXPECT_EQ(result.status, 0);
+        const json rows = json::parse(result.out)["rows"];
+        ASSERT_GE(rows.size(), 20U);
+        for (const json& row : rows) {
+            if (row["metric"] == "overhead_ns" && row["base"] > 20) {
+                EXPECT_NEAR(row["overhead_change"],
+                            row["new"].get<double>() / row["base"].get<double>() - 1, 1e-9);
+            }
+        }
     }
 }
 

@@ -8,7 +8,6 @@
 #include "harness/report/comparison_report.hpp"
 #include "harness/report/markdown.hpp"
 #include "tests/harness/made_up_run.hpp"
-#include "tests/scratch.hpp"
 
 namespace tare::harness {
 namespace {
@@ -179,6 +178,7 @@ TEST(Compare, MoreThroughputIsFaster) {
 Results ours(double overhead, double bytes, double pace = 1) {
     Entry entry = test::entry("f/v/s", overhead * pace);
     entry.counters["baseline_ns"] *= pace;
+    entry.counters["floor_ns"] *= pace;
     entry.counters.insert({{"bytes_per_range", bytes},
                            {"allocs_per_range", 0},
                            {"p99_ns", 1500 * pace},
@@ -186,59 +186,64 @@ Results ours(double overhead, double bytes, double pace = 1) {
     return {{}, {entry}, {}};
 }
 
-TEST(Compare, OurRowsAreJudgedByPairedRatiosTailsAndBytes) {
-    const std::vector base(6, ours(10, 12));
-    EXPECT_THAT(verdicts(compare({base, std::vector(6, ours(10, 16, 2))}, {})),
+TEST(Compare, OurRowsAreJudgedByOverheadTailsAndBytesAndPairsMeetOneMachine) {
+    const std::vector base(6, ours(20, 12));
+    EXPECT_THAT(verdicts(compare({base, std::vector(6, ours(20, 16, 2)), true}, {})),
                 ElementsAre("f/v/s same", "f/v/s:p99_ns same", "f/v/s:bytes_per_range slower"));
-    EXPECT_NEAR(compare({base, std::vector(6, ours(21, 12))}, {})
-                    .rows[0]
-                    .change.value_or(Change{})
-                    .share.value,
-                0.1, 1e-9);
 }
 
-Results family(const std::vector<std::pair<std::string, double>>& overheads) {
-    Results results;
-    for (const auto& [variant, overhead] : overheads) {
-        results.entries.push_back(test::entry("f/" + variant + "/s", overhead));
-        results.entries.back().counters["bytes_per_range"] = 12;
-    }
-    return results;
+TEST(Compare, AnOverheadsBaseNewAndChangeAgreeByArithmetic) {
+    const ComparedRow row = only_row(ours(20, 12), ours(32, 12));
+    EXPECT_NEAR(row.base, 20, 1e-9);
+    EXPECT_NEAR(row.next, 32, 1e-9);
+    EXPECT_NEAR(row.change.value_or(Change{}).share.value, 0.6, 1e-9);
+    // The whole workload took 120 ns a range, and takes 132.
+    EXPECT_NEAR(row.workload_change.value_or(Change{}).share.value, 0.1, 1e-9);
+    EXPECT_EQ(row.verdict, Verdict::slower);
 }
 
-TEST(Ranking, CallsTiesTiesAndTakesAnyReference) {
-    const harness::Run run = run_of({family({{"c", 50}, {"a", 20}, {"b", 20.5}})});
-    std::vector<std::string> lines;
-    for (const RankedRow& ranked : std::vector{rank_variants(run, "c", 0.01).at(0).rows}) {
-        lines.push_back(std::to_string(ranked.rank) + ranked.row.variant +
-                        (ranked.is_tied ? "= " : " ") +
-                        (ranked.change ? name_of(ranked.change->verdict) : "reference"));
-    }
-    EXPECT_THAT(lines, ElementsAre("1a= faster", "1b= faster", "3c reference"));
-    EXPECT_EQ(rank_variants(run, "", 0.01).at(0).reference, "a");
-    EXPECT_THROW(rank_variants(run, "typo", 0.01), std::runtime_error);
+TEST(Compare, AChangeThatTheMachinesSpeedExplainsIsShownAsItIsAndIsNoRegression) {
+    Results faster_machine = ours(2240, 12);
+    faster_machine.entries[0].counters["baseline_ns"] = 600;
+    const ComparedRow cheaper = only_row(ours(2430, 12), faster_machine);
+    EXPECT_NEAR(cheaper.change.value_or(Change{}).share.value, 2240.0 / 2430 - 1, 1e-9);
+    EXPECT_EQ(cheaper.verdict, Verdict::inconclusive);
+    const ComparedRow dearer = only_row(ours(40, 12), ours(40, 12, 1.6));
+    EXPECT_EQ(dearer.verdict, Verdict::inconclusive);
+    EXPECT_EQ(dearer.note, "baseline +60%");
+    EXPECT_EQ(only_row(ours(40, 12), ours(80, 12, 1.6)).verdict, Verdict::slower);
 }
 
-TEST(Ranking, ANewStrategyIsShownBesideItsFamily) {
-    const Sides sides{{family({{"a", 20}, {"gone", 30}})}, {family({{"a", 20}, {"new", 10}})}};
+TEST(Compare, AChangeThatLayoutCouldMakeIsNone) {
+    // Layout may move 20 ns over a baseline of 100 ns by 1.4 ns in each build.
+    const std::vector base(6, ours(20, 12));
+    EXPECT_EQ(compare({base, std::vector(6, ours(22.5, 12))}, {}).rows[0].verdict, Verdict::same);
+    EXPECT_EQ(compare({base, std::vector(6, ours(23.5, 12))}, {}).rows[0].verdict, Verdict::slower);
+}
+
+TEST(Compare, TheFractionOfAByteByWhichThreadsDifferIsNoRegression) {
+    const ComparedRow row = compare({{ours(0, 0)}, {ours(0, 0.52)}}, {}).rows.at(1);
+    EXPECT_EQ(row.verdict, Verdict::same);
+    EXPECT_LT(row.change.value_or(Change{}).share.low, 0);
+    EXPECT_EQ(compare({{ours(0, 12)}, {ours(0, 14)}}, {}).rows.at(1).verdict, Verdict::slower);
+}
+
+TEST(Compare, ARunThatFailedItsSelfCheckIsJudgedByItsCountsAlone) {
+    Results next = ours(90, 16);
+    next.entries.push_back(test::failed_check());
+    const Comparison comparison = compare({{ours(20, 12)}, {next}}, {});
+    EXPECT_THAT(verdicts(comparison),
+                testing::IsSupersetOf({"f/v/s not_comparable", "f/v/s:bytes_per_range slower"}));
+    EXPECT_THAT(comparison.warnings, testing::Contains(HasSubstr("in the new run selfcheck/")));
+}
+
+TEST(Compare, ANewStrategyIsShownBesideItsFamily) {
+    const Sides sides{{{{}, {test::profiler("f/a/s", 20), test::profiler("f/gone/s", 30)}, {}}},
+                      {{{}, {test::profiler("f/a/s", 20), test::profiler("f/new/s", 10)}, {}}}};
     const Comparison comparison = compare(sides, {});
     EXPECT_THAT(verdicts(comparison), testing::IsSupersetOf({"f/new/s added", "f/gone/s removed"}));
-    EXPECT_EQ(rank_newcomers(sides, comparison, 0.01).at(0).rows.size(), 2U);
-}
-
-TEST(Budgets, FormatOneOpensWholeAndOnlyAClearExcessBreaksOne) {
-    const std::vector<Budget> stored = read_budgets(test::fixture("budgets_format_1.json"));
-    ASSERT_EQ(stored.size(), 12U);
-    EXPECT_EQ(stored[1].name + stored[1].counter, "ladder/tare/emptybytes_per_range");
-    EXPECT_EQ(stored[1].max, 12.1);
-    const auto broken = [](const std::string& name, const std::vector<Results>& processes) {
-        return check_budgets({{name, "bytes_per_range", 12.1}}, processes).at(0).is_broken;
-    };
-    EXPECT_TRUE(broken("f/v", {ours(10, 16)}));
-    EXPECT_FALSE(broken("f/v", {ours(10, 12)}));
-    EXPECT_FALSE(broken("f/v", {ours(10, 12), ours(10, 13)}));
-    EXPECT_TRUE(check_budgets({{"f", "typo", 1}}, {ours(10, 12)}).at(0).is_broken);
-    EXPECT_FALSE(broken("f/v/", {ours(10, 16)}));
+    const harness::Run next = pool_run(sides.next);
+    EXPECT_EQ(rank_newcomers(judge(next), comparison, 0.01).at(0).rows.size(), 2U);
 }
 
 TEST(Comment, OpensWithTheVerdictAndFitsHoweverManyRowsThereAre) {

@@ -223,6 +223,20 @@ TEST_F(Nights, RowsThatMoveWithTheirBaselineHaveNotChangedButTailsAndBytesCount)
                 ElementsAre("f/v/s:p99_ns c25 100 open", "f/v/s:bytes_per_range c20 50 open"));
 }
 
+TEST_F(Nights, TheTimesOfRunsThatFailedASelfCheckAreLeftOutButNotTheirCounts) {
+    for (int night = 0; night < 20; ++night) {
+        std::vector entries{test::profiler("f/v/s", night < 10 ? 20 : 90)};
+        if (night >= 10) {
+            entries[0].counters["bytes_per_range"] = 18;
+            entries.push_back(test::failed_check());
+        }
+        add(entries);
+    }
+    EXPECT_THAT(found(), ElementsAre("f/v/s:bytes_per_range c10 50 open"));
+    EXPECT_THAT(load_history(store).warnings,
+                testing::Contains(HasSubstr("at c10 are left out, because selfcheck/delay/s")));
+}
+
 TEST(History, FormatOneOpensWhole) {
     const std::filesystem::path folder = test::fixture("history_format_1");
     const History history = load_history(Store{folder});
@@ -270,13 +284,15 @@ TEST(Dashboard, StaysSmallWithOldStepsInSight) {
 
 TEST(Charts, ShowEachVariantAsText) {
     Entry entry = test::entry("f/<b>&/s", 23.4);
-    const harness::Run bare = make_run({}, {entry});
+    const harness::Run bare = test::run_of({entry});
+    const Group group = judge(bare).families.at(0).groups.at(0);
     EXPECT_THAT(
-        overhead_chart(bare, judge(bare).groups.at(0)),
+        overhead_chart(bare, group),
         testing::AllOf(HasSubstr("23.4 ns"), HasSubstr("&#60;b&#62;&#38;"), Not(HasSubstr("<b>"))));
-    EXPECT_EQ(latency_chart(judge(bare).groups.at(0)), "");
+    EXPECT_EQ(latency_chart(group), "");
     entry.counters.insert({{"p50_ns", 1200}, {"p99_ns", std::nan("")}, {"max_ns", 50'000}});
-    EXPECT_THAT(latency_chart(judge(make_run({}, {entry})).groups.at(0)),
+    const harness::Run timed = test::run_of({entry});
+    EXPECT_THAT(latency_chart(judge(timed).families.at(0).groups.at(0)),
                 testing::AllOf(HasSubstr("100 µs"), Not(HasSubstr("nan"))));
 }
 

@@ -1,13 +1,15 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
-#include "harness/runs/run.hpp"
+#include "harness/judge/pooling.hpp"
 
 namespace tare::test {
 
-/// A row of ten ranges over a baseline of 100 ns each, with a floor of 20 ns.
-inline harness::Entry entry(const std::string& name, double overhead, double reach = 0.5) {
+/// A row of ten ranges over a baseline of 100 ns each, with a floor of 20 ns. As in a run of format
+/// 1, its interval has no allowance for layout yet.
+inline harness::Entry entry(const std::string& name, double overhead, double half_width = 0.5) {
     harness::Entry made;
     made.name = name;
     made.real_time_ns = 1000 + 10 * overhead;
@@ -15,9 +17,38 @@ inline harness::Entry entry(const std::string& name, double overhead, double rea
                      {"baseline_ns", 1000},
                      {"floor_ns", 20},
                      {"overhead_ns", overhead},
-                     {"overhead_lo_ns", overhead - reach},
-                     {"overhead_hi_ns", overhead + reach}};
+                     {"overhead_lo_ns", overhead - half_width},
+                     {"overhead_hi_ns", overhead + half_width}};
     return made;
+}
+
+/// A profiler's row whose interval is exactly the one given.
+inline harness::Entry profiler(const std::string& name, double overhead, double half_width = 0.5) {
+    harness::Entry made = entry(name, overhead, half_width);
+    made.counters.insert({{"layout_ns", 0}, {"is_profiler", 1}, {"bytes_per_range", 12}});
+    return made;
+}
+
+/// A profiler whose clock ticks every `step` ns, and records 160 ns of work as `recorded`.
+inline harness::Entry clock_row(const std::string& name, double overhead, double step,
+                                double recorded) {
+    harness::Entry made = profiler(name, overhead);
+    made.counters.insert({{"clock_read_ns", overhead / 2},
+                          {"clock_step_ns", step},
+                          {"clock_true_ns", 160},
+                          {"clock_recorded_ns", recorded}});
+    return made;
+}
+
+/// A self-check that found 1,500 ns of a known 1,000.
+inline harness::Entry failed_check() {
+    harness::Entry made = profiler("selfcheck/delay/s", 1500);
+    made.counters["known_ns"] = 1000;
+    return made;
+}
+
+inline harness::Run run_of(std::vector<harness::Entry> entries, harness::Context context = {}) {
+    return harness::pool_run({{std::move(context), std::move(entries), {}}});
 }
 
 }  // namespace tare::test

@@ -78,13 +78,13 @@ TEST_F(Ranks, EqualPidsAndFlowIdsStayApartAtTheRightOffset) {
     EXPECT_EQ(computes[1]["ts"], 10'000'000);
     EXPECT_EQ(computes[1]["cat"], "cpu_op");
     EXPECT_EQ(computes[1]["args"]["Ev Idx"], 10);
-    std::set<std::pair<int, int>> ends;
     for (const char* phase : {"s", "f"}) {
+        std::multiset<std::pair<int, int>> ends;
         for (const json& end : merged(phase, "link")) {
             ends.emplace(end["id"], end["pid"]);
         }
+        EXPECT_THAT(ends, ElementsAre(std::pair{1, 1}, std::pair{2, 2})) << phase;
     }
-    EXPECT_THAT(ends, ElementsAre(std::pair{1, 1}, std::pair{2, 2}));
 }
 
 TEST_F(Ranks, TheSummaryPointsAtTheSlowRankAndNotAtThoseThatWait) {

@@ -5,22 +5,15 @@
 
 #include "harness/report/markdown.hpp"
 #include "harness/report/records.hpp"
-#include "harness/report/run_report.hpp"
 #include "harness/report/text.hpp"
-#include "harness/runs/results.hpp"
-#include "tests/harness/made_up_run.hpp"
-#include "tests/scratch.hpp"
 
 namespace tare::harness {
 namespace {
 
-using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
 
 Report report_of(const Table& table) { return {{}, {table}, {}, {}}; }
-
-std::string text_of(const Run& run) { return render_text(make_report(run, judge(run)), false); }
 
 TEST(Figures, HaveThreeSignificantDigits) {
     EXPECT_EQ(format_figure(23.44), "23.4");
@@ -59,36 +52,6 @@ TEST(Formats, UsersTextStaysText) {
     EXPECT_EQ(render_csv(table), "name,ns\n\"'=a|<int>*\"\"\n\",\n");
     EXPECT_EQ(nlohmann::json::parse(render_json(table, {}))["rows"][0],
               (nlohmann::json{{"name", name}, {"ns", nullptr}}));
-}
-
-TEST(RunReport, ALoneRowIsShownBesideItsOwnBaseline) {
-    Entry lone = test::entry("ladder/tare/lstm", 23.4);
-    lone.counters["baseline_p99_ns"] = 7770;
-    const std::string text = text_of(make_run({{"tare_baseline/ladder", "no_profiler"}}, {lone}));
-    EXPECT_THAT(
-        text,
-        HasSubstr("ladder on lstm: an iteration is 10 ranges and takes 1.00 µs with no_profiler"));
-    EXPECT_THAT(text, ContainsRegex("\n\\(no_profiler\\) +- +7.77 "));
-    EXPECT_THAT(text, ContainsRegex("\ntare +23.4 +0.50 "));
-}
-
-TEST(RunReport, RowsWithoutFiguresGiveTheirReasons) {
-    Entry broken = test::entry("alloc/lazy/empty", 0);
-    broken.error = "dropped 5";
-    const std::string text =
-        text_of(make_run({{"tare_unavailable/alloc/huge_pages/empty", "switched off"}}, {broken}));
-    EXPECT_THAT(text, ContainsRegex("lazy +FAILED: dropped 5"));
-    EXPECT_THAT(text, ContainsRegex("huge_pages +cannot run here: switched off"));
-}
-
-TEST(RunReport, TheReferenceRunFitsTheTerminal) {
-    std::istringstream lines{text_of(read_run(test::fixture("../../results/reference.json")))};
-    int count = 0;
-    for (std::string line; std::getline(lines, line); ++count) {
-        EXPECT_LE(std::ranges::count_if(line, [](char byte) { return (byte & 0xC0) != 0x80; }), 120)
-            << line;
-    }
-    EXPECT_GT(count, 200);
 }
 
 }  // namespace

@@ -12,6 +12,12 @@
 namespace tare::harness {
 namespace {
 
+Estimate estimate_trimmed_mean(const std::vector<double>& samples) {
+    const Uncertain mean = uncertain_trimmed_mean(samples);
+    const double half = half_width(mean, tail_of_95);
+    return {mean.value, mean.value - half, mean.value + half};
+}
+
 TEST(Estimate, MedianOfOddAndEvenCounts) {
     EXPECT_EQ(median({9, 1, 2}), 2);
     EXPECT_EQ(median({9, 1, 2, 4}), 3);

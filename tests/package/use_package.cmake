@@ -43,7 +43,7 @@ foreach(number RANGE 1 ${count})
     run(user/build/example${number})
 endforeach()
 foreach(row boot_time raw_clock my_profiler not_recording option_fenced)
-    expect("${printed}" "\n${row} +[a-z~]? +-?[0-9]")
+    expect("${printed}" "\n${row} +-?[0-9.]+ +±")
 endforeach()
 
 file(GLOB_RECURSE description ${WORK}/moved/tare.pc)

@@ -48,6 +48,10 @@ TEST(Api, TheChosenClockIsUsed) {
     EXPECT_EQ(detail::shipped_setup({}, "").clock.name, "tsc");
     EXPECT_EQ(detail::shipped_setup({Clock::tsc_fenced}, "").clock.name, "tsc_fenced");
     EXPECT_EQ(test::data_of(Recording{{Clock::monotonic}}.stop()).facts().clock, "clock_gettime");
+    // The hot path reads the bare TSC, whatever the trace calls its clock.
+    EXPECT_TRUE(detail::shipped_setup({}, "").clock_is_inline);
+    EXPECT_FALSE(detail::shipped_setup({Clock::tsc_fenced}, "").clock_is_inline);
+    EXPECT_FALSE(detail::shipped_setup({Clock::monotonic}, "").clock_is_inline);
 }
 
 TEST(Api, WithoutATrustedTscItFallsBackAndSaysWhy) {

@@ -105,7 +105,7 @@ INSERT INTO CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL VALUES (1500000000000001000, 1
     auto rows = rows_of(trace);
     EXPECT_EQ(rows["mul"].measured.self_ns, 800);
     EXPECT_EQ(rows["mul"].device.total_ns, 250);
-    EXPECT_EQ(rows["other thread"].device.calls, 0U);
+    EXPECT_EQ(rows.at("other thread").device.calls, 0U);
     EXPECT_EQ(rows["gemm(float*)"].calls, 1U);
     EXPECT_EQ(summarize(trace).devices.at(0).device, 2);
 }

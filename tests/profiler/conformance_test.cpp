@@ -1,6 +1,7 @@
 // What every strategy must do. Each runs in the shipped recorder with that one axis changed.
 
 #include <barrier>
+#include <limits>
 #include <thread>
 
 #include <gtest/gtest.h>
@@ -112,22 +113,63 @@ TEST_P(Conformance, KeepsNestingMarksAndOrder) {
                                           s[3].start_ns, s[3].end_ns, s[0].end_ns}));
 }
 
-// This holds however slow or busy the machine is.
-TEST_P(Conformance, ARangeLiesBetweenMonotonicReadsInsideAndOutsideIt) {
-    constexpr double coarsest_step_ns = 15e6;
+/// The least by which a clock that counts nanoseconds was seen to move. Any other is a fine one.
+double tick_ns_of(const ClockInfo& clock) {
+    Ticks least = clock.counts_nanoseconds ? std::numeric_limits<Ticks>::max() : 0;
+    for (int moves = 0; moves < 10 && least > 0; ++moves) {
+        const Ticks before = clock.now();
+        Ticks after = before;
+        while (after == before) {
+            after = clock.now();
+        }
+        least = std::min(least, after - before);
+    }
+    return static_cast<double>(least);
+}
+
+/// Whether a range lies between reads of the monotonic clock inside and outside it, within 1% and
+/// four ticks. That holds however slow or busy the machine is. The range is a hundred ticks long at
+/// the least, so even a coarse clock may be no more than 5% off.
+testing::AssertionResult keeps_time(const Configuration& configuration) {
     const auto now = [] { return static_cast<double>(read_posix_clock(CLOCK_MONOTONIC)); };
+    const double tick_ns = tick_ns_of(configuration.setup.clock);
+    const Epoch epoch = start_session(*configuration.channel, configuration.setup);
+    const Label label = intern("wait");
+    configuration.mark(label);  // It takes the first block, which may be slow.
     const double before = now();
-    push("wait");
+    configuration.push(label);
     const double first_inside = now();
-    while (now() - first_inside < 60e6) {
+    while (now() - first_inside < std::max(60e6, 100 * tick_ns)) {
     }
     const double inside = now() - first_inside;
-    pop();
+    configuration.pop();
     const double outside = now() - before;
-    const auto trace = stop();
-    const Span span = spans_of(*trace).at(0);
-    EXPECT_GE(span.end_ns - span.start_ns, inside - coarsest_step_ns);
-    EXPECT_LE(span.end_ns - span.start_ns, outside + coarsest_step_ns);
+    const auto trace = stop_session(*configuration.channel, epoch);
+    const Span span = spans_of(*trace).at(1);
+    const auto length = static_cast<double>(span.end_ns - span.start_ns);
+    return testing::AssertionResult{length >= 0.99 * inside - 4 * tick_ns &&
+                                    length <= 1.01 * outside + 4 * tick_ns}
+           << length << " ns were recorded of " << inside << " to " << outside;
+}
+
+TEST_P(Conformance, ARangeLiesBetweenMonotonicReadsInsideAndOutsideIt) {
+    stop();
+    EXPECT_TRUE(keeps_time(GetParam()));
+}
+
+template <class Clock>
+struct SlowByATenth {
+    static constexpr std::string_view name = "slow";
+    static constexpr bool counts_nanoseconds = true;
+
+    static Ticks now() noexcept { return Clock::now() / 10 * 9; }
+};
+
+TEST(ConformanceCheck, RefusesAFineOrACoarseClockThatIsATenthOff) {
+    using Fine = SlowByATenth<ClockGettimeClock>;
+    using Coarse = SlowByATenth<CoarseClock>;
+    EXPECT_FALSE(keeps_time(configure<Fine, InternedNames, PooledAlloc, Fine>("clock")));
+    EXPECT_FALSE(keeps_time(configure<Coarse, InternedNames, PooledAlloc, Coarse>("clock")));
 }
 
 TEST_P(Conformance, NamesComeBackWhole) {

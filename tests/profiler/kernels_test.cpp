@@ -88,6 +88,8 @@ Idx     Timestamp               Name                                    Device  
 0       2026-12-25 06:13:20     add                                     cpu             0.400       0.000       0
 1       2026-12-25 06:13:21     mm                                      Device(CUDA, 1) 1.500       7.000       7
 )");
+    EXPECT_THAT(kernel_log(trace_of({{"long", 2'000'000'000}, {"short", 400}})),
+                ContainsRegex("\n0 +2026-12-25 06:13:21 +short .*\n1 +2026-12-25 06:13:22 +long "));
     unsetenv("TZ");
     tzset();
 }

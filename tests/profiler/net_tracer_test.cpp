@@ -120,6 +120,17 @@ TEST_F(NetTracing, APeriodOfZeroIsNever) {
     EXPECT_EQ(scratch.files(), 0);
 }
 
+TEST_F(NetTracing, ADumpPeriodOfZeroLeavesAllToTheFinalBatch) {
+    options.dump_every_nth = 0;
+    NetTracer tracer{net, {}, options};
+    for (int i = 0; i < 3; ++i) {
+        iterate(tracer);
+    }
+    tracer.finish();
+    EXPECT_THAT(iterations_in("final_batch"), ElementsAre(0, 1, 2));
+    EXPECT_EQ(scratch.files(), 1);
+}
+
 TEST_F(NetTracing, TheEnvironmentFillsInWhatTheOptionsLeaveOpen) {
     const std::map<const char*, std::string> settings{{"TARE_NET_NAMES", "a/b"},
                                                       {"TARE_NET_FOLDER", scratch / "%r"},

@@ -59,6 +59,39 @@ TEST(Summary, SortsByAnyColumnAndKeepsATreeTogether) {
                 ElementsAre("a", ".b", "..c", ".c"));
 }
 
+TEST(Summary, EachColumnPutsItsOwnRowFirst) {
+    Scripted script;
+    std::int64_t now = 0;
+    const auto add = [&](const char* name, int calls, std::int64_t length) {
+        for (; calls > 0; --calls) {
+            script.at(now).push(name);
+            script.at(now += length).pop();
+        }
+    };
+    add("max", 99, 1);
+    add("max", 1, 500);
+    add("p99", 3, 1);
+    add("p99", 1, 400);
+    add("mean", 1, 1);
+    add("mean", 1, 390);
+    add("p50", 1, 150);
+    add("self", 20, 50);
+    for (int i = 0; i < 30; ++i) {
+        script.at(now).push("total");
+        add("inside", 1, 25);
+        script.at(now += 25).pop();
+    }
+    const Trace trace = script.trace();
+    for (const auto& [column, first] : {std::pair{SortBy::total, "total"},
+                                        {SortBy::self, "self"},
+                                        {SortBy::mean, "mean"},
+                                        {SortBy::p50, "p50"},
+                                        {SortBy::p99, "p99"},
+                                        {SortBy::max, "max"}}) {
+        EXPECT_EQ(summarize(trace, {.sort_by = column}).rows.at(0).name, first);
+    }
+}
+
 TEST(Summary, GroupsByThread) {
     Recording recording;
     for (const char* name : {"left", "right"}) {

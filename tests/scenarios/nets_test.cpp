@@ -86,7 +86,8 @@ TEST(Executor, IndependentTasksRunAtOnceAndAChildWaitsForCompletion) {
     operators[1].is_async = true;
     operators[1].run = [&](int /*stream*/) {
         both.arrive_and_wait();
-        return std::async(std::launch::async, [&] { completed = true; });
+        // Deferred, so that it completes only if the executor waits for it.
+        return std::async(std::launch::deferred, [&] { completed = true; });
     };
     Executor{operators}.run(launch_plainly);
     EXPECT_TRUE(seen);

@@ -32,8 +32,8 @@ public:
         rows_.push_back(detail::strategy_row<Strategy>());
     }
 
-    /// A table of what recording adds to `iteration`, which makes the same number of tare's ranges
-    /// each time that it is called.
+    /// A table of what recording adds to `iteration`, which makes some of tare's ranges. If their
+    /// number varies from call to call, the table goes by the mean.
     void add_workload(std::string name, std::function<void()> iteration) {
         workloads_.push_back({std::move(name), std::move(iteration)});
     }

@@ -6,19 +6,16 @@
 
 #include <tare/strategies/alloc/pooled.hpp>
 
-#include "profiler/record/setup.hpp"
-#include "scenarios/probes.hpp"
-#include "scenarios/workload.hpp"
+#include "harness/measure/clock_loops.hpp"
+#include "harness/measure/profiler_adapter.hpp"
 
 /// Every loop that a Bench compares is compiled in the user's file, so that all have its flags.
 namespace tare::detail {
 
-using BenchLoop = void (*)(scenarios::Workload& workload, std::size_t iterations);
-
 struct StandardLoops {
-    BenchLoop no_profiler;
-    BenchLoop control;
-    BenchLoop tare;
+    harness::Loop no_profiler;
+    harness::Loop control;
+    harness::Loop tare;
 };
 
 inline StandardLoops standard_loops() {
@@ -28,15 +25,15 @@ inline StandardLoops standard_loops() {
 
 struct BenchRow {
     std::string name;
-    BenchLoop loop = nullptr;
-    std::string_view unavailable{};
+    /// For a profiler.
+    std::unique_ptr<harness::Subject> (*make)() = nullptr;
     // For a strategy.
+    std::string_view unavailable{};
+    harness::Loop loop = nullptr;
     Channel* channel = nullptr;
     Setup setup{};
-    // For a profiler, if it has them.
-    void (*start)() = nullptr;
-    void (*stop)() = nullptr;
-    std::uint64_t (*recorded)() = nullptr;
+    /// If the strategy is a clock.
+    harness::ClockLoops clock{};
 };
 
 struct BenchWorkload {
@@ -45,28 +42,8 @@ struct BenchWorkload {
 };
 
 template <class Profiler>
-struct ProfilerProbe : scenarios::WithoutLinks {
-    template <class Body>
-    [[gnu::always_inline]] void range(const Name& name, Body body) {
-        Profiler::begin(label_of(name).data);
-        body();
-        Profiler::end();
-    }
-};
-
-template <class Profiler>
 BenchRow profiler_row(std::string name) {
-    BenchRow row{std::move(name), &scenarios::iterate<ProfilerProbe<Profiler>>};
-    if constexpr (requires { Profiler::start(); }) {
-        row.start = [] { Profiler::start(); };
-    }
-    if constexpr (requires { Profiler::stop(); }) {
-        row.stop = [] { Profiler::stop(); };
-    }
-    if constexpr (requires { Profiler::recorded(); }) {
-        row.recorded = [] { return static_cast<std::uint64_t>(Profiler::recorded()); };
-    }
-    return row;
+    return {std::move(name), &harness::profiler_subject<Profiler>};
 }
 
 template <class Strategy>
@@ -80,6 +57,7 @@ BenchRow strategy_row() {
         };
     if constexpr (requires { Strategy::now(); }) {
         use.template operator()<Recorder<Strategy, Shipped::Names>>(immortal<PooledAlloc>());
+        row.clock = harness::clock_loops<Strategy, Recorder<Strategy, Shipped::Names>>;
     } else if constexpr (std::is_base_of_v<BlockSource, Strategy>) {
         use.template operator()<Shipped>(immortal<Strategy>());
     } else if constexpr (requires { typename Strategy::Key; }) {

@@ -1,0 +1,113 @@
+#include "harness/judge/budgets.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "harness/judge/metric.hpp"
+#include "harness/judge/pooling.hpp"
+#include "harness/judge/trust.hpp"
+#include "harness/runs/json_document.hpp"
+#include "harness/runs/platform.hpp"
+#include "harness/runs/text_file.hpp"
+#include "harness/stats/verdict.hpp"
+
+namespace tare::harness {
+namespace {
+
+constexpr const char* budgets_key = "tare_budgets";
+
+Budget budget_from(const Json& given, double version) {
+    Budget budget{
+        text_at(given, "name"), text_at(given, "counter"), number_at(given, "max"),
+        given.contains(context_key::cpu_model) ? text_at(given, context_key::cpu_model) : ""};
+    if (std::isnan(budget.max)) {
+        throw std::runtime_error{"\"max\" is not a number"};
+    }
+    if (version > 1 && is_time(budget.counter) && budget.cpu_model.empty()) {
+        throw std::runtime_error{fmt::format(
+            "{} is a time, which holds on one CPU only. Give the \"cpu_model\" that a run names",
+            budget.counter)};
+    }
+    return budget;
+}
+
+CheckedBudget check(Budget budget, const Row& row) {
+    budget.name = row.name;
+    std::vector<Uncertain> values;
+    double least = no_figure;
+    for (const Reading& reading : read_metric({budget.counter, Metric::Kind::count}, row)) {
+        values.push_back({reading.plain});
+        least = std::fmin(least, reading.plain);
+    }
+    if (values.empty()) {
+        return {
+            budget, no_figure, false,
+            row.is_measured() ? "the run has no " + budget.counter : "the row was not measured"};
+    }
+    const Uncertain value = pool_processes(values);
+    constexpr std::size_t least_for_interval = 5;
+    if (values.size() >= least_for_interval) {
+        least = value.value - half_width(value, false_alarm_rate);
+    } else if (budget.counter == counter::floor_ratio.name) {
+        least = std::fmin(least, row.overhead.low / row[counter::floor_ns]);
+    }
+    return {budget, value.value, least > budget.max};
+}
+
+/// Empty if it can be checked on this run.
+std::string why_skipped(const Budget& budget, const std::string& machine, bool is_distrusted) {
+    if (!budget.cpu_model.empty() && budget.cpu_model != machine) {
+        return "it holds only on " + budget.cpu_model;
+    }
+    return is_distrusted && is_time(budget.counter) ? "a self-check of the run failed" : "";
+}
+
+}  // namespace
+
+std::vector<Budget> read_budgets(const std::filesystem::path& path) {
+    return at_place(path, [&] {
+        const Json file = parse_own_json(read_text_file(path), budgets_key, budgets_format_version);
+        std::vector<Budget> budgets;
+        for (const Json& given : list_at(file, "budgets")) {
+            budgets.push_back(at_place(fmt::format("budget {}", budgets.size() + 1), [&] {
+                return budget_from(given, number_at(file, budgets_key));
+            }));
+        }
+        return budgets;
+    });
+}
+
+std::vector<CheckedBudget> check_budgets(const std::vector<Budget>& budgets,
+                                         const std::vector<Results>& processes) {
+    const std::vector<Row> rows = budgets.empty() ? std::vector<Row>{} : pool_rows(processes);
+    const bool is_distrusted = !why_distrusted(processes, rows).empty();
+    std::string machine;
+    for (const Results& process : processes) {
+        machine = machine.empty() ? machine_of(process.context) : machine;
+    }
+    std::vector<CheckedBudget> checked;
+    for (const Budget& budget : budgets) {
+        std::vector<CheckedBudget> each;
+        for (const Row& row : rows) {
+            if (row.name == budget.name || row.name.starts_with(budget.name + '/')) {
+                each.push_back(check(budget, row));
+            }
+        }
+        std::string skipped =
+            each.empty() ? "the run has no such row" : why_skipped(budget, machine, is_distrusted);
+        if (skipped.empty() && std::ranges::count(each, each.front().skipped,
+                                                  &CheckedBudget::skipped) == std::ssize(each)) {
+            skipped = each.front().skipped;
+        }
+        if (skipped.empty()) {
+            checked.insert(checked.end(), each.begin(), each.end());
+        } else {
+            checked.push_back({budget, no_figure, false, skipped});
+        }
+    }
+    return checked;
+}
+
+}  // namespace tare::harness

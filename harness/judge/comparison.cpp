@@ -1,0 +1,287 @@
+#include "harness/judge/comparison.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <set>
+#include <stdexcept>
+
+#include <fmt/format.h>
+
+#include "harness/judge/metric.hpp"
+#include "harness/judge/overhead_change.hpp"
+#include "harness/judge/pooling.hpp"
+#include "harness/judge/trust.hpp"
+#include "harness/runs/platform.hpp"
+
+namespace tare::harness {
+namespace {
+
+/// One side's rows, in order and by name.
+struct Side {
+    explicit Side(const std::vector<Results>& processes)
+        : rows{pool_rows(processes)}, distrust{why_distrusted(processes, rows)} {
+        for (const Row& row : rows) {
+            by_name.emplace(row.name, &row);
+        }
+    }
+
+    [[nodiscard]] const Row* find(const std::string& name) const {
+        const auto found = by_name.find(name);
+        return found != by_name.end() ? found->second : nullptr;
+    }
+
+    [[nodiscard]] double instructions_of(const std::string& name) const {
+        const Row* const row = find(name);
+        return row != nullptr ? (*row)[counter::instructions_per_range] : no_figure;
+    }
+
+    std::vector<Row> rows;
+    std::string distrust;
+    std::map<std::string_view, const Row*> by_name;
+};
+
+class Comparer {
+public:
+    Comparer(const Sides& sides, const CompareOptions& options)
+        : sides_{sides}, options_{options}, base_{sides.base}, next_{sides.next} {
+        for (const auto& [side, name] : {std::pair{&base_, "base"}, {&next_, "new"}}) {
+            if (!side->distrust.empty()) {
+                warn(fmt::format("times are not judged, because in the {} run {}", name,
+                                 side->distrust));
+            }
+        }
+        check_platforms();
+    }
+
+    Comparison run() && {
+        for (const Row& next : next_.rows) {
+            add_benchmark(base_.find(next.name), next);
+        }
+        for (const Row& base : base_.rows) {
+            if (next_.find(base.name) == nullptr) {
+                const Metric metric = metrics_of(base).front();
+                add_row(base.name, metric, Verdict::removed).base =
+                    median_plain(read_metric(metric, base));
+            }
+        }
+        for (const std::string& name : sides_.unreached) {
+            add_row(name, {""}, Verdict::inconclusive).note =
+                "the time budget ran out before its turn";
+        }
+        judge_all();
+        add_instructions();
+        return std::move(comparison_);
+    }
+
+private:
+    /// A row's interval must wait until the number of rows is known.
+    struct Pending {
+        std::size_t row;
+        Evidence evidence;
+        double threshold;
+        double margin;
+        std::string why_not_comparable;
+        bool is_count = false;
+        std::optional<OverheadScale> scale{};
+    };
+
+    void warn(const std::string& warning) {
+        if (warned_.insert(warning).second) {
+            comparison_.warnings.push_back(warning);
+        }
+    }
+
+    void check_platforms() {
+        const Results* first = nullptr;
+        std::set<bool> divides;
+        for (const std::vector<Results>* side : {&sides_.base, &sides_.next}) {
+            for (const Results& process : *side) {
+                std::ranges::for_each(process.warnings,
+                                      [&](const std::string& text) { warn(text); });
+                if (const auto caveat = process.context.find(context_key::caveat);
+                    caveat != process.context.end()) {
+                    warn(caveat->second);
+                }
+                if (const std::optional<bool> known = divides_by_threads(process.context)) {
+                    divides.insert(*known);
+                }
+                first = first == nullptr && !machine_of(process.context).empty() ? &process : first;
+                if (first != nullptr && machines_differ(first->context, process.context)) {
+                    other_machine_ = true;
+                    warn(
+                        fmt::format("the runs come from different CPUs, so their times are not "
+                                    "judged: {}; and {}.",
+                                    machine_of(first->context), machine_of(process.context)));
+                }
+            }
+        }
+        threads_differ_ = divides.size() > 1;
+    }
+
+    [[nodiscard]] std::vector<Metric> metrics_of(const Row& benchmark) const {
+        if (options_.metric.empty()) {
+            return default_metrics(benchmark);
+        }
+        Metric metric = metric_named(options_.metric);
+        metric.higher_is_better = metric.higher_is_better || options_.higher_is_better;
+        return {metric};
+    }
+
+    ComparedRow& add_row(const std::string& benchmark, const Metric& metric, Verdict verdict,
+                         bool is_first = true) {
+        return comparison_.rows.emplace_back(
+            ComparedRow{row_name(benchmark, metric, is_first), benchmark, metric.name, verdict});
+    }
+
+    void add_benchmark(const Row* base, const Row& next) {
+        const std::vector<Metric> metrics = metrics_of(next);
+        const Metric& first = metrics.front();
+        if (next.status == Status::failed) {
+            add_row(next.name, first, Verdict::failed).note = next.reason;
+        } else if (!next.is_measured()) {
+            add_row(next.name, first, Verdict::not_comparable).note = "skipped: " + next.reason;
+        } else if (first.is_overhead() && next[counter::dropped] > 0) {
+            add_row(next.name, first, Verdict::failed).note =
+                "it dropped ranges, and so timed the wrong path";
+        } else if (base == nullptr) {
+            add_row(next.name, first, Verdict::added).next = median_plain(read_metric(first, next));
+        } else if (!base->is_measured()) {
+            ComparedRow& row = add_row(next.name, first, Verdict::not_comparable);
+            row.next = median_plain(read_metric(first, next));
+            row.note = (base->status == Status::failed ? "failed in the base: "
+                                                       : "skipped in the base: ") +
+                       base->reason;
+        } else {
+            for (const Metric& metric : metrics) {
+                add_metric(*base, next, metric, &metric == &first);
+            }
+        }
+    }
+
+    void add_metric(const Row& base, const Row& next, const Metric& metric, bool is_first) {
+        const std::vector<Reading> before = read_metric(metric, base);
+        const std::vector<Reading> after = read_metric(metric, next);
+        const std::size_t processes = std::min(before.size(), after.size());
+        const bool is_tail = metric.kind == Metric::Kind::tail;
+        const bool is_nothing = median_plain(before) == 0 && median_plain(after) == 0;
+        if (!is_first && (processes < (is_tail ? 2 : 1) || is_nothing)) {
+            return;
+        }
+        ComparedRow& row = add_row(next.name, metric, Verdict::not_comparable, is_first);
+        row.base = median_plain(before);
+        row.next = median_plain(after);
+        row.processes = processes;
+        if (processes == 0) {
+            row.note = fmt::format("{} is unavailable", metric.name);
+            return;
+        }
+        Pending& pending = pending_.emplace_back(Pending{
+            comparison_.rows.size() - 1, weigh(judged_of(before), judged_of(after), sides_.paired),
+            options_.threshold, options_.noise, why_not_comparable(next, metric)});
+        if (is_tail) {
+            pending.margin = std::numeric_limits<double>::infinity();
+        } else if (metric.kind == Metric::Kind::count) {
+            pending.margin = metric.resolution / std::max(row.base, metric.knee);
+            pending.threshold = std::max(options_.threshold, pending.margin);
+            pending.why_not_comparable.clear();
+            pending.is_count = true;
+        } else if (metric.is_overhead() && has_overhead(base.counters) &&
+                   has_overhead(next.counters)) {
+            const OverheadEvidence overheads = weigh_overheads(base, next, sides_.paired);
+            row.base = overheads.base_ns;
+            row.next = overheads.next_ns;
+            pending.evidence = overheads.evidence;
+            pending.threshold = std::max(options_.threshold, overheads.layout);
+            pending.scale = scale_of(base, row.base);
+        }
+    }
+
+    [[nodiscard]] std::string why_not_comparable(const Row& benchmark, const Metric& metric) const {
+        if (other_machine_) {
+            return "another CPU";
+        }
+        if ((!base_.distrust.empty() || !next_.distrust.empty()) && is_time(metric.name)) {
+            return "a self-check failed";
+        }
+        const bool is_wall =
+            metric.name != "cpu_time" || benchmark.name.find("/process_time") != std::string::npos;
+        return threads_differ_ && benchmark.is_threaded && is_wall
+                   ? "Google Benchmark 1.9.0 changed how threads are timed"
+                   : "";
+    }
+
+    void judge_all() {
+        const auto lacks_value = [](const ComparedRow& row) {
+            return std::isnan(row.base) && std::isnan(row.next);
+        };
+        if (!options_.metric.empty() && sides_.unreached.empty() &&
+            std::ranges::all_of(comparison_.rows, lacks_value) &&
+            std::ranges::count(comparison_.rows, Verdict::failed, &ComparedRow::verdict) <
+                std::ssize(comparison_.rows)) {
+            throw std::runtime_error{
+                fmt::format("--metric {}: no benchmark has a value for it", options_.metric)};
+        }
+        std::ranges::for_each(pending_, [&](const Pending& pending) { judge_row(pending); });
+    }
+
+    void judge_row(const Pending& pending) {
+        ComparedRow& row = comparison_.rows[pending.row];
+        Change change =
+            judge_change(pending.evidence, pending_.size(), pending.threshold, pending.margin);
+        if (pending.is_count && std::abs(change.share.value) <= pending.threshold) {
+            change.verdict = Verdict::same;
+        }
+        row.change = change;
+        if (pending.scale) {
+            row.workload_change = pending.scale->of_workload(change);
+        }
+        row.note = pending.why_not_comparable;
+        row.verdict = row.note.empty() ? change.verdict : Verdict::not_comparable;
+        constexpr double notable_drift = 0.1;
+        if (row.note.empty() && std::abs(pending.evidence.drift) > notable_drift) {
+            row.note = fmt::format("baseline {:+.0f}%", 100 * std::expm1(pending.evidence.drift));
+        }
+        if (row.verdict == Verdict::faster && row.metric.ends_with("_time") &&
+            row.next < std::max(row.base / 1000, std::min(1.0, row.base / 4))) {
+            row.note = "probably optimised away";
+        }
+        if (change.has_margin && !pending.is_count) {
+            warn(fmt::format(
+                "there are too few processes to measure drift, so intervals are widened by a noise "
+                "margin of {:g}% (--noise), and hold only if processes differ by less. {}",
+                100 * options_.noise,
+                sides_.paired ? "Raise --budget."
+                              : "For finer verdicts use --run, or folders of ten or more runs."));
+        }
+    }
+
+    void add_instructions() {
+        const Side base_counted{sides_.base_counted};
+        const Side next_counted{sides_.next_counted};
+        for (ComparedRow& row : comparison_.rows) {
+            row.base_instructions =
+                (sides_.paired ? base_counted : base_).instructions_of(row.name);
+            row.next_instructions =
+                (sides_.paired ? next_counted : next_).instructions_of(row.name);
+        }
+    }
+
+    const Sides& sides_;
+    const CompareOptions& options_;
+    Side base_;
+    Side next_;
+    bool other_machine_ = false;
+    bool threads_differ_ = false;
+    std::vector<Pending> pending_;
+    std::set<std::string> warned_;
+    Comparison comparison_;
+};
+
+}  // namespace
+
+Comparison compare(const Sides& sides, const CompareOptions& options) {
+    return Comparer{sides, options}.run();
+}
+
+}  // namespace tare::harness

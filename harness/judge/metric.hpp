@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "harness/runs/run.hpp"
+
+namespace tare::harness {
+
+/// One way of judging a benchmark.
+struct Metric {
+    enum class Kind : std::uint8_t {
+        time,   ///< Drifts from process to process, within a margin.
+        tail,   ///< Drifts beyond any margin.
+        count,  ///< Is the same on every machine.
+    };
+    /// `real_time`, `cpu_time` or a counter.
+    std::string name;
+    Kind kind = Kind::time;
+    /// See log_with_knee().
+    double knee = 1e-9;
+    /// If set, what is judged in place of the plain value: its ratio to work that ran beside it.
+    double (*paired)(const Entry&) = nullptr;
+    bool higher_is_better = false;
+    /// How far a count can move with no change in the code: a workload that has threads allocates a
+    /// little differently each time.
+    double resolution = 0;
+
+    [[nodiscard]] bool is_overhead() const {
+        return paired != nullptr && name == counter::overhead_ns.name;
+    }
+};
+
+/// Overhead, tail, bytes and allocations.
+const std::vector<Metric>& our_metrics();
+
+/// Those for a row of bench_profiler, and otherwise `real_time`.
+std::vector<Metric> default_metrics(const Row& row);
+
+/// Rates, which Google Benchmark names `*_per_second`, are better when higher.
+Metric metric_named(const std::string& name);
+
+/// What `metric` gives in one process.
+struct Reading {
+    /// In logarithms, and more is worse.
+    Uncertain judged;
+    double plain;
+};
+
+/// From each process that has a value: from its repetitions, or from its aggregates if only those
+/// were kept.
+std::vector<Reading> read_metric(const Metric& metric, const Row& row);
+
+std::vector<Uncertain> judged_of(const std::vector<Reading>& readings);
+
+/// NaN if there are none.
+double median_plain(const std::vector<Reading>& readings);
+
+/// A benchmark's first metric goes by its name, and the others by NAME:METRIC.
+inline std::string row_name(const std::string& benchmark, const Metric& metric, bool is_first) {
+    return is_first ? benchmark : benchmark + ':' + metric.name;
+}
+
+}  // namespace tare::harness

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "harness/runs/run.hpp"
+
+/// The one rule by which repetitions and processes become a row.
+namespace tare::harness {
+
+/// Whether it has the counters of a row of bench_profiler.
+bool has_overhead(const Counters& counters);
+
+/// An entry's overhead with its sampling error alone, which is its interval less the allowance for
+/// layout.
+Uncertain sampled_overhead(const Entry& entry);
+
+/// What an overhead that was measured beside one floor would be beside another.
+Uncertain at_floor(const Uncertain& overhead_ns, double own_floor_ns, double floor_ns);
+
+/// Sets the overhead, its interval, and the counters that follow from them. Returns the time of an
+/// instrumented iteration.
+double set_overhead(Counters& counters, const Uncertain& sampled_ns, double layout_ns);
+
+struct Pooled {
+    double real_time_ns;
+    Counters counters;
+    /// Each repetition's is first brought to the pooled floor. NaN for another program's row.
+    Uncertain overhead_ns;
+};
+
+/// From each process's repetitions, or from its mean if only aggregates were kept. Absent if there
+/// is neither.
+std::optional<Pooled> pool_entries(std::span<const Repetitions> processes);
+
+/// A row for each benchmark of any Google Benchmark program, in order of first appearance.
+std::vector<Row> pool_rows(const std::vector<Results>& processes);
+
+/// The rows of bench_profiler's processes in their tables' order, and those that the context lists
+/// as unavailable. Throws std::runtime_error for another program's.
+Run pool_run(const std::vector<Results>& processes);
+
+}  // namespace tare::harness

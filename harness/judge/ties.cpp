@@ -1,0 +1,79 @@
+#include "harness/judge/ties.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <string_view>
+
+namespace tare::harness {
+namespace {
+
+bool is_finite(const Estimate& interval) { return std::isfinite(interval.high - interval.low); }
+
+/// One value inside each largest set of intervals that all overlap, in rising order. Sets of one
+/// are left out, and so is a set that all tie with the baseline, which has a mark of its own.
+std::vector<double> shared_points(const std::vector<Estimate>& intervals) {
+    std::vector<double> lows;
+    std::vector<double> highs;
+    for (const Estimate& interval : intervals) {
+        if (is_finite(interval)) {
+            lows.push_back(interval.low);
+            highs.push_back(interval.high);
+        }
+    }
+    std::ranges::sort(lows);
+    std::ranges::sort(highs);
+    std::vector<double> points;
+    for (std::size_t closed = 0, opened = 0; closed < highs.size(); ++closed) {
+        const double point = highs[closed];
+        const std::size_t before = opened;
+        opened = static_cast<std::size_t>(std::ranges::upper_bound(lows, point) - lows.begin());
+        if (opened > before && opened > closed + 1 && (lows[opened - 1] > 0 || point < 0)) {
+            points.push_back(point);
+        }
+    }
+    return points;
+}
+
+char letter(std::ptrdiff_t index) {
+    constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    return letters[static_cast<std::size_t>(index) % letters.size()];
+}
+
+}  // namespace
+
+double layout_allowance_ns(const Counters& counters) {
+    const double baseline_ns =
+        value_of(counters, counter::baseline_ns) / value_of(counters, counter::ranges);
+    const double of_row_ns =
+        0.01 * baseline_ns + 0.02 * std::abs(value_of(counters, counter::overhead_ns));
+    return std::fmax(0, std::fmax(of_row_ns, 0.01 * value_of(counters, counter::floor_ns)));
+}
+
+Estimate stated_interval(const Uncertain& sampled_ns, double layout_ns) {
+    const double half = std::hypot(half_width(sampled_ns, tail_of_95), layout_ns);
+    return {sampled_ns.value, sampled_ns.value - half, sampled_ns.value + half};
+}
+
+std::vector<std::string> tie_marks(const std::vector<Estimate>& intervals) {
+    constexpr std::ptrdiff_t most_spelt_out = 3;
+    const std::vector<double> points = shared_points(intervals);
+    std::vector<std::string> marks;
+    for (const Estimate& interval : intervals) {
+        std::string& mark = marks.emplace_back(are_tied(interval, {}) ? "~" : "");
+        if (!is_finite(interval)) {
+            continue;
+        }
+        const auto first = std::ranges::lower_bound(points, interval.low) - points.begin();
+        const auto end = std::ranges::upper_bound(points, interval.high) - points.begin();
+        if (end - first > most_spelt_out) {
+            mark += {letter(first), '-', letter(end - 1)};
+            continue;
+        }
+        for (auto index = first; index < end; ++index) {
+            mark += letter(index);
+        }
+    }
+    return marks;
+}
+
+}  // namespace tare::harness

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/judge/comparison.hpp"
+
+namespace tare::harness {
+
+struct LiveOptions {
+    std::string filter = ".";
+    /// If absent: 2 s a benchmark and at least 10 s, and as long as eight pairs of each take.
+    std::optional<double> budget_seconds;
+    bool skips_instructions = false;
+    std::vector<std::string> arguments;
+};
+
+using ShowProgress = std::function<void(const std::string&)>;
+
+/// Runs two Google Benchmark programs by turns, in many short processes. Throws std::runtime_error
+/// if either is no such program, or the filter selects nothing.
+Sides run_live(const std::string& base, const std::string& next, const LiveOptions& options,
+               const ShowProgress& show);
+
+}  // namespace tare::harness

@@ -1,0 +1,165 @@
+#include "harness/measure/family_rounds.hpp"
+
+#include <algorithm>
+
+#include "harness/stats/paired.hpp"
+
+namespace tare::harness {
+namespace {
+
+/// Of those that each want some turns, the ones whose turn it is, in random order. One that wants
+/// fewer turns than there are rounds has them spread evenly.
+std::vector<std::size_t> due_in(std::size_t round, std::size_t rounds,
+                                const std::vector<std::size_t>& wanted, std::mt19937& random) {
+    std::vector<std::size_t> due;
+    for (std::size_t index = 0; index < wanted.size(); ++index) {
+        if ((round + 1) * wanted[index] / rounds > round * wanted[index] / rounds) {
+            due.push_back(index);
+        }
+    }
+    std::ranges::shuffle(due, random);
+    return due;
+}
+
+/// How much faster the machine was in a sample than it is at `floor_ns`. A pass is too long for a
+/// moment of the floor to speak for it.
+double speed_of(const RowSampler& row, const Timing& timing, double floor_ns) {
+    return row.row().has_trial() ? floor_ns / timing.floor_ns : 1;
+}
+
+}  // namespace
+
+FamilyRounds::FamilyRounds(std::span<const RowSpec> rows) {
+    for (const RowSpec& row : rows) {
+        if (tables_.empty() || tables_.back().rows.back().row().scenario != row.scenario) {
+            tables_.emplace_back();
+        }
+        tables_.back().rows.emplace_back(row, tables_.back().workload);
+    }
+}
+
+void FamilyRounds::take_rounds(const Effort& effort, const OnProgress& on_progress) {
+    std::size_t rounds = 0;
+    std::vector<std::vector<std::size_t>> wanted;
+    for (Table& table : tables_) {
+        wanted.emplace_back();
+        for (RowSampler& row : table.rows) {
+            row.begin_repetition(effort);
+            rounds = std::max(rounds, wanted.back().emplace_back(row.samples_wanted()));
+        }
+    }
+    const auto has_enough = [&](const Table& table) {
+        return std::ranges::all_of(table.rows,
+                                   [&](const RowSampler& row) { return row.has_enough(effort); });
+    };
+    for (std::size_t round = 0; round < rounds && !std::ranges::all_of(tables_, has_enough);
+         ++round) {
+        on_progress(static_cast<double>(round) / static_cast<double>(rounds));
+        for (std::size_t table = 0; table < tables_.size(); ++table) {
+            for (const std::size_t row : due_in(round, rounds, wanted[table], random_)) {
+                tables_[table].rows[row].take_sample(round, random_);
+            }
+        }
+    }
+}
+
+Counters FamilyRounds::take_jitter_turns(Table& table) {
+    constexpr std::size_t least_turns = 30;
+    constexpr std::size_t most_iterations = 300;
+    const RowSpec& first = table.rows.front().row();
+    if (!first.has_trial()) {
+        return {};
+    }
+    RowSampler baseline{{first.family, &first.family->variants.front(), first.scenario},
+                        table.workload};
+    std::vector<RowSampler*> rows{&baseline};
+    for (RowSampler& row : table.rows) {
+        rows.push_back(&row);
+    }
+    const std::size_t iterations = std::min(baseline.sample_iterations(), most_iterations);
+    // A turn may leave its first iteration out. A plan has at least two.
+    const std::size_t turns =
+        std::max(least_turns, 1 + samples_needed(0.999) / std::max<std::size_t>(1, iterations - 1));
+    std::vector<std::size_t> wanted(rows.size());
+    std::ranges::transform(rows, wanted.begin(), [&](const RowSampler* row) {
+        return row->jitter_turns(turns, iterations);
+    });
+    const std::size_t rounds = std::ranges::max(wanted);
+    for (std::size_t round = 0; round < rounds; ++round) {
+        for (const std::size_t row : due_in(round, rounds, wanted, random_)) {
+            rows[row]->take_jitter_turn(iterations);
+        }
+    }
+    const Spread spread = baseline.error().empty()
+                              ? baseline.iteration_times().spread()
+                              : Spread{no_figure, no_figure, no_figure, no_figure, no_figure};
+    return {{counter::baseline_p50_ns, spread.p50},
+            {counter::baseline_p99_ns, spread.p99},
+            {counter::baseline_p999_ns, spread.p999},
+            {counter::baseline_max_ns, spread.max},
+            {counter::baseline_stddev_ns, spread.stddev}};
+}
+
+double FamilyRounds::floor_ns() const {
+    std::vector<double> floors;
+    for (const Table& table : tables_) {
+        for (const RowSampler& row : table.rows) {
+            std::ranges::transform(row.timings(), std::back_inserter(floors), &Timing::floor_ns);
+        }
+    }
+    return floors.empty() ? no_figure : trimmed_mean(floors);
+}
+
+void FamilyRounds::add_measurements(Table& table, double floor_ns,
+                                    std::vector<Measurement>& measurements) {
+    Counters shared = take_jitter_turns(table);
+    std::vector<Measurement*> measured;
+    std::vector<std::vector<Observation>> added;
+    std::vector<double> baselines;
+    measurements.reserve(measurements.size() + table.rows.size());
+    for (RowSampler& row : table.rows) {
+        Counters own = row.finish();
+        Measurement& measurement = measurements.emplace_back(Measurement{row.error()});
+        if (!row.error().empty()) {
+            continue;
+        }
+        std::vector<double> cpu_shares;
+        added.emplace_back();
+        for (const Timing& timing : row.timings()) {
+            const double speed = speed_of(row, timing, floor_ns);
+            added.back().push_back({timing.round, timing.added_ns * speed});
+            baselines.push_back(timing.baseline_ns * speed);
+            cpu_shares.push_back(timing.cpu_share);
+        }
+        measurement.counters = std::move(own);
+        measurement.iterations = row.iterations();
+        measurement.cpu_share = trimmed_mean(cpu_shares);
+        measured.push_back(&measurement);
+    }
+    if (measured.empty()) {
+        return;
+    }
+    shared[counter::baseline_ns] = trimmed_mean(baselines);
+    shared[counter::floor_ns] = floor_ns;
+    const std::vector<Uncertain> overheads = estimate_paired(added);
+    for (std::size_t index = 0; index < measured.size(); ++index) {
+        measured[index]->overhead_ns = overheads[index];
+        for (const auto& [name, value] : shared) {
+            measured[index]->counters[name] = value;
+        }
+    }
+}
+
+std::vector<Measurement> FamilyRounds::measure(const Effort& effort,
+                                               const OnProgress& on_progress) {
+    take_rounds(effort, on_progress);
+    on_progress(1);
+    const double floor = floor_ns();
+    std::vector<Measurement> measurements;
+    for (Table& table : tables_) {
+        add_measurements(table, floor, measurements);
+    }
+    return measurements;
+}
+
+}  // namespace tare::harness

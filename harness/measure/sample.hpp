@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <random>
+
+#include "harness/measure/trial.hpp"
+#include "harness/runs/counters.hpp"
+
+namespace tare::harness {
+
+/// What a row measured in one round.
+struct Sample {
+    /// One instrumented iteration.
+    double time_ns;
+    /// With `ranges`, and `baseline_ns` if there is a baseline.
+    Counters counters;
+    double iterations = 1;
+    /// The measuring thread's CPU time over `time_ns`.
+    double cpu_share = 1;
+};
+
+/// Makes one recording, during which the subject, the baseline and the floor take short turns in
+/// random order. The subject's first turn only warms it up. Refills are timed apart, and the last
+/// block is charged only for the share of it that was used, as it would be in a long recording.
+Sample take_sample(const Trial& trial, const Plan& plan, std::mt19937& random);
+
+/// Runs some work, and returns how long it took.
+using Timed = std::function<double(const std::function<void()>& work)>;
+
+/// One sample of work that cannot be cut into turns. `pass` runs that work through its argument.
+Sample take_pass(const std::function<Sample(const Timed&)>& pass);
+
+}  // namespace tare::harness

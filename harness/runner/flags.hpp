@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tare::harness {
+
+/// Our own flags, and those of Google Benchmark's that it has no way to tell us.
+struct Flags {
+    bool count_instructions = false;
+    bool published_lstm = false;
+    bool shows_detail = false;
+    bool prints_version = false;
+    /// This is the process that count_instructions starts.
+    bool under_callgrind = false;
+
+    double min_seconds = 0.06;
+    std::size_t min_iterations = 0;
+    double warm_up_seconds = 0;
+    int repetitions = 1;
+    bool lists_rows = false;
+    bool prints_tables = true;
+    std::optional<bool> colour;
+    std::string out_path;
+    std::string out_format;
+
+    /// What Google Benchmark is to parse, with the program's name first.
+    std::vector<std::string> for_benchmark;
+};
+
+inline constexpr const char* published_lstm_flag = "--tare_published_lstm";
+inline constexpr const char* under_callgrind_flag = "--tare_under_callgrind";
+
+/// Like Google Benchmark, it falls back on BENCHMARK_* variables. Throws std::runtime_error.
+Flags parse_flags(const std::vector<std::string>& arguments);
+
+void print_help();
+
+}  // namespace tare::harness

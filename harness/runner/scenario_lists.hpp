@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "harness/measure/family.hpp"
+
+namespace tare::harness {
+
+/// `lstm_published` takes seconds an iteration, so it comes only on request.
+std::vector<Scenario> standard_scenarios(bool with_published_lstm);
+
+/// The scenarios whose names start with `prefix`.
+std::vector<Scenario> scenarios_named(std::vector<Scenario> scenarios, std::string_view prefix);
+
+/// `empty` and `deep_wide`.
+std::vector<Scenario> short_list(std::vector<Scenario> scenarios);
+
+}  // namespace tare::harness

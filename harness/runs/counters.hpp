@@ -1,0 +1,104 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tare::harness {
+
+/// One figure that a row of bench_profiler carries. The manual says what each means.
+struct Counter {
+    enum class Kind : std::uint8_t {
+        time,        ///< Belongs to one CPU.
+        worst_time,  ///< A time that is the largest of its samples.
+        count,       ///< Is the same on every machine.
+        worst_count,
+    };
+
+    const char* name;
+    Kind kind = Kind::time;
+
+    // NOLINTNEXTLINE(google-explicit-constructor): so that a counter can be a key of Counters.
+    operator std::string() const { return name; }
+};
+
+/// By name, because other programs' counters are kept too.
+using Counters = std::map<std::string, double>;
+
+namespace counter {
+
+inline constexpr Counter overhead_ns{"overhead_ns"};
+inline constexpr Counter overhead_lo_ns{"overhead_lo_ns"};
+inline constexpr Counter overhead_hi_ns{"overhead_hi_ns"};
+inline constexpr Counter overhead_pct{"overhead_pct"};
+inline constexpr Counter layout_ns{"layout_ns"};
+inline constexpr Counter samples{"samples"};
+inline constexpr Counter baseline_ns{"baseline_ns"};
+inline constexpr Counter ranges{"ranges", Counter::Kind::count};
+inline constexpr Counter floor_ns{"floor_ns"};
+inline constexpr Counter floor_ratio{"floor_ratio"};
+inline constexpr Counter stop_ns{"stop_ns"};
+inline constexpr Counter noise_pct{"noise_pct"};
+inline constexpr Counter is_profiler{"is_profiler", Counter::Kind::count};
+inline constexpr Counter whole_blocks{"whole_blocks", Counter::Kind::count};
+
+inline constexpr Counter p50_ns{"p50_ns"};
+inline constexpr Counter p99_ns{"p99_ns"};
+inline constexpr Counter p999_ns{"p999_ns"};
+inline constexpr Counter max_ns{"max_ns", Counter::Kind::worst_time};
+inline constexpr Counter stddev_ns{"stddev_ns"};
+inline constexpr Counter baseline_p50_ns{"baseline_p50_ns"};
+inline constexpr Counter baseline_p99_ns{"baseline_p99_ns"};
+inline constexpr Counter baseline_p999_ns{"baseline_p999_ns"};
+inline constexpr Counter baseline_max_ns{"baseline_max_ns", Counter::Kind::worst_time};
+inline constexpr Counter baseline_stddev_ns{"baseline_stddev_ns"};
+inline constexpr Counter jitter_samples{"jitter_samples"};
+
+inline constexpr Counter bytes_per_range{"bytes_per_range", Counter::Kind::count};
+inline constexpr Counter allocs_per_range{"allocs_per_range", Counter::Kind::count};
+inline constexpr Counter instructions_per_range{"instructions_per_range", Counter::Kind::count};
+inline constexpr Counter page_faults{"page_faults", Counter::Kind::count};
+inline constexpr Counter dropped{"dropped", Counter::Kind::worst_count};
+inline constexpr Counter peak_bytes{"peak_bytes", Counter::Kind::worst_count};
+
+inline constexpr Counter clock_read_ns{"clock_read_ns"};
+inline constexpr Counter clock_step_ns{"clock_step_ns"};
+inline constexpr Counter clock_true_ns{"clock_true_ns"};
+inline constexpr Counter clock_recorded_ns{"clock_recorded_ns"};
+inline constexpr Counter known_ns{"known_ns"};
+inline constexpr Counter bound_ns{"bound_ns"};
+inline constexpr Counter background_ns{"background_ns"};
+inline constexpr Counter first_range_ns{"first_range_ns"};
+inline constexpr Counter range_p999_ns{"range_p999_ns"};
+inline constexpr Counter range_p99999_ns{"range_p99999_ns"};
+inline constexpr Counter range_max_ns{"range_max_ns", Counter::Kind::worst_time};
+inline constexpr Counter refill_max_ns{"refill_max_ns", Counter::Kind::worst_time};
+
+// clang-format off
+inline constexpr std::array all{
+    overhead_ns, overhead_lo_ns, overhead_hi_ns, overhead_pct, layout_ns, samples, baseline_ns,
+    ranges, floor_ns, floor_ratio, stop_ns, noise_pct, is_profiler, whole_blocks,
+    p50_ns, p99_ns, p999_ns, max_ns, stddev_ns, baseline_p50_ns, baseline_p99_ns,
+    baseline_p999_ns, baseline_max_ns, baseline_stddev_ns, jitter_samples,
+    bytes_per_range, allocs_per_range, instructions_per_range, page_faults, dropped, peak_bytes,
+    clock_read_ns, clock_step_ns, clock_true_ns, clock_recorded_ns, known_ns, bound_ns,
+    background_ns, first_range_ns, range_p999_ns, range_p99999_ns, range_max_ns, refill_max_ns};
+// clang-format on
+
+}  // namespace counter
+
+/// NaN if it is not there.
+double value_of(const Counters& counters, const Counter& wanted);
+
+/// Whether a figure depends on the CPU's speed. Another program's counter does if its name ends as
+/// a time's or a rate's does.
+bool is_time(std::string_view name);
+
+/// One value for each counter, from samples, repetitions or processes alike: the 20% trimmed mean,
+/// or the largest for a counter that gives a worst case. NaN if any of its values is not finite.
+Counters pool_counters(const std::vector<const Counters*>& parts);
+
+}  // namespace tare::harness

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <istream>
+#include <string>
+
+namespace tare::harness {
+
+/// The model of processor number `cpu`, from the text of /proc/cpuinfo, or "unknown". Two machines
+/// whose times may be compared give the same text.
+std::string cpu_model(std::istream& cpuinfo, int cpu);
+
+}  // namespace tare::harness

@@ -1,0 +1,101 @@
+#include <cmath>
+
+#include <gmock/gmock.h>
+
+#include "harness/judge/saved_run.hpp"
+#include "tests/harness/made_up_run.hpp"
+#include "tests/scratch.hpp"
+
+namespace tare::harness {
+namespace {
+
+using test::entry;
+using test::profiler;
+using test::run_of;
+
+TEST(Reader, OpensFormatOneWhole) {
+    const harness::Run run = read_run(test::fixture("run_format_1.json"));
+    ASSERT_EQ(run.rows.size(), 4U);
+    EXPECT_EQ(run.rows[2].name, "alloc/read_touch/empty/manual_time");
+    EXPECT_EQ(run.rows[2][counter::ranges], 100);
+    EXPECT_NEAR(run.rows[2][counter::page_faults], 2.9, 0.1);
+    EXPECT_EQ(run.rows[2].counters.size(), 31U);
+    EXPECT_EQ(run.rows[3].status, Status::unavailable);
+    EXPECT_EQ(run.fact(context_key::benchmark_version), "1.7.1");
+}
+
+TEST(Reader, OpensFormatTwoWholeAndShowsTheIntervalsThatItHolds) {
+    const harness::Run run = read_run(test::fixture("run_format_2.json"));
+    ASSERT_EQ(run.rows.size(), 5U);
+    EXPECT_TRUE(run.context.contains("tare_incidental/ladder"));
+    for (const Row& row : run.rows) {
+        EXPECT_EQ(row.counters.size(), 42U);
+        EXPECT_NEAR(row.overhead.low, row[counter::overhead_lo_ns], 1e-6);
+        EXPECT_NEAR(row.overhead.high, row[counter::overhead_hi_ns], 1e-6);
+    }
+}
+
+TEST(Pooling, AnIntervalOfFormatOneGainsTheAllowanceForLayout) {
+    // 1% of a baseline of 100 ns and 2% of 100 ns make 3 ns, beside 4 ns of sampling.
+    EXPECT_NEAR(run_of({entry("f/v/s", 100, 4)}).rows.at(0).overhead.half_width(), 5, 1e-9);
+}
+
+double half_width_of(const std::vector<double>& overheads, double samples) {
+    std::vector<Entry> repetitions;
+    for (const double overhead : overheads) {
+        repetitions.push_back(profiler("f/v/s", overhead, 4));
+        repetitions.back().counters["samples"] = samples;
+    }
+    return run_of(repetitions).rows.at(0).overhead.half_width();
+}
+
+TEST(Pooling, RepetitionsThatAgreeNarrowTheIntervalByTheRealNumberOfSamples) {
+    // Four halve the error. Of 10 samples 6 are kept, and t is 2.571 at 5 degrees of freedom and
+    // 2.086 at 20. Of 100 samples 60 are kept, and t is 2.001 at 59 and 1.970 at 236.
+    EXPECT_NEAR(half_width_of({50, 51, 49, 50}, 10), 2 * 2.086 / 2.571, 0.002);
+    EXPECT_NEAR(half_width_of({50, 51, 49, 50}, 100), 2 * 1.970 / 2.001, 0.002);
+}
+
+TEST(Pooling, RepetitionsThatDisagreeWidenIt) {
+    // Their standard error is 6.45, and t is 3.18 at 3 degrees of freedom.
+    EXPECT_NEAR(half_width_of({35, 45, 55, 65}, 10), 6.45 * 3.18, 0.5);
+}
+
+TEST(Pooling, RepetitionsThatDifferOnlyAsTheirFloorsDoAgree) {
+    std::vector entries{profiler("f/v/s", 40, 1), profiler("f/v/s", 80, 2)};
+    entries[1].counters["floor_ns"] = 40;
+    const Row row = run_of(entries).rows.at(0);
+    EXPECT_DOUBLE_EQ(row.overhead.value, 60);
+    EXPECT_DOUBLE_EQ(row[counter::floor_ratio], 2);
+    EXPECT_LT(row.overhead.half_width(), 1.5);
+}
+
+TEST(Pooling, AWorstCaseIsTheWorstOfAllAndAggregatesAreNoSamples) {
+    std::vector entries{entry("f/v/s", 10), entry("f/v/s", 14), entry("f/v/s", 999)};
+    for (Entry& each : entries) {
+        each.counters["max_ns"] = each.counters["p50_ns"] = 10 * each.counters["overhead_ns"];
+    }
+    entries[2].aggregate = "stddev";
+    const Row row = run_of(entries).rows.at(0);
+    EXPECT_EQ(row[counter::overhead_ns], 12);
+    EXPECT_EQ(row[counter::p50_ns], 120);
+    EXPECT_EQ(row[counter::max_ns], 140);
+}
+
+TEST(Pooling, AggregatesAloneGiveWhatTheirRepetitionsWould) {
+    std::vector aggregates{profiler("f/v/s", 50, 4), profiler("f/v/s", std::sqrt(500.0 / 3), 0)};
+    aggregates[0].aggregate = "mean";
+    aggregates[1].aggregate = "stddev";
+    aggregates[0].iterations = aggregates[1].iterations = 4;
+    EXPECT_NEAR(run_of(aggregates).rows.at(0).overhead.half_width(),
+                half_width_of({35, 45, 55, 65}, 10), 1e-9);
+}
+
+TEST(Pooling, ARowFailsIfOneRepetitionDid) {
+    Entry broken = entry("f/v/s", 0);
+    broken.error = "no memory";
+    EXPECT_EQ(run_of({entry("f/v/s", 7), broken}).rows.at(0).status, Status::failed);
+}
+
+}  // namespace
+}  // namespace tare::harness
