@@ -33,6 +33,20 @@ double time_delay() {
     return Nanoseconds{steady_clock::now() - start}.count() / calls;
 }
 
+/// What a range costs with nothing injected. A recorder that became slower must not pass for a
+/// harness that cannot measure.
+double time_recorder() {
+    constexpr std::size_t ranges = 5000;
+    const Name name{"plain"};
+    const Recording recording;
+    const steady_clock::time_point start = steady_clock::now();
+    for (std::size_t range = 0; range < ranges; ++range) {
+        push(name);
+        pop();
+    }
+    return Nanoseconds{steady_clock::now() - start}.count() / ranges;
+}
+
 struct DelayedNames : detail::InternedNames {
     static void encode(detail::Word* out, Key id) noexcept {
         spin(delay);
@@ -58,10 +72,13 @@ private:
 Family selfcheck_family(const std::vector<Scenario>& scenarios) {
     Family family = profiler_family("selfcheck", short_list(scenarios));
     using Delayed = detail::Recorder<detail::Shipped::Clock, DelayedNames>;
-    family.variants.push_back(
-        {"delay_per_range", [] { return strategy_subject<Delayed, detail::PooledAlloc>(); },
-         detail::tsc_unavailable(),
-         [](Counters& counters) { counters[counter::known_ns] = time_delay(); }});
+    family.variants.push_back({"delay_per_range",
+                               [] { return strategy_subject<Delayed, detail::PooledAlloc>(); },
+                               detail::tsc_unavailable(),
+                               [](Counters& counters) {
+                                   counters[counter::known_ns] = time_delay();
+                                   counters[counter::recorder_ns] = time_recorder();
+                               }});
     family.variants.push_back({"stall_per_block",
                                [] { return source_subject<StallingAlloc>(); },
                                {},
@@ -70,6 +87,7 @@ Family selfcheck_family(const std::vector<Scenario>& scenarios) {
                                        counters[counter::bytes_per_range] / detail::block_bytes;
                                    counters[counter::known_ns] =
                                        Nanoseconds{stall}.count() * blocks_per_range;
+                                   counters[counter::recorder_ns] = time_recorder();
                                }});
     return family;
 }

@@ -47,6 +47,7 @@ public:
         : sides_{sides}, options_{options}, base_{sides.base}, next_{sides.next} {
         for (const auto& [side, name] : {std::pair{&base_, "base"}, {&next_, "new"}}) {
             if (!side->distrust.empty()) {
+                comparison_.is_distrusted = true;
                 warn(fmt::format("times are not judged, because in the {} run {}", name,
                                  side->distrust));
             }
@@ -193,7 +194,11 @@ private:
             row.next = overheads.next_ns;
             pending.evidence = overheads.evidence;
             pending.threshold = std::max(options_.threshold, overheads.layout);
-            pending.scale = scale_of(base, row.base);
+            const OverheadScale scale = scale_of(base, row.base);
+            pending.scale = scale;
+            // The margin is a share of the whole workload's time, which is what processes differ
+            // by.
+            pending.margin *= scale.workload_ns / scale.overhead_ns;
         }
     }
 
@@ -201,7 +206,7 @@ private:
         if (other_machine_) {
             return "another CPU";
         }
-        if ((!base_.distrust.empty() || !next_.distrust.empty()) && is_time(metric.name)) {
+        if (comparison_.is_distrusted && is_time(metric.name)) {
             return "a self-check failed";
         }
         const bool is_wall =
@@ -229,8 +234,14 @@ private:
         ComparedRow& row = comparison_.rows[pending.row];
         Change change =
             judge_change(pending.evidence, pending_.size(), pending.threshold, pending.margin);
-        if (pending.is_count && std::abs(change.share.value) <= pending.threshold) {
-            change.verdict = Verdict::same;
+        // What layout or threads could explain is no change, but it is not shown to be the same. A
+        // count's interval is only its resolution, so there the figure itself decides.
+        const double value = change.share.value;
+        if (std::abs(value) <= pending.threshold) {
+            const Estimate known = pending.is_count ? Estimate{value, value, value} : change.share;
+            change.verdict = verdict_of(known, options_.threshold) == Verdict::same
+                                 ? Verdict::same
+                                 : Verdict::inconclusive;
         }
         row.change = change;
         if (pending.scale) {
@@ -240,7 +251,7 @@ private:
         row.verdict = row.note.empty() ? change.verdict : Verdict::not_comparable;
         constexpr double notable_drift = 0.1;
         if (row.note.empty() && std::abs(pending.evidence.drift) > notable_drift) {
-            row.note = fmt::format("baseline {:+.0f}%", 100 * std::expm1(pending.evidence.drift));
+            row.note = fmt::format("machine {:+.0f}%", 100 * std::expm1(pending.evidence.drift));
         }
         if (row.verdict == Verdict::faster && row.metric.ends_with("_time") &&
             row.next < std::max(row.base / 1000, std::min(1.0, row.base / 4))) {

@@ -51,6 +51,8 @@ struct ComparedRow {
 struct Comparison {
     std::vector<ComparedRow> rows;
     std::vector<std::string> warnings;
+    /// A self-check of one side failed, so only counts were judged.
+    bool is_distrusted = false;
 };
 
 /// Throws std::runtime_error if no row has the metric that was asked for.

@@ -5,7 +5,6 @@
 
 #include "harness/judge/judgement.hpp"
 #include "harness/judge/pooling.hpp"
-#include "harness/judge/ties.hpp"
 
 namespace tare::harness {
 namespace {
@@ -17,8 +16,7 @@ std::vector<Uncertain> logarithms_of(const Row& row, double floor_ns, double kne
     std::vector<Uncertain> logarithms;
     for (const Repetitions& process : row.processes) {
         if (const std::optional<Pooled> pooled = pool_entries({&process, 1})) {
-            const Uncertain overhead = at_floor(
-                pooled->overhead_ns, value_of(pooled->counters, counter::floor_ns), floor_ns);
+            const Uncertain overhead = at_floor(pooled->overhead_ns, pooled->counters, floor_ns);
             logarithms.push_back({log_with_knee(overhead.value, knee),
                                   overhead.error / std::max(overhead.value, knee),
                                   overhead.freedom});
@@ -49,13 +47,17 @@ OverheadEvidence weigh_overheads(const Row& base, const Row& next, bool paired) 
     const std::vector<Uncertain> after =
         logarithms_of(next, (paired ? base : next)[counter::floor_ns], knee);
     Evidence evidence = weigh(before, after, paired);
-    const double drift = std::log(pace_ns(next) / pace_ns(base));
+    // An overhead may follow the baseline, or the floor alone.
+    const double drift =
+        std::ranges::max({std::log(pace_ns(next) / pace_ns(base)),
+                          std::log(next[counter::floor_ns] / base[counter::floor_ns])},
+                         {}, [](double each) { return std::abs(each); });
     evidence.drift = !paired && std::isfinite(drift) ? drift : 0;
 
     const double level = pool_processes(before).value;
     const double base_ns = exp_with_knee(level, knee);
     return {base_ns, exp_with_knee(level + evidence.difference.value, knee), evidence,
-            2 * layout_allowance_ns(base.counters) / std::max(base_ns, knee)};
+            (layout_in(base.counters) + layout_in(next.counters)) / std::max(base_ns, knee)};
 }
 
 }  // namespace tare::harness

@@ -26,11 +26,6 @@ double samples_in(const Entry& entry) {
     return samples >= 1 && samples < 1e15 ? samples : least_samples_in_format_1;
 }
 
-double layout_in(const Counters& counters) {
-    const double stated = value_of(counters, counter::layout_ns);
-    return stated >= 0 ? stated : layout_allowance_ns(counters);
-}
-
 /// A repetition, or the mean of some.
 struct Part {
     const Entry* entry;
@@ -48,7 +43,7 @@ struct Part {
                 std::fmax(0, (*deviation)[counter::overhead_ns]) / std::sqrt(count);
             own = pool({own.value, error, count - 1}, own, count);
         }
-        return at_floor(own, (*entry)[counter::floor_ns], floor_ns);
+        return at_floor(own, entry->counters, floor_ns);
     }
 };
 
@@ -129,10 +124,17 @@ Uncertain sampled_overhead(const Entry& entry) {
     return {stated.value, half / half_width({0, 1, freedom}, tail_of_95), freedom};
 }
 
-Uncertain at_floor(const Uncertain& overhead_ns, double own_floor_ns, double floor_ns) {
-    const double ratio = floor_ns / own_floor_ns;
-    const double scale = std::isnormal(ratio) && ratio > 0 ? ratio : 1;
+Uncertain at_floor(const Uncertain& overhead_ns, const Counters& counters, double floor_ns) {
+    // Only a row that takes turns with its baseline has times of that baseline's iterations.
+    const bool is_timed_whole = value_of(counters, counter::baseline_p50_ns) == 0;
+    const double ratio = floor_ns / value_of(counters, counter::floor_ns);
+    const double scale = std::isnormal(ratio) && ratio > 0 && !is_timed_whole ? ratio : 1;
     return {overhead_ns.value * scale, overhead_ns.error * scale, overhead_ns.freedom};
+}
+
+double layout_in(const Counters& counters) {
+    const double stated = value_of(counters, counter::layout_ns);
+    return stated >= 0 ? stated : layout_allowance_ns(counters);
 }
 
 double set_overhead(Counters& counters, const Uncertain& sampled_ns, double layout_ns) {
@@ -213,6 +215,16 @@ Run pool_run(const std::vector<Results>& processes) {
                              [](const Row& row) { return row.processes.front().front().position; });
     for (const Results& process : processes) {
         run.context.insert(process.context.begin(), process.context.end());
+    }
+    // A family that any of the processes asked for was not caught by chance.
+    for (const Results& process : processes) {
+        for (const Entry& entry : process.entries) {
+            const std::string key =
+                context_key::incidental + entry.name.substr(0, entry.name.find('/'));
+            if (!process.context.contains(key)) {
+                run.context.erase(key);
+            }
+        }
     }
     note_distrust(run.context, why_distrusted(processes, run.rows));
     const std::string_view prefix = context_key::unavailable;

@@ -16,8 +16,12 @@ bool has_overhead(const Counters& counters);
 /// layout.
 Uncertain sampled_overhead(const Entry& entry);
 
-/// What an overhead that was measured beside one floor would be beside another.
-Uncertain at_floor(const Uncertain& overhead_ns, double own_floor_ns, double floor_ns);
+/// What the overhead of a row with these counters would be beside another floor. That of a row
+/// which is timed whole stays as it is, because its floor was read only between its passes.
+Uncertain at_floor(const Uncertain& overhead_ns, const Counters& counters, double floor_ns);
+
+/// The allowance for layout that a row states, or the usual one if it states none.
+double layout_in(const Counters& counters);
 
 /// Sets the overhead, its interval, and the counters that follow from them. Returns the time of an
 /// instrumented iteration.

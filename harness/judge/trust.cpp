@@ -13,8 +13,8 @@ std::string failed_self_check(const std::string& name, const Counters& counters)
     double miss_ns = std::abs(found_ns - known_ns);
     // Runs of format 1 keep the rule by which their own tables were printed.
     if (counters.contains(counter::layout_ns)) {
-        // The row also has the recorder's own cost, which is about the floor.
-        const double expected_ns = known_ns + std::fmax(0, value_of(counters, counter::floor_ns));
+        const double expected_ns =
+            known_ns + std::fmax(0, value_of(counters, counter::recorder_ns));
         miss_ns = std::fmax(value_of(counters, counter::overhead_lo_ns) - expected_ns,
                             expected_ns - value_of(counters, counter::overhead_hi_ns));
     }

@@ -26,8 +26,12 @@ void CrowdedSubject::set_workload_factory(const std::function<Workload()>& make_
             pin_thread(cpu);
             Workload workload = make_workload();
             for (order_.wait(Order::rest); order_ != Order::exit; order_.wait(Order::rest)) {
-                run(workload, 1);
-                ++worker.iterations;
+                worker.is_busy = true;
+                while (order_ == Order::work) {
+                    run(workload, 1);
+                    ++worker.iterations;
+                }
+                worker.is_busy = false;
             }
         }};
     }
@@ -70,6 +74,12 @@ void CrowdedSubject::stop() {
     wait_for_iterations();
     RecorderSubject::stop();
     give(Order::rest);
+    // A worker that is still in an iteration would record into the next row's sample.
+    for (const Worker& worker : workers_) {
+        while (worker.is_busy) {
+            std::this_thread::yield();
+        }
+    }
 }
 
 Recorded CrowdedSubject::inspect() const {

@@ -27,6 +27,7 @@ private:
 
     struct alignas(64) Worker {
         std::atomic<std::uint64_t> iterations{0};
+        std::atomic<bool> is_busy{false};
         std::uint64_t at_start = 0;
         std::jthread thread;
     };

@@ -48,10 +48,10 @@ std::size_t iterations_before_refill(const Trial& trial, std::size_t wanted, std
     std::size_t done = 0;
     bool is_found = false;
     for (; !is_found && done < (least_bytes > 0 ? most : wanted + wanted / 2); ++done) {
-        const RefillCounter before = counter;
+        const std::size_t refills = counter.refills;
+        const std::size_t block_bytes = counter.block_bytes;
         trial.subject.loop()(trial.workload, 1);
-        is_found =
-            done >= wanted && counter.refills > before.refills && before.block_bytes >= least_bytes;
+        is_found = done >= wanted && counter.refills > refills && block_bytes >= least_bytes;
     }
     static_cast<void>(trial.end_recording(done));
     return is_found ? done - 1 : wanted;

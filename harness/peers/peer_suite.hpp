@@ -36,6 +36,7 @@ int run_beside_tare(int argc, char** argv, const PeerRows& peer);
 ///     save(path)               Optional: writes the stopped recording as a Chrome trace.
 template <class Profiler>
 int run_peer(int argc, char** argv) {
+    // NOLINTNEXTLINE(misc-const-correctness): it is changed for some profilers.
     PeerRows rows{Profiler::name,
                   Profiler::most_range_bytes,
                   Profiler::counts_long_recordings,

@@ -35,6 +35,8 @@ std::string verdict_line(const Comparison& comparison, std::size_t broken) {
         opening = "Regression";
     } else if (counts.contains(Verdict::failed)) {
         opening = "Failure";
+    } else if (comparison.is_distrusted) {
+        opening = "A self-check failed, so no time was judged";
     } else if (std::ranges::none_of(comparison.rows, [](const ComparedRow& row) {
                    return row.change && row.verdict != Verdict::not_comparable;
                })) {

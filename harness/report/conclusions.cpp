@@ -156,8 +156,8 @@ void say_what_is_cheapest(const FamilyTables& family, const std::string& best,
     const auto alone = std::ranges::count_if(standings, [](const Standing& standing) {
         return standing.cheaper == nullptr && standing.tied.empty();
     });
-    std::string where = fmt::format(" on {} of {} scenarios", alone, standings.size());
-    if (alone == 0 || alone == std::ssize(standings)) {
+    std::string where = fmt::format(" on {} of {} scenarios", alone, family.groups.size());
+    if (alone == 0 || alone == std::ssize(family.groups)) {
         where = alone > 1 ? " on every scenario" : "";
     }
     const bool has_other_clocks = std::ranges::any_of(

@@ -31,11 +31,9 @@ Parts parts_of(const MarkedRow* marked, int most_decimals) {
     const std::string value = format_figure(overhead.value, most_decimals);
     const std::size_t point = std::min(value.find('.'), value.size());
     const int own_decimals = static_cast<int>(value.size() - std::min(point + 1, value.size()));
-    const int decimals = overhead.half_width() < 10 ? own_decimals : 0;
-    // Up, so that no interval is shown as narrower than it is.
-    const double unit = std::pow(10.0, -decimals);
+    const int decimals = overhead.half_width() < 10 ? std::max(own_decimals, 1) : 0;
     return {value.substr(0, point), value.substr(point),
-            fmt::format(" ±{:.{}f}", std::ceil(overhead.half_width() / unit) * unit, decimals),
+            fmt::format(" ±{:.{}f}", overhead.half_width(), decimals),
             marked->ties.empty() ? "" : ' ' + marked->ties};
 }
 

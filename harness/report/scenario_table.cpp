@@ -166,7 +166,7 @@ private:
 };
 
 std::string title_of(const FamilyTables& family, const Group& group, const Row* measured) {
-    const std::string title = group.family + " on " + group.scenario;
+    std::string title = group.family + " on " + group.scenario;
     if (measured == nullptr) {
         return title;
     }

@@ -37,11 +37,12 @@ Workload workload_of(const BenchWorkload& given) {
     run_own(workload, 1);  // The first may have more to do.
     WholeProgram counting{Clock::tsc};
     counting.start(nullptr);
+    const double began = now_ns();
     double iterations = 0;
-    for (const double began = now_ns(); iterations == 0 || now_ns() - began < sample_ns;
-         ++iterations) {
+    do {
         run_own(workload, 1);
-    }
+        ++iterations;
+    } while (now_ns() - began < sample_ns);
     counting.stop();
     workload.own_ranges = static_cast<double>(counting.inspect().ranges) / iterations;
     if (workload.own_ranges == 0) {

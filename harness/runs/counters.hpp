@@ -69,6 +69,7 @@ inline constexpr Counter clock_step_ns{"clock_step_ns"};
 inline constexpr Counter clock_true_ns{"clock_true_ns"};
 inline constexpr Counter clock_recorded_ns{"clock_recorded_ns"};
 inline constexpr Counter known_ns{"known_ns"};
+inline constexpr Counter recorder_ns{"recorder_ns"};
 inline constexpr Counter bound_ns{"bound_ns"};
 inline constexpr Counter background_ns{"background_ns"};
 inline constexpr Counter first_range_ns{"first_range_ns"};
@@ -84,8 +85,9 @@ inline constexpr std::array all{
     p50_ns, p99_ns, p999_ns, max_ns, stddev_ns, baseline_p50_ns, baseline_p99_ns,
     baseline_p999_ns, baseline_max_ns, baseline_stddev_ns, jitter_samples,
     bytes_per_range, allocs_per_range, instructions_per_range, page_faults, dropped, peak_bytes,
-    clock_read_ns, clock_step_ns, clock_true_ns, clock_recorded_ns, known_ns, bound_ns,
-    background_ns, first_range_ns, range_p999_ns, range_p99999_ns, range_max_ns, refill_max_ns};
+    clock_read_ns, clock_step_ns, clock_true_ns, clock_recorded_ns, known_ns, recorder_ns,
+    bound_ns, background_ns, first_range_ns, range_p999_ns, range_p99999_ns, range_max_ns,
+    refill_max_ns};
 // clang-format on
 
 }  // namespace counter

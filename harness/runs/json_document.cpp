@@ -131,7 +131,7 @@ Json parse_own_json(std::string_view text, const char* format_key, int version) 
         throw std::runtime_error{"there is more text after the end of the JSON"};
     }
     if (const double found = number_at(document.value, format_key);
-        !(found >= 1 && found <= version && found == std::floor(found))) {
+        found < 1 || found > version || found != std::floor(found)) {
         throw std::runtime_error{
             fmt::format("it has format {}, and this tare reads up to format {}. Use a newer tare",
                         found, version)};

@@ -193,12 +193,12 @@ TEST(Compare, OurRowsAreJudgedByOverheadTailsAndBytesAndPairsMeetOneMachine) {
 }
 
 TEST(Compare, AnOverheadsBaseNewAndChangeAgreeByArithmetic) {
-    const ComparedRow row = only_row(ours(20, 12), ours(32, 12));
+    const ComparedRow row = only_row(ours(20, 12), ours(80, 12));
     EXPECT_NEAR(row.base, 20, 1e-9);
-    EXPECT_NEAR(row.next, 32, 1e-9);
-    EXPECT_NEAR(row.change.value_or(Change{}).share.value, 0.6, 1e-9);
-    // The whole workload took 120 ns a range, and takes 132.
-    EXPECT_NEAR(row.workload_change.value_or(Change{}).share.value, 0.1, 1e-9);
+    EXPECT_NEAR(row.next, 80, 1e-9);
+    EXPECT_NEAR(row.change.value_or(Change{}).share.value, 3, 1e-9);
+    // The whole workload took 120 ns a range, and takes 180.
+    EXPECT_NEAR(row.workload_change.value_or(Change{}).share.value, 0.5, 1e-9);
     EXPECT_EQ(row.verdict, Verdict::slower);
 }
 
@@ -210,20 +210,28 @@ TEST(Compare, AChangeThatTheMachinesSpeedExplainsIsShownAsItIsAndIsNoRegression)
     EXPECT_EQ(cheaper.verdict, Verdict::inconclusive);
     const ComparedRow dearer = only_row(ours(40, 12), ours(40, 12, 1.6));
     EXPECT_EQ(dearer.verdict, Verdict::inconclusive);
-    EXPECT_EQ(dearer.note, "baseline +60%");
+    EXPECT_EQ(dearer.note, "machine +60%");
     EXPECT_EQ(only_row(ours(40, 12), ours(80, 12, 1.6)).verdict, Verdict::slower);
+}
+
+TEST(Compare, AnOverheadThatMovedWithTheFloorAloneIsNoRegression) {
+    Results next = ours(55, 12);
+    next.entries[0].counters["floor_ns"] = 28;
+    EXPECT_EQ(compare({std::vector(10, ours(40, 12)), std::vector(10, next)}, {}).rows[0].verdict,
+              Verdict::inconclusive);
 }
 
 TEST(Compare, AChangeThatLayoutCouldMakeIsNone) {
     // Layout may move 20 ns over a baseline of 100 ns by 1.4 ns in each build.
     const std::vector base(6, ours(20, 12));
-    EXPECT_EQ(compare({base, std::vector(6, ours(22.5, 12))}, {}).rows[0].verdict, Verdict::same);
+    EXPECT_EQ(compare({base, std::vector(6, ours(22.5, 12))}, {}).rows[0].verdict,
+              Verdict::inconclusive);
     EXPECT_EQ(compare({base, std::vector(6, ours(23.5, 12))}, {}).rows[0].verdict, Verdict::slower);
 }
 
 TEST(Compare, TheFractionOfAByteByWhichThreadsDifferIsNoRegression) {
     const ComparedRow row = compare({{ours(0, 0)}, {ours(0, 0.52)}}, {}).rows.at(1);
-    EXPECT_EQ(row.verdict, Verdict::same);
+    EXPECT_EQ(row.verdict, Verdict::inconclusive);
     EXPECT_LT(row.change.value_or(Change{}).share.low, 0);
     EXPECT_EQ(compare({{ours(0, 12)}, {ours(0, 14)}}, {}).rows.at(1).verdict, Verdict::slower);
 }

@@ -102,6 +102,13 @@ TEST(Warnings, ComeOnlyWhenThereIsCause) {
                 ElementsAre(HasSubstr("f/control/s differs by -6 ns")));
 }
 
+TEST(Warnings, ARecorderThatBecameSlowerFailsNoSelfCheck) {
+    Entry check = test::failed_check();
+    EXPECT_THAT(warnings_on({check}), ElementsAre(HasSubstr("distrust this run")));
+    check.counters["recorder_ns"] = 480;
+    EXPECT_THAT(warnings_on({check}), IsEmpty());
+}
+
 /// "1 a= faster": the rank, the variant, whether it ties with any, and the verdict.
 std::vector<std::string> ranked(const std::vector<Entry>& entries, const std::string& against) {
     const Run run = run_of(entries);

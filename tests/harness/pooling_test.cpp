@@ -29,7 +29,7 @@ TEST(Reader, OpensFormatTwoWholeAndShowsTheIntervalsThatItHolds) {
     ASSERT_EQ(run.rows.size(), 5U);
     EXPECT_TRUE(run.context.contains("tare_incidental/ladder"));
     for (const Row& row : run.rows) {
-        EXPECT_EQ(row.counters.size(), 42U);
+        EXPECT_EQ(row.counters.size(), 43U);
         EXPECT_NEAR(row.overhead.low, row[counter::overhead_lo_ns], 1e-6);
         EXPECT_NEAR(row.overhead.high, row[counter::overhead_hi_ns], 1e-6);
     }
@@ -68,6 +68,21 @@ TEST(Pooling, RepetitionsThatDifferOnlyAsTheirFloorsDoAgree) {
     EXPECT_DOUBLE_EQ(row.overhead.value, 60);
     EXPECT_DOUBLE_EQ(row[counter::floor_ratio], 2);
     EXPECT_LT(row.overhead.half_width(), 1.5);
+}
+
+TEST(Pooling, ARowThatIsTimedWholeOwesNothingToItsFloor) {
+    std::vector entries{profiler("f/v/s", 100, 1), profiler("f/v/s", 100, 1)};
+    entries[1].counters["floor_ns"] = 30;
+    entries[0].counters["baseline_p50_ns"] = entries[1].counters["baseline_p50_ns"] = 0;
+    EXPECT_LT(run_of(entries).rows.at(0).overhead.half_width(), 1);
+}
+
+TEST(Pooling, AFamilyThatOneProcessAskedForIsNotIncidental) {
+    const Results caught{{{"tare_incidental/f", "yes"}}, {entry("f/v/s", 1)}, {}};
+    EXPECT_TRUE(
+        pool_run({caught, {{}, {entry("g/v/s", 1)}, {}}}).context.contains("tare_incidental/f"));
+    EXPECT_FALSE(
+        pool_run({caught, {{}, {entry("f/w/s", 1)}, {}}}).context.contains("tare_incidental/f"));
 }
 
 TEST(Pooling, AWorstCaseIsTheWorstOfAllAndAggregatesAreNoSamples) {

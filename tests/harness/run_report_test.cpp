@@ -46,8 +46,8 @@ TEST(RunReport, OpensWithVariantsDownAndScenariosAcross) {
                               profiler("f/a/lstm", 2, 3), profiler("f/b/lstm", 123, 4.2)})),
                 testing::StartsWith("f: ns added per range, with the 95% interval and tie marks\n"
                                     "variant  empty        lstm\n"
-                                    "a        20.0 ±0.7 a    2.0 ±3.0 ~\n"
-                                    "b        21.0 ±0.5 a  123   ±5\n\n"
+                                    "a        20.0 ±0.6 a    2.0 ±3.0 ~\n"
+                                    "b        21.0 ±0.5 a  123   ±4.2\n\n"
                                     "f: jitter on lstm"));
 }
 
@@ -116,6 +116,14 @@ TEST(Conclusions, NameTheCheapestAndItsLeadAndWhatTies) {
     EXPECT_THAT(concluded({profiler("f/a/x", 20), profiler("f/b/x", 30), profiler("f/a/y", 31),
                            profiler("f/b/y", 28)}),
                 ElementsAre(testing::EndsWith("b is cheaper on y.")));
+}
+
+TEST(Conclusions, ClaimNoScenarioOnWhichTheVariantFailed) {
+    std::vector entries{profiler("f/a/x", 20), profiler("f/b/x", 30), profiler("f/a/y", 20),
+                        profiler("f/b/y", 30), profiler("f/a/z", 20), profiler("f/b/z", 30)};
+    entries[4].error = "no memory";
+    EXPECT_THAT(concluded(entries),
+                ElementsAre(HasSubstr("a is the cheapest on 2 of 3 scenarios")));
 }
 
 TEST(Conclusions, NeverRecommendWhatRecordsNothingOrCannotTimeARange) {
