@@ -16,7 +16,7 @@ struct Flags {
     /// This is the process that count_instructions starts.
     bool under_callgrind = false;
 
-    double min_seconds = 0.06;
+    double min_seconds = 0.05;
     std::size_t min_iterations = 0;
     double warm_up_seconds = 0;
     int repetitions = 1;
