@@ -87,7 +87,7 @@ Family correction_family() {
             .variants = {correction_variant("tsc", Clock::tsc),
                          correction_variant("tsc_fenced", Clock::tsc_fenced)},
             .unit = units::child,
-            .baseline = "no_profiler"};
+            .baseline = baseline_variant};
 }
 
 }  // namespace tare::harness

@@ -107,8 +107,8 @@ private:
 Family cuda_family() {
     return {.name = "cuda",
             .scenarios = {{"tiny_kernels", scenarios::make_empty}},
-            .variants = {plain_variant("no_profiler", &launch_kernels<scenarios::NoProbe<0>>),
-                         plain_variant("control", &launch_kernels<scenarios::NoProbe<1>>),
+            .variants = {plain_variant(baseline_variant, &launch_kernels<scenarios::NoProbe<0>>),
+                         plain_variant(control_variant, &launch_kernels<scenarios::NoProbe<1>>),
                          {"fresh_events", [] { return std::make_unique<FreshEvents<false>>(); }},
                          {"synchronised", [] { return std::make_unique<FreshEvents<true>>(); }},
                          {"pooled", [] { return std::make_unique<PooledEvents>(); }}},

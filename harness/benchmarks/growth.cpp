@@ -33,7 +33,7 @@ Family growth_family() {
                   .scenarios = {{.name = "10m", .size = 10'000'000}},
                   .variants = {},
                   .unit = units::fresh_range,
-                  .baseline = "no_profiler"};
+                  .baseline = baseline_variant};
     detail::AllocStrategies::for_each([&]<class Strategy>() {
         family.variants.push_back({.name = std::string{Strategy::name},
                                    .unavailable = detail::why_unavailable<Strategy>(),

@@ -83,7 +83,7 @@ struct Passes {
                   .scenarios = {{.name = "10m"}},
                   .variants = {},
                   .unit = units::fresh_range,
-                  .baseline = "no_profiler"};
+                  .baseline = baseline_variant};
     Family to_file{.name = "to_file",
                    .scenarios = {{.name = "1m"}},
                    .variants = {},
