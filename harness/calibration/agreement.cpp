@@ -8,6 +8,7 @@
 #include <set>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "harness/exit_status.hpp"
 #include "harness/judge/judgement.hpp"
@@ -81,7 +82,7 @@ bool contradict(const Tables& tables, const std::string& a, const std::string& b
 
 TableRow clocks_line(const Tables& tables) {
     const std::string reference = "clock_gettime";
-    std::ptrdiff_t contradictions = 0;
+    std::vector<std::string> contradictions;
     std::size_t pairs = 0;
     Coverage of_floor;
     Coverage of_reference;
@@ -89,7 +90,9 @@ TableRow clocks_line(const Tables& tables) {
     for (auto marked = rows.begin(); marked != rows.end(); ++marked) {
         const std::string& variant = marked->row->variant;
         for (auto other = rows.begin(); other != marked; ++other, ++pairs) {
-            contradictions += contradict(tables, variant, other->row->variant) ? 1 : 0;
+            if (contradict(tables, variant, other->row->variant)) {
+                contradictions.push_back(fmt::format(" ({}, {})", other->row->variant, variant));
+            }
         }
         std::vector<Estimate> over_floor;
         std::vector<Estimate> over_reference;
@@ -108,7 +111,8 @@ TableRow clocks_line(const Tables& tables) {
             of_reference.add(over_reference);
         }
     }
-    return {{tables.front()->scenario, out_of(contradictions, pairs),
+    return {{tables.front()->scenario,
+             fmt::format("{} of {}{}", contradictions.size(), pairs, fmt::join(contradictions, "")),
              out_of(of_floor.covered, of_floor.intervals),
              out_of(of_reference.covered, of_reference.intervals)}};
 }

@@ -85,14 +85,17 @@ Record make_record(const std::vector<Results>& processes, const std::string& com
     record.commit = record.commit == "unknown" ? "" : record.commit;
     check_commit(record.commit);
     record.context.erase("executable");  // A history may be published, and this is a private path.
-    const std::vector<Row> rows = pool_rows(processes);
+    std::vector<Row> rows = pool_rows(processes);
     note_distrust(record.context, why_distrusted(processes, rows));
     // The counters are for the tables of the latest run, which must be able to show them.
     const bool has_tables =
         context.contains(context_key::format) && std::ranges::all_of(rows, [](const Row& row) {
             return !row.is_measured() || has_overhead(row.counters);
         });
-    for (const Row& row : has_tables ? pool_run(processes).rows : rows) {
+    if (has_tables) {
+        rows = run_of(processes, std::move(rows)).rows;
+    }
+    for (const Row& row : rows) {
         if (!row.processes.empty()) {
             record.rows.push_back(row_from(row, has_tables));
         }

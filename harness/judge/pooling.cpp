@@ -208,8 +208,8 @@ std::vector<Row> pool_rows(const std::vector<Results>& processes) {
     return rows;
 }
 
-Run pool_run(const std::vector<Results>& processes) {
-    Run run{{}, pool_rows(processes)};
+Run run_of(const std::vector<Results>& processes, std::vector<Row> rows) {
+    Run run{{}, std::move(rows)};
     std::ranges::for_each(run.rows, require_overhead);
     std::ranges::stable_sort(run.rows, {},
                              [](const Row& row) { return row.processes.front().front().position; });

@@ -41,8 +41,12 @@ std::optional<Pooled> pool_entries(std::span<const Repetitions> processes);
 /// A row for each benchmark of any Google Benchmark program, in order of first appearance.
 std::vector<Row> pool_rows(const std::vector<Results>& processes);
 
-/// The rows of bench_profiler's processes in their tables' order, and those that the context lists
-/// as unavailable. Throws std::runtime_error for another program's.
-Run pool_run(const std::vector<Results>& processes);
+/// The pooled `rows` of bench_profiler's processes in their tables' order, and those that the
+/// context lists as unavailable. Throws std::runtime_error for another program's.
+Run run_of(const std::vector<Results>& processes, std::vector<Row> rows);
+
+inline Run pool_run(const std::vector<Results>& processes) {
+    return run_of(processes, pool_rows(processes));
+}
 
 }  // namespace tare::harness

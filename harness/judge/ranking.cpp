@@ -39,6 +39,7 @@ void compare_with(const Estimate& reference, double threshold, RankedRow& ranked
                          difference.high / scale.overhead_ns};
     ranked.verdict = verdict_of(share, threshold);
     ranked.difference_ns = difference;
+    ranked.is_against_nothing = reference.value < scale.overhead_ns;
     ranked.change = {share, ranked.verdict,
                      ranked.is_reference() ? 0 : std::max(threshold, share.half_width())};
     ranked.workload_change = scale.of_workload(*ranked.change);

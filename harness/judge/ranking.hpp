@@ -23,6 +23,8 @@ struct RankedRow {
     /// The same as a share of the reference's overhead, and of its whole workload's time.
     std::optional<Change> change{};
     std::optional<Change> workload_change{};
+    /// The reference costs less than half the floor, so `change` is a share of that instead.
+    bool is_against_nothing = false;
     std::string note{};
 
     [[nodiscard]] bool is_reference() const { return marked.row->variant == reference; }

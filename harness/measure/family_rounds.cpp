@@ -70,12 +70,16 @@ Counters FamilyRounds::take_jitter_turns(Table& table) {
     if (!first.has_trial()) {
         return {};
     }
-    RowSampler baseline{{first.family, &first.family->variants.front(), first.scenario},
-                        table.workload};
-    std::vector<RowSampler*> rows{&baseline};
+    std::vector<RowSampler*> rows;
+    std::optional<RowSampler> unselected_baseline;
+    if (const Variant& variant = first.family->variants.front(); first.variant != &variant) {
+        rows.push_back(&unselected_baseline.emplace(RowSpec{first.family, &variant, first.scenario},
+                                                    table.workload));
+    }
     for (RowSampler& row : table.rows) {
         rows.push_back(&row);
     }
+    const RowSampler& baseline = *rows.front();
     const std::size_t iterations = std::min(baseline.sample_iterations(), most_iterations);
     // A turn may leave its first iteration out. A plan has at least two.
     const std::size_t turns =

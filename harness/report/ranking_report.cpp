@@ -28,14 +28,10 @@ Cell shown_difference(Ranked ranked) {
 
 /// A share of a reference that costs next to nothing would mean nothing.
 Cell shown_share(Ranked ranked) {
-    if (!ranked.change || !ranked.difference_ns || ranked.is_reference()) {
+    if (!ranked.change || ranked.is_against_nothing || ranked.is_reference()) {
         return {};
     }
-    const double reference_ns = ranked.marked.row->overhead.value - ranked.difference_ns->value;
-    const double share = ranked.change->share.value;
-    return std::abs(share * reference_ns - ranked.difference_ns->value) < 1e-6 * reference_ns
-               ? format_change(share)
-               : "";
+    return format_change(ranked.change->share.value);
 }
 
 Fields<RankedRow> ranking_fields() {

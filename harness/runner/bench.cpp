@@ -107,10 +107,11 @@ int tare::detail::run_bench(int argc, char** argv, const StandardLoops& loops,
                             const std::vector<BenchRow>& rows,
                             const std::vector<BenchWorkload>& workloads) noexcept {
     using namespace harness;
-    return run_suite(argc, argv, [&](const std::vector<Scenario>& scenarios) {
+    const auto make_families = [&](const std::vector<Scenario>& scenarios) {
         const bool wants_scenarios = !rows.empty() || workloads.empty();
         return std::vector{
             own_family(wants_scenarios ? scenarios : std::vector<Scenario>{}, loops, rows),
             workload_family(workloads)};
-    });
+    };
+    return run_suite(argc, argv, make_families, own_bench_row_seconds);
 }

@@ -96,8 +96,9 @@ void set_effort(Flags& flags, const std::vector<std::string>& arguments) {
 
 }  // namespace
 
-Flags parse_flags(const std::vector<std::string>& arguments) {
+Flags parse_flags(const std::vector<std::string>& arguments, double default_seconds) {
     Flags flags;
+    flags.min_seconds = default_seconds;
     flags.for_benchmark = arguments;
     const auto take = [&](const char* flag) { return std::erase(flags.for_benchmark, flag) > 0; };
     flags.count_instructions = take("--tare_instructions");
@@ -130,8 +131,9 @@ void print_help() {
         "  --version\n\n"
         "Exit status: 0 if all is well, 1 if a row failed, 2 for bad usage or a filter that "
         "matches nothing.\n\n"
-        "Google Benchmark's flags all work; --benchmark_min_time is {1} here unless given:\n",
-        program_invocation_short_name, Flags{}.min_seconds);
+        "Google Benchmark's flags all work. Unless given, --benchmark_min_time is {1} in "
+        "bench_profiler\nand {2} in a tare::Bench:\n",
+        program_invocation_short_name, suite_row_seconds, own_bench_row_seconds);
     benchmark::PrintDefaultHelp();
 }
 

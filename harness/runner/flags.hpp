@@ -16,7 +16,7 @@ struct Flags {
     /// This is the process that count_instructions starts.
     bool under_callgrind = false;
 
-    double min_seconds = 0.05;
+    double min_seconds = 0;
     std::size_t min_iterations = 0;
     double warm_up_seconds = 0;
     int repetitions = 1;
@@ -30,11 +30,17 @@ struct Flags {
     std::vector<std::string> for_benchmark;
 };
 
+// A row's instrumented time, unless --benchmark_min_time is given. bench_profiler has hundreds of
+// rows. A tare::Bench has a few dozen, and can afford narrower intervals.
+inline constexpr double suite_row_seconds = 0.05;
+inline constexpr double own_bench_row_seconds = 0.2;
+
 inline constexpr const char* published_lstm_flag = "--tare_published_lstm";
 inline constexpr const char* under_callgrind_flag = "--tare_under_callgrind";
 
-/// Like Google Benchmark, it falls back on BENCHMARK_* variables. Throws std::runtime_error.
-Flags parse_flags(const std::vector<std::string>& arguments);
+/// Like Google Benchmark, it falls back on BENCHMARK_* variables. `default_seconds` stands in for
+/// --benchmark_min_time. Throws std::runtime_error.
+Flags parse_flags(const std::vector<std::string>& arguments, double default_seconds);
 
 void print_help();
 

@@ -116,8 +116,7 @@ bool measure_and_report(const Selection& selection, Context context, const Flags
     return std::ranges::count(run.rows, Status::failed, &Row::status) == 0;
 }
 
-int run(const std::vector<std::string>& arguments, const MakeFamilies& make_families) {
-    Flags flags = parse_flags(arguments);
+int run(Flags flags, const MakeFamilies& make_families) {
     if (flags.prints_version) {
         std::cout << program_invocation_short_name << " (tare) " TARE_VERSION "\n";
         return exit_ok;
@@ -150,10 +149,11 @@ int run(const std::vector<std::string>& arguments, const MakeFamilies& make_fami
 
 }  // namespace
 
-int run_suite(int argc, char** argv, const MakeFamilies& make_families) noexcept {
+int run_suite(int argc, char** argv, const MakeFamilies& make_families,
+              double default_seconds) noexcept {
     detail::cancel_whole_run();
     try {
-        return run({argv, argv + argc}, make_families);
+        return run(parse_flags({argv, argv + argc}, default_seconds), make_families);
     } catch (const std::exception& error) {
         std::cerr << program_invocation_short_name << ": " << printable(error.what()) << '\n';
         return exit_bad_input;
