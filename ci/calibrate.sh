@@ -1,20 +1,21 @@
 #!/usr/bin/env bash
-# Usage: ci/calibrate.sh [tables] [idle] [busy]
+# Usage: ci/calibrate.sh [tables] [gate] [idle] [busy]
 # Measures how often tare is right about differences that are known, and prints Markdown tables.
-#   tables       The ties and intervals of one run's tables, in five minutes.
+#   tables       The ties and intervals of one run's tables, in seven minutes.
+#   gate         tare compare --run with its default time budget, in half an hour.
 #   idle, busy   tare compare beside Google Benchmark's compare.py, with the other cores idle or
 #                busy, in half an hour each.
 set -euo pipefail
 # shellcheck source=ci/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-(($# > 0)) || set -- tables idle busy
+(($# > 0)) || set -- tables gate idle busy
 loads=()
 for part in "$@"; do
-    [[ $part =~ ^(tables|idle|busy)$ ]] || fail "expected tables, idle or busy, not $part"
-    [[ $part == tables ]] || loads+=("$part")
+    [[ $part =~ ^(tables|gate|idle|busy)$ ]] || fail "expected tables, gate, idle or busy, not $part"
+    [[ $part == tables || $part == gate ]] || loads+=("$part")
 done
-need_packages "${bench_packages[@]}" ${loads:+libbenchmark-tools python3-scipy jq}
+need_packages "${bench_packages[@]}" jq valgrind ${loads:+libbenchmark-tools python3-scipy}
 configure build -DCMAKE_BUILD_TYPE=Release -DTARE_BENCHMARKS=ON
 build build --target calibration
 make_scratch
@@ -77,6 +78,42 @@ agreement() {
     "$root/build/calibration/agreement" "$1" "$scratch/$1"-*.json
 }
 
+# gate_trial TITLE TRIES BASE NEW [tare compare flags]
+gate_trial() {
+    echo "gate: $1" >&2
+    for ((try = 0; try < $2; ++try)); do
+        "$root/build/tare" compare --run "${@:3}" --format json || (($? == 1))
+    done | jq -sr --arg title "$1" '
+        def median: sort | .[length / 2 | floor] * 1000 | round / 10;
+        [.[].rows[] | select(.name == .benchmark)] as $times |
+        map(select(.broken_budgets > 0 or any(.rows[]; .verdict == "slower" or .verdict == "failed"))) as $failed |
+        "| \($title) | \($failed | length) of \(length) " +
+        "| \($times | map(select(.verdict == "slower")) | length) of \($times | length) " +
+        "| \($times | map(.overhead_change // .change) | median)% " +
+        "| \($times | map(.overhead_detectable // .detectable) | median)% |"'
+}
+
+gate_trials() {
+    echo '| Trial | Tries that failed the gate | Times called slower | Median change | Median could see |'
+    echo '|---|--:|--:|--:|--:|'
+    gate_trial 'A range +25%, on four models' 10 "${known}_bench_plus_"{0,25} --filter 'stamps/(deep_wide|lstm)' --no-instructions
+    gate_trial 'A range +5%, on empty' 10 "${known}_bench_plus_"{0,5} --filter stamps/empty --no-instructions
+    gate_trial 'An ordinary program, +2%' 10 "$known"_{base,plus_2} --filter '^plain/deep_wide$'
+    gate_trial 'An ordinary program, +5%' 10 "$known"_{base,plus_5} --filter '^plain/deep_wide$'
+    gate_trial 'An ordinary program, unchanged' 20 "$known"_{base,plus_0} --filter '^plain/deep_wide$'
+
+    cp "$root/build/bench_profiler" "$scratch/"
+    local copy=$scratch/commented
+    check_out "$copy" "$(git -C "$root" rev-parse HEAD)"
+    sed -i '1i // A comment.' "$copy/harness/benchmarks/ladder.cpp"
+    build_copy "$copy" bench_profiler
+    local gate=(--filter '^(ladder/tare/(empty|deep_wide)|(names/(literal|dynamic_24)|shapes/flat)/empty)/'
+        --budgets "$root/results/budgets.json")
+    gate_trial 'bench_profiler and its copy' 20 {"$root/build","$scratch"}/bench_profiler "${gate[@]}"
+    gate_trial 'bench_profiler and a rebuild with a comment' 20 {"$root/build","$copy/build"}/bench_profiler "${gate[@]}"
+}
+
+[[ " $* " != *" gate "* ]] || gate_trials
 if [[ " $* " == *" tables "* ]]; then
     agreement copies 20 "${known}_copies" '/(first|second|dearer)/'
     agreement clocks 10 "$root/build/bench_profiler" clock

@@ -50,7 +50,7 @@ if grep -rnF --include='*.[ch]pp' --exclude={counters.hpp,summary_report.cpp} "$
     exit 1
 fi
 
-shellcheck --external-sources ci/*.sh .ci/run tests/package/*.sh
+shellcheck --external-sources ci/*.sh ci/own-gate.env .ci/run tests/package/*.sh
 if command -v actionlint >/dev/null; then actionlint; fi
 
 NODE_PATH=/usr/share/nodejs /usr/bin/eslint --format unix harness/report/filter.js

@@ -90,9 +90,9 @@ make_scratch() {
     trap 'rm -rf "$scratch"' EXIT
 }
 
-# check_out FOLDER COMMIT: a copy that leaves no mark on this repository.
+# check_out FOLDER COMMIT [REPOSITORY]: a copy that leaves no mark on the repository, ours by default.
 check_out() {
-    [[ -d $1 ]] || git clone --quiet --shared --no-checkout "$root" "$1"
+    [[ -d $1 ]] || git clone --quiet --shared --no-checkout "${3:-$root}" "$1"
     git -C "$1" checkout --quiet --force --detach "$2"
 }
 

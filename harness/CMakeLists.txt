@@ -9,7 +9,13 @@ find_package(SQLite3 REQUIRED)
 add_library(tare_stats STATIC stats/clock_step.cpp stats/estimate.cpp stats/paired.cpp stats/spread.cpp)
 target_link_libraries(tare_stats PRIVATE Boost::headers)
 
-add_library(tare_system STATIC system/cpu_model.cpp system/files.cpp system/page_cache.cpp system/process.cpp)
+add_library(tare_system STATIC
+    system/callgrind_profile.cpp
+    system/cpu_model.cpp
+    system/files.cpp
+    system/page_cache.cpp
+    system/process.cpp
+    system/turns.cpp)
 target_link_libraries(tare_system PRIVATE tare::tare fmt::fmt)
 
 add_library(tare_judge STATIC
@@ -40,6 +46,10 @@ add_library(tare_compare STATIC
     judge/overhead_change.cpp
     judge/ranking.cpp
     judge/saved_run.cpp
+    live/batch.cpp
+    live/explanation.cpp
+    live/function_counts.cpp
+    live/listing.cpp
     live/live_run.cpp
     live/program.cpp)
 target_link_libraries(tare_compare PUBLIC tare_readers PRIVATE tare_system fmt::fmt nlohmann_json::nlohmann_json)
@@ -77,6 +87,7 @@ target_compile_options(tare_tables PUBLIC $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict
 add_library(tare_report STATIC
     report/budget_report.cpp
     report/comparison_report.cpp
+    report/comparison_verdict.cpp
     report/dashboard.cpp
     report/history_report.cpp
     report/html.cpp

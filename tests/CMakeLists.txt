@@ -107,7 +107,14 @@ target_link_libraries(own_bench PRIVATE tare::bench Threads::Threads)
 
 find_package(benchmark REQUIRED)
 add_executable(scripted_benchmark harness/scripted_benchmark.cpp)
-target_link_libraries(scripted_benchmark PRIVATE benchmark::benchmark)
+add_executable(awkward_benchmark harness/awkward_benchmark.cpp)
+add_executable(parser_benchmark harness/parser_benchmark.cpp)
+add_executable(slower_parser_benchmark harness/parser_benchmark.cpp)
+target_compile_definitions(slower_parser_benchmark PRIVATE SLOWER)
+set(other_benchmarks scripted_benchmark awkward_benchmark parser_benchmark slower_parser_benchmark)
+foreach(program IN LISTS other_benchmarks)
+    target_link_libraries(${program} PRIVATE benchmark::benchmark)
+endforeach()
 
 # Tracy's guard, on a program that has no Tracy.
 add_executable(guarded_program harness/rank_program.cpp ../harness/peers/network_guard.cpp)
@@ -120,9 +127,11 @@ tare_tests(harness_tests 100
     harness/commands_test.cpp
     harness/compare_command_test.cpp
     harness/compare_test.cpp
+    harness/gate_test.cpp
     harness/history_command_test.cpp
     harness/history_test.cpp
     harness/judgement_test.cpp
+    harness/live_test.cpp
     harness/measure_test.cpp
     harness/pooling_test.cpp
     harness/ranks_test.cpp
@@ -135,15 +144,18 @@ tare_tests(harness_tests 100
     harness/tables_command_test.cpp)
 target_link_libraries(harness_tests PRIVATE tare_suite tare_report tare_system)
 target_compile_definitions(harness_tests PRIVATE
+    TARE_AWKWARD="$<TARGET_FILE:awkward_benchmark>"
     TARE_BENCH="$<TARGET_FILE:bench_profiler>"
     TARE_BROKEN_SUITE="$<TARGET_FILE:broken_suite>"
     TARE_GUARDED="$<TARGET_FILE:guarded_program>"
     TARE_OWN_BENCH="$<TARGET_FILE:own_bench>"
+    TARE_PARSER="$<TARGET_FILE:parser_benchmark>"
     TARE_RANK_PROGRAM="$<TARGET_FILE:rank_program>"
     TARE_SCRIPTED="$<TARGET_FILE:scripted_benchmark>"
     TARE_SCRIPTS="${PROJECT_SOURCE_DIR}/ci/"
+    TARE_SLOWER_PARSER="$<TARGET_FILE:slower_parser_benchmark>"
     TARE_COMMAND="$<TARGET_FILE:tare_cli>")
-add_dependencies(harness_tests bench_profiler broken_suite guarded_program own_bench rank_program scripted_benchmark tare_cli)
+add_dependencies(harness_tests bench_profiler broken_suite guarded_program own_bench rank_program ${other_benchmarks} tare_cli)
 
 if(TARE_HAS_CUDA)
     target_sources(harness_tests PRIVATE harness/record_test.cpp)

@@ -13,7 +13,7 @@ concurrency: comment-${{ github.event.workflow_run.head_sha }}
 
 jobs:
   comment:
-    if: github.event.workflow_run.event == 'pull_request' && github.event.workflow_run.conclusion != 'cancelled'
+    if: github.event.workflow_run.event == 'pull_request'
     runs-on: ubuntu-latest
     timeout-minutes: 5
     permissions:
@@ -24,14 +24,4 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
-      - uses: actions/download-artifact@v4
-        with:
-          name: comparison
-          path: ${{ runner.temp }}/comparison
-          run-id: ${{ github.event.workflow_run.id }}
-          github-token: ${{ github.token }}
-      - run: ci/comment.sh "$RUNNER_TEMP/comparison/comparison.md" "$COMMIT"
-        env:
-          COMMIT: ${{ github.event.workflow_run.head_sha }}
-          GH_REPO: ${{ github.repository }}
-          GH_TOKEN: ${{ github.token }}
+      - uses: ./ci/comment

@@ -34,19 +34,17 @@ jobs:
           ref: ${{ github.event.pull_request.head.sha }}
           fetch-depth: 0
           persist-credentials: false
-      - name: Compare with the merge base
-        env:
-          BASE: ${{ github.event.pull_request.base.sha }}
+      - id: own
+        shell: bash
         run: |
           git config --global --add safe.directory '*'
-          status=0
-          ci/compare.sh "$BASE" >/tmp/comparison.md || status=$?
-          test -s /tmp/comparison.md || echo '**The comparison did not run.** See its log.' >/tmp/comparison.md
-          cat /tmp/comparison.md >>"$GITHUB_STEP_SUMMARY"
-          exit "$status"
-      - uses: actions/upload-artifact@v4
-        if: ${{ !cancelled() }}
+          source ci/own-gate.env
+          for input in build program filter budgets flags; do echo "$input=${!input}"; done >>"$GITHUB_OUTPUT"
+      - uses: ./ci/gate
         with:
-          name: comparison
-          path: /tmp/comparison.md
-          retention-days: 7
+          build: ${{ steps.own.outputs.build }}
+          program: ${{ steps.own.outputs.program }}
+          filter: ${{ steps.own.outputs.filter }}
+          budgets: ${{ steps.own.outputs.budgets }}
+          flags: ${{ steps.own.outputs.flags }}
+          comment: false

@@ -9,13 +9,23 @@ add_custom_target(calibration DEPENDS known_history known_paired tare_cli bench_
 
 add_library(known_work OBJECT known_work.cpp)
 target_link_libraries(known_work PUBLIC tare_scenarios benchmark::benchmark_main)
-set(builds base plus_0 plus_1 plus_2 plus_5)
-set(percents 0 0 1 2 5)
-foreach(build percent IN ZIP_LISTS builds percents)
-    file(CONFIGURE OUTPUT ${build}.cpp CONTENT "extern const int extra_percent = @percent@;\n" @ONLY)
-    add_executable(known_${build} ${CMAKE_CURRENT_BINARY_DIR}/${build}.cpp)
-    target_link_libraries(known_${build} PRIVATE known_work)
-    add_dependencies(calibration known_${build})
+add_library(known_bench OBJECT known_bench.cpp)
+target_link_libraries(known_bench PUBLIC tare::bench)
+
+# known_build(NAME CODE PERCENT): the object library CODE, linked with that value of extra_percent.
+function(known_build name code percent)
+    file(CONFIGURE OUTPUT ${name}.cpp CONTENT "extern const int extra_percent = @percent@;\n" @ONLY)
+    add_executable(${name} ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+    target_link_libraries(${name} PRIVATE ${code})
+    add_dependencies(calibration ${name})
+endfunction()
+
+known_build(known_base known_work 0)
+foreach(percent 0 1 2 5)
+    known_build(known_plus_${percent} known_work ${percent})
+endforeach()
+foreach(percent 0 5 25)
+    known_build(known_bench_plus_${percent} known_bench ${percent})
 endforeach()
 
 add_executable(known_copies known_copies.cpp)

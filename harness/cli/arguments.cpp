@@ -44,11 +44,14 @@ double share_of(const std::string& flag, const std::string& text) {
     return text.ends_with('%') || value >= 1 ? value / 100 : value;
 }
 
-void add_share(CLI::App& command, const char* flag, double& value, const char* help) {
+/// `Share` is a double, or an optional one whose default the help must give.
+template <class Share>
+void add_share(CLI::App& command, const char* flag, Share& value, const char* help) {
+    const std::optional<double> usual = value;
     command.add_option(flag)
         ->description(help)
         ->each([&value, flag](const std::string& text) { value = share_of(flag, text); })
-        ->option_text(fmt::format("SHARE [{:g}%]", 100 * value));
+        ->option_text(usual ? fmt::format("SHARE [{:g}%]", 100 * *usual) : "SHARE");
 }
 
 CLI::Option* add_text(CLI::App& command, const char* flag, std::string& value, const char* kind,
@@ -162,10 +165,19 @@ private:
                       "Do not count instructions under Valgrind afterwards")
             ->needs(run)
             ->option_text(" ");
+        command
+            .add_flag("--explain", arguments.explains,
+                      "List the functions whose instructions changed most, by Valgrind")
+            ->needs(run)
+            ->option_text(" ");
+        command
+            .add_flag("--strict", arguments.is_strict,
+                      "Also exit 1 if a row was removed, not run or not comparable")
+            ->option_text(" ");
         add_share(command, "--threshold", arguments.options.threshold,
                   "A smaller change is none: 5% or 0.05");
         add_share(command, "--noise", arguments.options.noise,
-                  "Drift to allow between two sides with too few processes to measure it");
+                  "Drift to assume where there are too few processes; 20% for saved runs");
         CLI::Option* const metric =
             command
                 .add_option("--metric", arguments.options.metric,

@@ -57,6 +57,8 @@ struct CompareArguments {
     /// One run, or two sides.
     std::vector<std::string> operands;
     bool is_live = false;
+    bool explains = false;
+    bool is_strict = false;
     std::string against;
     std::string budgets_path;
     CompareOptions options;

@@ -5,8 +5,10 @@
 #include "harness/judge/judgement.hpp"
 #include "harness/judge/pooling.hpp"
 #include "harness/judge/saved_run.hpp"
+#include "harness/live/explanation.hpp"
 #include "harness/report/budget_report.hpp"
 #include "harness/report/comparison_report.hpp"
+#include "harness/report/comparison_verdict.hpp"
 #include "harness/report/ranking_report.hpp"
 #include "harness/report/status_line.hpp"
 #include "harness/runs/results.hpp"
@@ -56,35 +58,64 @@ Outcome compare_variants(const CompareArguments& arguments, const std::vector<Bu
             arguments.against + " cannot time short ranges, so it is not taken as the reference.");
     }
     add_budget_table(report, checked);
-    return conclude(report, make_records(rankings), checked,
-                    std::ranges::count(run.rows, Status::failed, &Row::status) > 0,
-                    arguments.format);
+    const auto is_unmeasured = [&](const Row& row) {
+        return row.status == Status::failed || (arguments.is_strict && !row.is_measured());
+    };
+    const bool is_distrusted = run.context.contains(context_key::distrust);
+    return conclude(
+        report, make_records(rankings), checked,
+        std::ranges::any_of(run.rows, is_unmeasured) || (arguments.is_strict && is_distrusted),
+        arguments.format);
 }
 
-Sides sides_of(const CompareArguments& arguments) {
-    const std::vector<std::string>& operands = arguments.operands;
-    if (!arguments.is_live) {
-        return {read_processes(operands[0]), read_processes(operands[1])};
-    }
+std::pair<Sides, Comparison> compare_saved(const CompareArguments& arguments) {
+    Sides sides{read_processes(arguments.operands[0]), read_processes(arguments.operands[1])};
+    Comparison comparison = compare(sides, arguments.options);
+    return {std::move(sides), std::move(comparison)};
+}
+
+std::pair<Sides, Comparison> compare_live(const CompareArguments& arguments,
+                                          const std::vector<Budget>& budgets) {
+    const std::string& base = arguments.operands[0];
+    const std::string& next = arguments.operands[1];
+    LiveOptions options = arguments.live;
+    options.wants_whole_tail = is_beyond_p99(arguments.options.metric) ||
+                               std::ranges::any_of(budgets, is_beyond_p99, &Budget::counter);
     const StatusLine status{""};
-    return run_live(operands[0], operands[1], arguments.live, StatusLine::show);
+    Sides sides = run_live(base, next, options, StatusLine::show);
+    Comparison comparison = compare(sides, arguments.options);
+    if (arguments.explains) {
+        explain_changes(base, next, options, sides, StatusLine::show, comparison);
+    }
+    return {std::move(sides), std::move(comparison)};
 }
 
-/// The new side's processes. Where they ran live, others counted the instructions.
-std::vector<Results> with_instructions(const Sides& sides) {
-    std::map<std::string, double> counts;
-    for (const Row& row : pool_rows(sides.next_counted)) {
-        counts[row.name] = row[counter::instructions_per_range];
+Outcome compare_sides(const CompareArguments& arguments, const std::vector<Budget>& budgets) {
+    const auto [sides, comparison] =
+        arguments.is_live ? compare_live(arguments, budgets) : compare_saved(arguments);
+    const std::vector<CheckedBudget> checked = check_budgets(budgets, sides.next);
+    const double threshold = arguments.options.threshold;
+    const Run next = has_newcomers(comparison) ? pool_run(sides.next) : Run{};
+    const Report report =
+        make_report(comparison, checked, rank_newcomers(judge(next), comparison, threshold),
+                    threshold, arguments.is_strict);
+    Outcome outcome = conclude(
+        report, make_records(comparison), checked,
+        std::ranges::any_of(comparison.rows,
+                            [](const ComparedRow& row) { return row.verdict <= Verdict::slower; }),
+        arguments.format);
+    if (outcome.status != exit_ok) {
+        return outcome;
     }
-    std::vector<Results> processes = sides.next;
-    for (Results& process : processes) {
-        for (Entry& entry : process.entries) {
-            if (const auto count = counts.find(entry.name); count != counts.end()) {
-                entry.counters[counter::instructions_per_range] = count->second;
-            }
-        }
+    if (!comparison.has_any_change()) {
+        outcome.status = exit_bad_input;
+        outcome.warnings.push_back("nothing could be compared. " +
+                                   why_nothing_compared(comparison));
+    } else if (arguments.is_strict &&
+               std::ranges::any_of(comparison.rows, &ComparedRow::is_unchecked)) {
+        outcome.status = exit_failed;
     }
-    return processes;
+    return outcome;
 }
 
 }  // namespace
@@ -106,21 +137,7 @@ Outcome compare_command(const CompareArguments& arguments) {
     const std::vector<Budget> budgets = arguments.budgets_path.empty()
                                             ? std::vector<Budget>{}
                                             : read_budgets(arguments.budgets_path);
-    if (operands == 1) {
-        return compare_variants(arguments, budgets);
-    }
-    const Sides sides = sides_of(arguments);
-    const Comparison comparison = compare(sides, arguments.options);
-    const std::vector<CheckedBudget> checked = check_budgets(budgets, with_instructions(sides));
-    const double threshold = arguments.options.threshold;
-    const Run next = has_newcomers(comparison) ? pool_run(sides.next) : Run{};
-    return conclude(
-        make_report(comparison, checked, rank_newcomers(judge(next), comparison, threshold),
-                    threshold),
-        make_records(comparison), checked,
-        std::ranges::any_of(comparison.rows,
-                            [](const ComparedRow& row) { return row.verdict <= Verdict::slower; }),
-        arguments.format);
+    return operands == 1 ? compare_variants(arguments, budgets) : compare_sides(arguments, budgets);
 }
 
 }  // namespace tare::harness

@@ -5,10 +5,10 @@
 #include <limits>
 #include <set>
 #include <stdexcept>
+#include <tuple>
 
 #include <fmt/format.h>
 
-#include "harness/judge/metric.hpp"
 #include "harness/judge/overhead_change.hpp"
 #include "harness/judge/pooling.hpp"
 #include "harness/judge/trust.hpp"
@@ -83,7 +83,6 @@ private:
         double threshold;
         double margin;
         std::string why_not_comparable;
-        bool is_count = false;
         std::optional<OverheadScale> scale{};
     };
 
@@ -132,7 +131,11 @@ private:
     ComparedRow& add_row(const std::string& benchmark, const Metric& metric, Verdict verdict,
                          bool is_first = true) {
         return comparison_.rows.emplace_back(
-            ComparedRow{row_name(benchmark, metric, is_first), benchmark, metric.name, verdict});
+            ComparedRow{.name = row_name(benchmark, metric, is_first),
+                        .benchmark = benchmark,
+                        .metric = metric.name,
+                        .verdict = verdict,
+                        .kind = metric.kind});
     }
 
     void add_benchmark(const Row* base, const Row& next) {
@@ -179,14 +182,15 @@ private:
         }
         Pending& pending = pending_.emplace_back(Pending{
             comparison_.rows.size() - 1, weigh(judged_of(before), judged_of(after), sides_.paired),
-            options_.threshold, options_.noise, why_not_comparable(next, metric)});
+            options_.threshold, noise_margin(), why_not_comparable(next, metric)});
+        std::tie(row.base, row.next) =
+            figures_between(metric, before, after, pending.evidence.difference.value);
         if (is_tail) {
             pending.margin = std::numeric_limits<double>::infinity();
         } else if (metric.kind == Metric::Kind::count) {
             pending.margin = metric.resolution / std::max(row.base, metric.knee);
             pending.threshold = std::max(options_.threshold, pending.margin);
             pending.why_not_comparable.clear();
-            pending.is_count = true;
         } else if (metric.is_overhead() && has_overhead(base.counters) &&
                    has_overhead(next.counters)) {
             const OverheadEvidence overheads = weigh_overheads(base, next, sides_.paired);
@@ -200,6 +204,11 @@ private:
             // by.
             pending.margin *= scale.workload_ns / scale.overhead_ns;
         }
+    }
+
+    [[nodiscard]] double noise_margin() const {
+        return options_.noise.value_or(sides_.paired ? std::numeric_limits<double>::infinity()
+                                                     : usual_noise);
     }
 
     [[nodiscard]] std::string why_not_comparable(const Row& benchmark, const Metric& metric) const {
@@ -227,18 +236,24 @@ private:
             throw std::runtime_error{
                 fmt::format("--metric {}: no benchmark has a value for it", options_.metric)};
         }
-        std::ranges::for_each(pending_, [&](const Pending& pending) { judge_row(pending); });
+        // A count does not depend on chance, and so takes no share of the false alarms.
+        const auto by_chance = std::ranges::count_if(pending_, [&](const Pending& pending) {
+            return comparison_.rows[pending.row].kind != Metric::Kind::count;
+        });
+        for (const Pending& pending : pending_) {
+            judge_row(pending, static_cast<std::size_t>(by_chance));
+        }
     }
 
-    void judge_row(const Pending& pending) {
+    void judge_row(const Pending& pending, std::size_t rows) {
         ComparedRow& row = comparison_.rows[pending.row];
-        Change change =
-            judge_change(pending.evidence, pending_.size(), pending.threshold, pending.margin);
+        const bool is_count = row.kind == Metric::Kind::count;
+        Change change = judge_change(pending.evidence, rows, pending.threshold, pending.margin);
         // What layout or threads could explain is no change, but it is not shown to be the same. A
         // count's interval is only its resolution, so there the figure itself decides.
         const double value = change.share.value;
         if (std::abs(value) <= pending.threshold) {
-            const Estimate known = pending.is_count ? Estimate{value, value, value} : change.share;
+            const Estimate known = is_count ? Estimate{value, value, value} : change.share;
             change.verdict = verdict_of(known, options_.threshold) == Verdict::same
                                  ? Verdict::same
                                  : Verdict::inconclusive;
@@ -257,24 +272,23 @@ private:
             row.next < std::max(row.base / 1000, std::min(1.0, row.base / 4))) {
             row.note = "probably optimised away";
         }
-        if (change.has_margin && !pending.is_count) {
+        if (sides_.paired && !std::isfinite(change.detectable)) {
+            warn("some rows got too few pairs of processes to show any change. Raise --budget.");
+        }
+        if (change.has_margin && !is_count) {
             warn(fmt::format(
                 "there are too few processes to measure drift, so intervals are widened by a noise "
                 "margin of {:g}% (--noise), and hold only if processes differ by less. {}",
-                100 * options_.noise,
+                100 * noise_margin(),
                 sides_.paired ? "Raise --budget."
                               : "For finer verdicts use --run, or folders of ten or more runs."));
         }
     }
 
     void add_instructions() {
-        const Side base_counted{sides_.base_counted};
-        const Side next_counted{sides_.next_counted};
         for (ComparedRow& row : comparison_.rows) {
-            row.base_instructions =
-                (sides_.paired ? base_counted : base_).instructions_of(row.name);
-            row.next_instructions =
-                (sides_.paired ? next_counted : next_).instructions_of(row.name);
+            row.base_instructions = base_.instructions_of(row.name);
+            row.next_instructions = next_.instructions_of(row.name);
         }
     }
 

@@ -1,19 +1,25 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "harness/judge/metric.hpp"
 #include "harness/runs/run.hpp"
 #include "harness/stats/verdict.hpp"
 
 namespace tare::harness {
 
+inline constexpr double usual_noise = 0.2;
+
 struct CompareOptions {
     double threshold = 0.01;
-    double noise = 0.2;
+    /// How far processes may differ, where there are too few to measure that. If absent, it is
+    /// usual_noise for saved runs, and nothing is assumed of processes that took turns.
+    std::optional<double> noise{};
     /// Empty for each row's default metrics.
-    std::string metric;
+    std::string metric{};
     bool higher_is_better = false;
 };
 
@@ -23,11 +29,17 @@ struct Sides {
     std::vector<Results> next;
     /// Each benchmark's processes took turns.
     bool paired = false;
-    /// Processes that only counted instructions.
-    std::vector<Results> base_counted{};
-    std::vector<Results> next_counted{};
     /// Benchmarks that the time budget did not reach.
     std::vector<std::string> unreached{};
+};
+
+/// The instructions that one function ran itself, for an iteration or for a range.
+struct FunctionChange {
+    std::string name;
+    double base_instructions = 0;
+    double next_instructions = 0;
+
+    [[nodiscard]] double added() const { return next_instructions - base_instructions; }
 };
 
 /// One benchmark by one metric.
@@ -46,6 +58,16 @@ struct ComparedRow {
     double base_instructions = no_figure;
     double next_instructions = no_figure;
     std::string note{};
+    /// Set if the change was explained. The largest change comes first.
+    std::optional<std::vector<FunctionChange>> functions{};
+    Metric::Kind kind = Metric::Kind::time;
+
+    /// The base had it, and yet nothing says how it changed: it was removed, not run or not
+    /// comparable.
+    [[nodiscard]] bool is_unchecked() const {
+        return verdict == Verdict::removed || verdict == Verdict::not_comparable ||
+               (verdict == Verdict::inconclusive && !change);
+    }
 };
 
 struct Comparison {
@@ -53,6 +75,12 @@ struct Comparison {
     std::vector<std::string> warnings;
     /// A self-check of one side failed, so only counts were judged.
     bool is_distrusted = false;
+
+    /// Whether any row has a figure on both sides.
+    [[nodiscard]] bool has_any_change() const {
+        return std::ranges::any_of(rows,
+                                   [](const ComparedRow& row) { return row.change.has_value(); });
+    }
 };
 
 /// Throws std::runtime_error if no row has the metric that was asked for.

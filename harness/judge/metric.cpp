@@ -139,4 +139,19 @@ double median_plain(const std::vector<Reading>& readings) {
     return values.empty() ? no_figure : median(values);
 }
 
+std::pair<double, double> figures_between(const Metric& metric, const std::vector<Reading>& base,
+                                          const std::vector<Reading>& next, double difference) {
+    const double sign = metric.higher_is_better ? -1 : 1;
+    const double level = pool_processes(judged_of(base)).value;
+    const double before = exp_with_knee(sign * level, metric.knee);
+    const double after = exp_with_knee(sign * (level + difference), metric.knee);
+    // A ratio to the baseline is given at the base's speed.
+    const double unit = metric.paired != nullptr && before > 0 ? median_plain(base) / before : 1;
+    constexpr double too_small_to_show = 5e-4;
+    const double slip = median_plain(next) * before - median_plain(base) * after;
+    return std::abs(slip) <= too_small_to_show * std::abs(median_plain(base) * before)
+               ? std::pair{median_plain(base), median_plain(next)}
+               : std::pair{unit * before, unit * after};
+}
+
 }  // namespace tare::harness

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "harness/runs/run.hpp"
@@ -56,6 +57,11 @@ std::vector<Uncertain> judged_of(const std::vector<Reading>& readings);
 
 /// NaN if there are none.
 double median_plain(const std::vector<Reading>& readings);
+
+/// A figure for each side, such that the two differ by `difference`, which is in the logarithms
+/// that were judged. They are the sides' medians if those do. Both sides need a reading.
+std::pair<double, double> figures_between(const Metric& metric, const std::vector<Reading>& base,
+                                          const std::vector<Reading>& next, double difference);
 
 /// A benchmark's first metric goes by its name, and the others by NAME:METRIC.
 inline std::string row_name(const std::string& benchmark, const Metric& metric, bool is_first) {

@@ -5,6 +5,7 @@
 
 #include "harness/judge/judgement.hpp"
 #include "harness/judge/pooling.hpp"
+#include "harness/judge/ties.hpp"
 
 namespace tare::harness {
 namespace {
@@ -57,7 +58,8 @@ OverheadEvidence weigh_overheads(const Row& base, const Row& next, bool paired) 
     const double level = pool_processes(before).value;
     const double base_ns = exp_with_knee(level, knee);
     return {base_ns, exp_with_knee(level + evidence.difference.value, knee), evidence,
-            (layout_in(base.counters) + layout_in(next.counters)) / std::max(base_ns, knee)};
+            std::hypot(layout_allowance_ns(base.counters), layout_allowance_ns(next.counters)) /
+                std::max(base_ns, knee)};
 }
 
 }  // namespace tare::harness

@@ -26,7 +26,7 @@ struct OverheadEvidence {
     double next_ns;
     Evidence evidence;
     /// Two builds may differ by this share through the layout of their code alone. Each has its
-    /// allowance, as two rows of a table have.
+    /// allowance, and the two are independent.
     double layout;
 };
 

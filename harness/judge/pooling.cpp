@@ -134,7 +134,7 @@ Uncertain at_floor(const Uncertain& overhead_ns, const Counters& counters, doubl
 
 double layout_in(const Counters& counters) {
     const double stated = value_of(counters, counter::layout_ns);
-    return stated >= 0 ? stated : layout_allowance_ns(counters);
+    return stated >= 0 ? stated : table_allowance_ns(counters);
 }
 
 double set_overhead(Counters& counters, const Uncertain& sampled_ns, double layout_ns) {

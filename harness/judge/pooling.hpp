@@ -12,15 +12,14 @@ namespace tare::harness {
 /// Whether it has the counters of a row of bench_profiler.
 bool has_overhead(const Counters& counters);
 
-/// An entry's overhead with its sampling error alone, which is its interval less the allowance for
-/// layout.
+/// An entry's overhead with its sampling error alone, which is its interval less its allowance.
 Uncertain sampled_overhead(const Entry& entry);
 
 /// What the overhead of a row with these counters would be beside another floor. That of a row
 /// which is timed whole stays as it is, because its floor was read only between its passes.
 Uncertain at_floor(const Uncertain& overhead_ns, const Counters& counters, double floor_ns);
 
-/// The allowance for layout that a row states, or the usual one if it states none.
+/// The allowance that a row states in `layout_ns`, or the usual one if it states none.
 double layout_in(const Counters& counters);
 
 /// Sets the overhead, its interval, and the counters that follow from them. Returns the time of an

@@ -14,8 +14,12 @@ namespace tare::harness {
 /// if that is more. ci/calibrate.sh measures how often the intervals hold with it.
 double layout_allowance_ns(const Counters& counters);
 
-/// The 95% interval of an overhead. More samples narrow its sampling error, but not its allowance
-/// for layout, which is the same in all of them.
+/// What an interval in a table allows for: layout, and 3% of the overhead for a neighbour on the
+/// core. That slows different code unequally, and may stay or stay away for a whole run.
+double table_allowance_ns(const Counters& counters);
+
+/// The 95% interval of an overhead. More samples narrow its sampling error, but not its allowance,
+/// which is the same in all of them.
 Estimate stated_interval(const Uncertain& sampled_ns, double layout_ns);
 
 /// Two rows tie if their intervals overlap. The baseline's interval is exactly zero.

@@ -1,45 +1,25 @@
 #include "harness/live/live_run.hpp"
 
+#include <sched.h>
+
 #include <algorithm>
-#include <array>
 #include <chrono>
+#include <list>
 #include <set>
 #include <stdexcept>
-#include <system_error>
 
 #include <fmt/format.h>
 
-#include "harness/live/program.hpp"
+#include "harness/judge/pooling.hpp"
+#include "harness/live/batch.hpp"
+#include "harness/live/listing.hpp"
+#include "harness/system/callgrind_profile.hpp"
 #include "harness/system/page_cache.hpp"
-#include "harness/system/process.hpp"
 
 namespace tare::harness {
 namespace {
 
 constexpr std::size_t least_pairs = 8;
-
-double now_seconds() {
-    return std::chrono::duration<double>{std::chrono::steady_clock::now().time_since_epoch()}
-        .count();
-}
-
-/// Benchmarks that share their processes. The fewer they are, the closer in time a pair's halves
-/// lie.
-struct Batch {
-    std::vector<std::string> names;
-    std::array<bool, 2> in_side;
-    std::size_t pairs = 0;
-    double seconds = 0;
-    bool is_done = false;
-};
-
-bool has_valgrind() {
-    try {
-        return run_process({"valgrind", "--version"}, {"/dev/null", "/dev/null"}).empty();
-    } catch (const std::system_error&) {
-        return false;
-    }
-}
 
 class LiveRun {
 public:
@@ -47,145 +27,161 @@ public:
             const ShowProgress& show)
         : options_{options},
           show_{show},
-          programs_{Program{base, options.arguments, most_seconds()},
-                    Program{next, options.arguments, most_seconds()}} {}
+          programs_{Program{base, options.arguments}, Program{next, options.arguments}} {}
 
     Sides run() && {
-        make_batches();
+        const auto benchmarks = static_cast<double>(make_batches());
         find_own_files();
-        const double budget = options_.budget_seconds.value_or(
-            std::max(10.0, 2.0 * static_cast<double>(benchmarks_)));
-        const double began = now_seconds();
-        for (Batch* batch = next_batch(); batch != nullptr; batch = next_batch()) {
-            const double spent = now_seconds() - began;
-            if (spent >= budget && (options_.budget_seconds || batch->pairs >= least_pairs)) {
-                break;
-            }
-            show_(fmt::format("[{:.0f}/{:.0f} s] pair {} of {}", spent, budget, batch->pairs + 1,
-                              batch->names.front()));
-            run_pair(*batch);
+        run_pairs(options_.budget_seconds.value_or(std::max(10.0, 2 * benchmarks)));
+        Sides sides{{}, {}, true};
+        for (Batch& batch : batches_) {
+            std::ranges::move(batch.results(0), std::back_inserter(sides.base));
+            std::ranges::move(batch.results(1), std::back_inserter(sides.next));
         }
-        for (const Batch& batch : batches_) {
-            if (batch.pairs == 0) {
-                sides_.unreached.insert(sides_.unreached.end(), batch.names.begin(),
-                                        batch.names.end());
-            }
+        sides.unreached = unreached(sides);
+        if (!options_.skips_instructions && std::ranges::any_of(sides.next, is_ours) &&
+            has_valgrind()) {
+            show_("counting instructions under Callgrind");
+            add_instructions(programs_[0], sides.base);
+            add_instructions(programs_[1], sides.next);
         }
-        count_instructions();
-        return std::move(sides_);
+        return sides;
     }
 
 private:
-    [[nodiscard]] double most_seconds() const {
-        return options_.budget_seconds ? std::max(30.0, *options_.budget_seconds) : 600;
-    }
-
-    void make_batches() {
+    /// Returns the number of benchmarks.
+    std::size_t make_batches() {
         show_("listing the benchmarks");
-        const double began = now_seconds();
-        const std::array listed{programs_[0].list(options_.filter),
-                                programs_[1].list(options_.filter)};
-        // A program that is slow to start gets more to do each time, so that not all goes on that.
-        const double start_up = (now_seconds() - began) / 4;
-        const auto size = static_cast<std::size_t>(std::clamp(start_up / 0.05, 1.0, 50.0));
+        const double most_seconds = options_.most_seconds();
+        const std::array listed{list_benchmarks(programs_[0], options_.filter, most_seconds),
+                                list_benchmarks(programs_[1], options_.filter, most_seconds)};
         const std::array<std::set<std::string>, 2> has{
-            {{listed[0].begin(), listed[0].end()}, {listed[1].begin(), listed[1].end()}}};
-        for (const std::size_t side : {1U, 0U}) {
-            for (const std::string& name : listed.at(side)) {
-                const std::array in_side{has[0].contains(name), has[1].contains(name)};
-                if (side == 0 && in_side[1]) {
-                    continue;
-                }
-                if (batches_.empty() || batches_.back().names.size() >= size ||
-                    batches_.back().in_side != in_side) {
-                    batches_.push_back({{}, in_side});
-                }
-                batches_.back().names.push_back(name);
-                ++benchmarks_;
-            }
-        }
-        if (batches_.empty()) {
+            {{listed[0].names.begin(), listed[0].names.end()},
+             {listed[1].names.begin(), listed[1].names.end()}}};
+        std::vector<std::string> names = listed[1].names;
+        std::ranges::copy_if(listed[0].names, std::back_inserter(names),
+                             [&](const std::string& name) { return !has[1].contains(name); });
+        if (names.empty()) {
             throw std::runtime_error{
                 fmt::format("--filter {}: it matches no benchmark of either program, or is no "
                             "regular expression",
                             options_.filter)};
         }
+        // A program that is slow to start gets more to do each time, so that not all goes on that.
+        const double start_up = std::min(listed[0].start_up_seconds, listed[1].start_up_seconds);
+        const auto size = static_cast<std::ptrdiff_t>(std::clamp(start_up / 0.05, 1.0, 50.0));
+        const auto sides_of = [&](const std::string& name) {
+            return std::array{has[0].contains(name), has[1].contains(name)};
+        };
+        for (auto first = names.begin(); first != names.end();) {
+            const auto end =
+                std::find_if(first, first + std::min(size, names.end() - first),
+                             [&](const auto& name) { return sides_of(name) != sides_of(*first); });
+            batches_.emplace_back(std::vector(first, end), sides_of(*first),
+                                  Patience{options_.least_patience_seconds, most_seconds});
+            first = end;
+        }
+        return names.size();
     }
 
     /// What both sides load cannot favour either.
     void find_own_files() {
-        std::array files{programs_[0].files(), programs_[1].files()};
+        std::array files{programs_[0].files(options_.most_seconds()),
+                         programs_[1].files(options_.most_seconds())};
         std::ranges::for_each(files, std::ranges::sort);
         std::ranges::set_symmetric_difference(files[0], files[1], std::back_inserter(own_files_));
     }
 
     /// Round by round at first, and then so that each gets the same time. Never by how a row is
     /// turning out: to stop when a result looks clear would raise the false alarms.
-    Batch* next_batch() {
-        const auto next = std::ranges::min_element(batches_, {}, [](const Batch& batch) {
-            return std::tuple{batch.is_done, std::min(batch.pairs, least_pairs),
-                              batch.pairs < least_pairs ? 0 : batch.seconds};
+    std::list<Batch>::iterator next_batch() {
+        const auto next = std::ranges::min_element(batches_, {}, [](Batch& batch) {
+            const std::size_t pairs = batch.results(1).size();
+            return std::tuple{batch.is_done(), std::min(pairs, least_pairs),
+                              pairs < least_pairs ? 0 : batch.seconds};
         });
-        return next->is_done ? nullptr : &*next;
+        return next->is_done() ? batches_.end() : next;
     }
 
-    void run_pair(Batch& batch) {
-        const double began = now_seconds();
-        // Two copies of one file can differ by several percent for as long as they stay in the same
-        // physical pages. Moving them for each pair makes that noise, which the interval then
-        // shows.
-        std::ranges::shuffle(own_files_, random_);
-        move_in_memory(own_files_, random_);
-        const std::size_t first = random_() % 2;
-        for (const std::size_t side : {first, 1 - first}) {
-            if (batch.in_side.at(side)) {
-                const Results& results = (side == 0 ? sides_.base : sides_.next)
-                                             .emplace_back(programs_.at(side).run(batch.names));
-                const bool all_failed =
-                    std::ranges::none_of(results.entries, &std::string::empty, &Entry::error);
-                batch.is_done = batch.is_done || all_failed;
+    void run_pairs(double budget) {
+        double spent = 0;
+        for (auto batch = next_batch(); batch != batches_.end(); batch = next_batch()) {
+            const std::size_t pairs = batch->results(1).size();
+            if (spent >= budget && (options_.budget_seconds || pairs >= least_pairs)) {
+                break;
+            }
+            show_(fmt::format("[{:.0f}/{:.0f} s] pair {} of {}", spent, budget, pairs + 1,
+                              batch->names().front()));
+            const auto began = std::chrono::steady_clock::now();
+            // Two copies of one file can differ by several percent for as long as they stay in the
+            // same physical pages. Moving them for each pair makes that noise, which the interval
+            // then shows.
+            std::ranges::shuffle(own_files_, random_);
+            move_in_memory(own_files_, random_);
+            // A crash or a hang is not charged to the budget, which the other rows need.
+            if (batch->run_pair(programs_, {sched_getcpu(), options_.wants_whole_tail}, random_)) {
+                const std::chrono::duration<double> took = std::chrono::steady_clock::now() - began;
+                batch->seconds += took.count();
+                spent += took.count();
+            } else {
+                const std::vector<Batch> singles = batch->split();
+                batches_.insert(std::next(batch), singles.begin(), singles.end());
             }
         }
-        ++batch.pairs;
-        batch.is_done = batch.is_done || !batch.in_side[1];
-        batch.seconds += now_seconds() - began;
     }
 
-    void count_instructions() {
-        const auto is_ours = [](const Results& results) {
-            return results.context.contains(context_key::format);
-        };
-        if (options_.skips_instructions || std::ranges::none_of(sides_.next, is_ours) ||
-            !has_valgrind()) {
-            return;
+    [[nodiscard]] std::vector<std::string> unreached(const Sides& sides) const {
+        std::set<std::string> seen;
+        for (const std::vector<Results>* side : {&sides.base, &sides.next}) {
+            for (const Results& process : *side) {
+                std::ranges::transform(process.entries, std::inserter(seen, seen.end()),
+                                       &Entry::name);
+            }
         }
-        show_("counting instructions under Callgrind");
+        std::vector<std::string> names;
+        for (const Batch& batch : batches_) {
+            std::ranges::copy_if(batch.names(), std::back_inserter(names),
+                                 [&](const std::string& name) { return seen.insert(name).second; });
+        }
+        return names;
+    }
+
+    /// Other processes count them, since that is slow and needs doing only once.
+    void add_instructions(Program& program, std::vector<Results>& processes) const {
         constexpr std::size_t most_at_once = 12;
-        for (const std::size_t side : {0U, 1U}) {
-            std::vector<std::vector<std::string>> lots;
-            for (const Batch& batch : batches_) {
-                if (batch.in_side.at(side) && batch.pairs > 0) {
-                    if (lots.empty() || lots.back().size() >= most_at_once) {
-                        lots.emplace_back();
-                    }
-                    lots.back().insert(lots.back().end(), batch.names.begin(), batch.names.end());
+        std::vector<Task> tasks;
+        for (const Row& row : pool_rows(processes)) {
+            if (row.is_measured()) {
+                if (tasks.empty() || tasks.back().names.size() >= most_at_once) {
+                    tasks.push_back({.names = {},
+                                     .most_seconds = LiveOptions{}.most_seconds(),
+                                     .turns = TurnTerms{sched_getcpu()},
+                                     .flags = {"--tare_instructions"}});
                 }
+                tasks.back().names.push_back(row.name);
             }
-            for (const std::vector<std::string>& names : lots) {
-                (side == 0 ? sides_.base_counted : sides_.next_counted)
-                    .push_back(programs_.at(side).run(names, {"--tare_instructions"}));
+        }
+        std::map<std::string, double> counts;
+        for (const Task& task : tasks) {
+            for (const Row& row : pool_rows({program.run(task)})) {
+                counts[row.name] = row[counter::instructions_per_range];
+            }
+        }
+        for (Results& process : processes) {
+            for (Entry& entry : process.entries) {
+                if (const auto count = counts.find(entry.name); count != counts.end()) {
+                    entry.counters[counter::instructions_per_range] = count->second;
+                }
             }
         }
     }
 
     const LiveOptions& options_;
     const ShowProgress& show_;
-    std::array<Program, 2> programs_;
-    std::vector<Batch> batches_;
+    Programs programs_;
+    std::list<Batch> batches_;
     std::vector<std::string> own_files_;
-    std::size_t benchmarks_ = 0;
     std::mt19937 random_{std::random_device{}()};
-    Sides sides_{{}, {}, true};
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 #include <string>
@@ -12,9 +13,18 @@ namespace tare::harness {
 struct LiveOptions {
     std::string filter = ".";
     /// If absent: 2 s a benchmark and at least 10 s, and as long as eight pairs of each take.
-    std::optional<double> budget_seconds;
+    std::optional<double> budget_seconds{};
     bool skips_instructions = false;
-    std::vector<std::string> arguments;
+    std::vector<std::string> arguments{};
+    /// Whether a figure beyond p99 may be asked of our own rows, which takes much longer.
+    bool wants_whole_tail = false;
+    /// No process is taken to hang before this.
+    double least_patience_seconds = 10;
+
+    /// No process may take longer.
+    [[nodiscard]] double most_seconds() const {
+        return budget_seconds ? std::max(30.0, *budget_seconds) : 600;
+    }
 };
 
 using ShowProgress = std::function<void(const std::string&)>;

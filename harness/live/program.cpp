@@ -1,114 +1,90 @@
 #include "harness/live/program.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <fstream>
-#include <set>
+#include <sstream>
 #include <stdexcept>
 
 #include <fmt/format.h>
 
 #include "harness/runs/text_file.hpp"
-#include "harness/system/process.hpp"
 
 namespace tare::harness {
 namespace {
 
-/// Processes of one binary differ more than the moments of one process do, so many short ones beat
-/// a few long ones. A bare number is the one form that every version of the library takes.
-constexpr const char* brief_flag = "--benchmark_min_time=0.005";
-
 std::string filter_for(const std::vector<std::string>& names) {
     std::string filter;
     for (const std::string& name : names) {
-        filter += filter.empty() ? "^(" : "|";
-        for (const char character : name) {
-            filter += std::string_view{"\\^$.|?*+()[{"}.find(character) != std::string_view::npos
-                          ? "\\"
-                          : "";
-            filter += character;
-        }
+        filter += (filter.empty() ? "^(" : "|") + literal_pattern(name);
     }
-    return "--benchmark_filter=" + filter + ")$";
+    return filter + ")$";
 }
 
-std::vector<std::string> lines_of(const std::string& path) {
-    std::vector<std::string> lines;
+std::string last_words(const std::string& path) {
+    std::string last;
     std::ifstream file{path};
     for (std::string line; std::getline(file, line);) {
-        if (!line.empty()) {
-            lines.push_back(line);
-        }
+        last = line.empty() ? last : line;
     }
-    return lines;
-}
-
-std::string last_words(const std::filesystem::path& path) {
-    const std::vector<std::string> lines = lines_of(path);
-    std::string line = lines.empty() ? "" : lines.back();
-    // From 1.8 on, the library says this of the only kind of minimum time that 1.7 takes.
+    // From 1.8 on, Google Benchmark says this of the only kind of minimum time that 1.7 takes.
     constexpr std::string_view advice_end = "`30s` for 30-seconds.";
-    if (const std::size_t at = line.rfind(advice_end); at != std::string::npos) {
-        line.erase(0, at + advice_end.size());
+    if (const std::size_t at = last.rfind(advice_end); at != std::string::npos) {
+        last.erase(0, at + advice_end.size());
     }
-    return line;
+    return last;
 }
 
 }  // namespace
 
-Program::Program(const std::string& path, std::vector<std::string> arguments, double most_seconds)
+std::string literal_pattern(std::string_view text) {
+    std::string pattern;
+    for (const char character : text) {
+        if (std::string_view{"\\^$.|?*+()[{"}.find(character) != std::string_view::npos) {
+            pattern += '\\';
+        }
+        pattern += character;
+    }
+    return pattern;
+}
+
+Program::Program(const std::string& path, std::vector<std::string> arguments)
     : path_{path.find('/') == std::string::npos && std::filesystem::exists(path) ? "./" + path
                                                                                  : path},
-      arguments_{std::move(arguments)},
-      most_seconds_{most_seconds} {}
+      arguments_{std::move(arguments)} {}
 
-std::string Program::launch(std::vector<std::string> flags) {
+std::vector<std::string> Program::command_with(std::vector<std::string> flags,
+                                               const std::string& filter) const {
     // The user's own come after ours, to override them, but for the last, which picks the rows.
-    flags.insert(flags.end() - 1, arguments_.begin(), arguments_.end());
     flags.insert(flags.begin(), path_);
-    // The environment's size sets where the stack lies, if addresses are not randomised.
-    const std::string padding = "TARE_PADDING=" + std::string(random_() % 4096, 'x');
-    std::string failure =
-        run_process(std::move(flags), {folder_ / "out", folder_ / "err", padding, most_seconds_});
-    if (const std::string said = failure.empty() ? "" : last_words(folder_ / "err");
-        !said.empty()) {
-        failure += fmt::format(", and last said: {:.200}", said);
-    }
-    return failure;
+    flags.insert(flags.end(), arguments_.begin(), arguments_.end());
+    flags.push_back("--benchmark_filter=" + filter);
+    return flags;
 }
 
-std::vector<std::string> Program::list(const std::string& filter) {
-    const auto listed = [&](const std::string& pattern) {
-        const std::string failure =
-            launch({"--benchmark_list_tests=true", "--benchmark_format=console",
-                    "--benchmark_filter=" + pattern});
-        return std::pair{failure,
-                         failure.empty() ? lines_of(folder_ / "out") : std::vector<std::string>{}};
-    };
-    std::vector<std::string> names = listed(filter).second;
-    // Its own logging is what it prints when nothing matches, and what changes from run to run.
-    const std::vector<std::string> logged = listed("^$").second;
-    const std::vector<std::string> again = logged.empty() ? names : listed(filter).second;
-    std::set<std::string> left{again.begin(), again.end()};
-    for (const std::string& line : logged) {
-        left.erase(line);
-    }
-    std::erase_if(names, [&](const std::string& name) { return left.erase(name) == 0; });
-    if (names.empty()) {
-        if (const auto [trouble, all] = listed("."); all.size() <= logged.size()) {
-            throw std::runtime_error{fmt::format(
-                "{}: it {} when asked for its benchmarks. Is it a Google Benchmark program?", path_,
-                trouble.empty() ? "named none" : trouble)};
-        }
-    }
-    return names;
+ProcessOptions Program::options_with(double most_seconds) const {
+    // Temporary files of a process that is killed go with our folder.
+    return {folder_ / "out", folder_ / "err", {"TMPDIR=" + folder_ / ""}, most_seconds};
 }
 
-std::vector<std::string> Program::files() {
+Program::Printed Program::list(const std::string& filter, double most_seconds) {
+    Process process{
+        command_with({"--benchmark_list_tests=true", "--benchmark_format=console"}, filter),
+        options_with(most_seconds)};
+    process.run_to_end();
+    std::ostringstream text;
+    text << std::ifstream{folder_ / "out"}.rdbuf();
+    return {text.str(), failure_of(process)};
+}
+
+std::vector<std::string> Program::files(double most_seconds) {
     // As ldd does. A static program runs instead, and then only lists.
-    run_process({path_, "--benchmark_list_tests=true"},
-                {folder_ / "out", folder_ / "err", "LD_TRACE_LOADED_OBJECTS=1", most_seconds_});
+    ProcessOptions options = options_with(most_seconds);
+    options.variables.emplace_back("LD_TRACE_LOADED_OBJECTS=1");
+    run_process({path_, "--benchmark_list_tests=true"}, options);
     std::vector<std::string> files{path_};
-    for (const std::string& line : lines_of(folder_ / "out")) {
+    std::ifstream out{folder_ / "out"};
+    for (std::string line; std::getline(out, line);) {
         if (const std::size_t arrow = line.find(" => "); arrow != std::string::npos) {
             files.push_back(line.substr(arrow + 4, line.rfind(" (") - arrow - 4));
         }
@@ -116,23 +92,48 @@ std::vector<std::string> Program::files() {
     return files;
 }
 
-Results Program::run(const std::vector<std::string>& names, const std::vector<std::string>& more) {
+Process Program::process_for(const Task& task) {
     const std::string out = folder_ / "results.json";
     std::filesystem::remove(out);
-    std::vector<std::string> flags{brief_flag, "--benchmark_out=" + out,
-                                   "--benchmark_out_format=json"};
-    flags.insert(flags.end(), more.begin(), more.end());
-    flags.push_back(filter_for(names));
-    std::string failure = launch(std::move(flags));
+    // A bare number is the one form of the time that every version of Google Benchmark takes.
+    std::vector<std::string> flags{fmt::format("--benchmark_min_time={:f}", task.min_seconds),
+                                   "--benchmark_out=" + out, "--benchmark_out_format=json"};
+    flags.insert(flags.end(), task.flags.begin(), task.flags.end());
+    std::vector<std::string> command = command_with(std::move(flags), filter_for(task.names));
+    command.insert(command.begin(), task.launcher.begin(), task.launcher.end());
+
+    ProcessOptions options = options_with(task.most_seconds);
+    options.turns = task.turns;
+    // The environment's size sets where the stack lies, if addresses are not randomised.
+    options.variables.push_back("TARE_PADDING=" + std::string(random_() % 4096, 'x'));
+    // One untimed call of each benchmark, or a slow first iteration would be all that is timed.
+    // Versions before 1.7 would refuse this as a flag, but ignore the variable.
+    if (const std::string warm_up = "BENCHMARK_MIN_WARMUP_TIME";
+        !is_ours_ && std::getenv(warm_up.c_str()) == nullptr) {
+        options.variables.push_back(warm_up + "=1e-9");
+    }
+    return {std::move(command), std::move(options)};
+}
+
+std::string Program::failure_of(const Process& ended) const {
+    const std::string said =
+        ended.failure().empty() || ended.was_late() ? "" : last_words(folder_ / "err");
+    return said.empty() ? ended.failure()
+                        : fmt::format("{}, and last said: {:.200}", ended.failure(), said);
+}
+
+Results Program::results_of(const Task& task, const Process& ended) {
+    std::string failure = failure_of(ended);
     Results results;
     try {
-        results = parse_results(read_text_file(out));
+        results = parse_results(read_text_file(folder_ / "results.json"));
     } catch (const std::runtime_error& error) {
         failure = failure.empty() ? fmt::format("left no results: {}", error.what()) : failure;
     }
+    is_ours_ = is_ours_ || is_ours(results);
     const bool says_why = std::ranges::any_of(
         results.entries, [](const Entry& entry) { return !entry.error.empty(); });
-    for (const std::string& name : names) {
+    for (const std::string& name : task.names) {
         if ((!failure.empty() && !says_why) ||
             std::ranges::count(results.entries, name, &Entry::name) == 0) {
             Entry& entry = results.entries.emplace_back();
@@ -141,6 +142,12 @@ Results Program::run(const std::vector<std::string>& names, const std::vector<st
         }
     }
     return results;
+}
+
+Results Program::run(const Task& task) {
+    Process process = process_for(task);
+    process.run_to_end();
+    return results_of(task, process);
 }
 
 }  // namespace tare::harness

@@ -1,38 +1,78 @@
 #pragma once
 
+#include <optional>
 #include <random>
 #include <string>
 #include <vector>
 
 #include "harness/runs/results.hpp"
+#include "harness/system/process.hpp"
 #include "harness/system/scratch_folder.hpp"
 
 namespace tare::harness {
 
-/// Any Google Benchmark executable.
+/// Processes of one binary differ more than the moments of one process do, so many short ones beat
+/// a few long ones.
+inline constexpr double brief_seconds = 0.002;
+
+/// What one process is to do.
+struct Task {
+    std::vector<std::string> names;
+    double most_seconds;
+    /// For each benchmark.
+    double min_seconds = brief_seconds;
+    std::optional<TurnTerms> turns{};
+    std::vector<std::string> flags{};
+    /// The command that runs the program, such as Valgrind's.
+    std::vector<std::string> launcher{};
+};
+
+/// `text` as a regular expression of Google Benchmark's that matches only that.
+std::string literal_pattern(std::string_view text);
+
+/// Any Google Benchmark executable. It has one process at a time.
 class Program {
 public:
-    /// `arguments` go to every process, after ours. A process is killed after `most_seconds`.
-    Program(const std::string& path, std::vector<std::string> arguments, double most_seconds);
+    /// `arguments` go to every process, after ours.
+    Program(const std::string& path, std::vector<std::string> arguments);
 
-    /// The names that `filter` selects. Throws std::runtime_error if it is no such program.
-    std::vector<std::string> list(const std::string& filter);
+    [[nodiscard]] const std::string& path() const { return path_; }
+
+    struct Printed {
+        std::string text;
+        std::string failure;  ///< Empty unless it failed.
+    };
+    /// What it prints when asked to list the benchmarks that `filter` selects.
+    Printed list(const std::string& filter, double most_seconds);
 
     /// The executable and the shared libraries that it loads.
-    std::vector<std::string> files();
+    std::vector<std::string> files(double most_seconds);
 
-    /// Runs `names` briefly in one fresh process. Each that it does not report has an error.
-    Results run(const std::vector<std::string>& names, const std::vector<std::string>& more = {});
+    /// A process for `task`, which has not started yet.
+    Process process_for(const Task& task);
+    /// How it failed, with its last words, or nothing.
+    [[nodiscard]] std::string failure_of(const Process& ended) const;
+    /// Each of the task's benchmarks that it did not report has an error.
+    Results results_of(const Task& task, const Process& ended);
+
+    /// All three steps.
+    Results run(const Task& task);
 
 private:
-    /// Returns how it failed, with its last words, or nothing.
-    std::string launch(std::vector<std::string> flags);
+    [[nodiscard]] std::vector<std::string> command_with(std::vector<std::string> flags,
+                                                        const std::string& filter) const;
+    [[nodiscard]] ProcessOptions options_with(double most_seconds) const;
 
     std::string path_;
     std::vector<std::string> arguments_;
-    double most_seconds_;
+    /// It is known to be bench_profiler or a tare::Bench, which warm themselves up.
+    bool is_ours_ = false;
     ScratchFolder folder_;
     std::mt19937 random_{std::random_device{}()};
 };
+
+inline bool is_ours(const Results& results) {
+    return results.context.contains(context_key::format);
+}
 
 }  // namespace tare::harness

@@ -1,16 +1,16 @@
 #include "harness/measure/callgrind.hpp"
 
 #include <filesystem>
-#include <fstream>
 #include <stdexcept>
 #include <system_error>
 
-#include <fmt/format.h>
-
+#include "harness/measure/counted_loop.hpp"
+#include "harness/system/callgrind_profile.hpp"
 #include "harness/system/process.hpp"
 #include "harness/system/scratch_folder.hpp"
 
-/// Callgrind counts only inside this function, and writes a file each time that it returns.
+/// Callgrind counts only inside this function, and ends a part of its profile each time that it
+/// returns.
 extern "C" [[gnu::noinline]] void tare_counted(tare::harness::Loop loop,
                                                tare::harness::Workload& workload,
                                                std::size_t iterations) {
@@ -21,13 +21,6 @@ extern "C" [[gnu::noinline]] void tare_counted(tare::harness::Loop loop,
 namespace tare::harness {
 namespace {
 
-namespace fs = std::filesystem;
-
-/// Few enough for one block of any strategy.
-std::size_t iterations_under_callgrind(double units) {
-    return 1 + static_cast<std::size_t>(1000 / units);
-}
-
 void run_valgrind(std::vector<std::string> command) {
     try {
         if (!run_process(std::move(command)).empty()) {
@@ -37,16 +30,6 @@ void run_valgrind(std::vector<std::string> command) {
         throw std::system_error{error.code(),
                                 "counting instructions needs Valgrind, which cannot be started"};
     }
-}
-
-double total_in(const std::string& path) {
-    std::ifstream file{path};
-    for (std::string line; std::getline(file, line);) {
-        if (const std::string_view key = "totals: "; line.starts_with(key)) {
-            return std::stod(line.substr(key.size()));
-        }
-    }
-    throw std::runtime_error{"Callgrind counted nothing. Is the program stripped of its symbols?"};
 }
 
 }  // namespace
@@ -75,24 +58,23 @@ std::vector<double> count_instructions(const std::vector<std::string>& arguments
                                        const std::vector<double>& units) {
     const ScratchFolder folder;
     const std::string dumps = folder / "counts";
-    std::vector<std::string> command{"valgrind",
-                                     "--quiet",
-                                     "--tool=callgrind",
-                                     "--fair-sched=try",
-                                     "--toggle-collect=tare_counted",
-                                     "--dump-after=tare_counted",
-                                     "--callgrind-out-file=" + dumps,
-                                     fs::read_symlink("/proc/self/exe")};
+    std::vector<std::string> command = callgrind_command(dumps, counted_loop_options());
+    command.push_back(std::filesystem::read_symlink("/proc/self/exe"));
     command.insert(command.end(), arguments.begin(), arguments.end());
     run_valgrind(std::move(command));
 
+    std::vector<double> totals;
+    read_callgrind_profile(
+        dumps, [&](const CallgrindPart& part) { totals.push_back(total_of(part.instructions)); });
+    if (totals.size() < 2 * units.size()) {
+        throw std::runtime_error{
+            "Callgrind counted nothing. Is the program stripped of its symbols?"};
+    }
     std::vector<double> added;
+    added.reserve(units.size());
     for (std::size_t trial = 0; trial < units.size(); ++trial) {
-        const double baseline = total_in(fmt::format("{}.{}", dumps, 2 * trial + 1));
-        const double subject = total_in(fmt::format("{}.{}", dumps, 2 * trial + 2));
-        added.push_back(
-            (subject - baseline) /
-            (static_cast<double>(iterations_under_callgrind(units[trial])) * units[trial]));
+        added.push_back((totals[2 * trial + 1] - totals[2 * trial]) /
+                        units_under_callgrind(units[trial]));
     }
     return added;
 }

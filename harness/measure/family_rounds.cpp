@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/stats/paired.hpp"
+#include "harness/system/turns.hpp"
 
 namespace tare::harness {
 namespace {
@@ -25,6 +26,18 @@ std::vector<std::size_t> due_in(std::size_t round, std::size_t rounds,
 /// moment of the floor to speak for it.
 double speed_of(const RowSampler& row, const Timing& timing, double floor_ns) {
     return row.row().has_trial() ? floor_ns / timing.floor_ns : 1;
+}
+
+/// How many turns of `iterations` each give the tail that is wanted.
+std::size_t jitter_turns_of(std::size_t iterations) {
+    constexpr std::size_t least_turns = 30;
+    // A turn may leave its first iteration out. A plan has at least two.
+    const auto turns_for = [&](double probability) {
+        return 1 + samples_needed(probability) / std::max<std::size_t>(1, iterations - 1);
+    };
+    const std::optional<TurnTerms>& terms = turn_terms();
+    return terms && !terms->wants_whole_tail ? turns_for(0.99)
+                                             : std::max(least_turns, turns_for(0.999));
 }
 
 }  // namespace
@@ -57,6 +70,7 @@ void FamilyRounds::take_rounds(const Effort& effort, const OnProgress& on_progre
         on_progress(static_cast<double>(round) / static_cast<double>(rounds));
         for (std::size_t table = 0; table < tables_.size(); ++table) {
             for (const std::size_t row : due_in(round, rounds, wanted[table], random_)) {
+                wait_for_turn();
                 tables_[table].rows[row].take_sample(round, random_);
             }
         }
@@ -64,7 +78,6 @@ void FamilyRounds::take_rounds(const Effort& effort, const OnProgress& on_progre
 }
 
 Counters FamilyRounds::take_jitter_turns(Table& table) {
-    constexpr std::size_t least_turns = 30;
     constexpr std::size_t most_iterations = 300;
     const RowSpec& first = table.rows.front().row();
     if (!first.has_trial()) {
@@ -81,9 +94,7 @@ Counters FamilyRounds::take_jitter_turns(Table& table) {
     }
     const RowSampler& baseline = *rows.front();
     const std::size_t iterations = std::min(baseline.sample_iterations(), most_iterations);
-    // A turn may leave its first iteration out. A plan has at least two.
-    const std::size_t turns =
-        std::max(least_turns, 1 + samples_needed(0.999) / std::max<std::size_t>(1, iterations - 1));
+    const std::size_t turns = jitter_turns_of(iterations);
     std::vector<std::size_t> wanted(rows.size());
     std::ranges::transform(rows, wanted.begin(), [&](const RowSampler* row) {
         return row->jitter_turns(turns, iterations);
@@ -91,6 +102,7 @@ Counters FamilyRounds::take_jitter_turns(Table& table) {
     const std::size_t rounds = std::ranges::max(wanted);
     for (std::size_t round = 0; round < rounds; ++round) {
         for (const std::size_t row : due_in(round, rounds, wanted, random_)) {
+            wait_for_turn();
             rows[row]->take_jitter_turn(iterations);
         }
     }

@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <sys/utsname.h>
 
+#include <algorithm>
 #include <fstream>
 #include <thread>
 
@@ -11,6 +12,7 @@
 #include "build_facts.hpp"
 #include "harness/measure/heap.hpp"
 #include "harness/system/cpu_model.hpp"
+#include "harness/system/turns.hpp"
 #include "profiler/record/tsc_trust.hpp"
 
 namespace tare::harness {
@@ -19,6 +21,12 @@ namespace {
 std::string model_of_cpu(int cpu) {
     std::ifstream file{"/proc/cpuinfo"};
     return cpu_model(file, cpu);
+}
+
+/// The one that the other side of a comparison has, if there is one and this process may use it.
+int cpu_to_measure_on() {
+    const std::optional<TurnTerms>& terms = turn_terms();
+    return terms && std::ranges::count(usable_cpus(), terms->cpu) > 0 ? terms->cpu : sched_getcpu();
 }
 
 std::string kernel() {
@@ -69,7 +77,7 @@ Context prepare_machine() {
     // No real runtime is in that state.
     std::thread{[] {}}.join();
     steady_heap();
-    const int cpu = sched_getcpu();
+    const int cpu = cpu_to_measure_on();
     const bool pinned = pin_thread(cpu);
     const std::string clock_source = detail::gather_tsc_evidence().current_clock_source;
     Context context{{context_key::format, std::to_string(run_format_version)},

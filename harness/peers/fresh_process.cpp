@@ -24,9 +24,9 @@ FreshProcess::Job FreshProcess::add(const std::string& name, Job job) {
     jobs_[name] = std::move(job);
     return [name] {
         const ScratchFolder folder;
-        const std::string failure =
-            run_process({"/proc/self/exe"},
-                        {folder / "out", folder / "err", fmt::format("{}={}", job_variable, name)});
+        const std::string failure = run_process(
+            {"/proc/self/exe"},
+            {folder / "out", folder / "err", {fmt::format("{}={}", job_variable, name)}});
         if (!failure.empty()) {
             std::cerr << std::ifstream{folder / "err"}.rdbuf();
             throw std::runtime_error{fmt::format("the process for {} {}", name, failure)};

@@ -12,6 +12,8 @@
 /// which is what people see, and for an overhead also a `workload_change`.
 namespace tare::harness {
 
+inline std::string format_share(double share) { return format_change(share).substr(1); }
+
 /// Change, interval, and the least change that would have been seen. For people only.
 template <class Item>
 void add_change_columns(Fields<Item>& fields) {
@@ -19,7 +21,8 @@ void add_change_columns(Fields<Item>& fields) {
         fields.push_back(
             {.value =
                  [format](const Item& item) { return item.change ? format(*item.change) : ""; },
-             .column = {.heading = heading, .goes_right = true}});
+             .column = {.heading = heading, .goes_right = true},
+             .is_optional = true});
     };
     add("change", [](const Change& change) { return format_change(change.share.value); });
     add("interval", [](const Change& change) {
@@ -27,8 +30,7 @@ void add_change_columns(Fields<Item>& fields) {
                            format_change(change.share.high));
     });
     add("could see", [](const Change& change) {
-        return change.verdict == Verdict::inconclusive ? format_change(change.detectable).substr(1)
-                                                       : "";
+        return change.verdict == Verdict::inconclusive ? format_share(change.detectable) : "";
     });
 }
 

@@ -8,6 +8,7 @@
 
 #include "harness/report/budget_report.hpp"
 #include "harness/report/change_fields.hpp"
+#include "harness/report/comparison_verdict.hpp"
 #include "harness/report/quantity.hpp"
 #include "harness/report/ranking_report.hpp"
 
@@ -16,37 +17,28 @@ namespace {
 
 using Rows = std::vector<const ComparedRow*>;
 
-std::string verdict_line(const Comparison& comparison, std::size_t broken) {
-    std::map<Verdict, std::size_t> counts;
-    for (const ComparedRow& row : comparison.rows) {
-        ++counts[row.verdict];
-    }
-    std::vector<std::string> parts;
-    if (broken > 0) {
-        parts.push_back(fmt::format("{} over budget", broken));
-    }
-    for (const auto& [verdict, count] : counts) {
-        parts.push_back(
-            fmt::format("{} {}", count,
-                        verdict == Verdict::not_comparable ? "not comparable" : name_of(verdict)));
-    }
-    const char* opening = "No regression found";
-    if (broken > 0 || counts.contains(Verdict::slower)) {
-        opening = "Regression";
-    } else if (counts.contains(Verdict::failed)) {
-        opening = "Failure";
-    } else if (comparison.is_distrusted) {
-        opening = "A self-check failed, so no time was judged";
-    } else if (std::ranges::none_of(comparison.rows, [](const ComparedRow& row) {
-                   return row.change && row.verdict != Verdict::not_comparable;
-               })) {
-        opening = "Nothing could be compared";
-    }
-    return fmt::format("{}: {}.", opening, fmt::join(parts, ", "));
+bool instructions_changed(const ComparedRow& row) {
+    return row.functions ? !row.functions->empty()
+                         : std::abs(row.next_instructions - row.base_instructions) >= 0.5;
 }
 
-bool instructions_changed(const ComparedRow& row) {
-    return std::abs(row.next_instructions - row.base_instructions) >= 0.5;
+/// No figure unless the row is an overhead.
+double added_ns(const ComparedRow& row) {
+    return row.workload_change ? row.next - row.base : no_figure;
+}
+
+std::string with_sign(double figure, const std::string& text) {
+    return figure > 0 ? '+' + text : text;
+}
+
+std::string shown_name(const ComparedRow& row) {
+    return row.metric == "real_time" ? row.name : short_name(row.name);
+}
+
+/// A longer one goes under its table, where it is not cut.
+bool fits_in_table(const std::string& note) {
+    constexpr std::size_t most_width = 24;
+    return width_of(note) <= most_width;
 }
 
 std::string instructions_of(const ComparedRow& row) {
@@ -63,10 +55,7 @@ Fields<ComparedRow> comparison_fields() {
         };
     };
     Fields<ComparedRow> fields{
-        {"name",
-         &ComparedRow::name,
-         {.heading = "benchmark", .may_shrink = true},
-         [](Compared row) { return row.metric == "real_time" ? row.name : short_name(row.name); }},
+        {"name", &ComparedRow::name, {.heading = "benchmark", .may_shrink = true}, shown_name},
         {"benchmark", &ComparedRow::benchmark},
         {"metric", &ComparedRow::metric},
         {"verdict", [](Compared row) { return name_of(row.verdict); }, {"verdict"}},
@@ -78,19 +67,79 @@ Fields<ComparedRow> comparison_fields() {
          &ComparedRow::next,
          {.heading = "new", .goes_right = true},
          in_units(&ComparedRow::next)},
-        {"processes", [](Compared row) { return static_cast<std::int64_t>(row.processes); }}};
+        {"processes", [](Compared row) { return static_cast<std::int64_t>(row.processes); }},
+        {"",
+         added_ns,
+         {.heading = "a range", .goes_right = true},
+         [](Compared row) {
+             const double added = added_ns(row);
+             return with_sign(added, unit_for(row.metric, std::abs(added)).format(added));
+         },
+         true}};
     add_change_columns(fields);
-    fields.insert(
-        fields.end(),
-        {{"base_instructions", &ComparedRow::base_instructions},
-         {"new_instructions",
-          &ComparedRow::next_instructions,
-          {.heading = "instr", .goes_right = true},
-          instructions_of,
-          true},
-         {"note", &ComparedRow::note, {.heading = "note", .may_shrink = true}, {}, true}});
+    fields.insert(fields.end(),
+                  {{"base_instructions", &ComparedRow::base_instructions},
+                   {"new_instructions",
+                    &ComparedRow::next_instructions,
+                    {.heading = "instr", .goes_right = true},
+                    instructions_of,
+                    true},
+                   {"note",
+                    &ComparedRow::note,
+                    {"note"},
+                    [](Compared row) { return fits_in_table(row.note) ? row.note : ""; },
+                    true}});
     add_change_keys(fields);
+    fields.push_back({"overhead_change_ns", added_ns});
     return fields;
+}
+
+Fields<FunctionChange> function_fields() {
+    using Changed = const FunctionChange&;
+    constexpr std::size_t most_width = 200;
+    return {{"name",
+             &FunctionChange::name,
+             {.heading = "function", .may_shrink = true},
+             [](Changed function) { return shortened(function.name, most_width); }},
+            {"base_instructions", &FunctionChange::base_instructions, {"base", "", 1}},
+            {"new_instructions", &FunctionChange::next_instructions, {"new", "", 1}},
+            {"",
+             [](Changed function) {
+                 return with_sign(function.added(), format_figure(function.added(), 1));
+             },
+             {.heading = "change", .goes_right = true}}};
+}
+
+Table functions_table(const ComparedRow& row, const std::vector<FunctionChange>& functions) {
+    constexpr std::size_t most_shown = 5;
+    std::vector<const FunctionChange*> shown = pointers_to(functions);
+    shown.resize(std::min(shown.size(), most_shown));
+    Table table = table_for_people(
+        fmt::format("Why {} is {}: instructions per {}, by function", shown_name(row),
+                    name_of(row.verdict), row.workload_change ? "range" : "iteration"),
+        function_fields(), shown);
+    table.is_folded = true;
+    return table;
+}
+
+/// One for each long note, after the rows that have it.
+std::vector<std::string> long_notes(const Rows& rows) {
+    constexpr std::size_t most_named = 3;
+    std::map<std::string, std::vector<std::string>> names_by_note;
+    for (const ComparedRow* row : rows) {
+        if (!fits_in_table(row->note)) {
+            names_by_note[row->note].push_back(shown_name(*row));
+        }
+    }
+    std::vector<std::string> sentences;
+    for (auto& [note, names] : names_by_note) {
+        if (const std::size_t count = names.size(); count > most_named + 1) {
+            names.resize(most_named);
+            names.push_back(fmt::format("and {} more", count - most_named));
+        }
+        sentences.push_back(fmt::format("{}: {}", fmt::join(names, ", "), note));
+    }
+    return sentences;
 }
 
 Table rows_table(std::string title, Rows rows, bool is_folded) {
@@ -100,15 +149,8 @@ Table rows_table(std::string title, Rows rows, bool is_folded) {
     });
     Table table = table_for_people(std::move(title), comparison_fields(), rows);
     table.is_folded = is_folded;
-    for (std::size_t index = 0; index < rows.size(); ++index) {
-        TableRow& line = table.rows[index];
-        line.dim = is_folded;
-        // With no figures, the note has the room of their columns.
-        if (std::isnan(rows[index]->base) && std::isnan(rows[index]->next)) {
-            line.cells.resize(2);
-            line.remark = rows[index]->note;
-        }
-    }
+    table.sentences = long_notes(rows);
+    std::ranges::for_each(table.rows, [&](TableRow& line) { line.dim = is_folded; });
     return table;
 }
 
@@ -128,7 +170,7 @@ std::string sample_line(const Comparison& comparison) {
 }  // namespace
 
 Report make_report(const Comparison& comparison, const std::vector<CheckedBudget>& budgets,
-                   const std::vector<Ranking>& newcomers, double threshold) {
+                   const std::vector<Ranking>& newcomers, double threshold, bool is_strict) {
     Report report{{},
                   {},
                   {sample_line(comparison),
@@ -136,15 +178,26 @@ Report make_report(const Comparison& comparison, const std::vector<CheckedBudget
                                "The intervals hold together, with {:g}% confidence.",
                                verdict_legend(threshold), 100 * (1 - 2 * false_alarm_rate))},
                   comparison.warnings,
-                  verdict_line(comparison, broken_budgets(budgets).size())};
+                  verdict_line(comparison, broken_budgets(budgets).size(), is_strict),
+                  what_could_be_missed(comparison)};
     Rows changed;
+    Rows unchecked;
     Rows rest;
     for (const ComparedRow& row : comparison.rows) {
-        (row.verdict < Verdict::not_comparable || instructions_changed(row) ? changed : rest)
-            .push_back(&row);
+        const bool has_changed = row.verdict < Verdict::not_comparable || instructions_changed(row);
+        Rows& unchanged = row.is_unchecked() ? unchecked : rest;
+        (has_changed ? changed : unchanged).push_back(&row);
     }
     if (!changed.empty()) {
         report.tables.push_back(rows_table("Changed", changed, false));
+    }
+    for (const ComparedRow* row : changed) {
+        if (row->functions && !row->functions->empty()) {
+            report.tables.push_back(functions_table(*row, *row->functions));
+        }
+    }
+    if (!unchecked.empty()) {
+        report.tables.push_back(rows_table("Not compared", unchecked, false));
     }
     for (const Ranking& ranking : newcomers) {
         report.tables.push_back(ranking_table(ranking));
@@ -158,17 +211,24 @@ Report make_report(const Comparison& comparison, const std::vector<CheckedBudget
     }
     if (std::ranges::count(comparison.rows, counter::overhead_ns.name, &ComparedRow::metric) > 0) {
         report.notes.emplace_back(
-            "base, new: the overhead per range, unless the name ends in another counter. The "
-            "change "
-            "is a share of the base overhead, or of half the floor if that is more, and one that "
-            "code layout could explain is not called one. instr: instructions per range. Tails are "
-            "judged where each side has two processes or more.");
+            "base, new: the overhead per range, unless the name ends in another counter. a range: "
+            "their difference. change: that as a share of the base overhead, or of half the floor "
+            "if that is more. One that code layout could explain is not called a change. instr: "
+            "instructions per range. A new p99 is given at the base's speed.");
     }
     return report;
 }
 
 Table make_records(const Comparison& comparison) {
-    return table_for_programs(comparison_fields(), pointers_to(comparison.rows));
+    Table table = table_for_programs(comparison_fields(), pointers_to(comparison.rows));
+    for (std::size_t index = 0; index < table.rows.size(); ++index) {
+        if (const auto& functions = comparison.rows[index].functions) {
+            table.rows[index]
+                .lists.emplace_back(table_for_programs(function_fields(), pointers_to(*functions)))
+                .title = "functions";
+        }
+    }
+    return table;
 }
 
 }  // namespace tare::harness

@@ -75,8 +75,10 @@ std::size_t keep_first(Items& items, std::size_t kept) {
 }  // namespace
 
 std::string render_markdown(const Report& report) {
-    std::string out =
-        report.verdict.empty() ? "" : fmt::format("**{}**\n\n", prose(report.verdict));
+    const std::string limits = report.verdict_limits.empty() ? "" : ' ' + report.verdict_limits;
+    std::string out = report.verdict.empty()
+                          ? ""
+                          : fmt::format("**{}**{}\n\n", prose(report.verdict), prose(limits));
     for (const std::string& text : report.heading) {
         out += fmt::format("- {}\n", prose(text));
     }
@@ -104,6 +106,7 @@ std::string render_comment(Report report) {
         most_rows = most_folded < 20 ? most_rows * 3 / 4 : most_rows;
         for (Table& table : report.tables) {
             left_out += keep_first(table.rows, table.is_folded ? most_folded : most_rows);
+            left_out += keep_first(table.sentences, most_folded);
         }
         std::erase_if(report.tables, [](const Table& table) { return table.rows.empty(); });
         left_out += keep_first(report.warnings, std::min<std::size_t>(most_rows, 20));

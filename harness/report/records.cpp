@@ -1,5 +1,6 @@
 #include "harness/report/records.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -37,6 +38,24 @@ std::string encode(const Cell& cell, std::string (*quote)(std::string_view), con
     return figure != nullptr && std::isfinite(*figure) ? fmt::to_string(*figure) : nothing;
 }
 
+std::vector<std::string> members_of(const Table& table, const TableRow& row) {
+    std::vector<std::string> members(table.columns.size());
+    for (std::size_t index = 0; index < members.size(); ++index) {
+        members[index] = detail::json_string(table.columns[index].heading) + ": " +
+                         encode(row.cells.at(index), detail::json_string, "null");
+    }
+    return members;
+}
+
+std::string list_member(const Table& list) {
+    std::vector<std::string> items;
+    items.reserve(list.rows.size());
+    for (const TableRow& row : list.rows) {
+        items.push_back(fmt::format("{{{}}}", fmt::join(members_of(list, row), ", ")));
+    }
+    return fmt::format("{}: [{}]", detail::json_string(list.title), fmt::join(items, ", "));
+}
+
 }  // namespace
 
 std::string render_csv(const Table& table) {
@@ -58,12 +77,9 @@ std::string render_csv(const Table& table) {
 std::string render_json(const Table& table, const std::vector<std::string>& warnings,
                         const Facts& facts, std::string_view list) {
     std::vector<std::string> rows;
-    std::vector<std::string> members(table.columns.size());
     for (const TableRow& row : table.rows) {
-        for (std::size_t index = 0; index < members.size(); ++index) {
-            members[index] = detail::json_string(table.columns[index].heading) + ": " +
-                             encode(row.cells.at(index), detail::json_string, "null");
-        }
+        std::vector<std::string> members = members_of(table, row);
+        std::ranges::transform(row.lists, std::back_inserter(members), list_member);
         rows.push_back(fmt::format("\n    {{{}}}", fmt::join(members, ", ")));
     }
     std::vector<std::string> quoted;

@@ -38,11 +38,15 @@ struct Column {
     bool goes_right = false;
 };
 
+struct Table;
+
 struct TableRow {
     std::vector<Cell> cells;
     /// Shown in place of the cells that the row lacks.
     std::string remark{};
     bool dim = false;
+    /// For JSON only: each is a list in the row, with its title as the key.
+    std::vector<Table> lists{};
 };
 
 struct Table {
@@ -63,6 +67,8 @@ struct Report {
     std::vector<std::string> warnings;
     /// If there is one, it is the first line.
     std::string verdict{};
+    /// What the verdict could have missed. It follows on the same line.
+    std::string verdict_limits{};
 };
 
 /// Three significant digits, without an exponent.

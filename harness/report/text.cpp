@@ -59,16 +59,31 @@ std::size_t total_width(const Columns& columns, std::size_t gap,
     return width;
 }
 
+/// Neighbouring columns under one heading, which may be empty.
+struct ColumnGroup {
+    std::string heading;
+    std::size_t first;
+    std::size_t width;  ///< With the gaps inside it.
+};
+
+std::vector<ColumnGroup> groups_of(const Table& table, const Columns& columns, std::size_t gap) {
+    std::vector<ColumnGroup> groups;
+    for (std::size_t index = 0; index < columns.size(); ++index) {
+        const std::size_t width = width_of(columns[index].front());
+        if (index > 0 && table.columns[index].group == table.columns[index - 1].group) {
+            groups.back().width += gap + width;
+        } else {
+            groups.push_back({printable(table.columns[index].group), index, width});
+        }
+    }
+    return groups;
+}
+
 /// Pads the first column of each group whose heading is wider than its columns.
 void make_room_for_groups(const Table& table, Columns& columns) {
-    for (std::size_t first = 0, last = 0; first < columns.size(); first = last) {
-        const std::string& group = table.columns[first].group;
-        std::size_t span = 0;
-        for (; last < columns.size() && table.columns[last].group == group; ++last) {
-            span += width_of(columns[last].front()) + (last > first ? 2 : 0);
-        }
+    for (const auto& [heading, first, width] : groups_of(table, columns, 2)) {
         for (std::string& cell : columns[first]) {
-            cell.insert(0, spaces(group.empty() ? 0 : width_of(printable(group)) + 2, span));
+            cell.insert(0, spaces(heading.empty() ? 0 : width_of(heading) + 2, width));
         }
     }
 }
@@ -149,15 +164,10 @@ public:
 private:
     void group_headings(const Table& table, const Columns& columns, const std::string& gap) {
         std::string text;
-        for (std::size_t first = 0, last = 0; first < columns.size(); first = last) {
-            const std::string& group = table.columns[first].group;
-            std::size_t span = 0;
-            for (; last < columns.size() && table.columns[last].group == group; ++last) {
-                span += width_of(columns[last].front()) + gap.size();
-            }
-            text += group.empty() ? spaces(span, 0)
-                                  : fmt::format("{:-^{}}{}", ' ' + printable(group) + ' ',
-                                                span - gap.size(), gap);
+        for (const auto& [heading, first, width] : groups_of(table, columns, gap.size())) {
+            text += heading.empty() ? spaces(width, 0)
+                                    : fmt::format("{:-^{}}", ' ' + heading + ' ', width);
+            text += gap;
         }
         if (text.find_first_not_of(' ') != std::string::npos) {
             line(text);
@@ -173,7 +183,7 @@ private:
 std::string render_text(const Report& report, bool colour) {
     TextWriter writer{colour};
     if (!report.verdict.empty()) {
-        writer.paragraph(report.verdict, fmt::emphasis::bold);
+        writer.paragraph(report.verdict + ' ' + report.verdict_limits, fmt::emphasis::bold);
     }
     for (const std::string& text : report.heading) {
         writer.paragraph(text);

@@ -10,6 +10,7 @@
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
+#include "harness/measure/counted_loop.hpp"
 #include "harness/runner/benchmark_versions.hpp"
 
 namespace tare::harness {

@@ -36,7 +36,6 @@ inline constexpr double suite_row_seconds = 0.05;
 inline constexpr double own_bench_row_seconds = 0.2;
 
 inline constexpr const char* published_lstm_flag = "--tare_published_lstm";
-inline constexpr const char* under_callgrind_flag = "--tare_under_callgrind";
 
 /// Like Google Benchmark, it falls back on BENCHMARK_* variables. `default_seconds` stands in for
 /// --benchmark_min_time. Throws std::runtime_error.

@@ -41,7 +41,7 @@ Entry entry_of(const RowSpec& row, Measurement measurement, double control_layou
     Counters& counters = entry.counters;
     counters[counter::overhead_ns] = measurement.overhead_ns.value;
     // The control is no excuse for itself, or it could never fail.
-    const double layout_ns = std::max(layout_allowance_ns(counters),
+    const double layout_ns = std::max(table_allowance_ns(counters),
                                       row.variant->name == control_variant ? 0 : control_layout_ns);
     entry.real_time_ns = set_overhead(counters, measurement.overhead_ns, layout_ns);
     entry.cpu_time_ns = measurement.cpu_share * entry.real_time_ns;

@@ -11,6 +11,7 @@
 #include "harness/exit_status.hpp"
 #include "harness/judge/pooling.hpp"
 #include "harness/measure/callgrind.hpp"
+#include "harness/measure/counted_loop.hpp"
 #include "harness/measure/machine.hpp"
 #include "harness/report/run_report.hpp"
 #include "harness/report/status_line.hpp"

@@ -1,6 +1,7 @@
 #include "harness/runs/benchmark_csv.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <set>
 #include <sstream>
@@ -21,10 +22,6 @@ std::string heading_of(std::string text) {
         letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
     }
     return text;
-}
-
-bool could_be_number(std::string_view text) {
-    return text.find_first_not_of("0123456789.,+-eE infa") == npos;
 }
 
 std::string_view line_at(std::string_view text, std::size_t start) {
@@ -98,8 +95,9 @@ public:
     [[nodiscard]] bool is_row(const CsvRecord& record) const {
         const bool is_cut = record.is_open && record.fields.size() < headings_.size() &&
                             field(record, "error_message").empty();
-        const bool is_bare =
-            field(record, "real_time").empty() && field(record, "error_occurred").empty();
+        const bool is_bare = std::ranges::all_of(
+            std::array{"real_time", "cpu_time", "time_unit", "error_occurred"},
+            [&](const char* heading) { return field(record, heading).empty(); });
         return record.fields.size() >= least_fields_ && !is_cut && !is_bare &&
                record.fields != headings_;
     }
@@ -119,7 +117,8 @@ public:
         }
         Entry entry;
         entry.name = field(record, "name");
-        if (field(record, "real_time").empty()) {
+        const bool has_time = !field(record, "real_time").empty();
+        if (!has_time && !field(record, "error_occurred").empty()) {
             entry.is_skipped = heading_of(std::string{field(record, "error_occurred")}) == "false";
             entry.error = field(record, "error_message");
             entry.error = entry.error.empty() ? "no reason was given" : entry.error;
@@ -127,14 +126,13 @@ public:
         }
         const std::string unit = heading_of(std::string{field(record, "time_unit")});
         const double unit_ns =
-            unit.empty() && entry.name.ends_with("_cv") ? 1 : nanoseconds_in(unit);
+            unit.empty() && (!has_time || entry.name.ends_with("_cv")) ? 1 : nanoseconds_in(unit);
         entry.real_time_ns = numbers_.read(field(record, "real_time")) * unit_ns;
         entry.cpu_time_ns = numbers_.read(field(record, "cpu_time")) * unit_ns;
         entry.iterations = numbers_.read(field(record, "iterations"));
         for (const std::size_t index : counters_) {
-            // Someone may have added a column of remarks.
-            if (index < record.fields.size() && !record.fields[index].empty() &&
-                could_be_number(record.fields[index])) {
+            // Someone may have added a column of remarks, dates or commits.
+            if (index < record.fields.size() && could_be_number(record.fields[index])) {
                 entry.counters[headings_[index]] = numbers_.read(record.fields[index]);
             }
         }

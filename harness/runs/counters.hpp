@@ -99,6 +99,12 @@ double value_of(const Counters& counters, const Counter& wanted);
 /// a time's or a rate's does.
 bool is_time(std::string_view name);
 
+/// Whether a figure of single iterations needs more of them than p99 does.
+inline bool is_beyond_p99(const std::string& name) {
+    return name.ends_with(counter::p999_ns.name) || name.ends_with(counter::max_ns.name) ||
+           name.ends_with(counter::stddev_ns.name);
+}
+
 /// One value for each counter, from samples, repetitions or processes alike: the 20% trimmed mean,
 /// or the largest for a counter that gives a worst case. NaN if any of its values is not finite.
 Counters pool_counters(const std::vector<const Counters*>& parts);

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 #include <limits>
+#include <optional>
 #include <stdexcept>
 
 #include <fmt/format.h>
@@ -45,7 +46,25 @@ bool could_group(std::string_view text, char mark) {
     return true;
 }
 
+/// Absent if `text` is no number with that decimal mark.
+std::optional<double> number_with(std::string_view text, char decimal_mark) {
+    std::string plain{text};
+    const char grouping = decimal_mark == ',' ? '.' : ',';
+    if (text.find(grouping) != npos && could_group(text, grouping)) {
+        std::erase(plain, grouping);
+    }
+    std::ranges::replace(plain, decimal_mark, '.');
+    double value = 0;
+    const char* const end = plain.data() + plain.size();
+    const auto [stop, error] = std::from_chars(plain.data(), end, value);
+    return error == std::errc{} && stop == end ? std::optional{value} : std::nullopt;
+}
+
 }  // namespace
+
+bool could_be_number(std::string_view text) {
+    return number_with(trimmed(text), '.') || number_with(trimmed(text), ',');
+}
 
 std::vector<CsvRecord> split_csv(std::string_view text, char separator, std::size_t first_line) {
     const std::string ends{separator, '\r', '\n'};
@@ -75,7 +94,7 @@ std::vector<CsvRecord> split_csv(std::string_view text, char separator, std::siz
 void CsvNumbers::learn(std::string_view text) {
     text = trimmed(text);
     const std::size_t last = text.find_last_of(".,");
-    if (last == npos || text.find_first_not_of("0123456789.,+-eE") != npos) {
+    if (last == npos || !could_be_number(text)) {
         return;
     }
     const bool has_both = text.find('.') != npos && text.find(',') != npos;
@@ -86,7 +105,6 @@ void CsvNumbers::learn(std::string_view text) {
 
 double CsvNumbers::read(std::string_view text) const {
     text = trimmed(text);
-    std::string plain{text};
     if (text.find_first_of(".,") != npos) {
         const bool as_written = separator_ != ';' && !saw_decimal_comma_ && text.find(',') == npos;
         if (saw_decimal_point_ == saw_decimal_comma_ && !as_written) {
@@ -96,19 +114,12 @@ double CsvNumbers::read(std::string_view text) const {
                             "mark. Use the file as Google Benchmark wrote it",
                             text)};
         }
-        const char grouping = saw_decimal_comma_ ? '.' : ',';
-        if (text.find(grouping) != npos && could_group(text, grouping)) {
-            std::erase(plain, grouping);
-        }
-        std::ranges::replace(plain, saw_decimal_comma_ ? ',' : '.', '.');
     }
-    double value = std::numeric_limits<double>::quiet_NaN();
-    const char* const end = plain.data() + plain.size();
-    const auto [stop, error] = std::from_chars(plain.data(), end, value);
-    if (!plain.empty() && (error != std::errc{} || stop != end)) {
+    const std::optional<double> value = number_with(text, saw_decimal_comma_ ? ',' : '.');
+    if (!text.empty() && !value) {
         throw std::runtime_error{fmt::format("\"{:.40}\" is not a number", text)};
     }
-    return std::isfinite(value) ? value : std::numeric_limits<double>::quiet_NaN();
+    return value && std::isfinite(*value) ? *value : std::numeric_limits<double>::quiet_NaN();
 }
 
 }  // namespace tare::harness

@@ -18,6 +18,9 @@ struct CsvRecord {
 /// RFC 4180, with any line ends. A quote is special only at the start of a field.
 std::vector<CsvRecord> split_csv(std::string_view text, char separator, std::size_t first_line);
 
+/// Whether it is a number in some locale. A hash, a date or a version is not.
+bool could_be_number(std::string_view text);
+
 /// Reads numbers as a spreadsheet in any locale may have saved them. Whether "1,234" is about one
 /// or about a thousand is settled by the file's other numbers, and never guessed.
 class CsvNumbers {

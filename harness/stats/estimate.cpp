@@ -5,6 +5,7 @@
 #include <numeric>
 #include <span>
 #include <stdexcept>
+#include <utility>
 
 #include <boost/math/distributions/students_t.hpp>
 
@@ -41,7 +42,12 @@ double trimmed_mean(std::vector<double> samples) {
 }
 
 Uncertain uncertain_trimmed_mean(std::vector<double> samples) {
-    const std::span<const double> kept = middle(samples, cut_for(samples.size()));
+    const std::size_t cut = cut_for(samples.size());
+    return uncertain_trimmed_mean(std::move(samples), cut);
+}
+
+Uncertain uncertain_trimmed_mean(std::vector<double> samples, std::size_t cut) {
+    const std::span<const double> kept = middle(samples, cut);
     const double value = mean(kept);
     if (kept.size() == 1) {
         return {value};

@@ -34,6 +34,8 @@ double trimmed_mean(std::vector<double> samples);
 /// trimmed_mean() with its standard error (Tukey and McLaughlin), which is 0 for one sample. Fewer
 /// than eight are not trimmed.
 Uncertain uncertain_trimmed_mean(std::vector<double> samples);
+/// The same, with `cut` samples left out at each end.
+Uncertain uncertain_trimmed_mean(std::vector<double> samples, std::size_t cut);
 
 /// The degrees of freedom that uncertain_trimmed_mean() gives that many samples; at least 1.
 double freedom_of(std::size_t samples);

@@ -17,6 +17,37 @@ double half_width_with_margin(const Uncertain& difference, double tail, double m
     return half_width(difference - Uncertain{0, error, known_exactly}, tail);
 }
 
+/// Leaves out the pairs that their own errors show to have been disturbed, whatever they found.
+std::vector<Uncertain> undisturbed(std::vector<Uncertain> pairs) {
+    constexpr std::size_t least_kept = 5;
+    constexpr double most_times_usual = 3;
+    std::ranges::sort(pairs, {}, &Uncertain::error);
+    const double usual = pairs[pairs.size() / 4].error;
+    while (pairs.size() > least_kept && usual > 0 &&
+           pairs.back().error > most_times_usual * usual) {
+        pairs.pop_back();
+    }
+    return pairs;
+}
+
+Uncertain pool_pairs(const std::vector<Uncertain>& differences) {
+    // With fewer, their spread could not show whether their own errors are to be believed.
+    constexpr std::size_t least_for_own_errors = 8;
+    if (differences.size() < least_for_own_errors) {
+        return pool_processes(differences);
+    }
+    const std::vector<Uncertain> kept = undisturbed(differences);
+    // On a shared machine, the speed changes between the halves of very many pairs. Where there are
+    // plenty, the middle third is therefore more precise than the middle three fifths.
+    constexpr std::size_t plenty = 60;
+    if (kept.size() < plenty) {
+        return pool(kept);
+    }
+    std::vector<double> values(kept.size());
+    std::ranges::transform(kept, values.begin(), &Uncertain::value);
+    return uncertain_trimmed_mean(values, values.size() / 3);
+}
+
 }  // namespace
 
 double log_with_knee(double value, double knee) {
@@ -42,7 +73,7 @@ Evidence weigh(const std::vector<Uncertain>& base, const std::vector<Uncertain>&
     }
     std::vector<Uncertain> differences(base.size());
     std::ranges::transform(next, base, differences.begin(), std::minus{});
-    return {pool_processes(differences), base.size()};
+    return {pool_pairs(differences), base.size()};
 }
 
 Verdict verdict_of(const Estimate& share, double threshold) {

@@ -49,7 +49,7 @@ struct Evidence {
     double drift = 0;
 };
 
-/// From each process of each side. If `paired`, those of one index ran one after the other.
+/// From each process of each side. If `paired`, those of one index took turns.
 Evidence weigh(const std::vector<Uncertain>& base, const std::vector<Uncertain>& next, bool paired);
 
 struct Change {

@@ -3,38 +3,56 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
 #include <map>
+#include <memory>
 #include <system_error>
+#include <utility>
 
 #include <fmt/format.h>
 
 namespace tare::harness {
 namespace {
 
-pid_t start(std::vector<std::string>& command, ProcessOptions options, bool has_input) {
+using Seconds = std::chrono::duration<double>;
+
+/// A child in the foreground has our input. Any other leads a process group of its own. `socket`
+/// becomes its turn_socket, unless it is negative.
+pid_t spawn(std::vector<std::string>& command, ProcessOptions options, bool in_foreground,
+            int socket = -1) {
+    const auto text_of = [](std::string& word) { return word.data(); };
     std::vector<char*> argv(command.size() + 1);
-    std::ranges::transform(command, argv.begin(), [](std::string& word) { return word.data(); });
-    std::vector<char*> variables;
-    if (!options.variable.empty()) {
-        variables.push_back(options.variable.data());
-    }
-    for (char** variable = environ; *variable != nullptr; ++variable) {
-        variables.push_back(*variable);
+    std::ranges::transform(command, argv.begin(), text_of);
+    std::vector<char*> variables(options.variables.size());
+    std::ranges::transform(options.variables, variables.begin(), text_of);
+    for (char** inherited = environ; *inherited != nullptr; ++inherited) {
+        const std::string_view name{*inherited, std::strcspn(*inherited, "=") + 1};
+        if (std::ranges::none_of(options.variables,
+                                 [&](const std::string& own) { return own.starts_with(name); })) {
+            variables.push_back(*inherited);
+        }
     }
     variables.push_back(nullptr);
 
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
-    if (!has_input) {
+    if (socket >= 0) {
+        posix_spawn_file_actions_adddup2(&files, socket, turn_socket);
+    }
+    if (!in_foreground) {
+        posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
         posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     }
     for (const auto& [stream, path] :
@@ -45,25 +63,15 @@ pid_t start(std::vector<std::string>& command, ProcessOptions options, bool has_
         }
     }
     pid_t child = 0;
-    const int error = posix_spawnp(&child, argv[0], &files, nullptr, argv.data(), variables.data());
+    const int error =
+        posix_spawnp(&child, argv[0], &files, &attributes, argv.data(), variables.data());
     posix_spawn_file_actions_destroy(&files);
+    posix_spawnattr_destroy(&attributes);
     if (error != 0) {
         throw std::system_error{error, std::generic_category(),
                                 command.front() + ": cannot be started"};
     }
     return child;
-}
-
-/// Sleeps rather than polls, so as not to disturb what is measured. Before Linux 5.3 it cannot
-/// tell.
-bool outlasts(pid_t child, double seconds) {
-    pollfd ended{static_cast<int>(syscall(SYS_pidfd_open, child, 0)), POLLIN, 0};
-    if (ended.fd < 0) {
-        return false;
-    }
-    const int ready = poll(&ended, 1, static_cast<int>(std::min(seconds * 1000, 2e9)));
-    close(ended.fd);
-    return ready == 0;
 }
 
 int wait_for(pid_t child) {
@@ -73,23 +81,105 @@ int wait_for(pid_t child) {
     return status;
 }
 
-}  // namespace
-
-std::string run_process(std::vector<std::string> command, const ProcessOptions& options) {
-    const pid_t child = start(command, options, false);
-    const bool is_late = options.most_seconds > 0 && outlasts(child, options.most_seconds);
-    if (is_late) {
-        kill(child, SIGKILL);
-    }
-    const int status = wait_for(child);
-    if (is_late) {
-        return fmt::format("had not finished after {:g} s", options.most_seconds);
-    }
+std::string failure_of(int status) {
     if (WIFSIGNALED(status)) {
         return fmt::format("was ended by signal {} ({})", WTERMSIG(status),
                            strsignal(WTERMSIG(status)));
     }
     return status == 0 ? "" : fmt::format("exited with status {}", WEXITSTATUS(status));
+}
+
+}  // namespace
+
+Process::Process(std::vector<std::string> command, ProcessOptions options)
+    : command_{std::move(command)}, options_{std::move(options)} {}
+
+Process::~Process() {
+    if (child_ != 0 && !has_ended_) {
+        end_group();
+        wait_for(child_);
+    }
+    for (const int descriptor : {ended_, socket_}) {
+        if (descriptor >= 0) {
+            close(descriptor);
+        }
+    }
+}
+
+void Process::start() {
+    std::array<int, 2> ends{-1, -1};
+    if (options_.turns && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0) {
+        options_.variables.push_back(turns_variable(*options_.turns));
+    }
+    socket_ = ends[0];
+    const std::unique_ptr<int, void (*)(const int*)> childs_end{
+        socket_ >= 0 ? &ends[1] : nullptr, [](const int* end) { close(*end); }};
+    child_ = spawn(command_, options_, false, ends[1]);
+    ended_ = static_cast<int>(syscall(SYS_pidfd_open, child_, 0));
+}
+
+bool Process::wait_until_it_stops(std::chrono::steady_clock::time_point began) {
+    while (ended_ >= 0 || socket_ >= 0) {
+        DeferredInterrupts::throw_if_noted();
+        const Seconds left =
+            Seconds{options_.most_seconds} - used_ - (std::chrono::steady_clock::now() - began);
+        const int most_ms = static_cast<int>(std::clamp(left.count() * 1000, 0.0, 2e9));
+        std::array<pollfd, 2> events{{{socket_, POLLIN, 0}, {ended_, POLLIN, 0}}};
+        was_late_ =
+            poll(events.data(), events.size(), options_.most_seconds > 0 ? most_ms : -1) == 0;
+        if (was_late_ || events[1].revents != 0) {
+            break;
+        }
+        if (char byte = 0; events[0].revents != 0 && recv(socket_, &byte, 1, 0) == 1) {
+            return true;
+        }
+        if (events[0].revents != 0) {
+            close(std::exchange(socket_, -1));
+        }
+    }
+    return false;
+}
+
+void Process::end_group() {
+    // It gets a moment to clean up after itself.
+    constexpr int grace_ms = 1000;
+    kill(-child_, SIGTERM);
+    pollfd event{ended_, POLLIN, 0};
+    poll(&event, 1, grace_ms);
+    kill(-child_, SIGKILL);
+}
+
+void Process::take_turn() {
+    if (has_ended_) {
+        return;
+    }
+    const auto began = std::chrono::steady_clock::now();
+    if (child_ == 0) {
+        start();
+    } else {
+        send(socket_, "", 1, MSG_NOSIGNAL);
+    }
+    has_ended_ = !wait_until_it_stops(began);
+    if (was_late_) {
+        end_group();
+        wait_for(child_);
+        failure_ = fmt::format("had not finished after {:.3g} s", options_.most_seconds);
+    } else if (has_ended_) {
+        failure_ = failure_of(wait_for(child_));
+    }
+    used_ += std::chrono::steady_clock::now() - began;
+}
+
+void Process::run_to_end() {
+    while (!has_ended_) {
+        take_turn();
+    }
+}
+
+std::string run_process(std::vector<std::string> command, const ProcessOptions& options) {
+    Process process{std::move(command), options};
+    process.run_to_end();
+    return process.failure();
 }
 
 int run_in_foreground(std::vector<std::string> command) {
@@ -107,7 +197,7 @@ int run_in_foreground(std::vector<std::string> command) {
             static_cast<void>(std::signal(signal, SIG_IGN));
         }
     }
-    child = start(command, {}, true);
+    child = spawn(command, {}, true);
     const int status = wait_for(child);
     for (const auto& [signal, handler] : usual) {
         static_cast<void>(std::signal(signal, handler));

@@ -1,7 +1,14 @@
 #pragma once
 
+#include <sys/types.h>
+
+#include <chrono>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "harness/system/interrupts.hpp"
+#include "harness/system/turns.hpp"
 
 namespace tare::harness {
 
@@ -9,14 +16,55 @@ struct ProcessOptions {
     /// Files for its output. If empty, it shares ours.
     std::string out{};
     std::string err{};
-    /// One more NAME=VALUE.
-    std::string variable{};
-    /// It is killed after this long; 0 is never.
+    /// Each is NAME=VALUE, and overrides our own.
+    std::vector<std::string> variables{};
+    /// It is ended once its turns have taken this long; 0 is never.
     double most_seconds = 0;
+    /// Set if it may take turns with another process.
+    std::optional<TurnTerms> turns{};
 };
 
-/// Runs `command` to its end, with no shell and no input. Returns how it failed, such as "exited
-/// with status 3", or nothing. Throws std::system_error if it cannot be started.
+/// A child with no shell and no input. If it is late, or this is destroyed first, it is ended with
+/// all that it started.
+class Process {
+public:
+    Process(std::vector<std::string> command, ProcessOptions options);
+    Process(const Process&) = delete;
+    Process& operator=(const Process&) = delete;
+    ~Process();
+
+    /// Starts it, or lets it go on, until it has ended or waits for another turn. Does nothing once
+    /// it has ended. Throws std::system_error if it cannot be started.
+    void take_turn();
+    void run_to_end();
+
+    [[nodiscard]] bool has_ended() const { return has_ended_; }
+    /// How it failed, such as "exited with status 3", or nothing.
+    [[nodiscard]] const std::string& failure() const { return failure_; }
+    [[nodiscard]] bool was_late() const { return was_late_; }
+    /// How long its turns took.
+    [[nodiscard]] double seconds() const { return used_.count(); }
+
+private:
+    void start();
+    /// Returns whether it asks for another turn.
+    bool wait_until_it_stops(std::chrono::steady_clock::time_point began);
+    void end_group();
+
+    DeferredInterrupts interrupts_;
+    std::vector<std::string> command_;
+    ProcessOptions options_;
+    pid_t child_ = 0;
+    /// Readable once the child has ended. Before Linux 5.3 there is none, and so no time limit.
+    int ended_ = -1;
+    int socket_ = -1;
+    std::chrono::duration<double> used_{};
+    bool has_ended_ = false;
+    bool was_late_ = false;
+    std::string failure_;
+};
+
+/// Runs `command` to its end. Returns its Process::failure().
 std::string run_process(std::vector<std::string> command, const ProcessOptions& options = {});
 
 /// Runs `command` on our own input and output, and returns its status as a shell would give it. We

@@ -6,9 +6,11 @@
 #include <string>
 #include <system_error>
 
+#include "harness/system/interrupts.hpp"
+
 namespace tare::harness {
 
-/// A new temporary folder, which goes away with all that is in it.
+/// A new temporary folder, which goes away with all that is in it, also after Ctrl-C.
 class ScratchFolder {
 public:
     ScratchFolder() : path_{std::filesystem::temp_directory_path() / "tare-XXXXXX"} {
@@ -28,6 +30,7 @@ public:
     }
 
 private:
+    DeferredInterrupts interrupts_;
     std::string path_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
@@ -8,6 +9,15 @@
 #include "tests/shell.hpp"
 
 namespace tare::test {
+
+/// "NAME VERDICT" for each row that tare compare --format json printed.
+inline std::vector<std::string> verdicts(const Result& result) {
+    std::vector<std::string> all;
+    for (const auto output = nlohmann::json::parse(result.out); const auto& row : output["rows"]) {
+        all.push_back(row["name"].get<std::string>() + ' ' + row["verdict"].get<std::string>());
+    }
+    return all;
+}
 
 /// Runs both commands as users run them.
 class Commands : public testing::Test {

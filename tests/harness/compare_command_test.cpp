@@ -1,9 +1,9 @@
-// tare compare and its scripts, run as users run them. No verdict here depends on a real time.
+// tare compare, run as users run it. No verdict here depends on a real time.
 
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
-#include "tests/harness/mock_project.hpp"
+#include "tests/harness/commands.hpp"
 
 namespace tare::test {
 namespace {
@@ -20,13 +20,6 @@ protected:
     }
     [[nodiscard]] Result compare(const std::string& arguments) const {
         return shell(scratch, in_quotes(TARE_COMMAND) + "compare " + arguments);
-    }
-    static std::vector<std::string> verdicts(const Result& result) {
-        std::vector<std::string> all;
-        for (const json output = json::parse(result.out); const json& row : output["rows"]) {
-            all.push_back(row["name"].get<std::string>() + ' ' + row["verdict"].get<std::string>());
-        }
-        return all;
     }
 
     Scratch scratch;
@@ -158,47 +151,23 @@ TEST_F(CompareCommand, TwoRunsOfOneProgramOnAnUnevenMachineAreNoRegression) {
     }
 }
 
-TEST(CompareScript, JudgesTheWorkTreeAgainstTheMergeBaseAndLeavesItAlone) {
-    const MockProject project;
-    const std::string script = "ci/compare.sh main --filter slowed --budget 0.3 --noise 0";
-    // Neither the branch's last commit nor a main that has moved on hides the change.
-    const Result slowed = project.run(
-        "git checkout -qb work; commit new; commit new; git checkout -q main; commit renew; git "
-        "checkout -q work; " +
-        script);
-    EXPECT_EQ(slowed.status, 1) << slowed.err;
-    EXPECT_THAT(slowed.out, testing::StartsWith("**Regression: 1 slower.**"));
-    EXPECT_THAT(project.run("echo old >version; " + script).out,
-                testing::StartsWith("**No regression found: 1 same.**"));
-    EXPECT_EQ(project.run("git status --short --ignored; git worktree list | wc -l").out,
-              " M version\n1\n");
-    EXPECT_EQ(project.run("ci/compare.sh typo").status, 2);
+TEST_F(CompareCommand, AFileThatStopsHalfwayFailsOnlyStrict) {
+    const std::string start = "name,real_time,time_unit\na,5,ns\n";
+    const std::string operands = in_quotes(scratch.write("whole.csv", start + "b,7,ns\n")) +
+                                 in_quotes(scratch.write("cut.csv", start));
+    EXPECT_EQ(compare(operands).status, 0);
+    const Result strict = compare(operands + "--strict");
+    EXPECT_EQ(strict.status, 1);
+    EXPECT_THAT(strict.out, testing::StartsWith("Incomplete, which fails --strict: 1 removed"));
+    EXPECT_EQ(compare("cut.csv whole.csv --strict").status, 0);
 }
 
-TEST_F(CompareCommand, TheWorkflowKeepsOneCommentOfItsOwn) {
-    const std::string commit(40, 'a');
-    // Answers as GitHub would, from files, and notes what would be written.
-    static_cast<void>(scratch.write("gh", R"sh(#!/bin/sh
-case "$*" in
-*--method*) echo "$4 $5"; head -n 1 ;;
-*pulls*) jq "$5" pulls ;;
-*) jq "$5" comments ;;
-esac)sh"));
-    static_cast<void>(scratch.write(
-        "pulls", R"([{"number": 6, "head": {"sha": "b"}}, {"number": 7, "head": {"sha": ")" +
-                     commit + "\"}}]"));
-    const auto posted = [&](const std::string& author) {
-        static_cast<void>(scratch.write(
-            "comments", R"([{"id": 9, "body": "<!-- tare compare -->", "user": {"login": ")" +
-                            author + "\"}}]"));
-        return shell(scratch,
-                     "chmod +x gh; echo '$(text)' >c.md; GH_REPO=o/r PATH=.:$PATH " TARE_SCRIPTS
-                     "comment.sh c.md " +
-                         commit)
-            .out;
-    };
-    EXPECT_EQ(posted("another"), "POST repos/o/r/issues/7/comments\n$(text)\n");
-    EXPECT_EQ(posted("github-actions[bot]"), "PATCH repos/o/r/issues/comments/9\n$(text)\n");
+TEST_F(CompareCommand, SidesWithNoRowInCommonAreNoPass) {
+    const std::string headings = "name,real_time,time_unit\n";
+    const Result result = compare(in_quotes(scratch.write("a.csv", headings + "a,5,ns\n")) +
+                                  in_quotes(scratch.write("b.csv", headings + "b,5,ns\n")));
+    EXPECT_EQ(result.status, 2);
+    EXPECT_THAT(result.err, HasSubstr("no benchmark in common"));
 }
 
 }  // namespace

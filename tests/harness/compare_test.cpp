@@ -128,6 +128,44 @@ TEST(Compare, PairingCancelsWhatBothSidesShare) {
     EXPECT_THAT(verdicts(compare(sides, {})), ElementsAre("a inconclusive"));
 }
 
+TEST(Compare, AnyProgramsBaseNewAndChangeAgreeWhereTheirMediansWouldNot) {
+    // The new side is 2% slower, and met a slow spell twice more often.
+    Sides sides{{}, {}, true};
+    for (int pair = 0; pair < 15; ++pair) {
+        sides.base.push_back(process({pair < 7 ? 200.0 : 100.0}));
+        sides.next.push_back(process({pair < 9 ? 204.0 : 102.0}));
+    }
+    const ComparedRow row = compare(sides, {}).rows.at(0);
+    EXPECT_NEAR(row.change.value_or(Change{}).share.value, 0.02, 1e-9);
+    EXPECT_NEAR(row.next / row.base, 1.02, 1e-9);
+}
+
+TEST(Compare, PairsThatKnowThatTheyWereDisturbedDoNotDrownTheOthers) {
+    // Each was off by about its own error. The truth is +0.22.
+    std::vector<Uncertain> next{{-1.5, 1, 5}, {-0.9, 1, 5}, {1.4, 1, 5}};
+    for (const double value : {0.19, 0.25, 0.22, 0.2, 0.24}) {
+        next.push_back({value, 0.03, 5});
+    }
+    const Evidence evidence = weigh(std::vector<Uncertain>(next.size()), next, true);
+    EXPECT_NEAR(evidence.difference.value, 0.22, 1e-9);
+    EXPECT_EQ(judge_change(evidence, 8, 0.01, 0).verdict, Verdict::slower);
+}
+
+TEST(Compare, FalseAlarmsAreRareWhereProcessesDifferByMoreThanTheirOwnErrors) {
+    std::mt19937 random{1};
+    std::normal_distribution<double> normal;
+    int alarms = 0;
+    for (int trial = 0; trial < 2000; ++trial) {
+        std::vector<Uncertain> next(8);
+        for (Uncertain& pair : next) {
+            pair = {0.02 * normal(random) + 0.02 * normal(random), 0.02, 10};
+        }
+        const Evidence evidence = weigh(std::vector<Uncertain>(next.size()), next, true);
+        alarms += judge_change(evidence, 1, 0, 0).verdict == Verdict::slower ? 1 : 0;
+    }
+    EXPECT_TRUE(alarms > 0 && alarms <= 40) << alarms;
+}
+
 TEST(Compare, AggregatesAreNeverSamples) {
     Results repeated = process({100, 100});
     repeated.entries.push_back(timed("a", 0.1, "stddev"));
@@ -202,6 +240,16 @@ TEST(Compare, AnOverheadsBaseNewAndChangeAgreeByArithmetic) {
     EXPECT_EQ(row.verdict, Verdict::slower);
 }
 
+TEST(Compare, ATailIsShownAtTheBasesSpeed) {
+    Results next = ours(20, 12, 2);
+    next.entries[0].counters["p99_ns"] *= 1.1;
+    const ComparedRow row =
+        compare({std::vector(6, ours(20, 12)), std::vector(6, next), true}, {}).rows.at(1);
+    EXPECT_NEAR(row.change.value_or(Change{}).share.value, 0.1, 1e-9);
+    EXPECT_NEAR(row.base, 1500, 1e-6);
+    EXPECT_NEAR(row.next, 1650, 1e-6);
+}
+
 TEST(Compare, AChangeThatTheMachinesSpeedExplainsIsShownAsItIsAndIsNoRegression) {
     Results faster_machine = ours(2240, 12);
     faster_machine.entries[0].counters["baseline_ns"] = 600;
@@ -222,11 +270,12 @@ TEST(Compare, AnOverheadThatMovedWithTheFloorAloneIsNoRegression) {
 }
 
 TEST(Compare, AChangeThatLayoutCouldMakeIsNone) {
-    // Layout may move 20 ns over a baseline of 100 ns by 1.4 ns in each build.
+    // Layout may move 20 ns over a baseline of 100 ns by 1.4 ns in each build, and so 2 ns between
+    // them.
     const std::vector base(6, ours(20, 12));
-    EXPECT_EQ(compare({base, std::vector(6, ours(22.5, 12))}, {}).rows[0].verdict,
+    EXPECT_EQ(compare({base, std::vector(6, ours(21.8, 12))}, {}).rows[0].verdict,
               Verdict::inconclusive);
-    EXPECT_EQ(compare({base, std::vector(6, ours(23.5, 12))}, {}).rows[0].verdict, Verdict::slower);
+    EXPECT_EQ(compare({base, std::vector(6, ours(22.2, 12))}, {}).rows[0].verdict, Verdict::slower);
 }
 
 TEST(Compare, TheFractionOfAByteByWhichThreadsDifferIsNoRegression) {
@@ -259,7 +308,9 @@ TEST(Comment, OpensWithTheVerdictAndFitsHoweverManyRowsThereAre) {
     Sides sides{noise.side(1, 5000, 1, 0.01), noise.side(1, 5000, 1, 0.01, 2)};
     sides.base[0].entries[0].name = sides.next[0].entries[0].name = "f<int>|</details>";
     const std::string text = render_comment(make_report(compare(sides, {}), {}, {}, 0.01));
-    EXPECT_THAT(text, testing::StartsWith("**Regression: 1 slower, 4999 inconclusive.**\n"));
+    EXPECT_THAT(text,
+                testing::StartsWith(
+                    "**Regression: 1 slower, 4999 inconclusive.** Could have missed 20.0%.\n"));
     EXPECT_LT(text.find(R"(| f\<int\>\|\</details\> | slower |)"), text.find("<details>"));
     EXPECT_THAT(text, HasSubstr("left out to fit"));
     EXPECT_TRUE(text.size() > 30'000 && text.size() < 65'536);

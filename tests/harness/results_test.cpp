@@ -108,6 +108,17 @@ TEST(Csv, AggregatesAndFitsAreNoSamples) {
               "a=1 a.mean=1 a.stddev=0 a.cv=0 a.max=3 a_large=5");
 }
 
+TEST(Csv, ARowWithNoTimeStays) {
+    EXPECT_EQ(outline(csv_of("a,9,,4,ns,,,,,,0\nb,9,1,1,ns,,,,,,0\n")), "a=nan b=1");
+}
+
+TEST(Csv, AColumnThatSomeoneAddedIsIgnoredWhateverItLooksLike) {
+    for (const std::string added :
+         {"8e26e2a", "12e4567", "3109427", "2026-01-05", "5.1.2026", "-"}) {
+        EXPECT_EQ(outline("commit,name,real_time,time_unit\n" + added + ",a,1.5,ns\n"), "a=1.5");
+    }
+}
+
 TEST(Csv, WholeRowsOfACutOffFileLoad) {
     const std::string text = csv_of("a,9,1,1,ns,,,,,,0\nb,9,12,1,n");
     EXPECT_EQ(outline(text), "a=1");

@@ -1,0 +1,108 @@
+#!/usr/bin/env bash
+# Usage: gate.sh --build COMMAND --program PATH [--base REF] [--budgets FILE] [--out FILE] [--comment]
+#                [tare compare flags, such as --filter REGEX]
+# In any git repository: builds copies of the merge base and of the work tree, compares their Google
+# Benchmark programs, and prints Markdown. Exits as tare compare does. ci/README.md has the details.
+set -euo pipefail
+# shellcheck source=ci/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+command='' program='' ref='' budgets='' out='' comments='' flags=()
+while (($# > 0)); do
+    if [[ $1 =~ ^(--(build|program|base|budgets|out))=(.*)$ ]]; then
+        set -- "${BASH_REMATCH[1]}" "${BASH_REMATCH[3]}" "${@:2}"
+    fi
+    [[ $# -gt 1 || ! $1 =~ ^--(build|program|base|budgets|out)$ ]] || fail "$1 needs a value."
+    case $1 in
+    --build) command=$2 && shift ;;
+    --program) program=$2 && shift ;;
+    --base) ref=$2 && shift ;;
+    --budgets) budgets=$2 && shift ;;
+    --out) out=$2 && shift ;;
+    --comment) comments=yes ;;
+    --) flags+=("$@") && break ;;
+    *) flags+=("$1") ;;
+    esac
+    shift
+done
+[[ -n $command && -n $program ]] || fail "expected --build COMMAND and --program PATH. See ci/README.md."
+[[ ${GITHUB_EVENT_NAME-} != pull_request_target ]] ||
+    fail "this runs a pull request's code, which pull_request_target would give a token that can write. Use pull_request."
+# The builds and the benchmarks are the pull request's code, and have no use for a token.
+export -n GH_TOKEN GITHUB_TOKEN
+
+# copy_of FOLDER COMMIT: with its submodules, whose relative addresses need the true origin.
+copy_of() {
+    check_out "$1" "$2" "$project"
+    if [[ -f $1/.gitmodules ]]; then
+        git -C "$1" remote set-url origin "$(git -C "$project" remote get-url origin 2>/dev/null || echo "$project")"
+        git -C "$1" submodule --quiet update --init --recursive >&2
+    fi
+}
+
+# build_side FOLDER NAME
+build_side() {
+    (cd "$1/$subfolder" && CCACHE_BASEDIR=$1 bash -eo pipefail -c "$command" >&2) || fail "$2 does not build."
+    [[ -f $1/$subfolder$program && -x $1/$subfolder$program ]] || fail "the build of $2 made no program $program."
+}
+
+compare() {
+    project=$(git rev-parse --show-toplevel) || fail "run this inside the repository that is to be compared."
+    subfolder=$(git rev-parse --show-prefix)
+    if [[ -z $ref ]]; then
+        for ref in origin/main main origin/master master; do
+            ! git rev-parse --quiet --verify "$ref" >/dev/null || break
+        done
+    fi
+    base=$(git merge-base "$ref" HEAD) ||
+        fail "$ref and HEAD have no merge base. Is it spelled right, and is the whole history fetched?"
+    [[ -z $budgets ]] || flags=(--budgets "$budgets" "${flags[@]}")
+    [[ -z $budgets || -f $budgets ]] || fail "--budgets $budgets: there is no such file."
+
+    # The two names are of one length, so that paths in the programs do not move their data apart.
+    copy_of "$scratch/base" "$base"
+    copy_of "$scratch/head" "$(git rev-parse HEAD)"
+    # The work tree as it stands, with its changes and its new files.
+    git -C "$project" diff-index --patch --binary --ignore-submodules HEAD | git -C "$scratch/head" apply --allow-empty
+    git -C "$project" ls-files -z --others --exclude-standard |
+        tar -C "$project" --null --files-from=- -c | tar -C "$scratch/head" -x
+    git -C "$scratch/head" add --all
+
+    build_side "$scratch/base" "the merge base, $base,"
+    build_side "$scratch/head" "the work tree"
+    if [[ -z ${TARE-} ]]; then
+        need_packages "${bench_packages[@]}" valgrind
+        TARE=$scratch/tare/tare
+        {
+            cmake -S "$root" -B "$scratch/tare" --log-level=WARNING -DCMAKE_UNITY_BUILD=ON \
+                -DTARE_TESTS=OFF -DTARE_CUDA=OFF && cmake --build "$scratch/tare" --parallel "$(nproc)" --target tare_cli
+        } >&2 || fail "tare itself does not build."
+    fi
+    "$TARE" compare --run "$scratch"/{base,head}/"$subfolder$program" --explain --format markdown "${flags[@]}"
+}
+
+make_scratch
+report=$scratch/comparison.md
+# On its own, so that there is a report however it ends.
+set +e
+(
+    set -e
+    compare
+) 2>&1 >"$report" | tee "$scratch/log" >&2
+status=${PIPESTATUS[0]}
+set -e
+if [[ ! -s $report ]]; then
+    status=2
+    # Indented, the log stays text.
+    printf '**The comparison did not run, so nothing is known.** Its log ends:\n\n' >"$report"
+    tail -n 5 "$scratch/log" | tr -d '\r' | cut -c 1-300 | sed 's/^/    /' >>"$report"
+fi
+
+cat "$report"
+[[ -z ${GITHUB_STEP_SUMMARY-} ]] || cat "$report" >>"$GITHUB_STEP_SUMMARY"
+[[ -z $out ]] || { cp "$report" "$out.part" && mv "$out.part" "$out"; }
+if [[ -n $comments ]]; then
+    GH_TOKEN=${GH_TOKEN:-${GITHUB_TOKEN-}} GH_REPO=${GH_REPO:-${GITHUB_REPOSITORY:-'{owner}/{repo}'}} \
+        "$root/ci/comment.sh" "$report" "$(git rev-parse HEAD)" || echo "$0: the comment could not be posted." >&2
+fi
+exit "$status"

@@ -1,0 +1,94 @@
+#include "harness/live/explanation.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <stdexcept>
+
+#include <fmt/format.h>
+
+#include "harness/live/batch.hpp"
+
+namespace tare::harness {
+namespace {
+
+/// One repetition of the benchmark, and the process that it is from.
+std::pair<const Results&, const Entry&> sample_of(const std::vector<Results>& processes,
+                                                  const std::string& benchmark) {
+    for (const Results& process : processes) {
+        const auto entry = std::ranges::find(process.entries, benchmark, &Entry::name);
+        if (entry != process.entries.end()) {
+            return {process, *entry};
+        }
+    }
+    throw std::runtime_error{"it was not reported under that name"};
+}
+
+FunctionCounts count_in(Program& program, const std::vector<Results>& processes,
+                        const std::string& benchmark) {
+    const auto [process, entry] = sample_of(processes, benchmark);
+    return is_ours(process) ? count_per_range(program, entry) : count_per_iteration(program, entry);
+}
+
+}  // namespace
+
+std::vector<FunctionChange> changed_functions(const FunctionCounts& base,
+                                              const FunctionCounts& next) {
+    constexpr std::size_t most_functions = 20;
+    // An allocator takes other paths from run to run, and starting the timer is counted once.
+    const double least_change = std::max(0.5, 0.002 * std::abs(base.total));
+    std::map<std::string, FunctionChange> by_name;
+    for (const auto& [name, instructions] : base.functions) {
+        by_name[name].base_instructions = instructions;
+    }
+    for (const auto& [name, instructions] : next.functions) {
+        by_name[name].next_instructions = instructions;
+    }
+    std::vector<FunctionChange> changes;
+    for (auto& [name, change] : by_name) {
+        if (std::abs(change.added()) >= least_change) {
+            change.name = name;
+            changes.push_back(std::move(change));
+        }
+    }
+    std::ranges::stable_sort(changes, std::greater{},
+                             [](const FunctionChange& change) { return std::abs(change.added()); });
+    changes.resize(std::min(changes.size(), most_functions));
+    return changes;
+}
+
+void explain_changes(const std::string& base, const std::string& next, const LiveOptions& options,
+                     const Sides& sides, const ShowProgress& show, Comparison& comparison) {
+    if (!has_valgrind()) {
+        comparison.warnings.emplace_back(
+            "--explain needs Valgrind, so no change is explained. Install it: on Debian and "
+            "Ubuntu, apt-get install valgrind.");
+        return;
+    }
+    Programs programs{Program{base, options.arguments}, Program{next, options.arguments}};
+    std::set<std::string> explained;
+    for (ComparedRow& row : comparison.rows) {
+        if ((row.verdict != Verdict::slower && row.verdict != Verdict::faster) ||
+            !explained.insert(row.benchmark).second) {
+            continue;
+        }
+        show("under Callgrind: " + row.benchmark);
+        try {
+            const FunctionCounts before = count_in(programs[0], sides.base, row.benchmark);
+            const FunctionCounts after = count_in(programs[1], sides.next, row.benchmark);
+            row.base_instructions = before.total;
+            row.next_instructions = after.total;
+            row.functions = changed_functions(before, after);
+            if (row.functions->empty() && is_time(row.metric)) {
+                row.note =
+                    "the time changed and the instructions did not, which points to memory, code "
+                    "layout or the machine";
+            }
+        } catch (const std::runtime_error& error) {
+            comparison.warnings.push_back(
+                fmt::format("{} is not explained: {}.", row.benchmark, error.what()));
+        }
+    }
+}
+
+}  // namespace tare::harness

@@ -1,0 +1,48 @@
+#include "harness/system/turns.hpp"
+
+#include <fcntl.h>
+#include <sys/socket.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <sstream>
+
+#include <fmt/format.h>
+
+namespace tare::harness {
+namespace {
+
+/// The two sides of a comparison may be of different releases. Other terms need another name.
+constexpr const char* turns_variable_name = "TARE_TURNS_1";
+
+std::optional<TurnTerms> take_terms() {
+    const char* const text = std::getenv(turns_variable_name);
+    TurnTerms terms;
+    if (text == nullptr || !(std::istringstream{text} >> terms.cpu >> terms.wants_whole_tail)) {
+        return std::nullopt;
+    }
+    unsetenv(turns_variable_name);
+    fcntl(turn_socket, F_SETFD, FD_CLOEXEC);
+    return terms;
+}
+
+}  // namespace
+
+std::string turns_variable(const TurnTerms& terms) {
+    return fmt::format("{}={} {:d}", turns_variable_name, terms.cpu, terms.wants_whole_tail);
+}
+
+const std::optional<TurnTerms>& turn_terms() {
+    static const std::optional<TurnTerms> terms = take_terms();
+    return terms;
+}
+
+void wait_for_turn() {
+    char byte = 0;
+    if (turn_terms() && send(turn_socket, &byte, 1, MSG_NOSIGNAL) == 1) {
+        while (recv(turn_socket, &byte, 1, 0) < 0 && errno == EINTR) {
+        }
+    }
+}
+
+}  // namespace tare::harness

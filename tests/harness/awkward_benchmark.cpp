@@ -1,0 +1,82 @@
+// A Google Benchmark program whose times are made up, and which makes comparing it hard in the way
+// that the variable AWKWARD names. Run as "new", it is 50% slower.
+
+#include <unistd.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <fstream>
+#include <functional>
+#include <iostream>
+#include <string>
+#include <thread>
+#include <utility>
+
+#include <benchmark/benchmark.h>
+
+namespace {
+
+/// `first_seconds` is called once in each call of the benchmark, and adds to its first iteration.
+void add(
+    [[maybe_unused]] const char* name, double seconds,
+    const std::function<double()>& first_seconds = [] { return 0.0; }) {
+    [[maybe_unused]] const auto body = [=](benchmark::State& state) {
+        for (double more = first_seconds(); state.KeepRunning();) {
+            state.SetIterationTime(seconds + std::exchange(more, 0));
+        }
+    };
+#ifndef __clang_analyzer__  // It reports a leak inside the library's header, out of NOLINT's reach.
+    benchmark::RegisterBenchmark(name, body)->UseManualTime();
+#endif
+}
+
+double crash() {
+    std::cerr << "the fixture, whose path is long enough to be cut from a table, is missing\n";
+    std::_Exit(3);
+}
+
+/// Leaves a temporary file, and says so in the file "hanging".
+double hang() {
+    const char* const folder = std::getenv("TMPDIR");
+    std::ofstream{std::string{folder != nullptr ? folder : "."} + "/left"} << '\n';
+    std::ofstream{"hanging"} << getpid() << '\n';
+    pause();
+    return 0;
+}
+
+}  // namespace
+
+// NOLINTNEXTLINE(bugprone-exception-escape): an abort fails the test, as it should.
+int main(int argc, char** argv) {
+    const bool is_new = std::string{argv[0]}.ends_with("new");
+    const char* const variable = std::getenv("AWKWARD");
+    const std::string how = variable != nullptr ? variable : "";
+    const double seconds = is_new ? 1.5e-4 : 1e-4;
+    if (how == "cold") {
+        add("once", seconds, [] {
+            static double left = 30;
+            return std::exchange(left, 0);
+        });
+        add("in_each_call", seconds, [] { return 0.02; });
+    } else if (how == "all_crash" && !is_new) {
+        add("sort", seconds, crash);
+        add("quick_sort", seconds, crash);
+    } else {
+        if (how == "slow_start") {
+            std::this_thread::sleep_for(std::chrono::milliseconds{110});
+        }
+        add("quick_sort", seconds, [&] {
+            const auto trouble = how == "hang" ? hang : crash;
+            return !is_new && (how == "hang" || how == "slow_start") ? trouble() : 0;
+        });
+        add("sort", seconds);
+    }
+    if (how == "chatty") {
+        std::cout << "process " << getpid() << "\nloading for " << getpid() << "... ";
+    }
+    benchmark::Initialize(&argc, argv);
+    benchmark::RunSpecifiedBenchmarks();
+    if (how == "chatty") {
+        std::cout << "done with " << getpid() << '\n';
+    }
+}
