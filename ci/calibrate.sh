@@ -2,7 +2,7 @@
 # Usage: ci/calibrate.sh [tables] [gate] [idle] [busy]
 # Measures how often tare is right about differences that are known, and prints Markdown tables.
 #   tables       The ties and intervals of one run's tables, in seven minutes.
-#   gate         tare compare --run with its default time budget, in half an hour.
+#   gate         tare compare --run with its default time budget, in twenty minutes.
 #   idle, busy   tare compare beside Google Benchmark's compare.py, with the other cores idle or
 #                busy, in half an hour each.
 set -euo pipefail

@@ -11,7 +11,14 @@ commit=$2
     echo "$0: expected a whole commit id" >&2
     exit 2
 }
-mark='<!-- tare compare -->'
+[[ ${TARE_GATE_NAME-} =~ ^[A-Za-z0-9_.+-]*$ ]] || {
+    echo "$0: a gate's name may hold only letters, digits and _.+-" >&2
+    exit 2
+}
+# Gates with different names keep a comment each.
+mark="<!-- tare compare ${TARE_GATE_NAME:+$TARE_GATE_NAME }-->"
+# A workflow's own token may not ask whose it is.
+author=$(gh api user --jq .login 2>/dev/null) || author='github-actions[bot]'
 
 body() {
     if [[ -f $file && -s $file && ! -L $file ]]; then
@@ -23,9 +30,10 @@ body() {
 }
 
 pulls=$(gh api --paginate "repos/$GH_REPO/pulls?state=open" --jq ".[] | select(.head.sha == \"$commit\") | .number")
+[[ -n $pulls ]] || echo "$0: no open pull request has the head $commit, so nothing is posted." >&2
 for pull in $pulls; do
     ours=$(gh api --paginate "repos/$GH_REPO/issues/$pull/comments" \
-        --jq ".[] | select(.user.login == \"github-actions[bot]\" and (.body | contains(\"$mark\"))) | .id")
+        --jq ".[] | select(.user.login == \"$author\" and (.body | contains(\"$mark\"))) | .id")
     if [[ -n $ours ]]; then
         body | gh api --silent --method PATCH "repos/$GH_REPO/issues/comments/${ours%%$'\n'*}" --field body=@-
     else

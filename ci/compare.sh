@@ -2,7 +2,8 @@
 # Usage: ci/compare.sh [BASE_REF] [tare compare flags]
 # Runs ci/gate.sh on tare itself, as pull-request.yml does.
 set -euo pipefail
-ci=$(cd "$(dirname "$0")" && pwd)
+# shellcheck source=ci/setup.sh
+source "$(dirname "$0")/setup.sh"
 
 ref=
 if [[ -n ${1-} && $1 != -* ]]; then
@@ -10,9 +11,9 @@ if [[ -n ${1-} && $1 != -* ]]; then
     shift
 fi
 # shellcheck source=ci/own-gate.env
-source "$ci/own-gate.env"
+source "$root/ci/own-gate.env"
 read -ra own_flags <<<"$flags"
+need_packages "${bench_packages[@]}" ccache valgrind
 # Later flags override these.
-cd "$ci/.."
-exec ci/gate.sh --base "$ref" --build "$build" --program "$program" --filter "$filter" \
-    --budgets "$budgets" "${own_flags[@]}" "$@"
+exec "$root/ci/gate.sh" --project "$root" --base "$ref" --build "$build" --program "$program" --filter "$filter" \
+    --budgets "$root/$budgets" "${own_flags[@]}" "$@"

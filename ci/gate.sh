@@ -1,24 +1,25 @@
 #!/usr/bin/env bash
 # Usage: gate.sh --build COMMAND --program PATH [--base REF] [--budgets FILE] [--out FILE] [--comment]
-#                [tare compare flags, such as --filter REGEX]
+#                [--project FOLDER] [tare compare flags, such as --filter REGEX]
 # In any git repository: builds copies of the merge base and of the work tree, compares their Google
 # Benchmark programs, and prints Markdown. Exits as tare compare does. ci/README.md has the details.
 set -euo pipefail
 # shellcheck source=ci/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-command='' program='' ref='' budgets='' out='' comments='' flags=()
+command='' program='' ref='' budgets='' out='' folder=. comments='' flags=()
 while (($# > 0)); do
-    if [[ $1 =~ ^(--(build|program|base|budgets|out))=(.*)$ ]]; then
+    if [[ $1 =~ ^(--(build|program|base|budgets|out|project))=(.*)$ ]]; then
         set -- "${BASH_REMATCH[1]}" "${BASH_REMATCH[3]}" "${@:2}"
     fi
-    [[ $# -gt 1 || ! $1 =~ ^--(build|program|base|budgets|out)$ ]] || fail "$1 needs a value."
+    [[ $# -gt 1 || ! $1 =~ ^--(build|program|base|budgets|out|project)$ ]] || fail "$1 needs a value."
     case $1 in
     --build) command=$2 && shift ;;
     --program) program=$2 && shift ;;
     --base) ref=$2 && shift ;;
     --budgets) budgets=$2 && shift ;;
     --out) out=$2 && shift ;;
+    --project) folder=$2 && shift ;;
     --comment) comments=yes ;;
     --) flags+=("$@") && break ;;
     *) flags+=("$1") ;;
@@ -26,10 +27,17 @@ while (($# > 0)); do
     shift
 done
 [[ -n $command && -n $program ]] || fail "expected --build COMMAND and --program PATH. See ci/README.md."
-[[ ${GITHUB_EVENT_NAME-} != pull_request_target ]] ||
-    fail "this runs a pull request's code, which pull_request_target would give a token that can write. Use pull_request."
+[[ ! ${GITHUB_EVENT_NAME-} =~ ^(pull_request_target|issue_comment|workflow_run)$ ]] ||
+    fail "this runs a pull request's code, and $GITHUB_EVENT_NAME would give a fork's a token that can write. Use pull_request."
 # The builds and the benchmarks are the pull request's code, and have no use for a token.
 export -n GH_TOKEN GITHUB_TOKEN
+
+# In a pull request's job, HEAD may be GitHub's merge of this commit into the newest base.
+head=$(git -C "$folder" rev-parse HEAD) || fail "run this inside the repository that is to be compared."
+if [[ ${GITHUB_EVENT_NAME-} == pull_request && $head == "${GITHUB_SHA-}" ]]; then
+    head=$(git -C "$folder" rev-parse HEAD^2) || fail "the history is not all there. Check out with fetch-depth: 0."
+    ref=HEAD^1
+fi
 
 # copy_of FOLDER COMMIT: with its submodules, whose relative addresses need the true origin.
 copy_of() {
@@ -47,23 +55,25 @@ build_side() {
 }
 
 compare() {
-    project=$(git rev-parse --show-toplevel) || fail "run this inside the repository that is to be compared."
-    subfolder=$(git rev-parse --show-prefix)
+    project=$(git -C "$folder" rev-parse --show-toplevel)
+    subfolder=$(git -C "$folder" rev-parse --show-prefix)
     if [[ -z $ref ]]; then
         for ref in origin/main main origin/master master; do
-            ! git rev-parse --quiet --verify "$ref" >/dev/null || break
+            ! git -C "$project" rev-parse --quiet --verify "$ref" >/dev/null || break
         done
     fi
-    base=$(git merge-base "$ref" HEAD) ||
+    base=$(git -C "$project" merge-base "$ref" HEAD) ||
         fail "$ref and HEAD have no merge base. Is it spelled right, and is the whole history fetched?"
     [[ -z $budgets ]] || flags=(--budgets "$budgets" "${flags[@]}")
     [[ -z $budgets || -f $budgets ]] || fail "--budgets $budgets: there is no such file."
 
     # The two names are of one length, so that paths in the programs do not move their data apart.
     copy_of "$scratch/base" "$base"
-    copy_of "$scratch/head" "$(git rev-parse HEAD)"
+    copy_of "$scratch/head" "$(git -C "$project" rev-parse HEAD)"
     # The work tree as it stands, with its changes and its new files.
-    git -C "$project" diff-index --patch --binary --ignore-submodules HEAD | git -C "$scratch/head" apply --allow-empty
+    git -C "$project" diff-index --patch --binary --ignore-submodules=untracked HEAD >"$scratch/changes"
+    ! grep -q '^[-+]Subproject commit ' "$scratch/changes" || fail "a submodule has changes. Commit them first."
+    [[ ! -s $scratch/changes ]] || git -C "$scratch/head" apply --whitespace=nowarn "$scratch/changes"
     git -C "$project" ls-files -z --others --exclude-standard |
         tar -C "$project" --null --files-from=- -c | tar -C "$scratch/head" -x
     git -C "$scratch/head" add --all
@@ -103,6 +113,6 @@ cat "$report"
 [[ -z $out ]] || { cp "$report" "$out.part" && mv "$out.part" "$out"; }
 if [[ -n $comments ]]; then
     GH_TOKEN=${GH_TOKEN:-${GITHUB_TOKEN-}} GH_REPO=${GH_REPO:-${GITHUB_REPOSITORY:-'{owner}/{repo}'}} \
-        "$root/ci/comment.sh" "$report" "$(git rev-parse HEAD)" || echo "$0: the comment could not be posted." >&2
+        "$root/ci/comment.sh" "$report" "$head" || echo "$0: the comment could not be posted." >&2
 fi
 exit "$status"

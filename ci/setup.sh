@@ -29,6 +29,7 @@ use_conda() {
     [[ -d $packages/conda-meta ]] || conda_environment "$packages" gxx "sysroot_linux-$(uname -m | sed s/x86_//)>=2.34,<2.37" \
         cmake make pkg-config jq fmt benchmark libboost-devel eigen zlib cli11 nlohmann_json libsqlite gtest gmock rapidcheck
     packages=$(realpath "$packages")
+    export TARE_CONDA=$packages  # For scripts that this one starts, in copies of the project.
     export PATH=$packages/bin:$PATH CXX=$packages/bin/g++ CMAKE_PREFIX_PATH=$packages LDFLAGS=-Wl,-rpath,$packages/lib
 }
 

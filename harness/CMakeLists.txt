@@ -47,6 +47,7 @@ add_library(tare_compare STATIC
     judge/ranking.cpp
     judge/saved_run.cpp
     live/batch.cpp
+    live/cold_start.cpp
     live/explanation.cpp
     live/function_counts.cpp
     live/listing.cpp

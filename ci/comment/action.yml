@@ -1,6 +1,11 @@
 name: tare comment
 description: In a workflow_run workflow, posts what the tare gate found. It runs no code of the pull request.
 
+inputs:
+  name:
+    description: The name that the gate was given, if any.
+    default: ''
+
 runs:
   using: composite
   steps:
@@ -8,8 +13,8 @@ runs:
     - uses: actions/download-artifact@v4
       continue-on-error: true
       with:
-        name: comparison
-        path: ${{ runner.temp }}/comparison
+        name: comparison${{ inputs.name }}
+        path: ${{ runner.temp }}/comparison${{ inputs.name }}
         run-id: ${{ github.event.workflow_run.id }}
         github-token: ${{ github.token }}
     - shell: bash
@@ -17,4 +22,5 @@ runs:
         COMMIT: ${{ github.event.workflow_run.head_sha }}
         GH_REPO: ${{ github.repository }}
         GH_TOKEN: ${{ github.token }}
-      run: '"$GITHUB_ACTION_PATH/../comment.sh" "$RUNNER_TEMP/comparison/comparison.md" "$COMMIT"'
+        TARE_GATE_NAME: ${{ inputs.name }}
+      run: '"$GITHUB_ACTION_PATH/../comment.sh" "$RUNNER_TEMP/comparison$TARE_GATE_NAME/comparison.md" "$COMMIT"'

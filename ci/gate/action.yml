@@ -20,6 +20,9 @@ inputs:
   comment:
     description: Whether to keep a comment on a pull request that is not from a fork.
     default: 'true'
+  name:
+    description: Tells several uses in one workflow apart, so that each keeps a comment of its own.
+    default: ''
 
 runs:
   using: composite
@@ -35,6 +38,7 @@ runs:
         FLAGS: ${{ inputs.flags }}
         BASE: ${{ github.event.pull_request.base.sha }}
       run: |
+        rm -f "$RUNNER_TEMP/comparison.md"
         read -ra flags <<<"$FLAGS"
         "$GITHUB_ACTION_PATH/../gate.sh" --build "$BUILD" --program "$PROGRAM" --filter "$FILTER" \
           --budgets "$BUDGETS" --base "$BASE" --out "$RUNNER_TEMP/comparison.md" "${flags[@]}"
@@ -43,7 +47,7 @@ runs:
     - uses: actions/upload-artifact@v4
       if: always()
       with:
-        name: comparison
+        name: comparison${{ inputs.name }}
         path: ${{ runner.temp }}/comparison.md
         overwrite: true
         retention-days: 7
@@ -58,4 +62,5 @@ runs:
         COMMIT: ${{ github.event.pull_request.head.sha }}
         GH_REPO: ${{ github.repository }}
         GH_TOKEN: ${{ github.token }}
+        TARE_GATE_NAME: ${{ inputs.name }}
       run: '"$GITHUB_ACTION_PATH/../comment.sh" "$RUNNER_TEMP/comparison.md" "$COMMIT"'

@@ -107,13 +107,12 @@ Outcome compare_sides(const CompareArguments& arguments, const std::vector<Budge
     if (outcome.status != exit_ok) {
         return outcome;
     }
-    if (!comparison.has_any_change()) {
+    if (arguments.is_strict && std::ranges::any_of(comparison.rows, &ComparedRow::is_unchecked)) {
+        outcome.status = exit_failed;
+    } else if (std::ranges::none_of(comparison.rows, &ComparedRow::is_judged)) {
         outcome.status = exit_bad_input;
         outcome.warnings.push_back("nothing could be compared. " +
                                    why_nothing_compared(comparison));
-    } else if (arguments.is_strict &&
-               std::ranges::any_of(comparison.rows, &ComparedRow::is_unchecked)) {
-        outcome.status = exit_failed;
     }
     return outcome;
 }

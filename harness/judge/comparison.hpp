@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -60,7 +59,11 @@ struct ComparedRow {
     std::string note{};
     /// Set if the change was explained. The largest change comes first.
     std::optional<std::vector<FunctionChange>> functions{};
+    /// Its instructions are those of a range, and not of an iteration.
+    bool counts_per_range = false;
     Metric::Kind kind = Metric::Kind::time;
+
+    [[nodiscard]] bool is_judged() const { return change && verdict != Verdict::not_comparable; }
 
     /// The base had it, and yet nothing says how it changed: it was removed, not run or not
     /// comparable.
@@ -75,12 +78,6 @@ struct Comparison {
     std::vector<std::string> warnings;
     /// A self-check of one side failed, so only counts were judged.
     bool is_distrusted = false;
-
-    /// Whether any row has a figure on both sides.
-    [[nodiscard]] bool has_any_change() const {
-        return std::ranges::any_of(rows,
-                                   [](const ComparedRow& row) { return row.change.has_value(); });
-    }
 };
 
 /// Throws std::runtime_error if no row has the metric that was asked for.

@@ -2,71 +2,31 @@
 
 #include <algorithm>
 #include <cmath>
-#include <span>
+
+#include "harness/live/cold_start.hpp"
 
 namespace tare::harness {
-namespace {
 
-/// Google Benchmark's own minimum time, which a benchmark's author has seen it with.
-constexpr double usual_seconds = 0.5;
-
-// A benchmark may have a slow first iteration in every call, which no warm-up removes and a brief
-// run mostly times. So one pair is a probe, which runs longer than those before it.
-constexpr std::size_t pairs_before_probe = 2;
-constexpr double probe_stretch = 4;
-constexpr double cold_start_speed_up = 2.5;
-
-bool is_timed(const Entry& entry) { return entry.error.empty() && entry.aggregate.empty(); }
-
-double least_time_ns(std::span<const Results> processes, const std::string& name) {
-    double least = no_figure;
-    for (const Results& process : processes) {
-        for (const Entry& entry : process.entries) {
-            least = is_timed(entry) && entry.name == name ? std::fmin(least, entry.real_time_ns)
-                                                          : least;
-        }
-    }
-    return least;
-}
-
-}  // namespace
-
-double Batch::probing_seconds() const {
-    double longest = brief_seconds;
-    for (const std::vector<Results>& side : results_) {
-        for (const Results& process : side) {
-            if (is_ours(process)) {
-                return brief_seconds;
-            }
-            for (const Entry& entry : process.entries) {
-                longest = std::fmax(
-                    longest, is_timed(entry) ? entry.real_time_ns * entry.iterations / 1e9 : 0);
-            }
-        }
-    }
-    return std::min(usual_seconds, probe_stretch * longest);
-}
-
-void Batch::heed_probe() {
-    for (const std::span<const Results> side : results_) {
-        for (const std::string& name : names()) {
-            if (!side.empty() && least_time_ns(side.first(side.size() - 1), name) >
-                                     cold_start_speed_up * least_time_ns(side.last(1), name)) {
-                task_.min_seconds = usual_seconds;
-                task_.most_seconds = patience_.most_seconds;
-                results_ = {};
-                return;
-            }
+void Batch::allow_for_cold_start(Programs& programs) {
+    for (const std::size_t side : {0U, 1U}) {
+        if (is_in(side) && starts_cold(programs.at(side), task_, results(side).front())) {
+            task_.min_seconds = usual_seconds;
+            task_.most_seconds = patience_.most_seconds;
+            results_ = {};
+            return;
         }
     }
 }
 
-void Batch::drop_last_pair() {
+std::array<Results, 2> Batch::take_last_pair() {
+    std::array<Results, 2> pair;
     for (const std::size_t side : {0U, 1U}) {
         if (is_in(side)) {
+            pair.at(side) = std::move(results(side).back());
             results(side).pop_back();
         }
     }
+    return pair;
 }
 
 bool Batch::has_only_errors(const Results& process) const {
@@ -80,9 +40,6 @@ bool Batch::has_only_errors(const Results& process) const {
 bool Batch::run_pair(Programs& programs, const TurnTerms& terms, std::mt19937& random) {
     Task task = task_;
     task.turns = terms;
-    if (results(1).size() == pairs_before_probe && task.min_seconds == brief_seconds) {
-        task.min_seconds = probing_seconds();
-    }
     std::array processes{programs[0].process_for(task), programs[1].process_for(task)};
     std::vector<std::size_t> sides{0, 1};
     std::erase_if(sides, [&](std::size_t side) { return !is_in(side); });
@@ -97,22 +54,24 @@ bool Batch::run_pair(Programs& programs, const TurnTerms& terms, std::mt19937& r
     for (const std::size_t side : sides) {
         const Process& process = processes.at(side);
         results(side).push_back(programs.at(side).results_of(task, process));
-        has_failed = has_failed || has_only_errors(results(side).back());
         was_late = was_late || process.was_late();
-        longest_finished =
-            std::fmax(longest_finished, process.was_late() ? no_figure : process.seconds());
+        if (has_only_errors(results(side).back())) {
+            has_failed = true;
+        } else {
+            longest_finished = std::fmax(longest_finished, process.seconds());
+        }
     }
     // Only the other side can say that a process hangs, and is not just slow.
     constexpr double most_slowdown = 20;
     const double fair_seconds = std::fmin(patience_.most_seconds, most_slowdown * longest_finished);
     task_.most_seconds = std::max(task.most_seconds, fair_seconds);
-    if (was_late && fair_seconds > 2 * task.most_seconds) {
-        drop_last_pair();
+    if (was_late && fair_seconds > task.most_seconds) {
+        take_last_pair();
         return false;
     }
     is_done_ = has_failed || !is_in(1);
-    if (task.min_seconds != task_.min_seconds && !is_done_) {
-        heed_probe();
+    if (!is_done_ && results(1).size() == 1 && task.min_seconds == brief_seconds) {
+        allow_for_cold_start(programs);
     }
     return !has_failed;
 }
@@ -120,12 +79,27 @@ bool Batch::run_pair(Programs& programs, const TurnTerms& terms, std::mt19937& r
 std::vector<Batch> Batch::split() {
     std::vector<Batch> singles;
     if (names().size() > 1 && is_done_) {
-        drop_last_pair();
+        shared_failure_ = take_last_pair();
         for (const std::string& name : names()) {
             singles.emplace_back(std::vector{name}, in_side_, patience_);
         }
     }
     return singles;
+}
+
+void Batch::keep_unexplained_failure(std::vector<Results>& base, std::vector<Results>& next) const {
+    const auto has_failed_here = [&](const Entry& entry) {
+        return !entry.error.empty() && !entry.is_skipped &&
+               std::ranges::count(names(), entry.name) > 0;
+    };
+    const auto has_a_failure = [&](const Results& process) {
+        return std::ranges::any_of(process.entries, has_failed_here);
+    };
+    if ((has_a_failure(shared_failure_[0]) && std::ranges::none_of(base, has_a_failure)) ||
+        (has_a_failure(shared_failure_[1]) && std::ranges::none_of(next, has_a_failure))) {
+        base.push_back(shared_failure_[0]);
+        next.push_back(shared_failure_[1]);
+    }
 }
 
 }  // namespace tare::harness

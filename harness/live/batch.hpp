@@ -14,7 +14,7 @@ using Programs = std::array<Program, 2>;
 
 /// How long a process may take before it is ended.
 struct Patience {
-    /// If the other side finished, and took under a tenth of this.
+    /// If the other side finished, and took under a twentieth of this.
     double least_seconds;
     double most_seconds;
 };
@@ -33,6 +33,9 @@ public:
     /// After such a pair: a batch for each benchmark, so that only the culprit is lost. None
     /// if there is only one.
     std::vector<Batch> split();
+    /// If it was split, and none of its benchmarks has failed alone in the processes of that side,
+    /// adds the pair in which they failed together.
+    void keep_unexplained_failure(std::vector<Results>& base, std::vector<Results>& next) const;
 
     [[nodiscard]] const std::vector<std::string>& names() const { return task_.names; }
     [[nodiscard]] bool is_in(std::size_t side) const { return in_side_.at(side); }
@@ -44,15 +47,16 @@ public:
     double seconds = 0;
 
 private:
-    [[nodiscard]] double probing_seconds() const;
     [[nodiscard]] bool has_only_errors(const Results& process) const;
-    void heed_probe();
-    void drop_last_pair();
+    /// After the first pair. It starts again with longer runs if either side needs them.
+    void allow_for_cold_start(Programs& programs);
+    std::array<Results, 2> take_last_pair();
 
     Task task_;
     std::array<bool, 2> in_side_;
     Patience patience_;
     std::array<std::vector<Results>, 2> results_;
+    std::array<Results, 2> shared_failure_;
     bool is_done_ = false;
 };
 

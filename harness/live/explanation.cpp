@@ -1,6 +1,7 @@
 #include "harness/live/explanation.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <set>
 #include <stdexcept>
@@ -11,6 +12,9 @@
 
 namespace tare::harness {
 namespace {
+
+/// No row starts after this, so that a verdict that is known still comes out.
+constexpr std::chrono::minutes most_explaining{10};
 
 /// One repetition of the benchmark, and the process that it is from.
 std::pair<const Results&, const Entry&> sample_of(const std::vector<Results>& processes,
@@ -30,13 +34,32 @@ FunctionCounts count_in(Program& program, const std::vector<Results>& processes,
     return is_ours(process) ? count_per_range(program, entry) : count_per_iteration(program, entry);
 }
 
+/// Each benchmark's first changed row. The slower ones come first, and then the larger changes.
+std::vector<ComparedRow*> rows_to_explain(Comparison& comparison) {
+    std::set<std::string> benchmarks;
+    std::vector<ComparedRow*> rows;
+    for (ComparedRow& row : comparison.rows) {
+        if ((row.verdict == Verdict::slower || row.verdict == Verdict::faster) &&
+            benchmarks.insert(row.benchmark).second) {
+            rows.push_back(&row);
+        }
+    }
+    std::ranges::stable_sort(rows, {}, [](const ComparedRow* row) {
+        return std::pair{row->verdict, -std::abs(row->change.value_or(Change{}).share.value)};
+    });
+    return rows;
+}
+
 }  // namespace
 
 std::vector<FunctionChange> changed_functions(const FunctionCounts& base,
                                               const FunctionCounts& next) {
     constexpr std::size_t most_functions = 20;
     // An allocator takes other paths from run to run, and starting the timer is counted once.
-    const double least_change = std::max(0.5, 0.002 * std::abs(base.total));
+    // But small changes in many functions may add up to a large one.
+    const double noise = 0.002 * std::abs(base.total);
+    const bool adds_up = std::abs(next.total - base.total) > 2 * noise;
+    const double least_change = std::max(0.5, adds_up ? noise / 100 : noise);
     std::map<std::string, FunctionChange> by_name;
     for (const auto& [name, instructions] : base.functions) {
         by_name[name].base_instructions = instructions;
@@ -66,11 +89,15 @@ void explain_changes(const std::string& base, const std::string& next, const Liv
         return;
     }
     Programs programs{Program{base, options.arguments}, Program{next, options.arguments}};
-    std::set<std::string> explained;
-    for (ComparedRow& row : comparison.rows) {
-        if ((row.verdict != Verdict::slower && row.verdict != Verdict::faster) ||
-            !explained.insert(row.benchmark).second) {
-            continue;
+    const auto deadline = std::chrono::steady_clock::now() + most_explaining;
+    for (ComparedRow* changed : rows_to_explain(comparison)) {
+        ComparedRow& row = *changed;
+        if (std::chrono::steady_clock::now() > deadline) {
+            comparison.warnings.push_back(fmt::format(
+                "explaining took over {} minutes, so the smaller changes are left out. Use "
+                "--filter for those.",
+                most_explaining.count()));
+            return;
         }
         show("under Callgrind: " + row.benchmark);
         try {
@@ -78,6 +105,7 @@ void explain_changes(const std::string& base, const std::string& next, const Liv
             const FunctionCounts after = count_in(programs[1], sides.next, row.benchmark);
             row.base_instructions = before.total;
             row.next_instructions = after.total;
+            row.counts_per_range = after.is_per_range;
             row.functions = changed_functions(before, after);
             if (row.functions->empty() && is_time(row.metric)) {
                 row.note =

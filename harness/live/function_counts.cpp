@@ -129,7 +129,7 @@ FunctionCounts count_per_range(Program& program, const Entry& timed) {
             "symbols"};
     }
     const double units = units_under_callgrind(timed[counter::ranges]);
-    return {divided(loops[1], units), (total_of(loops[1]) - total_of(loops[0])) / units};
+    return {divided(loops[1], units), (total_of(loops[1]) - total_of(loops[0])) / units, true};
 }
 
 }  // namespace tare::harness

@@ -11,6 +11,7 @@ struct FunctionCounts {
     FunctionInstructions functions;
     /// What the row's time is made of. For our own rows, that leaves the baseline's out.
     double total = 0;
+    bool is_per_range = false;
 };
 
 /// For any Google Benchmark program: only what runs while its timer does.

@@ -38,6 +38,9 @@ public:
             std::ranges::move(batch.results(0), std::back_inserter(sides.base));
             std::ranges::move(batch.results(1), std::back_inserter(sides.next));
         }
+        for (const Batch& batch : batches_) {
+            batch.keep_unexplained_failure(sides.base, sides.next);
+        }
         sides.unreached = unreached(sides);
         if (!options_.skips_instructions && std::ranges::any_of(sides.next, is_ours) &&
             has_valgrind()) {

@@ -19,11 +19,11 @@ struct LiveOptions {
     /// Whether a figure beyond p99 may be asked of our own rows, which takes much longer.
     bool wants_whole_tail = false;
     /// No process is taken to hang before this.
-    double least_patience_seconds = 10;
+    double least_patience_seconds = 30;
 
     /// No process may take longer.
     [[nodiscard]] double most_seconds() const {
-        return budget_seconds ? std::max(30.0, *budget_seconds) : 600;
+        return budget_seconds ? std::max(least_patience_seconds, *budget_seconds) : 600;
     }
 };
 

@@ -116,7 +116,7 @@ Table functions_table(const ComparedRow& row, const std::vector<FunctionChange>&
     shown.resize(std::min(shown.size(), most_shown));
     Table table = table_for_people(
         fmt::format("Why {} is {}: instructions per {}, by function", shown_name(row),
-                    name_of(row.verdict), row.workload_change ? "range" : "iteration"),
+                    name_of(row.verdict), row.counts_per_range ? "range" : "iteration"),
         function_fields(), shown);
     table.is_folded = true;
     return table;

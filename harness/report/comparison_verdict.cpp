@@ -12,10 +12,6 @@
 namespace tare::harness {
 namespace {
 
-bool is_judged(const ComparedRow& row) {
-    return row.change && row.verdict != Verdict::not_comparable;
-}
-
 const char* finding_of(const Comparison& comparison, std::size_t broken_budgets, bool is_strict) {
     const auto has = [&](Verdict verdict) {
         return std::ranges::count(comparison.rows, verdict, &ComparedRow::verdict) > 0;
@@ -29,7 +25,7 @@ const char* finding_of(const Comparison& comparison, std::size_t broken_budgets,
     if (comparison.is_distrusted) {
         return "A self-check failed, so no time was judged";
     }
-    if (std::ranges::none_of(comparison.rows, is_judged)) {
+    if (std::ranges::none_of(comparison.rows, &ComparedRow::is_judged)) {
         return "Nothing could be compared";
     }
     return is_strict && std::ranges::any_of(comparison.rows, &ComparedRow::is_unchecked)

@@ -10,7 +10,7 @@ namespace tare::harness {
 std::string verdict_line(const Comparison& comparison, std::size_t broken_budgets, bool is_strict);
 std::string what_could_be_missed(const Comparison& comparison);
 
-/// For a comparison in which no row has a change: the cause, from its first row that has one.
+/// For a comparison in which no row was judged: the cause, from its first row that gives one.
 std::string why_nothing_compared(const Comparison& comparison);
 
 }  // namespace tare::harness

@@ -61,15 +61,26 @@ int main(int argc, char** argv) {
     } else if (how == "all_crash" && !is_new) {
         add("sort", seconds, crash);
         add("quick_sort", seconds, crash);
-    } else {
-        if (how == "slow_start") {
-            std::this_thread::sleep_for(std::chrono::milliseconds{110});
-        }
-        add("quick_sort", seconds, [&] {
-            const auto trouble = how == "hang" ? hang : crash;
-            return !is_new && (how == "hang" || how == "slow_start") ? trouble() : 0;
+    } else if (how == "crash_together" && is_new) {
+        static bool has_sorted = false;
+        add("quick_sort", seconds, [] {
+            has_sorted = true;
+            return 0.0;
         });
+        add("sort", seconds, [] { return has_sorted ? crash() : 0; });
+    } else if (how == "hang" && !is_new) {
+        add("quick_sort", seconds, hang);
         add("sort", seconds);
+    } else if (how == "one_crash" && !is_new) {
+        add("quick_sort", seconds, crash);
+        add("sort", seconds);
+    } else {
+        add("quick_sort", seconds);
+        add("sort", seconds);
+    }
+    // A start this slow makes two benchmarks share a process.
+    if (how == "one_crash" || how == "crash_together") {
+        std::this_thread::sleep_for(std::chrono::milliseconds{110});
     }
     if (how == "chatty") {
         std::cout << "process " << getpid() << "\nloading for " << getpid() << "... ";

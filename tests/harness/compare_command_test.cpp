@@ -170,5 +170,13 @@ TEST_F(CompareCommand, SidesWithNoRowInCommonAreNoPass) {
     EXPECT_THAT(result.err, HasSubstr("no benchmark in common"));
 }
 
+TEST_F(CompareCommand, TimesFromAnotherCpuAreNoPass) {
+    const std::string rows = "name,real_time,time_unit\na,5,ns\n";
+    const Result result = compare(in_quotes(scratch.write("a.csv", "cpu_model: A\n" + rows)) +
+                                  in_quotes(scratch.write("b.csv", "cpu_model: B\n" + rows)));
+    EXPECT_EQ(result.status, 2);
+    EXPECT_THAT(result.err, HasSubstr("another CPU"));
+}
+
 }  // namespace
 }  // namespace tare::test

@@ -21,6 +21,7 @@ protected:
 cd "$(dirname "$0")"
 case "$*" in
 *--method*) echo "$4 $5"; sed -n 1p ;;
+"api user"*) exit 1 ;;
 *pulls*) jq "$5" pulls ;;
 *) jq "$5" comments ;;
 esac)sh")},
@@ -30,10 +31,13 @@ esac)sh")},
 
     /// A repository that knows nothing of tare, in "project". `commit` is a command there.
     [[nodiscard]] Result in_project(const std::string& command) const {
-        return shell(scratch, R"sh(export GIT_CONFIG_GLOBAL=/dev/null PATH=$PWD:$PATH; cd project
+        return shell(
+            scratch,
+            R"sh(unset GITHUB_EVENT_NAME; export GIT_CONFIG_GLOBAL=/dev/null PATH=$PWD:$PATH; cd project
             commit() { git add -A; git -c user.name=test -c user.email=test commit -qm change
                 echo "[{\"number\": 7, \"head\": {\"sha\": \"$(git rev-parse HEAD)\"}}]" >../pulls; }
-            )sh" + command);
+            )sh" +
+                command);
     }
 
     void make_project() const {
@@ -81,6 +85,20 @@ TEST_F(Gate, ABuildThatFailsIsSaidInTheComment) {
     EXPECT_THAT(read_file(scratch / "summary"), HasSubstr("\n    no compiler\n"));
 }
 
+TEST_F(Gate, InGitHubsMergeCommitItBlamesOnlyThePullRequestAndCommentsOnThat) {
+    make_project();
+    const Result result = in_project(
+        "old=$(git rev-parse main); git checkout -q main; echo new >version; commit; git checkout "
+        "-q work; echo >more; commit; git checkout -q --detach main; git -c user.name=test -c "
+        "user.email=test merge -q --no-ff --no-edit work; GITHUB_EVENT_NAME=pull_request "
+        "GITHUB_SHA=$(git rev-parse HEAD) " +
+        gate("mkdir out; if test -e version; then ln -s " TARE_SLOWER_PARSER
+             " out/bench; else ln -s " TARE_PARSER " out/bench; fi") +
+        " --base $old");
+    EXPECT_EQ(result.status, 0) << result.err;
+    EXPECT_THAT(result.out, HasSubstr("POST repos/o/r/issues/7/comments\n**No regression found"));
+}
+
 TEST_F(Gate, RefusesTheEventThatGivesAForkAToken) {
     const Result result =
         shell(scratch, "GITHUB_EVENT_NAME=pull_request_target " + gate("touch ran"));
@@ -112,6 +130,18 @@ TEST_F(Gate, OurOwnSelectsARowForEachOfOurBudgets) {
             EXPECT_THAT(selected, HasSubstr('\n' + name + '/'));
         }
     }
+}
+
+/// The workflow's container has no CUDA Toolkit, so its gate skips these.
+TEST_F(Gate, OurNvtxRowsKeepTheirBudgets) {
+    const std::string rows = "--benchmark_filter='^nvtx/(tare|registered_collected)/empty' ";
+    if (bench(rows + "--benchmark_list_tests").status != 0 ||
+        shell(scratch, "command -v valgrind").status != 0) {
+        GTEST_SKIP() << "this needs the CUDA Toolkit and Valgrind";
+    }
+    ASSERT_EQ(bench(rows + "--tare_instructions --benchmark_out=run.json").status, 0);
+    EXPECT_THAT(tare("compare run.json --budgets '" TARE_SCRIPTS "../results/budgets.json'").out,
+                HasSubstr("Budgets: 0 of 2 broken"));
 }
 
 TEST(CompareScript, JudgesTheWorkTreeAgainstTheMergeBaseAndLeavesItAlone) {

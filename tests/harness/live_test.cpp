@@ -56,15 +56,20 @@ TEST_F(Live, ABaseThatCrashesInEveryRowIsNoPass) {
 }
 
 TEST_F(Live, ACrashCostsOnlyItsOwnRowEvenWhereRowsShareAProcess) {
-    EXPECT_THAT(verdicts(compare("slow_start", "--budget 0.001 --noise 0 --format json")),
+    EXPECT_THAT(verdicts(compare("one_crash", "--budget 0.001 --noise 0 --format json")),
                 ElementsAre("quick_sort/manual_time not_comparable", "sort/manual_time slower"));
+}
+
+TEST_F(Live, ACrashThatNoRowRepeatsAloneStillFails) {
+    EXPECT_THAT(verdicts(compare("crash_together", "--budget 0.001 --format json")),
+                ElementsAre("quick_sort/manual_time failed", "sort/manual_time failed"));
 }
 
 TEST_F(Live, AHangCostsOnlyItsOwnRowAndNoneOfTheBudget) {
     setenv("AWKWARD", "hang", 1);
     std::filesystem::current_path(scratch / "");
     const harness::Sides sides =
-        harness::run_live("old", "new", {.budget_seconds = 0.001, .least_patience_seconds = 0.5},
+        harness::run_live("old", "new", {.budget_seconds = 0.001, .least_patience_seconds = 3},
                           [](const std::string& /*progress*/) {});
     std::filesystem::current_path("/");
     unsetenv("AWKWARD");
@@ -95,7 +100,7 @@ TEST_F(Live, AnInterruptLeavesNoFileAndNoProcess) {
     const Result result = shell(scratch, R"sh(mkdir tmp
         AWKWARD=hang TMPDIR=$PWD/tmp env --default-signal=INT ')sh" TARE_COMMAND
                                          R"sh(' compare --run old new &
-        until [ -s hanging ]; do sleep 0.01; done
+        until [ -s hanging ]; do kill -0 $! || exit; sleep 0.01; done
         ls tmp/*/left | wc -l; kill -INT $!; wait $!; echo $?
         ls -A tmp; kill -0 "$(cat hanging)" || echo gone)sh");
     EXPECT_EQ(result.out, "1\n" + std::to_string(128 + SIGINT) + "\ngone\n");

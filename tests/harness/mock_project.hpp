@@ -32,6 +32,7 @@ public:
     /// `commit VERSION` is a command here.
     [[nodiscard]] Result run(const std::string& command) const {
         return shell(scratch,
+                     "unset GITHUB_EVENT_NAME GITHUB_STEP_SUMMARY; "
                      "export GIT_CONFIG_GLOBAL=/dev/null; commit() { echo $1 >version; git add -A; "
                      "git -c user.name=test -c user.email=test commit -q --allow-empty -m $1; }; " +
                          command);
