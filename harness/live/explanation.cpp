@@ -55,11 +55,6 @@ std::vector<ComparedRow*> rows_to_explain(Comparison& comparison) {
 std::vector<FunctionChange> changed_functions(const FunctionCounts& base,
                                               const FunctionCounts& next) {
     constexpr std::size_t most_functions = 20;
-    // An allocator takes other paths from run to run, and starting the timer is counted once.
-    // But small changes in many functions may add up to a large one.
-    const double noise = 0.002 * std::abs(base.total);
-    const bool adds_up = std::abs(next.total - base.total) > 2 * noise;
-    const double least_change = std::max(0.5, adds_up ? noise / 100 : noise);
     std::map<std::string, FunctionChange> by_name;
     for (const auto& [name, instructions] : base.functions) {
         by_name[name].base_instructions = instructions;
@@ -67,12 +62,21 @@ std::vector<FunctionChange> changed_functions(const FunctionCounts& base,
     for (const auto& [name, instructions] : next.functions) {
         by_name[name].next_instructions = instructions;
     }
-    std::vector<FunctionChange> changes;
-    for (auto& [name, change] : by_name) {
-        if (std::abs(change.added()) >= least_change) {
-            change.name = name;
-            changes.push_back(std::move(change));
+    const auto changed_by = [&](double least) {
+        std::vector<FunctionChange> found;
+        for (const auto& [name, change] : by_name) {
+            if (std::abs(change.added()) >= std::max(0.5, least)) {
+                found.emplace_back(change).name = name;
+            }
         }
+        return found;
+    };
+    // An allocator takes other paths from run to run, and starting the timer is counted once.
+    const double noise = 0.002 * std::abs(base.total);
+    std::vector<FunctionChange> changes = changed_by(noise);
+    // But small changes in many functions may add up to a large one.
+    if (changes.empty() && std::abs(next.total - base.total) > 2 * noise) {
+        changes = changed_by(0);
     }
     std::ranges::stable_sort(changes, std::greater{},
                              [](const FunctionChange& change) { return std::abs(change.added()); });

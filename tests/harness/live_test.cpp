@@ -7,7 +7,7 @@
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
-#include "harness/live/live_run.hpp"
+#include "harness/live/explanation.hpp"
 #include "harness/runs/results.hpp"
 #include "harness/system/process.hpp"
 #include "tests/harness/commands.hpp"
@@ -136,6 +136,24 @@ TEST_F(Live, ExplainBlamesTheTimedFunctionThatDoesMoreAndSaysWhenNoneDoes) {
     const std::string comment = explain("--budget 0.001 --filter /checked --format markdown").out;
     EXPECT_THAT(comment,
                 testing::ContainsRegex("<details>.*Why parse/checked.*checksum.*</details>"));
+}
+
+TEST(Explanation, SmallChangesAreListedOnlyIfTheyAddUp) {
+    harness::FunctionCounts base{{}, 10'000};
+    for (int index = 0; index < 10; ++index) {
+        base.functions[std::to_string(index)] = 1000;
+    }
+    harness::FunctionCounts next = base;
+    next.functions["0"] += 10;
+    next.total += 10;
+    EXPECT_THAT(harness::changed_functions(base, next), testing::IsEmpty());
+    for (auto& [name, instructions] : next.functions) {
+        instructions += 5;
+        next.total += 5;
+    }
+    const std::vector<harness::FunctionChange> changes = harness::changed_functions(base, next);
+    ASSERT_EQ(changes.size(), 10U);
+    EXPECT_EQ(changes.front().name, "0");
 }
 
 TEST_F(Live, ExplainWithoutValgrindSaysWhatToInstallAndStillJudges) {
