@@ -54,7 +54,7 @@ shellcheck --external-sources ci/*.sh ci/own-gate.env .ci/run tests/package/*.sh
 if command -v actionlint >/dev/null; then actionlint; fi
 
 NODE_PATH=/usr/share/nodejs /usr/bin/eslint --format unix harness/report/filter.js
-NODE_PATH=/usr/share/nodejs /usr/bin/tsc --allowJs --checkJs --noEmit --strict --target es2017 --typeRoots ci harness/report/filter.js
+NODE_PATH=/usr/share/nodejs /usr/bin/tsc --allowJs --checkJs --noEmit --strict --target es2017 --typeRoots .ci harness/report/filter.js
 
 sources=(profiler scenarios harness tests)
 find "${sources[@]}" \( -name '*.[ch]pp' -o -name '*.cu' \) -print0 | xargs -0 clang-format-19 --dry-run --Werror

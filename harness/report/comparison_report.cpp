@@ -223,9 +223,10 @@ Table make_records(const Comparison& comparison) {
     Table table = table_for_programs(comparison_fields(), pointers_to(comparison.rows));
     for (std::size_t index = 0; index < table.rows.size(); ++index) {
         if (const auto& functions = comparison.rows[index].functions) {
-            table.rows[index]
-                .lists.emplace_back(table_for_programs(function_fields(), pointers_to(*functions)))
-                .title = "functions";
+            const Table inner = table_for_programs(function_fields(), pointers_to(*functions));
+            NestedList list{"functions", inner.columns};
+            std::ranges::transform(inner.rows, std::back_inserter(list.records), &TableRow::cells);
+            table.rows[index].lists.push_back(std::move(list));
         }
     }
     return table;

@@ -38,22 +38,23 @@ std::string encode(const Cell& cell, std::string (*quote)(std::string_view), con
     return figure != nullptr && std::isfinite(*figure) ? fmt::to_string(*figure) : nothing;
 }
 
-std::vector<std::string> members_of(const Table& table, const TableRow& row) {
-    std::vector<std::string> members(table.columns.size());
+std::vector<std::string> members_of(const std::vector<Column>& columns,
+                                    const std::vector<Cell>& cells) {
+    std::vector<std::string> members(columns.size());
     for (std::size_t index = 0; index < members.size(); ++index) {
-        members[index] = detail::json_string(table.columns[index].heading) + ": " +
-                         encode(row.cells.at(index), detail::json_string, "null");
+        members[index] = detail::json_string(columns[index].heading) + ": " +
+                         encode(cells.at(index), detail::json_string, "null");
     }
     return members;
 }
 
-std::string list_member(const Table& list) {
+std::string list_member(const NestedList& list) {
     std::vector<std::string> items;
-    items.reserve(list.rows.size());
-    for (const TableRow& row : list.rows) {
-        items.push_back(fmt::format("{{{}}}", fmt::join(members_of(list, row), ", ")));
+    items.reserve(list.records.size());
+    for (const std::vector<Cell>& record : list.records) {
+        items.push_back(fmt::format("{{{}}}", fmt::join(members_of(list.columns, record), ", ")));
     }
-    return fmt::format("{}: [{}]", detail::json_string(list.title), fmt::join(items, ", "));
+    return fmt::format("{}: [{}]", detail::json_string(list.key), fmt::join(items, ", "));
 }
 
 }  // namespace
@@ -78,7 +79,7 @@ std::string render_json(const Table& table, const std::vector<std::string>& warn
                         const Facts& facts, std::string_view list) {
     std::vector<std::string> rows;
     for (const TableRow& row : table.rows) {
-        std::vector<std::string> members = members_of(table, row);
+        std::vector<std::string> members = members_of(table.columns, row.cells);
         std::ranges::transform(row.lists, std::back_inserter(members), list_member);
         rows.push_back(fmt::format("\n    {{{}}}", fmt::join(members, ", ")));
     }

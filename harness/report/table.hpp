@@ -38,15 +38,19 @@ struct Column {
     bool goes_right = false;
 };
 
-struct Table;
+/// Records inside a row, which only JSON shows.
+struct NestedList {
+    std::string key;
+    std::vector<Column> columns;
+    std::vector<std::vector<Cell>> records{};
+};
 
 struct TableRow {
     std::vector<Cell> cells;
     /// Shown in place of the cells that the row lacks.
     std::string remark{};
     bool dim = false;
-    /// For JSON only: each is a list in the row, with its title as the key.
-    std::vector<Table> lists{};
+    std::vector<NestedList> lists{};
 };
 
 struct Table {

@@ -35,9 +35,10 @@ TEST(Reader, OpensFormatTwoWholeAndShowsTheIntervalsThatItHolds) {
     }
 }
 
-TEST(Pooling, AnIntervalOfFormatOneGainsTheAllowanceForLayout) {
-    // 1% of a baseline of 100 ns and 2% of 100 ns make 3 ns, beside 4 ns of sampling.
-    EXPECT_NEAR(run_of({entry("f/v/s", 100, 4)}).rows.at(0).overhead.half_width(), 5, 1e-9);
+TEST(Pooling, AnIntervalOfFormatOneGainsTheAllowances) {
+    // Layout is 1% of a baseline of 100 ns and 2% of 100 ns. A shared core is 3% of 100 ns.
+    EXPECT_NEAR(run_of({entry("f/v/s", 100, 4)}).rows.at(0).overhead.half_width(),
+                std::hypot(4, 1 + 2, 3), 1e-9);
 }
 
 double half_width_of(const std::vector<double>& overheads, double samples) {
