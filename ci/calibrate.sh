@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# Usage: ci/calibrate.sh [tables] [gate] [idle] [busy]
+# Usage: ci/calibrate.sh [tables] [history] [gate] [idle] [busy]
 # Measures how often tare is right about differences that are known, and prints Markdown tables.
 #   tables       The ties and intervals of one run's tables, in seven minutes.
+#   history      tare history check on simulated years of a shared runner, in four minutes.
 #   gate         tare compare --run with its default time budget, in twenty minutes.
 #   idle, busy   tare compare beside Google Benchmark's compare.py, with the other cores idle or
 #                busy, in half an hour each.
@@ -9,11 +10,11 @@ set -euo pipefail
 # shellcheck source=ci/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-(($# > 0)) || set -- tables gate idle busy
+(($# > 0)) || set -- tables history gate idle busy
 loads=()
 for part in "$@"; do
-    [[ $part =~ ^(tables|gate|idle|busy)$ ]] || fail "expected tables, gate, idle or busy, not $part"
-    [[ $part == tables || $part == gate ]] || loads+=("$part")
+    [[ $part =~ ^(tables|history|gate|idle|busy)$ ]] || fail "expected tables, history, gate, idle or busy, not $part"
+    [[ $part != idle && $part != busy ]] || loads+=("$part")
 done
 need_packages "${bench_packages[@]}" jq valgrind ${loads:+libbenchmark-tools python3-scipy}
 configure build -DCMAKE_BUILD_TYPE=Release -DTARE_BENCHMARKS=ON
@@ -113,6 +114,7 @@ gate_trials() {
     gate_trial 'bench_profiler and a rebuild with a comment' 20 {"$root/build","$copy/build"}/bench_profiler "${gate[@]}"
 }
 
+[[ " $* " != *" history "* ]] || "${known}_nights"
 [[ " $* " != *" gate "* ]] || gate_trials
 if [[ " $* " == *" tables "* ]]; then
     agreement copies 20 "${known}_copies" '/(first|second|dearer)/'

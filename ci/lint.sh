@@ -18,46 +18,44 @@ forbid 'scenarios/|harness/' profiler
 forbid 'profiler/|fmt/' profiler/include
 forbid 'fmt/' profiler/record
 forbid 'harness/|profiler/' scenarios
+# record/ yields blocks, and knows nothing of decoded traces but the count of what it lost.
+forbid 'profiler/(formats/|model/([^l]|l[^o]))' profiler/record
 
-# A folder of the harness includes only itself and the folders on the lines above its own.
-layers=(
-    'stats system'
-    'runs'
-    'measure'
-    'judge'
-    'live history'
-    'report'
-    'runner include'
-    'baselines'
-    'benchmarks'
-    'peers cli calibration'
-)
-for folder in harness/*/; do
-    [[ " ${layers[*]} " == *" $(basename "$folder") "* ]] || fail "$folder has no place in the layering."
-done
-for index in "${!layers[@]}"; do
-    for folder in ${layers[index]}; do
-        later=" ${layers[*]:index} "
-        later=${later/ $folder / }
-        forbid "harness/(${later// /|})/" "harness/$folder"
+# check_layers TOP LINE...: a folder of TOP includes only itself and the folders on earlier lines.
+check_layers() {
+    local top=$1 layers=("${@:2}") folder index later
+    for folder in "$top"/*/; do
+        [[ " ${layers[*]} " == *" $(basename "$folder") "* ]] || fail "$folder has no place in the layering."
     done
-done
+    for index in "${!layers[@]}"; do
+        for folder in ${layers[index]}; do
+            later=" ${layers[*]:index} "
+            later=${later/ $folder / }
+            forbid "$top/(${later// /|})/" "$top/$folder"
+        done
+    done
+}
+check_layers profiler include base model formats record decode control 'c tracer kernels cuda nvtx' analysis
+check_layers harness 'stats system' runs measure judge 'live history' report 'runner include' baselines benchmarks \
+    'peers cli calibration'
 
 # Each counter's name is spelt in one place. "ranges" is also a family, and a summary has its own keys.
 names=$(sed -n 's/^inline constexpr Counter [a-z0-9_]*{\("[a-z0-9]*_[a-z0-9_]*"\).*/\1/p' harness/runs/counters.hpp)
-if grep -rnF --include='*.[ch]pp' --exclude={counters.hpp,summary_report.cpp} "$names" harness; then
+if grep -rnF --include='*.[ch]pp' --exclude={counters.hpp,summary_re*.cpp,trace_columns.hpp} "$names" harness; then
     echo "Name these counters by the constants of harness/runs/counters.hpp." >&2
     exit 1
 fi
 
-shellcheck --external-sources ci/*.sh ci/own-gate.env .ci/run tests/package/*.sh
+shellcheck --external-sources ci/*.sh harness/peers/contestants/*.sh ci/own-gate.env .ci/run tests/package/*.sh
 if command -v actionlint >/dev/null; then actionlint; fi
 
-NODE_PATH=/usr/share/nodejs /usr/bin/eslint --format unix harness/report/filter.js
-NODE_PATH=/usr/share/nodejs /usr/bin/tsc --allowJs --checkJs --noEmit --strict --target es2017 --typeRoots .ci harness/report/filter.js
+# The site's scripts share one scope.
+export NODE_PATH=/usr/share/nodejs
+cat harness/report/site/*.js | /usr/bin/eslint --format unix --stdin
+/usr/bin/tsc --allowJs --checkJs --noEmit --strict --target es2019 --typeRoots .ci harness/report/site/*.js
 
 sources=(profiler scenarios harness tests)
-find "${sources[@]}" \( -name '*.[ch]pp' -o -name '*.cu' \) -print0 | xargs -0 clang-format-19 --dry-run --Werror
+find "${sources[@]}" \( -name '*.[ch]pp' -o -name '*.[ch]' -o -name '*.cu' \) -print0 | xargs -0 clang-format-19 --dry-run --Werror
 
 # File by file, which also shows that each compiles alone.
 configure build-lint -DCMAKE_UNITY_BUILD=OFF -DTARE_BENCHMARKS=ON -DTARE_TESTS=ON -DTARE_PEERS="${TARE_PEERS-}"

@@ -1,26 +1,59 @@
 #!/usr/bin/env bash
-# Usage: ci/peers.sh [FOLDER]
-# Installs Tracy and libtorch from conda-forge, measures each beside tare three times, and prints one
-# table. The runs are kept in FOLDER, build/peers by default. It needs 8 GB of free memory.
+# Usage: ci/peers.sh [--leaderboard] [FOLDER] [-- LEADERBOARD FLAGS]
+# Installs the rival profilers, and prints the leaderboard. Then, unless --leaderboard is given, it
+# prints a table of what Tracy and PyTorch can show in one process with tare. The chart, and the runs of
+# the second table, are kept in FOLDER, build/peers by default. It needs 8 GB of free memory.
 set -euo pipefail
 # shellcheck source=ci/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-runs=${1:-$root/build/peers}
-packages=${TARE_PEERS:-$root/build-peer-packages}
-unshare -rn true || fail "Tracy may run only in a network namespace of its own, and unshare -rn is refused here."
+only_leaderboard=false
+kept=$root/build/peers
+while (($# > 0)); do
+    case $1 in
+        --leaderboard) only_leaderboard=true ;;
+        --) shift && break ;;
+        -*) fail "there is no flag $1. Flags for the leaderboard go after --." ;;
+        *) kept=$1 ;;
+    esac
+    shift
+done
+unshare -rnm --pid --fork --mount-proc true ||
+    fail "the rivals may run only in namespaces of their own, and unshare is refused here."
 
-need_packages "${bench_packages[@]}"
-[[ -e $packages/lib/libtorch_cpu.so ]] || conda_environment "$packages" tracy-profiler-client 'libtorch=*=cpu_mkl*'
-configure build -DCMAKE_BUILD_TYPE=Release -DTARE_BENCHMARKS=ON -DTARE_PEERS="$packages"
+TARE_PEERS=$(realpath --canonicalize-missing "${TARE_PEERS:-$root/build-peer-packages}")
+export TARE_PEERS TARE_BUILD=$root/build
+need_packages "${bench_packages[@]}" jq pkg-config
+make_scratch
+export TMPDIR=$scratch
+
+# Installing lttng-tools would start a daemon for the whole system, so it is only unpacked.
+unpack_lttng_tools() {
+    (cd "$scratch" && apt-get download -qq lttng-tools && mkdir -p "$TARE_PEERS" && dpkg --extract lttng-tools_*.deb "$TARE_PEERS/lttng-tools") >&2
+}
+
+# A rival that cannot be had is listed with the reason, so none of these may end the script.
+[[ -d $TARE_PEERS/conda-meta ]] || (conda_environment "$TARE_PEERS" tracy-profiler-client 'libtorch=*=cpu_mkl*') || true
+if command -v apt-get >/dev/null && [[ -z ${TARE_CONDA-} ]]; then
+    install_packages uftrace || true
+    install_packages clang-19 libclang-rt-19-dev llvm-19 || true
+    install_packages liblttng-ust-dev liblttng-ctl0 liblttng-ust-ctl5 libkmod2 libpopt0 babeltrace2 || true
+    [[ -d $TARE_PEERS/lttng-tools ]] || unpack_lttng_tools || true
+fi
+configure build -DCMAKE_BUILD_TYPE=Release -DTARE_BENCHMARKS=ON -DTARE_PEERS="$TARE_PEERS"
 build build --target peers
 
-"$root/build/pytorch_outputs" >&2
-mkdir -p "$runs"
+mkdir -p "$kept"
+"$TARE_BUILD/leaderboard" --format "${TARE_FORMAT:-text}" --chart "$kept/leaderboard.svg" "$@"
+$only_leaderboard && exit
+
+[[ ! -e $TARE_BUILD/pytorch_outputs ]] || "$TARE_BUILD/pytorch_outputs" >&2
+runs=()
 for round in 1 2 3; do
     for peer in tracy pytorch; do
-        TRACY_NO_SYS_TRACE=1 KINETO_LOG_LEVEL=6 unshare -rn "$root/build/peer_$peer" \
-            --benchmark_out="$runs/$peer-$round.json" >&2
+        [[ -e $TARE_BUILD/peer_$peer ]] || continue
+        runs+=("$kept/$peer-$round.json")
+        TRACY_NO_SYS_TRACE=1 KINETO_LOG_LEVEL=6 unshare -rn "$TARE_BUILD/peer_$peer" --benchmark_out="${runs[-1]}" >&2
     done
 done
-"$root/build/peers_table" "${TARE_FORMAT:-text}" "$runs"/{pytorch,tracy}-[123].json
+((${#runs[@]} == 0)) || { echo && "$TARE_BUILD/peers_table" "${TARE_FORMAT:-text}" "${runs[@]}"; }

@@ -28,7 +28,7 @@ test_aarch64() {
     local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o APT::Sandbox::User="$(id -un)"
         -o Dir::State::Lists="$system/lists" -o Dir::State::status="$system/status" -o Dir::Cache="$system")
     "${apt[@]}" update || echo "Going on with the package lists that came." >&2
-    (cd "$system" && "${apt[@]}" download libfmt{9,-dev} zlib1g{,-dev} libsqlite3-{0,dev} lib{gtest,gmock,rapidcheck}-dev nlohmann-json3-dev)
+    (cd "$system" && "${apt[@]}" download libfmt{9,-dev} zlib1g{,-dev} libsqlite3-{0,dev} libsimdjson{14,-dev} lib{gtest,gmock,rapidcheck}-dev nlohmann-json3-dev)
     for package in "$system"/*.deb; do dpkg --extract "$package" "$system"; done
     local libraries=$system/usr/lib/aarch64-linux-gnu
     cp -a "$system"/lib/aarch64-linux-gnu/* "$libraries"

@@ -7,8 +7,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck disable=SC2034  # The scripts that source this use them.
 {
     bench_packages=(g++ make cmake git libfmt-dev libbenchmark-dev libboost-dev libeigen3-dev
-        zlib1g-dev libcli11-dev nlohmann-json3-dev libsqlite3-dev)
-    test_packages=("${bench_packages[@]}" libgtest-dev libgmock-dev librapidcheck-dev valgrind ccache jq pkg-config)
+        zlib1g-dev libcli11-dev nlohmann-json3-dev libsimdjson-dev libsqlite3-dev)
+    test_packages=("${bench_packages[@]}" libgtest-dev libgmock-dev librapidcheck-dev liblua5.4-dev valgrind ccache jq pkg-config)
 }
 
 # conda_environment FOLDER PACKAGE...: a new one, from conda-forge alone.
@@ -27,48 +27,57 @@ use_conda() {
     local packages=${TARE_CONDA:-$root/build-conda-packages}
     echo "Using conda-forge's packages, in $packages" >&2
     [[ -d $packages/conda-meta ]] || conda_environment "$packages" gxx "sysroot_linux-$(uname -m | sed s/x86_//)>=2.34,<2.37" \
-        cmake make pkg-config jq fmt benchmark libboost-devel eigen zlib cli11 nlohmann_json libsqlite gtest gmock rapidcheck
+        cmake make pkg-config jq fmt benchmark libboost-devel eigen zlib cli11 nlohmann_json simdjson libsqlite gtest gmock rapidcheck "lua=5.4"
     packages=$(realpath "$packages")
     export TARE_CONDA=$packages  # For scripts that this one starts, in copies of the project.
-    export PATH=$packages/bin:$PATH CXX=$packages/bin/g++ CMAKE_PREFIX_PATH=$packages LDFLAGS=-Wl,-rpath,$packages/lib
+    export PATH=$packages/bin:$PATH CC=$packages/bin/gcc CXX=$packages/bin/g++ CMAKE_PREFIX_PATH=$packages LDFLAGS=-Wl,-rpath,$packages/lib
 }
 
-# Installs those of the Debian packages named that are missing. Where it cannot, or if TARE_CONDA
-# names a folder, it turns to conda-forge.
-need_packages() {
-    if [[ -n ${TARE_CONDA-} ]] || { ! command -v dpkg-query && conda_tool; } >/dev/null; then
-        use_conda
-        return
-    fi
-    if ! command -v dpkg-query >/dev/null; then
-        echo "This is not Debian; assuming that it has the equivalents of: $*" >&2
-        return
-    fi
-    local package missing=() as_root=()
+# Prints those of the Debian packages named that are not installed.
+missing_packages() {
+    local package
     for package in "$@"; do
-        if [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) != installed* ]]; then
-            missing+=("$package")
-        fi
+        [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || echo "$package"
     done
-    ((${#missing[@]} > 0)) || return 0
+}
 
-    if ((EUID != 0)); then
-        # sudo may ask for a password only if someone is there to give it.
-        if ! command -v sudo >/dev/null || ! { sudo -n true 2>/dev/null || { [[ -t 0 ]] && sudo -v; }; }; then
-            if conda_tool >/dev/null; then
-                use_conda
-                return
-            fi
-            echo "Packages are missing, and this user may not install them. Get micromamba, or as root, run:" >&2
-            echo "  apt-get install ${missing[*]}" >&2
-            exit 2
-        fi
-        as_root=(sudo)
+# sudo may ask for a password only if someone is there to give it.
+may_install() {
+    ((EUID == 0)) || { command -v sudo >/dev/null && { sudo -n true 2>/dev/null || { [[ -t 0 ]] && sudo -v; }; }; }
+}
+
+# Installs those of the Debian packages named that are missing, or fails.
+install_packages() {
+    local missing as_root=()
+    mapfile -t missing < <(missing_packages "$@")
+    ((${#missing[@]} > 0)) || return 0
+    if ! may_install; then
+        echo "Packages are missing, and this user may not install them. As root, run:" >&2
+        echo "  apt-get install ${missing[*]}" >&2
+        return 2
     fi
+    ((EUID == 0)) || as_root=(sudo)
     echo "Installing: ${missing[*]}" >&2
     "${as_root[@]}" apt-get update -qq >&2 || echo "Going on with the package lists as they are." >&2
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# The same for packages that the build needs. Where it cannot install them, or if TARE_CONDA names a
+# folder, it turns to conda-forge.
+need_packages() {
+    if [[ -n ${TARE_CONDA-} ]] || { ! command -v dpkg-query && conda_tool; } >/dev/null; then
+        use_conda
+    elif ! command -v dpkg-query >/dev/null; then
+        echo "This is not Debian; assuming that it has the equivalents of: $*" >&2
+    elif [[ -z $(missing_packages "$@") ]] || may_install; then
+        install_packages "$@"
+    elif conda_tool >/dev/null; then
+        use_conda
+    else
+        echo "With micromamba, this could use conda-forge's packages instead." >&2
+        install_packages "$@"
+    fi
 }
 
 # configure FOLDER [cmake flags]: a unity build, which is much quicker.

@@ -2,6 +2,7 @@ find_package(benchmark 1.7.1 REQUIRED)
 find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(CLI11 2 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
+find_package(simdjson REQUIRED)
 find_package(SQLite3 REQUIRED)
 
 # bench_profiler needs only a part of stats/, runs/, judge/ and report/. Those parts are targets of
@@ -36,7 +37,7 @@ add_library(tare_readers STATIC
     runs/platform.cpp
     runs/results.cpp
     runs/text_file.cpp)
-target_link_libraries(tare_readers PUBLIC tare_judge PRIVATE tare::tare fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(tare_readers PUBLIC tare_judge PRIVATE tare::analysis fmt::fmt nlohmann_json::nlohmann_json)
 
 add_library(tare_compare STATIC
     stats/verdict.cpp
@@ -56,25 +57,31 @@ add_library(tare_compare STATIC
 target_link_libraries(tare_compare PUBLIC tare_readers PRIVATE tare_system fmt::fmt nlohmann_json::nlohmann_json)
 
 add_library(tare_history STATIC
+    stats/common_moves.cpp
+    stats/flips.cpp
     stats/segments.cpp
     stats/shifts.cpp
+    history/causes.cpp
     history/date.cpp
     history/findings.cpp
     history/history.cpp
+    history/leaders.cpp
+    history/line_changes.cpp
+    history/machine_changes.cpp
+    history/newest_runs.cpp
     history/record.cpp
+    history/samples.cpp
     history/store.cpp
     history/stored_formats.cpp)
 target_link_libraries(tare_history
     PUBLIC tare_compare
-    PRIVATE Boost::headers tare_system tare::tare fmt::fmt nlohmann_json::nlohmann_json)
+    PRIVATE Boost::headers tare_system tare::tare fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/filter.js)
-file(READ report/filter.js script)
-file(CONFIGURE OUTPUT ${generated}/filter_script.hpp
-     CONTENT "inline constexpr const char* filter_script = R\"js(@script@)js\";\n" @ONLY)
+include(report/site/assets.cmake)
 
 add_library(tare_tables STATIC
+    report/accuracy_report.cpp
     report/conclusions.cpp
     report/overhead_table.cpp
     report/run_report.cpp
@@ -89,19 +96,26 @@ add_library(tare_report STATIC
     report/budget_report.cpp
     report/comparison_report.cpp
     report/comparison_verdict.cpp
-    report/dashboard.cpp
+    report/diff_report.cpp
     report/history_report.cpp
-    report/html.cpp
+    report/history_sentences.cpp
     report/markdown.cpp
     report/ranking_report.cpp
     report/records.cpp
     report/run_charts.cpp
     report/run_records.cpp
-    report/series_graph.cpp
+    report/site/cause_list.cpp
+    report/site/graph_data.cpp
+    report/site/html.cpp
+    report/site/site.cpp
+    report/site/strategies.cpp
+    report/slowest_report.cpp
+    report/summary_records.cpp
     report/summary_report.cpp
-    report/svg.cpp)
+    report/svg.cpp
+    report/trace_columns.cpp)
 target_include_directories(tare_report PRIVATE ${generated})
-target_link_libraries(tare_report PUBLIC tare_tables tare_history PRIVATE tare_system fmt::fmt)
+target_link_libraries(tare_report PUBLIC tare_tables tare_history PRIVATE tare_system tare::analysis fmt::fmt)
 foreach(target tare_tables tare_report)
     # GCC 12 imagines overflows and unset members in a vector of variants that may hold a string.
     target_compile_options(${target} PRIVATE
@@ -124,10 +138,13 @@ add_custom_target(tare_build_facts
     VERBATIM)
 
 add_library(tare_measure STATIC
+    measure/accuracy.cpp
+    measure/attribution.cpp
     measure/callgrind.cpp
     measure/clock_profile.cpp
     measure/crowded_subject.cpp
     measure/family_rounds.cpp
+    measure/flight_subject.cpp
     measure/footprint.cpp
     measure/growth.cpp
     measure/heap.cpp
@@ -137,7 +154,9 @@ add_library(tare_measure STATIC
     measure/recorder_subject.cpp
     measure/row_sampler.cpp
     measure/sample.cpp
-    measure/trial.cpp)
+    measure/stream_subject.cpp
+    measure/trial.cpp
+    measure/true_times.cpp)
 add_dependencies(tare_measure tare_build_facts)
 target_include_directories(tare_measure PRIVATE ${generated})
 if(TARE_SANITIZE OR flags MATCHES -fsanitize=)
@@ -165,9 +184,11 @@ include(runner/library.cmake)
 
 add_library(tare_suite STATIC
     baselines/no_profiler.cpp
+    benchmarks/accuracy.cpp
     benchmarks/alloc.cpp
     benchmarks/clock.cpp
     benchmarks/correction.cpp
+    benchmarks/events.cpp
     benchmarks/export.cpp
     benchmarks/growth.cpp
     benchmarks/kernels.cpp
@@ -211,12 +232,12 @@ add_executable(tare_cli
     cli/trace_commands.cpp)
 set_target_properties(tare_cli PROPERTIES OUTPUT_NAME tare)
 target_compile_definitions(tare_cli PRIVATE TARE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tare_cli PRIVATE tare_report tare_system tare::analysis CLI11::CLI11 fmt::fmt)
+target_link_libraries(tare_cli PRIVATE tare_report tare_system tare::analysis Boost::headers CLI11::CLI11 fmt::fmt)
 
 tare_precompile(executable tare_suite bench_profiler tare_readers tare_compare tare_history tare_report tare_cli)
 
 if(TARE_HAS_CUDA)
-    add_dependencies(tare_cli tare_nvtx_collector)
+    add_dependencies(tare_cli tare_nvtx_loader)
 endif()
 
 add_subdirectory(calibration EXCLUDE_FROM_ALL)

@@ -1,55 +1,75 @@
 find_package(ZLIB REQUIRED)
 
-# Shared, so that a program and its plug-ins have one profiler.
-add_library(tare SHARED
+set(sources
+    base/atomic_file.cpp
+    base/json_text.cpp
+    base/plain_text.cpp
+    base/polling_thread.cpp
+    c/c_events.cpp
+    c/c_recording.cpp
+    control/checkpoints.cpp
+    control/live_file.cpp
+    control/parts.cpp
     control/recording.cpp
     control/schedule.cpp
     control/settings.cpp
     control/signal_snapshots.cpp
+    control/stream_writing.cpp
+    control/trace_format.cpp
+    control/trace_path.cpp
+    control/trace_stream.cpp
     control/whole_run.cpp
-    formats/atomic_file.cpp
+    decode/block_encoder.cpp
+    decode/recorded_trace.cpp
+    decode/sampled_spans.cpp
+    decode/walker.cpp
+    formats/chrome_text.cpp
     formats/chrome_writer.cpp
     formats/folded_writer.cpp
-    formats/json_text.cpp
-    formats/plain_text.cpp
-    formats/strict_json.cpp
-    formats/trace_format.cpp
+    formats/gzip_writer.cpp
+    formats/lane_encoder.cpp
+    formats/native_writer.cpp
     kernels/kernel_calls.cpp
     kernels/kernel_report.cpp
+    model/input_text.cpp
+    model/lengths.cpp
+    model/summarize.cpp
+    model/summary_rows.cpp
+    model/trace.cpp
     record/async_span.cpp
     record/back_end.cpp
     record/block.cpp
     record/calibration.cpp
+    record/call_tree.cpp
     record/cold_path.cpp
     record/flight_recorder.cpp
     record/name_table.cpp
+    record/nesting.cpp
     record/pages.cpp
     record/range_cost.cpp
     record/rank.cpp
+    record/refill.cpp
+    record/sampled_threads.cpp
+    record/sampler.cpp
     record/session.cpp
     record/shipped.cpp
-    record/thread_identity.cpp
+    record/thread_state.cpp
     record/tsc_trust.cpp
     record/writer.cpp
-    trace/decode.cpp
-    trace/device_lanes.cpp
-    trace/input_text.cpp
-    trace/loaded_trace.cpp
-    trace/merge.cpp
-    trace/straggler.cpp
-    trace/summarize.cpp
-    trace/trace.cpp
-    trace/trace_data.cpp
     tracer/dump_queue.cpp
     tracer/net_dump.cpp
     tracer/net_event_guard.cpp
     tracer/net_tracer.cpp
     tracer/operator_text.cpp
     tracer/sampler.cpp)
-add_library(tare::tare ALIAS tare)
-target_include_directories(tare PUBLIC
+set(headers
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
+# Shared, so that a program and its plug-ins have one profiler.
+add_library(tare SHARED ${sources})
+add_library(tare::tare ALIAS tare)
+target_include_directories(tare PUBLIC ${headers})
 target_compile_features(tare PUBLIC cxx_std_20)
 target_compile_options(tare PRIVATE -fno-semantic-interposition -ftls-model=initial-exec)
 target_link_libraries(tare PRIVATE fmt::fmt ZLIB::ZLIB Threads::Threads)
@@ -61,6 +81,39 @@ target_link_options(tare PRIVATE LINKER:-z,nodelete)
 set(TARE_VERSIONS VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 set(TARE_VERSIONS ${TARE_VERSIONS} PARENT_SCOPE)
 set_target_properties(tare PROPERTIES ${TARE_VERSIONS})
+
+# The same library, for <tare/tare.h>. It does not make a program's C++ files C++20.
+add_library(tare_c INTERFACE)
+add_library(tare::c ALIAS tare_c)
+target_include_directories(tare_c INTERFACE ${headers})
+target_link_libraries(tare_c INTERFACE $<LINK_ONLY:tare>)
+set_target_properties(tare_c PROPERTIES EXPORT_NAME c)
+
+# It is one object file, since a linker would leave out those that only run at the start and the exit.
+# It has fmt inside, of which Debian ships no archive.
+add_library(tare_static STATIC ${sources})
+add_library(tare::static ALIAS tare_static)
+target_include_directories(tare_static PUBLIC ${headers})
+# It serves <tare/tare.h> too, so it asks for C++20 only of a C++ project that has chosen no standard.
+target_compile_features(tare_static PRIVATE cxx_std_20 INTERFACE
+    "$<$<AND:$<BOOL:$<CXX_COMPILER_ID>>,$<NOT:$<BOOL:$<TARGET_PROPERTY:CXX_STANDARD>>>>:cxx_std_20>")
+target_compile_options(tare_static PRIVATE -fno-semantic-interposition -ftls-model=initial-exec)
+target_link_libraries(tare_static PRIVATE $<BUILD_INTERFACE:fmt::fmt-header-only>)
+target_include_directories(tare_static SYSTEM PRIVATE ${ZLIB_INCLUDE_DIRS})
+# By name, so that -static finds their archives, and a C compiler can link the program.
+set(static_needs ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+list(FILTER static_needs INCLUDE REGEX "c\\+\\+")
+list(APPEND static_needs z m pthread)
+target_link_libraries(tare_static PRIVATE ${static_needs})
+set_target_properties(tare_static PROPERTIES
+    OUTPUT_NAME tare EXPORT_NAME static POSITION_INDEPENDENT_CODE ON
+    UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 EXPORT_COMPILE_COMMANDS OFF)
+if(PROJECT_IS_TOP_LEVEL AND NOT TARE_SANITIZE)
+    install(TARGETS tare_static EXPORT tare)
+    set(descriptions tare-static)
+else()
+    set_target_properties(tare_static PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 
 # The library tare::NAME, which a program links only if it needs it.
 function(tare_companion name)
@@ -78,45 +131,67 @@ endfunction()
 
 find_package(nlohmann_json 3.10 QUIET)
 find_package(SQLite3 QUIET)
-if(nlohmann_json_FOUND AND SQLite3_FOUND)
+find_package(simdjson QUIET)
+if(nlohmann_json_FOUND AND simdjson_FOUND AND SQLite3_FOUND)
     tare_companion(analysis
         analysis/capture.cpp
         analysis/capture_reader.cpp
         analysis/chrome_arguments.cpp
         analysis/chrome_parser.cpp
         analysis/chrome_reader.cpp
+        analysis/chunk_index.cpp
+        analysis/cut.cpp
         analysis/database.cpp
+        analysis/diff.cpp
+        analysis/event_batch.cpp
         analysis/json_stream.cpp
-        analysis/load_trace.cpp)
-    target_link_libraries(tare_analysis PRIVATE fmt::fmt ZLIB::ZLIB nlohmann_json::nlohmann_json ${sqlite})
+        analysis/lane_decoder.cpp
+        analysis/launches.cpp
+        analysis/load_trace.cpp
+        analysis/loaded_trace.cpp
+        analysis/merge.cpp
+        analysis/native_reader.cpp
+        analysis/nearest_names.cpp
+        analysis/progress.cpp
+        analysis/slot_reader.cpp
+        analysis/slowest.cpp
+        analysis/straggler.cpp
+        analysis/strict_json.cpp)
+    target_link_libraries(tare_analysis PRIVATE fmt::fmt ZLIB::ZLIB nlohmann_json::nlohmann_json simdjson::simdjson ${sqlite})
 endif()
 
 if(TARE_HAS_CUDA)
     # Object libraries, so that the tests and benchmarks can link the very same code to other ends.
-    add_library(tare_cuda_code OBJECT cuda/cuda_mode.cpp cuda/timed_device.cpp)
+    add_library(tare_cuda_code OBJECT cuda/cuda_mode.cpp cuda/device_context.cpp cuda/device_intervals.cpp cuda/timed_device.cpp)
     add_library(tare_nvtx_code OBJECT nvtx/nvtx_mode.cpp)
     add_library(tare_toolkit_headers INTERFACE)
     target_include_directories(tare_toolkit_headers SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
     foreach(code tare_cuda_code tare_nvtx_code)
-        target_link_libraries(${code} PUBLIC tare tare_toolkit_headers)
+        target_link_libraries(${code} PUBLIC tare tare_toolkit_headers PRIVATE fmt::fmt)
         set_target_properties(${code} PROPERTIES POSITION_INDEPENDENT_CODE ON)
     endforeach()
 
     tare_companion(cuda $<TARGET_OBJECTS:tare_cuda_code>)
     # A hidden runtime of its own: it needs only the driver, and leaves the program's last error alone.
-    target_link_libraries(tare_cuda PRIVATE CUDA::cudart_static)
+    target_link_libraries(tare_cuda PRIVATE CUDA::cudart_static fmt::fmt)
     target_link_options(tare_cuda PRIVATE LINKER:--exclude-libs,ALL)
     tare_companion(nvtx $<TARGET_OBJECTS:tare_nvtx_code>)
     # A thread may owe NVTX a pop for as long as it lives.
     target_link_options(tare_nvtx PRIVATE LINKER:-z,nodelete)
 
-    add_library(tare_nvtx_collector SHARED nvtx/callbacks.cpp nvtx/collected_process.cpp nvtx/collected_trace.cpp)
+    add_library(tare_nvtx_collector SHARED nvtx/callbacks.cpp nvtx/collected_process.cpp nvtx/payload_names.cpp)
     target_link_libraries(tare_nvtx_collector PRIVATE tare tare_toolkit_headers fmt::fmt Threads::Threads)
     target_compile_options(tare_nvtx_collector PRIVATE
         -fno-semantic-interposition -fvisibility-inlines-hidden -ftls-model=initial-exec)
     target_link_options(tare_nvtx_collector PRIVATE LINKER:-z,nodelete)
     set_target_properties(tare_nvtx_collector PROPERTIES INSTALL_RPATH $ORIGIN)
-    install(TARGETS tare_nvtx_collector)
+
+    add_library(tare_nvtx_loader SHARED nvtx/loader.cpp)
+    target_compile_options(tare_nvtx_loader PRIVATE -fno-exceptions)
+    target_link_options(tare_nvtx_loader PRIVATE LINKER:--as-needed)
+    target_link_libraries(tare_nvtx_loader PRIVATE ${CMAKE_DL_LIBS})
+    add_dependencies(tare_nvtx_loader tare_nvtx_collector)
+    install(TARGETS tare_nvtx_collector tare_nvtx_loader)
 else()
     tare_companion(cuda cuda/absent.cpp)
     tare_companion(nvtx nvtx/absent.cpp)
@@ -127,11 +202,14 @@ include(strategy_list.cmake)
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/tare)
 write_basic_package_version_file(tare-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(TARGETS tare EXPORT tare)
+install(TARGETS tare tare_c EXPORT tare)
 install(DIRECTORY include/ TYPE INCLUDE PATTERN *.md EXCLUDE)
 install(EXPORT tare NAMESPACE tare:: FILE tare-config.cmake DESTINATION ${package_dir})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/tare-config-version.cmake DESTINATION ${package_dir})
 
 file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-configure_file(tare.pc.in tare.pc @ONLY)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/tare.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+list(JOIN static_needs " -l" static_flags)
+foreach(description tare ${descriptions})
+    configure_file(${description}.pc.in ${description}.pc @ONLY)
+    install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${description}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endforeach()

@@ -20,6 +20,7 @@ add_library(tare_scenarios STATIC
     models/deep_wide.cpp
     models/elementwise.cpp
     models/empty.cpp
+    models/known_mixes.cpp
     models/lstm.cpp
     workload.cpp)
 set_target_properties(tare_scenarios PROPERTIES UNITY_BUILD OFF)  # How it is inlined is measured.

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -10,9 +11,19 @@
 
 namespace tare::scenarios {
 
+/// A range around some work, and then around the pieces inside it.
+struct Piece {
+    Name name;
+    /// Takes the result of the piece before.
+    std::uint64_t (*work)(std::uint64_t value, std::size_t size);
+    std::size_t size;
+    std::vector<Piece> inside{};
+};
+
 /// One model with its inputs. Every iteration does the same work and gets the same result.
 struct Workload {
-    /// With neither this nor a `net`, an iteration is `bare_range_count` ranges around nothing.
+    /// With none of this, a `net` and `pieces`, an iteration is `bare_range_count` ranges around
+    /// nothing.
     std::optional<jit::Function> function{};
     static constexpr std::size_t bare_range_count = 100;
     Name bare_name{"aten::empty"};
@@ -22,6 +33,10 @@ struct Workload {
     std::shared_ptr<nets::Executor> net{};
     /// Where the net leaves its output.
     std::shared_ptr<const jit::Tensor> net_output{};
+
+    std::vector<Piece> pieces{};
+    /// The result of the latest piece.
+    std::uint64_t carried = 1;
 
     /// A user's workload, which has ranges of its own and takes no probe.
     std::function<void()> own_iteration{};
@@ -90,8 +105,28 @@ template <class Probe>
     }
 }
 
+template <class Probe>
+[[gnu::noinline]] std::uint64_t run_pieces(const std::vector<Piece>& pieces, std::uint64_t value) {
+    Probe probe;
+    for (const Piece& piece : pieces) {
+        probe.range(piece.name, [&] {
+            value = piece.work(value, piece.size);
+            if (!piece.inside.empty()) {
+                value = run_pieces<Probe>(piece.inside, value);
+            }
+        });
+    }
+    return value;
+}
+
 template <class Probe, jit::ArgumentCheck fits = jit::fits_by_reference>
 [[gnu::noinline]] void iterate(Workload& workload, std::size_t iterations) {
+    if (!workload.pieces.empty()) {
+        for (; iterations > 0; --iterations) {
+            workload.carried = run_pieces<Probe>(workload.pieces, workload.carried);
+        }
+        return;
+    }
     if (!workload.function) {
         workload.net ? run_net<Probe>(workload, iterations)
                      : bare_ranges<Probe>(workload, iterations);

@@ -11,9 +11,10 @@ if(NOT TARGET GTest::gmock_main OR NOT rapidcheck_FOUND OR NOT TARGET tare::anal
     if(needed STREQUAL REQUIRED)
         set(level FATAL_ERROR)
     endif()
-    message(${level} "No tests without GoogleMock, RapidCheck, nlohmann_json and SQLite; ci/test.sh installs them")
+    message(${level} "No tests without GoogleMock, RapidCheck, nlohmann_json, simdjson and SQLite; ci/test.sh installs them")
     return()
 endif()
+find_package(ZLIB REQUIRED)
 include(GoogleTest)
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
@@ -21,7 +22,11 @@ add_compile_definitions(TARE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 
 # The tests' own code compiles faster so. What they test is optimised as it ships, and so
 # are the tests of the inlined hot path.
-add_compile_options(-O1)
+if(TARE_SANITIZE)
+  add_compile_options(-O0)
+else()
+  add_compile_options(-O1)
+endif()
 set_source_files_properties(profiler/conformance_test.cpp profiler/threads_test.cpp profiler/inline_ranges.cpp
     PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 
@@ -35,33 +40,48 @@ endfunction()
 
 add_executable(test_host profiler/host.cpp)
 target_link_libraries(test_host PRIVATE tare::tare Threads::Threads)
+add_executable(streaming_host profiler/streaming_host.cpp)
+target_link_libraries(streaming_host PRIVATE tare::tare Threads::Threads)
 add_library(test_plugin MODULE profiler/plugin.cpp)
 set_target_properties(test_plugin PROPERTIES CXX_VISIBILITY_PRESET hidden)
 target_link_libraries(test_plugin PRIVATE tare::tare)
 
 tare_tests(profiler_tests 100
     profiler/api_test.cpp
+    profiler/c_api_test.cpp
     profiler/capture_test.cpp
     profiler/chrome_test.cpp
     profiler/conformance_test.cpp
+    profiler/counters_test.cpp
     profiler/decode_test.cpp
     profiler/inline_ranges.cpp
     profiler/inputs_test.cpp
     profiler/kernels_test.cpp
     profiler/load_test.cpp
     profiler/memory_test.cpp
+    profiler/native_test.cpp
     profiler/net_text_test.cpp
     profiler/net_tracer_test.cpp
+    profiler/other_tools_test.cpp
     profiler/process_test.cpp
+    profiler/sampling_test.cpp
     profiler/schedule_test.cpp
+    profiler/sources_test.cpp
     profiler/summary_test.cpp
+    profiler/suspension_test.cpp
     profiler/threads_test.cpp
-    scenarios/nets_test.cpp)
-target_link_libraries(profiler_tests PRIVATE tare_nets tare_strategies tare::analysis rapidcheck ${sqlite} ${CMAKE_DL_LIBS})
+    scenarios/nets_test.cpp
+    profiler/writer_thread_test.cpp)
+target_link_libraries(profiler_tests PRIVATE tare_nets tare_strategies tare::analysis rapidcheck ${sqlite} ZLIB::ZLIB ${CMAKE_DL_LIBS})
 target_compile_definitions(profiler_tests PRIVATE
+    TARE_STREAMING_HOST="$<TARGET_FILE:streaming_host>"
     TARE_TEST_HOST="$<TARGET_FILE:test_host>"
     TARE_TEST_PLUGIN="$<TARGET_FILE:test_plugin>")
-add_dependencies(profiler_tests test_host test_plugin)
+add_dependencies(profiler_tests streaming_host test_host test_plugin)
+
+# ci/perfetto.sh builds and runs it.
+add_executable(perfetto_check EXCLUDE_FROM_ALL viewer/perfetto_test.cpp harness/browser.cpp)
+target_link_libraries(perfetto_check PRIVATE GTest::gmock_main nlohmann_json::nlohmann_json tare::analysis ${sqlite} Threads::Threads)
 
 add_executable(disabled profiler/disabled.cpp)
 target_include_directories(disabled PRIVATE ${PROJECT_SOURCE_DIR}/profiler/include)
@@ -72,6 +92,18 @@ add_executable(profiled_allocator profiler/profiled_allocator.cpp)
 target_link_libraries(profiled_allocator PRIVATE tare::tare Threads::Threads)
 add_test(NAME Api.TheHostsAllocatorMayHoldRanges COMMAND profiled_allocator)
 set_tests_properties(Api.TheHostsAllocatorMayHoldRanges PROPERTIES TIMEOUT 60)
+
+# The sanitizers replace malloc themselves.
+if(NOT TARE_SANITIZE)
+    add_executable(profiled_free profiler/profiled_free.cpp)
+    target_link_libraries(profiled_free PRIVATE tare::tare Threads::Threads)
+    add_test(NAME Api.RecordingNeverCallsTheHostsAllocator COMMAND profiled_free)
+    set_tests_properties(Api.RecordingNeverCallsTheHostsAllocator PROPERTIES TIMEOUT 60)
+    add_test(NAME Package.TheLibrariesThatAHostLoadsStaySmall
+        COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check_libraries.sh $<TARGET_FILE:tare>
+                $<$<TARGET_EXISTS:tare_nvtx_collector>:${PROJECT_BINARY_DIR}/profiler/libtare_nvtx_collector.so>
+        COMMAND_EXPAND_LISTS)
+endif()
 
 target_sources(profiler_tests PRIVATE
     cuda/without_toolkit_test.cpp ../profiler/cuda/absent.cpp ../profiler/nvtx/absent.cpp)
@@ -84,9 +116,9 @@ if(TARE_HAS_CUDA)
     tare_tests(cuda_tests 0 cuda/cuda_mode_test.cpp cuda/cudart_double.cpp cuda/nvtx_test.cpp)
     target_link_libraries(cuda_tests PRIVATE gpu_cases tare_cuda_code tare_nvtx_code tare::analysis)
     target_compile_definitions(cuda_tests PRIVATE
-        TARE_COLLECTOR="$<TARGET_FILE:tare_nvtx_collector>"
+        TARE_COLLECTOR="$<TARGET_FILE:tare_nvtx_loader>"
         TARE_NVTX_PROGRAM="$<TARGET_FILE:nvtx_program>")
-    add_dependencies(cuda_tests nvtx_program tare_nvtx_collector)
+    add_dependencies(cuda_tests nvtx_program tare_nvtx_loader)
 endif()
 
 if(NOT TARE_BENCHMARKS)
@@ -123,6 +155,8 @@ add_executable(rank_program harness/rank_program.cpp)
 target_link_libraries(rank_program PRIVATE tare::tare)
 
 tare_tests(harness_tests 100
+    harness/accuracy_test.cpp
+    harness/browser.cpp
     harness/budgets_test.cpp
     harness/commands_test.cpp
     harness/compare_command_test.cpp
@@ -131,23 +165,28 @@ tare_tests(harness_tests 100
     harness/history_command_test.cpp
     harness/history_test.cpp
     harness/judgement_test.cpp
+    harness/leaderboard_test.cpp
     harness/live_test.cpp
     harness/measure_test.cpp
     harness/pooling_test.cpp
+    harness/questions_test.cpp
     harness/ranks_test.cpp
     harness/report_test.cpp
     harness/results_test.cpp
     harness/rounds_test.cpp
     harness/run_report_test.cpp
     harness/runner_test.cpp
+    harness/shifts_test.cpp
+    harness/site_test.cpp
     harness/stats_test.cpp
     harness/tables_command_test.cpp)
-target_link_libraries(harness_tests PRIVATE tare_suite tare_report tare_system)
+target_link_libraries(harness_tests PRIVATE tare_suite tare_report tare_standings tare_system)
 target_compile_definitions(harness_tests PRIVATE
     TARE_AWKWARD="$<TARGET_FILE:awkward_benchmark>"
     TARE_BENCH="$<TARGET_FILE:bench_profiler>"
     TARE_BROKEN_SUITE="$<TARGET_FILE:broken_suite>"
     TARE_GUARDED="$<TARGET_FILE:guarded_program>"
+    TARE_LEADERBOARD="$<TARGET_FILE:leaderboard>"
     TARE_OWN_BENCH="$<TARGET_FILE:own_bench>"
     TARE_PARSER="$<TARGET_FILE:parser_benchmark>"
     TARE_RANK_PROGRAM="$<TARGET_FILE:rank_program>"
@@ -155,12 +194,24 @@ target_compile_definitions(harness_tests PRIVATE
     TARE_SCRIPTS="${PROJECT_SOURCE_DIR}/ci/"
     TARE_SLOWER_PARSER="$<TARGET_FILE:slower_parser_benchmark>"
     TARE_COMMAND="$<TARGET_FILE:tare_cli>")
-add_dependencies(harness_tests bench_profiler broken_suite guarded_program own_bench rank_program ${other_benchmarks} tare_cli)
+add_dependencies(harness_tests bench_profiler broken_suite guarded_program leaderboard own_bench peer_tare rank_program ${other_benchmarks} tare_cli)
+
+enable_language(C)
+find_package(Lua 5.4 EXACT QUIET)
+if(LUA_FOUND)
+    add_executable(profile_lua ../profiler/c/examples/profile_lua.c)
+    set_target_properties(profile_lua PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+    target_include_directories(profile_lua SYSTEM PRIVATE ${LUA_INCLUDE_DIR})
+    target_link_libraries(profile_lua PRIVATE tare::c ${LUA_LIBRARIES})
+    add_dependencies(harness_tests profile_lua)
+endif()
+target_compile_definitions(harness_tests PRIVATE TARE_PROFILE_LUA="$<$<TARGET_EXISTS:profile_lua>:${CMAKE_CURRENT_BINARY_DIR}/profile_lua>")
 
 if(TARE_HAS_CUDA)
     target_sources(harness_tests PRIVATE harness/record_test.cpp)
-    target_compile_definitions(harness_tests PRIVATE TARE_NVTX_PROGRAM="$<TARGET_FILE:nvtx_program>")
-    add_dependencies(harness_tests nvtx_program)
+    target_compile_definitions(harness_tests PRIVATE
+        TARE_NVTX_PROGRAM="$<TARGET_FILE:nvtx_program>" TARE_TEST_HOST="$<TARGET_FILE:test_host>")
+    add_dependencies(harness_tests nvtx_program test_host)
 
     add_executable(gpu_tests)
     target_link_libraries(gpu_tests PRIVATE gpu_cases tare::cuda tare_gpu_work GTest::gmock_main)
@@ -170,4 +221,5 @@ endif()
 add_test(NAME Package.TheManualsExamplesRunAgainstAMovedInstall
     COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/package
             -DNVTX_PROGRAM=$<$<TARGET_EXISTS:nvtx_program>:${CMAKE_CURRENT_BINARY_DIR}/nvtx_program>
-            -DCOMPILER=${CMAKE_CXX_COMPILER} -P ${CMAKE_CURRENT_SOURCE_DIR}/package/use_package.cmake)
+            -DCOMPILER=${CMAKE_CXX_COMPILER} -DC_COMPILER=${CMAKE_C_COMPILER}
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/package/use_package.cmake)

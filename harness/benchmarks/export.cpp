@@ -9,7 +9,7 @@
 #include "harness/benchmarks/families.hpp"
 #include "harness/measure/peak_memory.hpp"
 #include "harness/system/scratch_folder.hpp"
-#include "profiler/trace/decode.hpp"
+#include "profiler/decode/recorded_trace.hpp"
 
 namespace tare::harness {
 namespace {
@@ -27,7 +27,8 @@ void record(std::size_t ranges) {
 }
 
 Counters describe(const Trace& trace, std::size_t ranges) {
-    const auto& data = dynamic_cast<const detail::TraceData&>(detail::source_of(trace));
+    const auto& data =
+        dynamic_cast<const detail::RecordedTrace&>(detail::source_of(trace)).blocks();
     if (detail::count_spans(data).ranges != ranges) {
         throw std::runtime_error{"the trace lacks some of the ranges"};
     }

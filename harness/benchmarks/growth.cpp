@@ -1,10 +1,14 @@
-// One long recording, which grows into fresh memory all the way.
+// One long recording: into fresh memory all the way, into a full flight recorder, to a file, or
+// in sampling mode.
 
 #include "harness/measure/growth.hpp"
 
 #include "harness/benchmarks/families.hpp"
+#include "harness/measure/flight_subject.hpp"
 #include "harness/measure/heap.hpp"
 #include "harness/measure/recorder_subject.hpp"
+#include "harness/measure/sampling_subject.hpp"
+#include "harness/measure/stream_subject.hpp"
 #include "scenarios/models/models.hpp"
 #include "strategy_list.hpp"
 
@@ -43,6 +47,32 @@ Family growth_family() {
                                            scenario.size, timed);
                                    }});
     });
+    family.variants.push_back(
+        {.name = "flight_recorder", .pass = [](const Scenario& scenario, const Timed& timed) {
+             FullFlightRecorder subject{detail::default_memory_limit};
+             return grow(subject, scenario.size, timed);
+         }});
+    for (const bool shares_the_core : {false, true}) {
+        family.variants.push_back({.name = shares_the_core ? "streaming_one_core" : "streaming",
+                                   .pass = [=](const Scenario& scenario, const Timed& timed) {
+                                       StreamSubject subject{shares_the_core};
+                                       Sample sample = grow(subject, scenario.size, timed);
+                                       sample.counters[counter::bytes_per_range] =
+                                           static_cast<double>(subject.inspect().bytes) /
+                                           static_cast<double>(scenario.size);
+                                       return sample;
+                                   }});
+    }
+    using Sampler = SamplingSubject::Sampler;
+    for (const auto& [name, sampler] : {std::pair{"sampling", Sampler::on_another_core},
+                                        {"sampling_one_core", Sampler::on_this_core},
+                                        {"sampling_no_sampler", Sampler::absent}}) {
+        family.variants.push_back(
+            {.name = name, .pass = [where = sampler](const Scenario& scenario, const Timed& timed) {
+                 SamplingSubject subject{where};
+                 return grow(subject, scenario.size, timed);
+             }});
+    }
     return family;
 }
 

@@ -4,7 +4,8 @@
 
 #include "harness/baselines/pytorch_2018.hpp"
 #include "harness/benchmarks/families.hpp"
-#include "harness/measure/recorder_subject.hpp"
+#include "harness/measure/flight_subject.hpp"
+#include "harness/measure/sampling_subject.hpp"
 
 namespace tare::harness {
 namespace {
@@ -34,8 +35,11 @@ Family ladder_family(const std::vector<Scenario>& scenarios) {
          // The steps above always grow into fresh pages, so this is their like for like.
          {"tare_fresh", fresh_subject},
          {"tare", [] { return shipped_subject<PushPopProbe>(); }},
+         {"tare_flight_recorder",
+          [] { return std::make_unique<FullFlightRecorder>(std::size_t{2} << 20); }},
          {"tare_chained", [] { return shipped_subject<scenarios::ChainProbe>(); }},
-         plain_variant("tare_off", &scenarios::iterate<PushPopProbe>)});
+         plain_variant("tare_off", &scenarios::iterate<PushPopProbe>),
+         {"tare_sampling", [] { return std::make_unique<SamplingSubject>(); }}});
     return family;
 }
 

@@ -85,7 +85,7 @@ private:
     static inline NetTracer* tracer = nullptr;
     std::vector<NetOperator> operators_;
     std::unique_ptr<NetTracer> owned_;
-    std::shared_ptr<const detail::TraceData> events_;
+    std::shared_ptr<const detail::RecordedBlocks> events_;
 };
 
 class OriginalTracer final : public TracerSubject {

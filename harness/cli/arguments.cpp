@@ -2,8 +2,10 @@
 
 #include "harness/cli/arguments.hpp"
 
+#include <array>
 #include <charconv>
 #include <cmath>
+#include <map>
 #include <memory>
 #include <stdexcept>
 #include <utility>
@@ -16,7 +18,7 @@ namespace tare::harness {
 namespace {
 
 constexpr const char* trace_help =
-    "Chrome traces, plain or gzipped, or SQLite from Nsight Systems or nvprof";
+    ".tare files, Chrome traces, plain or gzipped, or SQLite from Nsight Systems or nvprof";
 
 /// `words` are in the order of the enumeration.
 template <class Enum>
@@ -54,6 +56,28 @@ void add_share(CLI::App& command, const char* flag, Share& value, const char* he
         ->option_text(usual ? fmt::format("SHARE [{:g}%]", 100 * *usual) : "SHARE");
 }
 
+void add_duration(CLI::App& command, const char* flag, std::int64_t& nanoseconds,
+                  const char* help) {
+    const auto parse = [&nanoseconds, flag](std::string text) {
+        const std::map<std::string, double> units{{"ns", 1},     {"us", 1e3},  {"µs", 1e3},
+                                                  {"μs", 1e3},   {"ms", 1e6},  {"s", 1e9},
+                                                  {"min", 6e10}, {"h", 3.6e12}};
+        const std::string given = text;
+        std::erase(text = CLI::detail::to_lower(text), ' ');
+        double number = -1;
+        const auto unit =
+            units.find(std::from_chars(text.data(), text.data() + text.size(), number).ptr);
+        const double value = unit != units.end() ? number * unit->second : number == 0 ? 0 : -1;
+        if (const bool fits = value >= 0 && value < 9e18; !fits) {
+            throw std::runtime_error{fmt::format(
+                "{} {}: expected a time with its unit, such as 2s, 1.5ms, 10us or 200ns", flag,
+                given)};
+        }
+        nanoseconds = std::llround(value);
+    };
+    command.add_option(flag)->description(help)->each(parse)->option_text("TIME");
+}
+
 CLI::Option* add_text(CLI::App& command, const char* flag, std::string& value, const char* kind,
                       const char* help) {
     return command.add_option(flag, value, help)->type_name(kind);
@@ -62,6 +86,41 @@ CLI::Option* add_text(CLI::App& command, const char* flag, std::string& value, c
 void add_format(CLI::App& command, Format& format) {
     add_choice(command, "--format", format, {"text", "markdown", "csv", "json"},
                "csv and json are unrounded");
+}
+
+/// Returns the two flags.
+std::array<CLI::Option*, 2> add_grouping(CLI::App& command, GroupBy& by, const char* help,
+                                         const char* tree_help) {
+    CLI::Option* const group =
+        add_choice(command, "--group-by", by, {"name", "shape", "thread", "tree", "rank"}, help);
+    return {group, command.add_flag_callback(
+                              "--tree", [&by] { by = GroupBy::tree; }, tree_help)
+                       ->excludes(group)};
+}
+
+void add_intervals(CLI::App& command, bool& intervals) {
+    command.add_flag("--intervals", intervals,
+                     "Show times from fully corrected for the profiler's cost to uncorrected");
+}
+
+void add_limit(CLI::App& command, auto& limit, const char* help) {
+    command.add_option("--limit", limit, help)->check(CLI::NonNegativeNumber.description(""));
+}
+
+void add_summary_options(CLI::App& command, SummaryArguments& arguments, const char* group_help,
+                         const char* sort_help) {
+    SummaryOptions& options = arguments.options;
+    for (CLI::Option* const flag :
+         add_grouping(command, options.group_by, group_help, "Show the call tree")) {
+        flag->each([&arguments](const std::string& /*word*/) { arguments.has_grouping = true; });
+    }
+    add_choice(command, "--sort", options.sort_by,
+               {"name", "calls", "total", "self", "mean", "p50", "p99", "max", "device"},
+               sort_help);
+    add_intervals(command, options.intervals);
+    add_limit(command, arguments.limit,
+              "Rows to show; 0 is all. 50 by default, and all in csv and json");
+    add_format(command, arguments.format);
 }
 
 class CommandLine {
@@ -79,6 +138,8 @@ public:
         add_compare();
         add_history();
         add_summary();
+        add_diff();
+        add_slowest();
         add_merge();
         add_record();
     }
@@ -158,6 +219,7 @@ private:
             .add_option("--budget", arguments.live.budget_seconds,
                         "Time to run for; by default 2 s a benchmark, and at least 10 s")
             ->needs(run)
+            ->check(CLI::Number)
             ->check(CLI::Range(0.001, 86400.0))
             ->option_text("SECONDS");
         command
@@ -230,10 +292,12 @@ private:
         add_text(adding, "--date", run.date, "ISO",
                  "Its place in the history. By default, when it ran");
 
-        auto [checking, check] =
-            add_one("check", "Find steps and drift, and exit 1 if a regression is open",
-                    history_check_command, "--format json");
+        auto [checking, check] = add_one(
+            "check", "Find what changed, and exit 1 for an open regression or a broken budget",
+            history_check_command, "--format json");
         add_format(checking, check.format);
+        const char* const budgets_help = "Limits that the newest run must keep";
+        add_text(checking, "--budgets", check.budgets_path, "FILE", budgets_help);
 
         auto [accepting, accept] =
             add_one("accept", "Let a regression stand", history_accept_command,
@@ -249,60 +313,73 @@ private:
         add_text(reporting, "--out", report.out_folder, "DIR", "The site's folder")->required();
         add_text(reporting, "--repository", report.repository, "URL",
                  "Link changes to their commits there");
+        add_text(reporting, "--budgets", report.budgets_path, "FILE", budgets_help);
     }
 
     void add_summary() {
         auto [command, arguments] =
             add(app_, "summary", "Show where a trace's time went", summary_command);
-        SummaryOptions& options = arguments.options;
         command.add_option("TRACE", arguments.paths, trace_help)->required()->take_all();
-        CLI::Option* const group = add_choice(command, "--group-by", options.group_by,
-                                              {"name", "shape", "thread", "tree", "rank"},
-                                              "rank, if there are several traces");
-        bool& has_grouping = arguments.has_grouping;
-        group->each([&has_grouping](const std::string& /*word*/) { has_grouping = true; });
-        command
-            .add_flag_callback(
-                "--tree",
-                [&options, &has_grouping] {
-                    options.group_by = GroupBy::tree;
-                    has_grouping = true;
-                },
-                "Show the call tree")
-            ->excludes(group);
-        add_choice(command, "--sort", options.sort_by,
-                   {"name", "calls", "total", "self", "mean", "p50", "p99", "max", "device"});
-        command.add_flag(
-            "--intervals", options.intervals,
-            "Show each time from fully corrected for the profiler's cost to uncorrected");
-        command
-            .add_option("--limit", arguments.limit,
-                        "Rows to show; 0 is all. 50 by default, and all in csv and json")
-            ->check(CLI::NonNegativeNumber.description(""));
-        add_format(command, arguments.format);
+        add_summary_options(command, arguments, "rank, if there are several traces", "");
         command.footer(
             "Examples:\n  tare summary trace.json --group-by shape --sort total\n  tare summary "
             "rank*.json");
     }
 
-    void add_merge() {
+    void add_diff() {
         auto [command, arguments] =
-            add(app_, "merge", "Join traces into one timeline, or convert one", merge_command);
+            add(app_, "diff", "Show which names' calls and times changed between two traces",
+                diff_command);
+        command.add_option("TRACE", arguments.paths, "BEFORE and AFTER, each as for tare summary")
+            ->required()
+            ->take_all();
+        add_summary_options(command, arguments, "", "The figure whose largest change comes first");
+        command.footer("Example: tare diff before.tare after.tare --tree");
+    }
+
+    void add_slowest() {
+        auto [command, arguments] =
+            add(app_, "slowest", "List the slowest calls of one name, and what took their time",
+                slowest_command);
+        command
+            .add_option("OPERAND", arguments.operands,
+                        "TRACE, or several as for tare summary, and then NAME")
+            ->required()
+            ->take_all();
+        add_grouping(command, arguments.options.group_by,
+                     "Keep only the slowest call of each group", "Group by the calls around it");
+        add_choice(command, "--sort", arguments.options.sort_by, {"total", "self", "device"});
+        add_intervals(command, arguments.intervals);
+        add_limit(command, arguments.options.limit, "Calls to show; 0 is all. 10 by default");
+        add_format(command, arguments.format);
+        command.footer("Example: tare slowest run.tare parse --limit 3");
+    }
+
+    void add_merge() {
+        auto [command, arguments] = add(
+            app_, "merge", "Join traces into one timeline, or convert or cut one", merge_command);
         command.add_option("TRACE", arguments.paths, trace_help)->required()->take_all();
         add_text(command, "-o,--output", arguments.out_path, "OUT",
-                 "A .json, .json.gz or .folded file")
+                 "A .tare, .json, .json.gz or .folded file")
             ->required();
-        command.footer("Example: tare merge rank*.json -o job.json");
+        add_duration(command, "--from", arguments.cut.from_ns,
+                     "Leave out what is over by this time after the start");
+        add_duration(command, "--to", arguments.cut.to_ns, "Leave out what begins later");
+        add_duration(command, "--min-duration", arguments.cut.least_ns, "Leave out shorter ranges");
+        command.footer(
+            "Examples:\n  tare merge rank*.json -o job.json\n  tare merge run.tare -o part.json "
+            "--from 2s --to 3s --min-duration 1us");
     }
 
     void add_record() {
         auto [command, arguments] =
-            add(app_, "record", "Run a program that has NVTX ranges, and save them as a trace",
+            add(app_, "record",
+                "Run a program that has NVTX's ranges or tare's, and save them as a trace",
                 record_command);
         recorded_ = &arguments.after_dashes;
         command
             .add_option("-o,--output", arguments.out_path,
-                        "A .json, .json.gz or .folded file; %r is the rank")
+                        "A .tare, .json, .json.gz or .folded file; %r is the rank")
             ->option_text("TRACE [trace.json]");
         command
             .add_option("COMMAND", arguments.command, "The program, and after -- its arguments too")

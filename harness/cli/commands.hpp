@@ -10,8 +10,11 @@
 #include "harness/exit_status.hpp"
 #include "harness/live/live_run.hpp"
 #include "harness/report/format.hpp"
+#include "profiler/analysis/cut.hpp"
+#include "profiler/analysis/slowest.hpp"
 
 /// The commands, apart from their parsing. Each throws std::exception for bad input.
+
 namespace tare::harness {
 
 /// What a command has to say. main() prints it, so nothing is printed for bad input.
@@ -39,10 +42,22 @@ struct SummaryArguments {
     Format format = Format::text;
 };
 Outcome summary_command(const SummaryArguments& arguments);
+/// Of two paths.
+Outcome diff_command(const SummaryArguments& arguments);
+
+struct SlowestArguments {
+    /// The traces, and then the name.
+    std::vector<std::string> operands;
+    detail::SlowestOptions options;
+    bool intervals = false;
+    Format format = Format::text;
+};
+Outcome slowest_command(const SlowestArguments& arguments);
 
 struct MergeArguments {
     std::vector<std::string> paths;
     std::string out_path;
+    detail::Cut cut;
 };
 Outcome merge_command(const MergeArguments& arguments);
 
@@ -77,6 +92,7 @@ struct HistoryArguments {
     std::string reason;
     std::string out_folder;
     std::string repository;
+    std::string budgets_path;
     double threshold = 0.03;
     Format format = Format::text;
 };

@@ -1,16 +1,34 @@
 #include <algorithm>
+#include <span>
 #include <stdexcept>
 
 #include <fmt/format.h>
 
 #include "harness/cli/commands.hpp"
-#include "harness/report/dashboard.hpp"
+#include "harness/report/budget_report.hpp"
 #include "harness/report/history_report.hpp"
+#include "harness/report/history_sentences.hpp"
+#include "harness/report/site/site.hpp"
 #include "harness/runs/results.hpp"
 #include "harness/runs/text_file.hpp"
 #include "harness/system/files.hpp"
 
 namespace tare::harness {
+namespace {
+
+std::vector<Budget> budgets_of(const HistoryArguments& arguments) {
+    return arguments.budgets_path.empty() ? std::vector<Budget>{}
+                                          : read_budgets(arguments.budgets_path);
+}
+
+bool is_commit_of(const Night& night, const std::string& typed) {
+    constexpr std::size_t least_digits = 4;
+    return short_commit(night) == typed ||
+           (typed.size() >= least_digits && night.commit.starts_with(typed)) ||
+           (night.commit.size() >= 3 * least_digits && typed.starts_with(night.commit));
+}
+
+}  // namespace
 
 Outcome history_add_command(const HistoryArguments& arguments) {
     const std::vector<Results> processes = read_processes(arguments.run);
@@ -35,21 +53,28 @@ Outcome history_add_command(const HistoryArguments& arguments) {
 }
 
 Outcome history_check_command(const HistoryArguments& arguments) {
-    History history = load_history(Store{arguments.folder});
-    const std::vector<Finding> findings =
-        find_changes(history, arguments.threshold, &history.warnings);
-    Outcome outcome{"", std::ranges::count(findings, Standing::open, &Finding::standing) > 0
-                            ? exit_failed
-                            : exit_ok};
+    const std::vector<Budget> budgets = budgets_of(arguments);
+    const History history = load_history(Store{arguments.folder});
+    const Review review{history, arguments.threshold, budgets};
+    Outcome outcome{
+        "", review.count(Standing::open) + review.broken_budgets() > 0 ? exit_failed : exit_ok};
     if (is_for_people(arguments.format)) {
-        outcome.output = render(make_report(history, findings), arguments.format);
-    } else if (arguments.format == Format::json) {
-        outcome.output =
-            render_json(make_records(history, findings), history.warnings,
-                        {{"nights", static_cast<std::int64_t>(history.nights.size())}}, "changes");
+        outcome.output = render(make_report(review), arguments.format);
+        return outcome;
+    }
+    std::vector<std::string> warnings = broken_budgets(review.budgets);
+    std::ranges::copy(skipped_budgets(review.budgets), std::back_inserter(warnings));
+    std::ranges::copy(warnings_of(review), std::back_inserter(warnings));
+    if (arguments.format == Format::json) {
+        outcome.output = render_json(
+            make_records(review), warnings,
+            {{"nights", static_cast<std::int64_t>(history.nights.size())},
+             {"open_regressions", static_cast<std::int64_t>(review.count(Standing::open))},
+             {"broken_budgets", static_cast<std::int64_t>(review.broken_budgets())}},
+            "changes");
     } else {
-        outcome.output = render_csv(make_records(history, findings));
-        outcome.warnings = history.warnings;
+        outcome.output = render_csv(make_records(review));
+        outcome.warnings = warnings;
     }
     return outcome;
 }
@@ -61,21 +86,22 @@ Outcome history_accept_command(const HistoryArguments& arguments) {
     const Store store{arguments.folder};
     const History history = load_history(store);
     Outcome outcome{"", exit_ok, history.warnings};
-    for (const Finding& finding : find_changes(history, arguments.threshold)) {
-        const Night& night = history.nights[finding.first];
-        const std::string& name = finding.series->name;
-        const bool is_named =
-            arguments.name.empty() || arguments.name == name || arguments.name == short_name(name);
-        constexpr std::size_t least_digits = 4;
-        const bool is_at =
-            short_commit(night) == arguments.commit ||
-            (arguments.commit.size() >= least_digits &&
-             night.commit.starts_with(arguments.commit)) ||
-            (night.commit.size() >= 3 * least_digits && arguments.commit.starts_with(night.commit));
-        if (finding.standing == Standing::open && is_named && is_at) {
-            store.add(Acceptance{name, night.commit, night.date, finding.change, arguments.reason});
-            outcome.output += fmt::format("Accepted {} in {}.\n", format_change(finding.change),
-                                          printable(title_of(*finding.series)));
+    const Review review{history, arguments.threshold};
+    for (const Cause& cause : std::span{review.causes}.first(review.count(Standing::open))) {
+        for (const Finding& finding : cause.findings) {
+            const Night& night = history.nights[finding.nights.first];
+            const std::string& name = finding.series->name;
+            const bool is_named = arguments.name.empty() || arguments.name == name ||
+                                  arguments.name == short_name(name);
+            if (is_named && (is_commit_of(night, arguments.commit) ||
+                             is_commit_of(history.nights[cause.nights.first], arguments.commit))) {
+                store.add(Acceptance{name, night.commit, night.date,
+                                     finding.change() * finding.weight, arguments.reason});
+                outcome.output +=
+                    fmt::format("Accepted {} in {}, on {}.\n", format_change(finding.change()),
+                                printable(title_of(*finding.series)),
+                                printable(history.machines[finding.machine]));
+            }
         }
     }
     if (outcome.output.empty()) {
@@ -96,15 +122,15 @@ Outcome history_report_command(const HistoryArguments& arguments) {
     }
     repository.erase(repository.find_last_not_of('/') + 1);
     repository.resize(repository.size() - (repository.ends_with(".git") ? 4 : 0));
-    History history = load_history(Store{arguments.folder});
-    const std::vector<Finding> findings =
-        find_changes(history, arguments.threshold, &history.warnings);
+    const std::vector<Budget> budgets = budgets_of(arguments);
+    const History history = load_history(Store{arguments.folder});
+    const Review review{history, arguments.threshold, budgets};
     const std::filesystem::path out = arguments.out_folder;
-    make_dashboard(
-        history, findings, repository,
-        [&](const std::string& path, const std::string& text) { write_file(out / path, text); });
+    write_site(review, repository, [&](const std::string& path, const std::string& text) {
+        write_file(out / path, text);
+    });
     return {fmt::format("Wrote {}\n", printable((out / "index.html").string())), exit_ok,
-            history.warnings};
+            warnings_of(review)};
 }
 
 }  // namespace tare::harness

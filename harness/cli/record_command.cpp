@@ -1,10 +1,15 @@
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
+#include <cerrno>
 #include <cstdlib>
 #include <ctime>
 #include <filesystem>
+#include <fstream>
+#include <set>
 #include <stdexcept>
 
 #include <fmt/format.h>
@@ -13,34 +18,45 @@
 #include <tare/rank.hpp>
 
 #include "harness/cli/commands.hpp"
+#include "harness/cli/reading_progress.hpp"
 #include "harness/system/process.hpp"
+#include "profiler/analysis/merge.hpp"
+#include "profiler/base/atomic_file.hpp"
+#include "profiler/control/parts.hpp"
 #include "profiler/control/settings.hpp"
-#include "profiler/formats/atomic_file.hpp"
-#include "profiler/formats/trace_format.hpp"
-#include "profiler/nvtx/parts.hpp"
-#include "profiler/trace/merge.hpp"
+#include "profiler/control/trace_format.hpp"
 
 namespace tare::harness {
 namespace {
 
 namespace fs = std::filesystem;
 
-fs::path collector_path() {
-    const fs::path path = fs::absolute(detail::library_folder()) / detail::collector_file_name;
-    if (!exists(path)) {
-        throw std::runtime_error{
-            "this build has no NVTX collector. Install the CUDA Toolkit, which has NVTX's headers, "
-            "and build tare with -DTARE_CUDA=ON."};
-    }
-    return path;
-}
-
 struct Part {
     fs::path path;
     pid_t process;
 };
 
-/// Those that were saved. It explains the others.
+/// Explains why the collector could not be loaded, and removes the file that said so.
+void take_load_failures(fs::path prefix, std::vector<std::string>& warnings) {
+    const fs::path path = prefix += detail::load_failures_name;
+    std::set<std::string> causes;
+    std::ifstream file{path};
+    for (std::string line; std::getline(file, line);) {
+        causes.insert(line);
+    }
+    fs::remove(path);
+    for (const std::string& cause : causes) {
+        const char* advice = "";
+        if (cause.find("static TLS") != std::string::npos) {
+            advice = " Give it more with GLIBC_TUNABLES=glibc.rtld.optional_static_tls=16384.";
+        } else if (cause.find("libstdc++") != std::string::npos) {
+            advice = " The program has an older libstdc++ than tare. Name tare's in LD_PRELOAD.";
+        }
+        warnings.push_back(fmt::format("{}.{}", cause, advice));
+    }
+}
+
+/// Those of processes that have ended. It explains the others.
 std::vector<Part> find_parts(const fs::path& prefix, std::vector<std::string>& warnings) {
     std::vector<Part> parts;
     const std::string start = prefix.filename();
@@ -52,29 +68,26 @@ std::vector<Part> find_parts(const fs::path& prefix, std::vector<std::string>& w
     }
     std::ranges::sort(parts, {}, &Part::process);
     std::erase_if(parts, [&](const Part& part) {
-        if (file_size(part.path) > 0) {
-            return false;
-        }
-        if (part.process > 0 && kill(part.process, 0) == 0) {
-            warnings.push_back(fmt::format("process {} is still running, and will save to {}.",
-                                           part.process, part.path.string()));
-        } else {
+        // A recording holds the lock on its file.
+        const int file = open(part.path.c_str(), O_RDONLY | O_CLOEXEC);
+        const bool is_running = flock(file, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+        close(file);
+        if (is_running) {
             warnings.push_back(
-                fmt::format("process {} made NVTX calls but saved none: it was killed, or left by "
-                            "_exit or exec.",
-                            part.process));
-            fs::remove(part.path);
+                fmt::format("process {} is still running, and goes on recording to {}.",
+                            part.process, part.path.string()));
         }
-        return true;
+        return is_running;
     });
     return parts;
 }
 
 void join_parts(const std::vector<Part>& parts, const fs::path& out) {
-    if (parts.size() == 1 && out.extension() == ".json" &&
-        (!exists(symlink_status(out)) || is_regular_file(symlink_status(out)))) {
-        rename(parts.front().path, out);
-        return;
+    const ReadingProgress progress;
+    // Each stays open until the end.
+    if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
     }
     std::vector<detail::NamedTrace> traces;
     traces.reserve(parts.size());
@@ -102,17 +115,29 @@ Outcome record_command(const RecordArguments& arguments) {
     // The time keeps apart what an earlier run with this process id left behind.
     const fs::path prefix =
         fmt::format("{}.{}-{}.", fs::absolute(out).string(), std::time(nullptr), getpid());
-    setenv("NVTX_INJECTION64_PATH", collector_path().c_str(), 1);
+    const fs::path loader = fs::absolute(detail::library_folder()) / detail::loader_file_name;
+    if (exists(loader)) {
+        setenv("NVTX_INJECTION64_PATH", loader.c_str(), 1);
+    }
     setenv(detail::parts_prefix_variable, prefix.c_str(), 1);
 
     Outcome outcome{"", run_in_foreground(command)};
     try {
+        take_load_failures(prefix, outcome.warnings);
         const std::vector<Part> parts = find_parts(prefix, outcome.warnings);
-        if (parts.empty()) {
-            outcome.warnings.push_back(fmt::format(
-                "{}{} was not written.",
-                outcome.warnings.empty() ? command.front() + " made no NVTX call, so " : "",
-                out.string()));
+        if (parts.empty() && !exists(loader)) {
+            outcome.warnings.push_back(
+                fmt::format("{} was not written, and this build has no NVTX collector. Install the "
+                            "CUDA Toolkit, which has NVTX's headers, "
+                            "and build tare with -DTARE_CUDA=ON.",
+                            out.string()));
+        } else if (parts.empty()) {
+            outcome.warnings.push_back(
+                fmt::format("{}{} was not written.",
+                            outcome.warnings.empty()
+                                ? command.front() + " made no NVTX call and recorded no range, so "
+                                : "",
+                            out.string()));
         } else {
             join_parts(parts, out);
         }

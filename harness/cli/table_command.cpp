@@ -16,8 +16,10 @@ namespace {
 void write_charts(const Run& run, const FamilyTables& family, const std::filesystem::path& folder) {
     for (const Group& group : family.groups) {
         const std::string name = file_name_for(group.family + '-' + group.scenario, 200);
-        for (const auto& [ending, chart] : {std::pair{"-overhead.svg", overhead_chart(run, group)},
-                                            {"-latency.svg", latency_chart(group)}}) {
+        for (const auto& [ending, chart] :
+             {std::pair{"-overhead.svg", overhead_chart(run, group)},
+              {"-latency.svg", latency_chart(group)},
+              {"-error.svg", family.unit == units::profiled_range ? accuracy_chart(group) : ""}}) {
             if (!chart.empty()) {
                 write_file(folder / (name + ending), chart);
             }

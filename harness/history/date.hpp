@@ -3,12 +3,17 @@
 #include <chrono>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace tare::harness {
 
 using Date = std::chrono::sys_seconds;
 
-/// ISO 8601: a day, and perhaps a time and a zone. With no zone it is UTC.
+/// Every date that `text` can mean: a day, and perhaps a time and a zone. With no zone it is UTC.
+/// There are two if the year comes last, and either of the other numbers could be the month.
+std::vector<Date> readings_of(const std::string& text);
+
+/// Absent unless there is exactly one reading.
 std::optional<Date> parse_date(const std::string& text);
 
 /// 2026-01-31T04:05:06Z

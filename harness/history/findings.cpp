@@ -1,43 +1,25 @@
 #include "harness/history/findings.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <map>
 #include <span>
 #include <utility>
 
 #include <fmt/format.h>
 
-#include "harness/stats/shifts.hpp"
+#include "harness/history/line_changes.hpp"
+#include "harness/judge/overhead_change.hpp"
 #include "harness/stats/verdict.hpp"
 
 namespace tare::harness {
 namespace {
-
-/// Later runs can move a change by a night or two, and drift by more. An acceptance holds through
-/// that, but not if the change has grown.
-const Acceptance* acceptance_of(const History& history, const Finding& finding, const Shift& shift,
-                                double slack) {
-    const std::vector<NightValue>& samples = finding.line->samples;
-    const auto date_of = [&](std::size_t index) {
-        return history.nights[samples[std::min(index, samples.size() - 1)].night].date;
-    };
-    const std::size_t nights = 2 + (shift.last - shift.first) / 2;
-    const auto found = std::ranges::find_if(history.acceptances, [&](const Acceptance& acceptance) {
-        return acceptance.name == finding.series->name &&
-               acceptance.date >= date_of(shift.first - std::min(shift.first, nights)) &&
-               acceptance.date <= date_of(shift.last + 2) &&
-               shift.after - shift.before <= std::log1p(acceptance.change) + slack;
-    });
-    return found != history.acceptances.end() ? &*found : nullptr;
-}
 
 /// Shifts that are each under `least` may add up to drift.
 std::vector<Shift> join_small(const std::vector<Shift>& shifts, double least) {
     std::vector<Shift> joined;
     double last_rise = 0;  // If it was small.
     for (const Shift& shift : shifts) {
-        const double rise =
-            std::abs(shift.after - shift.before) <= least ? shift.after - shift.before : 0;
+        const double rise = std::abs(shift.rise()) <= least ? shift.rise() : 0;
         if (rise * std::exchange(last_rise, rise) > 0) {
             joined.back().last = shift.last;
             joined.back().after = shift.after;
@@ -48,65 +30,175 @@ std::vector<Shift> join_small(const std::vector<Shift>& shifts, double least) {
     return joined;
 }
 
-/// Returns whether the newest night lies far above the line's level.
-bool add_findings(const History& history, const Series& series, const Line& line, double threshold,
-                  std::vector<Finding>& findings) {
-    const double knee = series.metric.knee;
-    std::vector<double> values(line.samples.size());
-    std::ranges::transform(line.samples, values.begin(), [&](const NightValue& sample) {
-        return log_with_knee(sample.value.value, knee);
-    });
-    const double least = std::log1p(
-        series.metric.kind == Metric::Kind::tail ? std::max(threshold, 0.25) : threshold);
-    const Shifts found = find_shifts(values, history.series.size(), std::max(least / 6, 1e-4));
-    const std::vector<Shift> shifts = join_small(found.shifts, least);
-    const double slack = std::max(least, 1.5 * found.noise);
-    for (auto shift = shifts.begin(); shift != shifts.end(); ++shift) {
-        if (std::abs(shift->after - shift->before) <= least) {
-            continue;
+/// Turns one line's changes into findings.
+class LineJudge {
+public:
+    LineJudge(const History& history, const Cohort& cohort, const LineChanges& changes,
+              double threshold)
+        : history_{history},
+          cohort_{cohort},
+          changes_{changes},
+          series_{*changes.member.series},
+          samples_{changes.member.line->samples},
+          threshold_{threshold},
+          slack_{std::max(changes.least, 1.5 * changes.noise)} {}
+
+    void add_findings(std::vector<Finding>& findings) const {
+        if (const std::optional<Flips>& flips = changes_.flips) {
+            Finding& finding =
+                findings.emplace_back(finding_of({flips->first, flips->last, 0, flips->gap}));
+            finding.before = finding.after = no_figure;
+            finding.rise_left = 0;
+            finding.standing = Standing::unstable;
+            finding.evidence =
+                fmt::format("It went {} times between two levels that are {:.0f}% apart.",
+                            flips->count, 100 * finding.change());
         }
-        const auto night = [&](std::size_t index) { return line.samples[index].night; };
-        Finding finding{&series,
-                        &line,
-                        night(shift->first - 1),
-                        night(shift->first),
-                        night(shift->last),
-                        exp_with_knee(shift->before, knee),
-                        exp_with_knee(shift->after, knee),
-                        std::expm1(shift->after - shift->before)};
-        finding.remaining =
-            std::min(finding.change, std::expm1(shifts.back().after - shift->before));
-        const auto undoes = [&](const Shift& later) {
-            return later.after < later.before && later.after <= shift->before + slack;
+        const std::vector<Shift> shifts = join_small(changes_.shifts, changes_.least);
+        for (std::span<const Shift> rest = shifts; !rest.empty(); rest = rest.subspan(1)) {
+            if (std::abs(rest.front().rise()) > changes_.least) {
+                findings.push_back(judged(rest.front(), rest.subspan(1)));
+            }
+        }
+    }
+
+private:
+    [[nodiscard]] Finding finding_of(const Shift& shift) const {
+        constexpr std::size_t nights_of_level = 5;
+        const auto night = [&](std::size_t index) { return samples_[index].night; };
+        Finding finding{&series_, changes_.member.line, changes_.member.line->machine,
+                        Span{night(shift.first - 1), night(shift.first), night(shift.last)},
+                        shift.rise()};
+        finding.possible = {night(shift.earliest - 1) + 1, night(shift.latest)};
+
+        const std::span<const NightValue> earlier =
+            samples_.first(shift.first).last(std::min(shift.first, nights_of_level));
+        std::vector<NightValue> sorted{earlier.begin(), earlier.end()};
+        std::ranges::sort(sorted, {}, &NightValue::plain);
+        const NightValue& typical = sorted[sorted.size() / 2];
+        const double knee = series_.metric.knee * (series_.is_over_floor ? typical.floor_ns : 1);
+        finding.before = typical.plain;
+        finding.after = exp_with_knee(log_with_knee(typical.plain, knee) + shift.rise(), knee);
+        if (series_.is_over_floor) {
+            const OverheadScale scale = scale_of(row_of(typical), typical.plain);
+            finding.weight = scale.overhead_ns / scale.workload_ns;
+        } else if (series_.metric.is_overhead()) {
+            finding.before = finding.after = no_figure;  // The change is not the overhead's.
+        }
+        return finding;
+    }
+
+    [[nodiscard]] Finding judged(const Shift& shift, std::span<const Shift> later) const {
+        Finding finding = finding_of(shift);
+        finding.rise_left =
+            std::min(shift.rise(), (later.empty() ? shift : later.back()).after - shift.before);
+        finding.evidence = evidence_for(shift, finding);
+        const auto undoes = [&](const Shift& each) {
+            return each.rise() < 0 && each.after <= shift.before + slack_;
         };
-        if (finding.change < 0) {
+        if (shift.rise() < 0) {
             finding.standing = Standing::improvement;
-        } else if (std::any_of(shift + 1, shifts.end(), undoes)) {
+        } else if (std::ranges::any_of(later, undoes)) {
             finding.standing = Standing::fixed;
-        } else if (series.is_retired) {
+        } else if (series_.is_retired) {
             finding.standing = Standing::retired;
-        } else if (const Acceptance* const acceptance =
-                       acceptance_of(history, finding, *shift, slack)) {
+        } else if (const Acceptance* const acceptance = acceptance_of(shift, finding.weight)) {
             finding.standing = Standing::accepted;
             finding.reason = acceptance->reason;
         }
-        findings.push_back(finding);
+        return finding;
     }
-    return found.noise > 0 && series.metric.kind != Metric::Kind::tail &&
-           line.samples.back().night + 1 == history.nights.size() &&
-           values.back() > found.last_level + std::max(2 * least, 6 * found.noise);
+
+    [[nodiscard]] std::string evidence_for(const Shift& shift, const Finding& finding) const {
+        const InstructionCounts counts =
+            instructions_around(changes_.member, shift.first, shift.last);
+        if (counts.differ()) {
+            return fmt::format("Its instructions went from {:.0f} to {:.0f}.", counts.before,
+                               counts.after);
+        }
+        if (std::isfinite(counts.before + counts.after)) {
+            return "Its instructions stayed the same, so look at layout, caches and the machine "
+                   "too.";
+        }
+        for (const CommonChange& change : cohort_.changes()) {
+            const std::size_t night = cohort_.nights()[change.excursion.begin()];
+            if (!change.is_machine && series_.metric.kind != Metric::Kind::count &&
+                night >= finding.possible[0] && night <= finding.possible[1]) {
+                return change.evidence;
+            }
+        }
+        return {};
+    }
+
+    /// Later runs can move a change by a night or two, and drift by more. An acceptance holds
+    /// through that, but not if the change has grown. That of a time covers its instructions.
+    [[nodiscard]] const Acceptance* acceptance_of(const Shift& shift, double weight) const {
+        const auto date_of = [&](std::size_t index) {
+            return history_.nights[samples_[std::min(index, samples_.size() - 1)].night].date;
+        };
+        const std::size_t nights = 2 + (shift.last - shift.first) / 2;
+        const bool counts_instructions =
+            series_.metric.name == counter::instructions_per_range.name;
+        const auto covers = [&](const Acceptance& acceptance) {
+            const bool is_large_enough =
+                shift.rise() <= std::log1p(acceptance.change / weight) + slack_;
+            const bool was_unseen =
+                !acceptance.is_alone &&
+                (counts_instructions || std::expm1(shift.rise()) * weight <= threshold_);
+            return (acceptance.name == series_.name
+                        ? is_large_enough
+                        : was_unseen ||
+                              (counts_instructions && acceptance.name == series_.benchmark)) &&
+                   acceptance.date >=
+                       date_of(
+                           std::min(shift.earliest, shift.first - std::min(shift.first, nights))) &&
+                   acceptance.date <= date_of(std::max(shift.latest, shift.last + 2));
+        };
+        const auto found = std::ranges::find_if(history_.acceptances, covers);
+        return found != history_.acceptances.end() ? &*found : nullptr;
+    }
+
+    const History& history_;
+    const Cohort& cohort_;
+    const LineChanges& changes_;
+    const Series& series_;
+    std::span<const NightValue> samples_;
+    double threshold_;
+    double slack_;
+};
+
+void add_machine_findings(const Cohort& cohort, std::size_t machine,
+                          std::vector<Finding>& findings) {
+    const std::vector<std::size_t>& nights = cohort.nights();
+    for (const auto& [excursion, is_machine, evidence] : cohort.changes()) {
+        if (is_machine) {
+            const std::size_t first = excursion.begin();
+            const std::size_t last = excursion.came_back() ? excursion.end() - 1 : first;
+            const double rise = excursion.moves.front().size;
+            findings.push_back({.series = nullptr,
+                                .line = nullptr,
+                                .machine = machine,
+                                .nights = {nights[first - 1], nights[first], nights[last]},
+                                .rise = rise,
+                                .rise_left = excursion.came_back() ? 0 : rise,
+                                .standing = Standing::machine,
+                                .evidence = evidence});
+        }
+    }
 }
 
 /// Each machine sees only some nights. Where two saw one step, it lies among the commits that both
 /// suspect.
 void narrow_across_machines(std::span<Finding> of_series) {
+    const auto is_step = [](const Finding& finding) {
+        return !finding.is_drift() && finding.standing != Standing::unstable;
+    };
     for (Finding& a : of_series) {
         for (const Finding& b : of_series) {
-            const bool are_steps = a.first == a.last && b.first == b.last;
-            if (are_steps && a.line != b.line && (a.change > 0) == (b.change > 0) &&
-                a.last_good < b.first && b.last_good < a.first) {
-                a.last_good = std::max(a.last_good, b.last_good);
-                a.first = a.last = std::min(a.first, b.first);
+            if (is_step(a) && is_step(b) && a.line != b.line && (a.rise > 0) == (b.rise > 0) &&
+                a.nights.last_good < b.nights.first && b.nights.last_good < a.nights.first) {
+                const std::size_t first = std::min(a.nights.first, b.nights.first);
+                a.nights = {std::max(a.nights.last_good, b.nights.last_good), first, first};
             }
         }
     }
@@ -116,8 +208,9 @@ void narrow_across_machines(std::span<Finding> of_series) {
 void close_from_other_machines(std::span<Finding> of_series) {
     for (Finding& finding : of_series) {
         const auto shows_fix = [&](const Finding& other) {
-            return other.line != finding.line && other.first > finding.line->samples.back().night &&
-                   std::log1p(other.change) < -0.75 * std::log1p(finding.change);
+            return other.line != finding.line &&
+                   other.nights.first > finding.line->samples.back().night &&
+                   other.rise < -0.75 * finding.rise;
         };
         if (finding.standing == Standing::open && std::ranges::any_of(of_series, shows_fix)) {
             finding.standing = Standing::fixed;
@@ -125,32 +218,58 @@ void close_from_other_machines(std::span<Finding> of_series) {
     }
 }
 
+void weigh_across_machines(std::vector<Finding>& findings) {
+    std::ranges::stable_sort(findings, {}, &Finding::series);
+    for (auto first = findings.begin(); first != findings.end();) {
+        const auto end = std::ranges::upper_bound(findings, first->series, {}, &Finding::series);
+        if (first->series != nullptr) {
+            narrow_across_machines({first, end});
+            close_from_other_machines({first, end});
+        }
+        first = end;
+    }
+}
+
 }  // namespace
 
 std::vector<Finding> find_changes(const History& history, double threshold,
-                                  std::vector<std::string>* warnings) {
+                                  std::vector<std::string>& warnings) {
+    std::map<std::pair<std::size_t, std::size_t>, std::vector<Member>> by_program_and_machine;
+    for (const Series& series : history.series) {
+        for (const Line& line : series.lines) {
+            by_program_and_machine[{series.program, line.machine}].push_back({&series, &line});
+        }
+    }
     std::vector<const Series*> high;
     std::vector<Finding> findings;
-    for (const Series& series : history.series) {
-        const std::size_t earlier = findings.size();
-        for (const Line& line : series.lines) {
-            if (add_findings(history, series, line, threshold, findings)) {
-                high.push_back(&series);
+    for (const auto& [key, members] : by_program_and_machine) {
+        const auto [program, machine] = key;
+        const Cohort cohort{members, std::log1p(threshold)};
+        add_machine_findings(cohort, machine, findings);
+        std::map<std::pair<std::string, bool>, std::vector<Member>> by_metric;
+        for (const Member& member : members) {
+            by_metric[{member.series->metric.name, member.series->is_over_floor}].push_back(member);
+        }
+        for (const auto& [metric, alike] : by_metric) {
+            for (const LineChanges& changes :
+                 find_line_changes(alike, cohort, {threshold, history.series.size()})) {
+                LineJudge{history, cohort, changes, threshold}.add_findings(findings);
+                const auto& [series, line] = changes.member;
+                if (changes.ends_high && !changes.flips &&
+                    series->metric.kind != Metric::Kind::tail &&
+                    line->samples.back().night == history.newest_nights[program]) {
+                    high.push_back(series);
+                }
             }
         }
-        narrow_across_machines(std::span{findings}.subspan(earlier));
-        close_from_other_machines(std::span{findings}.subspan(earlier));
     }
-    if (warnings != nullptr && !high.empty()) {
-        warnings->push_back(
+    weigh_across_machines(findings);
+    if (!high.empty()) {
+        warnings.push_back(
             fmt::format("the newest night is far above the usual in {} series, such as {}. That "
                         "counts if it lasts three nights.",
                         high.size(), high.front()->name));
     }
-    std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
-        return std::tuple{finding.standing != Standing::open, ~finding.first,
-                          -std::abs(finding.change)};
-    });
     return findings;
 }
 

@@ -3,18 +3,17 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <tuple>
+#include <unordered_map>
 
 #include <fmt/format.h>
 
-#include "harness/judge/pooling.hpp"
+#include "harness/history/newest_runs.hpp"
+#include "harness/history/samples.hpp"
 #include "harness/judge/trust.hpp"
 #include "harness/runs/platform.hpp"
 
 namespace tare::harness {
 namespace {
-
-auto order_of(const Night& night) { return std::tie(night.date, night.measured, night.commit); }
 
 bool is_one_night(const Night& a, const Night& b) {
     const auto is_near = [](Date x, Date y) {
@@ -24,120 +23,128 @@ bool is_one_night(const Night& a, const Night& b) {
            is_near(a.measured, b.measured);
 }
 
-/// Sorts them, and keeps the middle one of each night's.
-void settle(std::vector<NightValue>& samples) {
-    std::ranges::sort(samples, {}, [](const NightValue& sample) {
-        return std::pair{sample.night, sample.value.value};
-    });
-    std::size_t kept = 0;
-    for (std::size_t first = 0, end = 0; first < samples.size(); first = end) {
-        while (end < samples.size() && samples[end].night == samples[first].night) {
-            ++end;
-        }
-        samples[kept++] = samples[(first + end - 1) / 2];
-    }
-    samples.resize(kept);
-}
-
 /// Records that an earlier tare added do not say so, but they hold the self-checks' counters.
 std::string distrust_of(const Record& record) {
     std::string why = fact_in(record.context, context_key::distrust);
     for (auto row = record.rows.begin(); why.empty() && row != record.rows.end(); ++row) {
-        why = failed_self_check(row->entry.name, row->entry.counters);
+        if (record.counter_of(*row, counter::known_ns) > 0) {
+            why = failed_self_check(row->entry.name, record.entry_of(*row).counters);
+        }
     }
     return why;
 }
 
-class Loader {
+}  // namespace
+
+class HistoryBuilder::Gathered {
 public:
     void add(Record record) {
-        const Night night{record.commit, record.date, record.measured};
-        const bool has_tables = std::ranges::any_of(
-            record.rows, [](const RecordRow& row) { return !row.entry.counters.empty(); });
-        const bool is_latest =
-            has_tables && (!history_.latest || order_of(latest_) < order_of(night));
-        if (is_latest) {  // First, as it may throw.
-            keep_tables(record);
-            latest_ = night;
-        }
-        runs_.push_back(night);
+        const std::size_t run = runs_.size();
+        runs_.push_back({record.commit, record.date, record.measured});
+        same_program_.push_back(run);
+        const std::string name = record.machine.empty() ? "an unknown machine" : record.machine;
+        const std::size_t machine = index_of(name, record.measured);
         const std::string distrust = distrust_of(record);
         if (!distrust.empty()) {
-            history_.warnings.push_back(fmt::format(
-                "the times of the run of {}{} are left out, because {}", format_day(record.date),
-                record.commit.empty() ? "" : " at " + record.commit, distrust));
+            history_.distrusted.push_back({run, machine, distrust});
         }
-        const std::string name = record.machine.empty() ? "an unknown machine" : record.machine;
         const bool has_new_threads = divides_by_threads(record.context) == false;
         for (const RecordRow& row : record.rows) {
-            const std::size_t run = runs_.size() - 1;
-            Known& known =
-                benchmarks_.try_emplace(row.entry.name, Known{{}, run, run, {}}).first->second;
-            known.first_run =
-                order_of(night) < order_of(runs_[known.first_run]) ? run : known.first_run;
-            if (order_of(runs_[known.last_run]) <= order_of(night)) {
-                known.last_run = run;
-                known.error = row.entry.is_skipped ? "" : row.entry.error;
-            }
-            const std::size_t machine = index_of(row.entry.is_threaded && has_new_threads
-                                                     ? name + ", threads timed as from 1.9.0"
-                                                     : name);
-            for (const Point& point : row.points) {
-                if (std::isfinite(point.value.value) &&
-                    (distrust.empty() || !is_time(point.metric))) {
-                    known.samples[point.metric][machine].push_back({run, point.plain, point.value});
-                }
-            }
+            const std::size_t line =
+                row.entry.is_threaded && has_new_threads
+                    ? index_of(name + ", threads timed as from 1.9.0", record.measured)
+                    : machine;
+            note(row.entry, run).samples.add(record, row, run, line, distrust.empty());
         }
+        newest_runs_.offer(std::move(record));
     }
 
     History finish() && {
-        const std::vector<std::size_t> night_of = find_nights();
-        std::size_t last_arrival = 0;
-        for (const auto& [benchmark, known] : benchmarks_) {
-            last_arrival = std::max(last_arrival, night_of[known.first_run]);
+        const Places places{find_nights(), order_machines()};
+        for (DistrustedRun& run : history_.distrusted) {
+            run = {places.night_of_run[run.night], places.of_machine[run.machine], run.why};
         }
-        for (auto& [benchmark, known] : benchmarks_) {
-            const std::size_t last = night_of[known.last_run];
-            const std::string& newest = history_.nights.back().commit;
-            // A new name may be this one renamed. Otherwise a filter may have left it out for once.
-            const bool is_gone = last_arrival > last || last + 3 < history_.nights.size();
-            const bool is_retired =
-                is_gone && (newest.empty() || history_.nights[last].commit != newest);
-            if (!is_retired && !known.error.empty()) {
+        std::ranges::sort(history_.distrusted, std::greater{}, &DistrustedRun::night);
+
+        const std::map<std::size_t, ProgramNights> programs = find_programs(places.night_of_run);
+        std::map<std::string, Benchmark> by_name;
+        for (auto& [name, benchmark] : benchmarks_) {
+            by_name.emplace(name, std::move(benchmark));
+        }
+        std::set<std::string> retired;
+        for (auto& [name, benchmark] : by_name) {
+            const ProgramNights& program = programs.at(program_of(benchmark.first_run));
+            const bool is_retired = is_gone(places.night_of_run[benchmark.last_run], program);
+            if (is_retired) {
+                retired.insert(name);
+            } else if (!benchmark.error.empty()) {
                 history_.warnings.push_back(
-                    fmt::format("{} failed in its latest run: {}", benchmark, known.error));
+                    fmt::format("{} failed in its latest run: {}", name, benchmark.error));
             }
-            for (auto& [metric, machines] : known.samples) {
-                add_series(benchmark, metric, machines, night_of, is_retired);
-            }
+            std::move(benchmark.samples)
+                .add_series(name, program.index, is_retired, places, history_);
         }
         std::ranges::stable_sort(history_.series, {}, &Series::name);
+        history_.tables = newest_runs_.tables(retired, history_.warnings);
+        history_.newest = newest_runs_.newest();
         return std::move(history_);
     }
 
 private:
-    using ByMachine = std::map<std::size_t, std::vector<NightValue>>;
-    struct Known {
-        std::map<std::string, ByMachine> samples;
+    struct Benchmark {
         std::size_t first_run;
         std::size_t last_run;
-        std::string error;
+        std::string error{};
+        Samples samples{};
     };
 
-    void keep_tables(Record& record) {
-        std::vector<Entry> entries(record.rows.size());
-        std::ranges::transform(record.rows, entries.begin(), &RecordRow::entry);
-        record.context[context_key::commit] = record.commit;
-        history_.latest = pool_run({{record.context, std::move(entries), {}}});
+    /// The nights of one program, and the last of them on which it had a new benchmark.
+    struct ProgramNights {
+        std::size_t index;
+        std::vector<std::size_t> nights{};
+        std::size_t last_arrival = 0;
+    };
+
+    Benchmark& note(const Entry& entry, std::size_t run) {
+        Benchmark& known = benchmarks_.try_emplace(entry.name, Benchmark{run, run}).first->second;
+        same_program_[program_of(run)] = program_of(known.first_run);
+        if (order_of(runs_[run]) < order_of(runs_[known.first_run])) {
+            known.first_run = run;
+        }
+        if (order_of(runs_[known.last_run]) <= order_of(runs_[run])) {
+            known.last_run = run;
+            known.error = entry.is_skipped ? "" : entry.error;
+        }
+        return known;
     }
 
-    std::size_t index_of(const std::string& machine) {
-        const auto [found, is_new] = machines_.try_emplace(machine, machines_.size());
-        if (is_new) {
-            history_.machines.push_back(machine);
+    /// The one run that stands for all of that run's program.
+    std::size_t program_of(std::size_t run) {
+        while (same_program_[run] != run) {
+            run = same_program_[run] = same_program_[same_program_[run]];
         }
-        return found->second;
+        return run;
+    }
+
+    std::size_t index_of(const std::string& machine, Date measured) {
+        auto& [first, index] =
+            machines_.try_emplace(machine, measured, machines_.size()).first->second;
+        first = std::min(first, measured);
+        return index;
+    }
+
+    /// Returns each machine's place.
+    std::vector<std::size_t> order_machines() {
+        std::multimap<Date, std::string> by_date;
+        for (const auto& [name, first_and_index] : machines_) {
+            by_date.emplace(first_and_index.first, name);
+        }
+        std::vector<std::size_t> places(machines_.size());
+        for (const auto& [date, name] : by_date) {
+            places[machines_[name].second] = history_.machines.size();
+            history_.machines.push_back(name);
+        }
+        return places;
     }
 
     /// Returns each run's night.
@@ -155,40 +162,58 @@ private:
         return night_of;
     }
 
-    void add_series(const std::string& benchmark, const std::string& name, ByMachine& machines,
-                    const std::vector<std::size_t>& night_of, bool is_retired) {
-        const auto ours = std::ranges::find(our_metrics(), name, &Metric::name);
-        const Metric metric = ours != our_metrics().end() ? *ours : metric_named(name);
-        Series series{
-            row_name(benchmark, metric, metric.kind == Metric::Kind::time), metric, {}, is_retired};
-        bool is_nothing = metric.kind != Metric::Kind::time;
-        for (auto& [machine, samples] : machines) {
-            for (NightValue& sample : samples) {
-                sample.night = night_of[sample.night];
-                is_nothing = is_nothing && sample.plain == 0;
-            }
-            settle(samples);
-            series.lines.push_back({machine, std::move(samples)});
+    /// By program_of().
+    std::map<std::size_t, ProgramNights> find_programs(const std::vector<std::size_t>& night_of) {
+        std::map<std::size_t, ProgramNights> programs;
+        for (std::size_t run = 0; run < runs_.size(); ++run) {
+            programs.try_emplace(program_of(run), ProgramNights{programs.size()})
+                .first->second.nights.push_back(night_of[run]);
         }
-        if (!is_nothing) {
-            history_.series.push_back(std::move(series));
+        for (const auto& [name, benchmark] : benchmarks_) {
+            std::size_t& last = programs.at(program_of(benchmark.first_run)).last_arrival;
+            last = std::max(last, night_of[benchmark.first_run]);
         }
+        history_.newest_nights.resize(programs.size());
+        for (auto& [run, program] : programs) {
+            std::ranges::sort(program.nights);
+            program.nights.erase(std::ranges::unique(program.nights).begin(), program.nights.end());
+            history_.newest_nights[program.index] = program.nights.back();
+        }
+        return programs;
+    }
+
+    /// A new name may be this one renamed. Otherwise a filter may have left it out for once.
+    [[nodiscard]] bool is_gone(std::size_t last_seen, const ProgramNights& program) const {
+        const auto missed =
+            program.nights.end() - std::ranges::upper_bound(program.nights, last_seen);
+        const std::string& newest = history_.nights[program.nights.back()].commit;
+        return (program.last_arrival > last_seen || missed >= 3) &&
+               (newest.empty() || history_.nights[last_seen].commit != newest);
     }
 
     History history_;
     std::vector<Night> runs_;
-    Night latest_{};
-    std::map<std::string, std::size_t> machines_;
-    std::map<std::string, Known> benchmarks_;
+    /// For each run, another of its program: a disjoint-set forest.
+    std::vector<std::size_t> same_program_;
+    /// When each first measured, and its index until they are ordered.
+    std::map<std::string, std::pair<Date, std::size_t>> machines_;
+    std::unordered_map<std::string, Benchmark> benchmarks_;
+    NewestRuns newest_runs_;
 };
 
-}  // namespace
+HistoryBuilder::HistoryBuilder() : gathered_{std::make_unique<Gathered>()} {}
+
+HistoryBuilder::~HistoryBuilder() = default;
+
+void HistoryBuilder::add(Record record) { gathered_->add(std::move(record)); }
+
+History HistoryBuilder::finish() && { return std::move(*gathered_).finish(); }
 
 History load_history(const Store& store) {
-    Loader loader;
+    HistoryBuilder builder;
     std::vector<std::string> damaged;
-    store.read_records([&](Record record) { loader.add(std::move(record)); }, damaged);
-    History history = std::move(loader).finish();
+    store.read_records([&](Record record) { builder.add(std::move(record)); }, damaged);
+    History history = std::move(builder).finish();
     history.acceptances = store.read_acceptances(damaged);
     history.warnings.insert(history.warnings.begin(), damaged.begin(), damaged.end());
     return history;

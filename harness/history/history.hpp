@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -18,8 +18,14 @@ struct Night {
 
 struct NightValue {
     std::size_t night;
+    /// In the metric's own unit.
     double plain;
+    /// What is judged.
     Estimate value;
+    // Only in a series that is over the floor. The last two are for a unit of work.
+    float floor_ns = 0;
+    float baseline_ns = 0;
+    float instructions = 0;  ///< NaN if they were not counted.
 };
 
 /// What one machine measured, in order.
@@ -31,23 +37,57 @@ struct Line {
 /// One benchmark by one metric.
 struct Series {
     std::string name;
+    std::string benchmark;
     Metric metric;
-    std::vector<Line> lines{};
+    /// Runs that share a benchmark are of one program.
+    std::size_t program = 0;
+    /// Its values are overheads in floors. If a record lacks the floor, the series has the metric's
+    /// paired ratio instead.
+    bool is_over_floor = false;
     bool is_retired = false;
+    std::vector<Line> lines{};
+};
+
+struct DistrustedRun {
+    std::size_t night;
+    std::size_t machine;
+    std::string why;
 };
 
 struct History {
-    std::vector<Night> nights;
-    std::vector<std::string> machines;
+    std::vector<Night> nights{};
+    /// In the order in which they first measured, so that a new night changes no machine's place.
+    std::vector<std::string> machines{};
+    /// Each program's newest night.
+    std::vector<std::size_t> newest_nights{};
     /// By name, less those that have only ever been zero.
-    std::vector<Series> series;
-    std::vector<Acceptance> acceptances;
-    /// The newest run of bench_profiler.
-    std::optional<Run> latest;
-    std::vector<std::string> warnings;
+    std::vector<Series> series{};
+    std::vector<Acceptance> acceptances{};
+    /// Newest first. Their times are in no series.
+    std::vector<DistrustedRun> distrusted{};
+    /// Each current family's rows, from the newest run that has it. The newest run is first.
+    std::vector<Run> tables{};
+    /// What budgets are checked on: the newest run of bench_profiler, or else of any program.
+    Results newest{};
+    std::vector<std::string> warnings{};
 };
 
-/// Holds one record at a time. Throws std::runtime_error if there is none.
+/// Gathers records, in any order, and keeps only what a History needs of each.
+class HistoryBuilder {
+public:
+    HistoryBuilder();
+    ~HistoryBuilder();
+
+    void add(Record record);
+    /// Needs at least one record.
+    History finish() &&;
+
+private:
+    class Gathered;
+    std::unique_ptr<Gathered> gathered_;
+};
+
+/// Throws std::runtime_error if the store has no record.
 History load_history(const Store& store);
 
 }  // namespace tare::harness

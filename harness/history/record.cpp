@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <set>
 #include <stdexcept>
 
 #include <fmt/format.h>
@@ -17,7 +18,7 @@
 namespace tare::harness {
 namespace {
 
-RecordRow row_from(const Row& benchmark, bool keeps_counters) {
+RecordRow row_from(const Row& benchmark, const std::vector<std::string>& counters) {
     RecordRow row;
     row.entry.name = benchmark.name;
     row.entry.is_threaded = benchmark.is_threaded;
@@ -26,8 +27,10 @@ RecordRow row_from(const Row& benchmark, bool keeps_counters) {
         row.entry.is_skipped = benchmark.status == Status::unavailable;
         return row;
     }
-    if (keeps_counters) {
-        row.entry.counters = benchmark.counters;
+    if (has_overhead(benchmark.counters)) {
+        for (const std::string& name : counters) {
+            row.counters.push_back(benchmark[Counter{name.c_str()}]);
+        }
         row.entry.real_time_ns = benchmark.real_time_ns;
     }
     for (const Metric& metric : default_metrics(benchmark)) {
@@ -45,7 +48,46 @@ RecordRow row_from(const Row& benchmark, bool keeps_counters) {
     return row;
 }
 
+Date date_to_place(const Context& context, const std::string& given) {
+    const std::string own = fact_in(context, context_key::date);
+    if (given.empty() && own.empty()) {
+        throw std::runtime_error{"the run does not say when it was made. Give --date"};
+    }
+    const std::string& text = given.empty() ? own : given;
+    const std::vector<Date> readings = readings_of(text);
+    if (readings.size() == 1) {
+        return readings.front();
+    }
+    throw std::runtime_error{fmt::format(
+        "{} \"{:.64}\" {}: expected a date such as 2026-01-31 or 2026-01-31T04:05:06Z{}",
+        given.empty() ? "the run's date" : "--date", text,
+        readings.empty() ? "is not understood"
+                         : fmt::format("is ambiguous, as it can be read two ways, as {} or as {}",
+                                       format_day(readings[0]), format_day(readings[1])),
+        given.empty() ? ". Give --date" : "")};
+}
+
 }  // namespace
+
+double Record::counter_of(const RecordRow& row, const Counter& wanted) const {
+    const std::string_view name = wanted.name;
+    const auto found = std::lower_bound(counters.begin(), counters.end(), name);
+    return found != counters.end() && *found == name && !row.counters.empty()
+               ? row.counters[static_cast<std::size_t>(found - counters.begin())]
+               : no_figure;
+}
+
+Entry Record::entry_of(const RecordRow& row) const {
+    Entry entry = row.entry;
+    for (std::size_t index = 0; index < row.counters.size(); ++index) {
+        entry.counters.emplace(counters[index], row.counters[index]);
+    }
+    if (row.counters.empty() && !row.points.empty()) {
+        const Point& first = row.points.front();
+        entry.real_time_ns = first.metric == "real_time" ? first.plain : no_figure;
+    }
+    return entry;
+}
 
 void check_commit(const std::string& commit) {
     const auto is_plain = [](unsigned char letter) {
@@ -67,18 +109,10 @@ Record make_record(const std::vector<Results>& processes, const std::string& com
         require_one_commit(processes);
     }
     const std::optional<Date> measured = parse_date(fact_in(context, context_key::date));
-    const std::optional<Date> placed = date.empty() ? measured : parse_date(date);
-    if (!placed) {
-        throw std::runtime_error{
-            date.empty()
-                ? "the run does not say when it was made. Give --date"
-                : fmt::format(
-                      "--date {}: expected a date such as 2026-01-31 or 2026-01-31T04:05:06Z",
-                      date)};
-    }
+    const Date placed = date_to_place(context, date);
     Record record{commit.empty() ? own_commit : commit,
-                  *placed,
-                  measured.value_or(*placed),
+                  placed,
+                  measured.value_or(placed),
                   machine_of(context),
                   context,
                   {}};
@@ -87,17 +121,23 @@ Record make_record(const std::vector<Results>& processes, const std::string& com
     record.context.erase("executable");  // A history may be published, and this is a private path.
     std::vector<Row> rows = pool_rows(processes);
     note_distrust(record.context, why_distrusted(processes, rows));
-    // The counters are for the tables of the latest run, which must be able to show them.
-    const bool has_tables =
-        context.contains(context_key::format) && std::ranges::all_of(rows, [](const Row& row) {
+    if (context.contains(context_key::format) && std::ranges::all_of(rows, [](const Row& row) {
             return !row.is_measured() || has_overhead(row.counters);
-        });
-    if (has_tables) {
-        rows = run_of(processes, std::move(rows)).rows;
+        })) {
+        rows = run_of(processes, std::move(rows)).rows;  // In the order of its tables.
     }
+    std::set<std::string> counters;
+    for (const Row& row : rows) {
+        if (has_overhead(row.counters)) {
+            for (const auto& [name, value] : row.counters) {
+                counters.insert(name);
+            }
+        }
+    }
+    record.counters.assign(counters.begin(), counters.end());
     for (const Row& row : rows) {
         if (!row.processes.empty()) {
-            record.rows.push_back(row_from(row, has_tables));
+            record.rows.push_back(row_from(row, record.counters));
         }
     }
     return record;

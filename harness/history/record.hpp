@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "harness/history/date.hpp"
@@ -18,9 +19,11 @@ struct Point {
 };
 
 struct RecordRow {
-    /// With its counters pooled, if it is one of ours.
+    /// Without its counters.
     Entry entry;
     std::vector<Point> points;
+    /// If it is one of ours, a pooled value or NaN for each of the record's counters.
+    std::vector<double> counters;
 };
 
 /// What a history keeps of one run.
@@ -31,7 +34,17 @@ struct Record {
     std::string machine;
     Context context;
     std::vector<RecordRow> rows;
+    /// The names of the rows' counters, in rising order.
+    std::vector<std::string> counters{};
+
+    /// NaN if the row has no such counter.
+    [[nodiscard]] double counter_of(const RecordRow& row, const Counter& wanted) const;
+    /// With its counters and its time.
+    [[nodiscard]] Entry entry_of(const RecordRow& row) const;
 };
+
+/// What orders records, and nights.
+auto order_of(const auto& dated) { return std::tie(dated.date, dated.measured, dated.commit); }
 
 /// Pools the processes of one run. An empty `commit` or `date` is taken from their context. Throws
 /// std::runtime_error for a bad one, or if the processes are of different machines.

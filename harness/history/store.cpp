@@ -1,6 +1,8 @@
 #include "harness/history/store.hpp"
 
 #include <algorithm>
+#include <deque>
+#include <future>
 
 #include <fmt/format.h>
 
@@ -12,8 +14,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Returns how many were sound.
-std::size_t read_each(const fs::path& folder, const std::function<void(std::string_view)>& parse,
+/// Parsing is most of the time that a long history takes, so this many files are parsed at once.
+constexpr std::size_t files_in_flight = 4;
+
+/// Gives `take` what each file holds, in the order of their names. Returns how many were sound.
+template <class Stored, class Take>
+std::size_t read_each(const fs::path& folder, Stored (*parse)(std::string_view), const Take& take,
                       std::vector<std::string>& warnings) {
     std::vector<fs::path> files;
     if (std::error_code absent; is_directory(folder, absent)) {
@@ -22,15 +28,22 @@ std::size_t read_each(const fs::path& folder, const std::function<void(std::stri
     }
     std::ranges::sort(files);
     std::size_t sound = 0;
+    std::deque<std::future<Stored>> parsed;
+    auto unread = files.begin();
     for (const fs::path& file : files) {
+        for (; unread != files.end() && parsed.size() < files_in_flight; ++unread) {
+            parsed.push_back(
+                std::async([parse, unread] { return parse(read_text_file(*unread)); }));
+        }
         try {
-            parse(read_text_file(file));
+            take(parsed.front().get());
             ++sound;
         } catch (const std::runtime_error& error) {
             warnings.push_back(fmt::format("{} is damaged, and is left out: {}.",
                                            (folder.filename() / file.filename()).string(),
                                            error.what()));
         }
+        parsed.pop_front();
     }
     return sound;
 }
@@ -79,9 +92,7 @@ void Store::add(const Acceptance& acceptance) const {
 
 void Store::read_records(const std::function<void(Record)>& take,
                          std::vector<std::string>& warnings) const {
-    if (read_each(
-            folder_ / "runs", [&](std::string_view text) { take(parse_record(text)); }, warnings) ==
-        0) {
+    if (read_each(folder_ / "runs", parse_record, take, warnings) == 0) {
         throw std::runtime_error{
             fmt::format("{}: {}", folder_.string(),
                         warnings.empty() ? "there is no history here. tare history add starts one"
@@ -92,8 +103,8 @@ void Store::read_records(const std::function<void(Record)>& take,
 std::vector<Acceptance> Store::read_acceptances(std::vector<std::string>& warnings) const {
     std::vector<Acceptance> all;
     read_each(
-        folder_ / "accepted", [&](std::string_view text) { all.push_back(parse_acceptance(text)); },
-        warnings);
+        folder_ / "accepted", parse_acceptance,
+        [&](Acceptance each) { all.push_back(std::move(each)); }, warnings);
     return all;
 }
 

@@ -1,14 +1,14 @@
 #include "harness/history/stored_formats.hpp"
 
+#include <algorithm>
 #include <cmath>
-#include <set>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "harness/runs/json_document.hpp"
 #include "harness/runs/text_file.hpp"
-#include "profiler/formats/json_text.hpp"
+#include "profiler/base/json_text.hpp"
 
 namespace tare::harness {
 namespace {
@@ -31,6 +31,7 @@ Date date_at(const Json& object, const char* key) {
 
 std::vector<double> numbers_in(const Json& list, std::size_t count) {
     std::vector<double> numbers;
+    numbers.reserve(list.size());
     for (const Json& each : list) {
         if (each.is_number() || each.is_null()) {
             numbers.push_back(each.is_null() ? std::nan("") : each.get<double>());
@@ -42,7 +43,7 @@ std::vector<double> numbers_in(const Json& list, std::size_t count) {
     return numbers;
 }
 
-std::string format_row(const RecordRow& row, const std::set<std::string>& counters) {
+std::string format_row(const RecordRow& row) {
     const Entry& entry = row.entry;
     std::string out =
         "{\"name\":" + json_string(entry.name) + (entry.is_threaded ? ",\"threaded\":true" : "");
@@ -57,18 +58,17 @@ std::string format_row(const RecordRow& row, const std::set<std::string>& counte
                                     number(value.value), number(value.low), number(value.high)));
     }
     out += fmt::format(",\"points\":{{{}}}", fmt::join(parts, ","));
-    if (!entry.counters.empty()) {
+    if (!row.counters.empty()) {
         out += ",\"table\":[" + number(entry.real_time_ns);
-        for (const std::string& counter : counters) {
-            out += ',' +
-                   (entry.counters.contains(counter) ? number(entry.counters.at(counter)) : "null");
+        for (const double value : row.counters) {
+            out += ',' + number(value);
         }
         out += ']';
     }
     return out + '}';
 }
 
-RecordRow parse_row(const Json& given, const std::vector<std::string>& counters) {
+RecordRow parse_row(const Json& given, std::size_t counters) {
     RecordRow row;
     row.entry.name = text_at(given, "name");
     row.entry.is_threaded = given.contains("threaded");
@@ -82,12 +82,9 @@ RecordRow parse_row(const Json& given, const std::vector<std::string>& counters)
         row.points.push_back({metric, numbers[0], {numbers[1], numbers[2], numbers[3]}});
     }
     if (given.contains("table")) {
-        const std::vector<double> numbers = numbers_in(given["table"], 1 + counters.size());
+        const std::vector<double> numbers = numbers_in(given["table"], 1 + counters);
         row.entry.real_time_ns = numbers[0];
-        for (std::size_t index = 0; index < counters.size(); ++index) {
-            row.entry.counters.emplace_hint(row.entry.counters.end(), counters[index],
-                                            numbers[1 + index]);
-        }
+        row.counters.assign(numbers.begin() + 1, numbers.end());
     }
     return row;
 }
@@ -95,15 +92,8 @@ RecordRow parse_row(const Json& given, const std::vector<std::string>& counters)
 }  // namespace
 
 std::string format_record(const Record& record) {
-    std::set<std::string> counters;
-    for (const RecordRow& row : record.rows) {
-        for (const auto& [name, value] : row.entry.counters) {
-            counters.insert(name);
-        }
-    }
     std::vector<std::string> rows(record.rows.size());
-    std::ranges::transform(record.rows, rows.begin(),
-                           [&](const RecordRow& row) { return format_row(row, counters); });
+    std::ranges::transform(record.rows, rows.begin(), format_row);
     const auto dump = [](const Json& value) {
         return value.dump(-1, ' ', false, Json::error_handler_t::replace);
     };
@@ -113,7 +103,7 @@ std::string format_record(const Record& record) {
         "\"counters\":{},\n\"rows\":[\n{}\n]}}\n",
         record_version, json_string(record.commit), format_date(record.date),
         format_date(record.measured), json_string(record.machine), dump(record.context),
-        dump(counters), fmt::join(rows, ",\n"));
+        dump(record.counters), fmt::join(rows, ",\n"));
 }
 
 Record parse_record(std::string_view text) {
@@ -129,13 +119,15 @@ Record parse_record(std::string_view text) {
     for (const auto& [key, value] : context.items()) {
         record.context[key] = text_at(context, key.c_str());
     }
-    std::vector<std::string> counters;
     for (const Json& name : list_at(file, "counters")) {
-        counters.push_back(name.is_string() ? name.get<std::string>() : name.dump());
+        record.counters.push_back(name.is_string() ? name.get<std::string>() : name.dump());
+    }
+    if (!std::ranges::is_sorted(record.counters)) {
+        throw std::runtime_error{"\"counters\" is out of order"};
     }
     for (const Json& row : list_at(file, "rows")) {
         record.rows.push_back(at_place(fmt::format("row {}", record.rows.size() + 1),
-                                       [&] { return parse_row(row, counters); }));
+                                       [&] { return parse_row(row, record.counters.size()); }));
     }
     return record;
 }
@@ -143,16 +135,17 @@ Record parse_record(std::string_view text) {
 std::string format_acceptance(const Acceptance& acceptance) {
     return fmt::format(
         "{{\"tare_accepted\":{},\"name\":{},\"commit\":{},\"date\":\"{}\",\"change\":{},"
-        "\n\"reason\":{}}}\n",
+        "\n\"reason\":{},\"alone\":{}}}\n",
         acceptance_version, json_string(acceptance.name), json_string(acceptance.commit),
         format_date(acceptance.date), number(std::fmin(acceptance.change, 1e300)),
-        json_string(acceptance.reason));
+        json_string(acceptance.reason), acceptance.is_alone);
 }
 
 Acceptance parse_acceptance(std::string_view text) {
     const Json file = parse_own_json(text, "tare_accepted", acceptance_version);
-    return {text_at(file, "name"), text_at(file, "commit"), date_at(file, "date"),
-            number_at(file, "change"), text_at(file, "reason")};
+    return {text_at(file, "name"),   text_at(file, "commit"),
+            date_at(file, "date"),   number_at(file, "change"),
+            text_at(file, "reason"), file.value("alone", Json{}) == true};
 }
 
 }  // namespace tare::harness

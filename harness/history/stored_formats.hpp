@@ -15,6 +15,9 @@ struct Acceptance {
     Date date;  ///< Of the first run that was affected.
     double change;
     std::string reason;
+    /// False if it was written by a tare that judged an overhead by the workload's time. That tare
+    /// did not show the commit's changes that were small by that measure, so it covers those too.
+    bool is_alone = true;
 };
 
 std::string format_record(const Record& record);

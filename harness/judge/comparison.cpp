@@ -269,7 +269,7 @@ private:
             row.note = fmt::format("machine {:+.0f}%", 100 * std::expm1(pending.evidence.drift));
         }
         if (row.verdict == Verdict::faster && row.metric.ends_with("_time") &&
-            row.next < std::max(row.base / 1000, std::min(1.0, row.base / 4))) {
+            seems_optimised_away(row.base, row.next)) {
             row.note = "probably optimised away";
         }
         if (sides_.paired && !std::isfinite(change.detectable)) {

@@ -53,9 +53,12 @@ FamilyTables tables_of(const Run& run, const std::vector<const Row*>& rows) {
     std::ranges::for_each(family.groups, mark_ties);
     for (const auto& [variant, parts] : clocks) {
         const Counters pooled = pool_counters(parts);
-        family.clocks[variant] = {
-            value_of(pooled, counter::clock_read_ns), value_of(pooled, counter::clock_step_ns),
-            value_of(pooled, counter::clock_true_ns), value_of(pooled, counter::clock_recorded_ns)};
+        family.clocks[variant] = {value_of(pooled, counter::clock_read_ns),
+                                  value_of(pooled, counter::clock_step_ns),
+                                  value_of(pooled, counter::clock_true_ns),
+                                  value_of(pooled, counter::clock_recorded_ns),
+                                  value_of(pooled, counter::misattributed_pct),
+                                  value_of(pooled, counter::truth_error_pct)};
     }
     return family;
 }
@@ -79,12 +82,18 @@ bool FamilyTables::times_short_ranges(const std::string& variant) const {
     return clock == clocks.end() || clock->second.times_short_ranges();
 }
 
+bool has_coarse_clock(const Row& row) {
+    constexpr double longest_fine_step_ns = 10e3;
+    return row[counter::clock_step_ns] > longest_fine_step_ns;
+}
+
 std::vector<const Row*> FamilyTables::contenders(const Group& group) const {
     std::vector<const Row*> rows;
     for (const MarkedRow& marked : group.rows) {
         const Row& row = *marked.row;
         if (row.is_measured() && row.variant != baseline && row.variant != control_variant &&
-            (unit != units::range || is_profiler(row)) && times_short_ranges(row.variant)) {
+            row.variant != wrong_variant && (unit != units::range || is_profiler(row)) &&
+            times_short_ranges(row.variant) && !has_coarse_clock(row)) {
             rows.push_back(&row);
         }
     }

@@ -36,12 +36,19 @@ struct ClockFacts {
     double step_ns;
     double true_ns;
     double recorded_ns;
+    /// Of a profile of short ranges, with the uncertainty of the truth. 0 or NaN if it was not
+    /// measured.
+    double misattributed_pct = 0;
+    double truth_error_pct = 0;
 
     /// A clock that ticks more slowly than short work runs gives most such ranges no length at all.
     [[nodiscard]] bool times_short_ranges() const { return recorded_ns > 0 && step_ns <= true_ns; }
     /// How far off the recorded length is: -0.5 is half as long.
     [[nodiscard]] double error() const { return recorded_ns / true_ns - 1; }
 };
+
+/// Whether its clock is known to tick far more seldom than ranges begin.
+bool has_coarse_clock(const Row& row);
 
 struct FamilyTables {
     std::string name;

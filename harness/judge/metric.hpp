@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <utility>
@@ -62,6 +63,11 @@ double median_plain(const std::vector<Reading>& readings);
 /// that were judged. They are the sides' medians if those do. Both sides need a reading.
 std::pair<double, double> figures_between(const Metric& metric, const std::vector<Reading>& base,
                                           const std::vector<Reading>& next, double difference);
+
+/// Whether a time fell so far that the compiler has probably removed the work.
+inline bool seems_optimised_away(double base_ns, double next_ns) {
+    return next_ns < std::max(base_ns / 1000, std::min(1.0, base_ns / 4));
+}
 
 /// A benchmark's first metric goes by its name, and the others by NAME:METRIC.
 inline std::string row_name(const std::string& benchmark, const Metric& metric, bool is_first) {

@@ -14,6 +14,7 @@
 #include "harness/live/batch.hpp"
 #include "harness/live/listing.hpp"
 #include "harness/system/callgrind_profile.hpp"
+#include "harness/system/flag_value.hpp"
 #include "harness/system/page_cache.hpp"
 
 namespace tare::harness {
@@ -56,8 +57,11 @@ private:
     std::size_t make_batches() {
         show_("listing the benchmarks");
         const double most_seconds = options_.most_seconds();
-        const std::array listed{list_benchmarks(programs_[0], options_.filter, most_seconds),
-                                list_benchmarks(programs_[1], options_.filter, most_seconds)};
+        // A filter among the programs' own arguments overrides ours, as their other flags do.
+        const std::string filter =
+            flag_value(options_.arguments, "benchmark_filter").value_or(options_.filter);
+        const std::array listed{list_benchmarks(programs_[0], filter, most_seconds),
+                                list_benchmarks(programs_[1], filter, most_seconds)};
         const std::array<std::set<std::string>, 2> has{
             {{listed[0].names.begin(), listed[0].names.end()},
              {listed[1].names.begin(), listed[1].names.end()}}};
@@ -68,7 +72,7 @@ private:
             throw std::runtime_error{
                 fmt::format("--filter {}: it matches no benchmark of either program, or is no "
                             "regular expression",
-                            options_.filter)};
+                            filter)};
         }
         // A program that is slow to start gets more to do each time, so that not all goes on that.
         const double start_up = std::min(listed[0].start_up_seconds, listed[1].start_up_seconds);

@@ -4,7 +4,10 @@
 #include <stdexcept>
 #include <system_error>
 
+#include <fmt/format.h>
+
 #include "harness/measure/counted_loop.hpp"
+#include "harness/measure/machine.hpp"
 #include "harness/system/callgrind_profile.hpp"
 #include "harness/system/process.hpp"
 #include "harness/system/scratch_folder.hpp"
@@ -61,14 +64,22 @@ std::vector<double> count_instructions(const std::vector<std::string>& arguments
     std::vector<std::string> command = callgrind_command(dumps, counted_loop_options());
     command.push_back(std::filesystem::read_symlink("/proc/self/exe"));
     command.insert(command.end(), arguments.begin(), arguments.end());
-    run_valgrind(std::move(command));
+    start_programs([&] { run_valgrind(std::move(command)); });
 
     std::vector<double> totals;
-    read_callgrind_profile(
-        dumps, [&](const CallgrindPart& part) { totals.push_back(total_of(part.instructions)); });
-    if (totals.size() < 2 * units.size()) {
+    read_callgrind_profile(dumps, [&](const CallgrindPart& part) {
+        if (part.trigger == counted_loop_options().back()) {
+            totals.push_back(total_of(part.instructions));
+        }
+    });
+    if (totals.empty() && !units.empty()) {
         throw std::runtime_error{
             "Callgrind counted nothing. Is the program stripped of its symbols?"};
+    }
+    if (totals.size() != 2 * units.size()) {
+        throw std::runtime_error{
+            fmt::format("the program selected {} rows under Callgrind, and {} outside it",
+                        totals.size() / 2, units.size())};
     }
     std::vector<double> added;
     added.reserve(units.size());

@@ -1,14 +1,15 @@
 #include "harness/measure/clock_profile.hpp"
 
 #include <algorithm>
-#include <optional>
 #include <random>
 #include <vector>
 
+#include "harness/measure/accuracy.hpp"
 #include "harness/measure/trial.hpp"
 #include "harness/stats/clock_step.hpp"
 #include "harness/stats/estimate.hpp"
-#include "profiler/trace/decode.hpp"
+#include "profiler/decode/recorded_trace.hpp"
+#include "scenarios/models/known_mixes.hpp"
 
 namespace tare::harness {
 namespace {
@@ -27,6 +28,47 @@ void repeat_known_work(std::size_t times) {
         value = known_work(value);
     }
 }
+
+/// Both lengths of the known work leave interruptions out, since each is taken from short timings
+/// of which few are hit.
+double true_length_ns() {
+    std::vector<double> lengths(9);
+    std::ranges::generate(lengths, [] { return time_per_call(repeat_known_work, 32); });
+    return median(lengths);
+}
+
+double recorded_length_ns(RecorderSubject& subject, const ClockLoops& loops) {
+    subject.start(nullptr);
+    loops.record_known_work(300);
+    subject.stop();
+    struct Visitor final : detail::TraceVisitor {
+        std::vector<double> lengths;
+
+        void end(const detail::Span& range) override {
+            lengths.push_back(static_cast<double>(range.end_ns - range.start_ns));
+        }
+    };
+    Visitor visitor;
+    detail::walk(subject.trace(), visitor);
+    subject.release();
+    return trimmed_mean(visitor.lengths);
+}
+
+/// What is measured only once for each clock.
+Counters lasting_facts(RecorderSubject& subject) {
+    Counters facts{{counter::clock_step_ns, measure_step(subject.setup().clock)}};
+    Workload workload = scenarios::make_short_mix();
+    Attribution attribution;
+    for (std::size_t pass = 0; pass < accuracy_passes / 2 && subject.times_every_range(); ++pass) {
+        attribution.append(
+            take_accuracy_pass(subject, &scenarios::iterate<scenarios::NoProbe<0>>, workload)
+                .attribution);
+    }
+    attribution.add_to(facts);
+    return facts;
+}
+
+}  // namespace
 
 double measure_step(const detail::ClockInfo& clock) {
     constexpr std::size_t least_readings = 20'000;
@@ -52,30 +94,6 @@ double measure_step(const detail::ClockInfo& clock) {
            static_cast<double>(stop.ticks - start.ticks);
 }
 
-/// Both lengths of the known work leave interruptions out, since each is taken from short timings
-/// of which few are hit.
-double true_length_ns() {
-    std::vector<double> lengths(9);
-    std::ranges::generate(lengths, [] { return time_per_call(repeat_known_work, 32); });
-    return median(lengths);
-}
-
-double recorded_length_ns(RecorderSubject& subject, const ClockLoops& loops) {
-    subject.start(nullptr);
-    loops.record_known_work(300);
-    subject.stop();
-    std::vector<double> lengths;
-    for (const detail::ThreadBlocks& thread : detail::threads_of(subject.trace())) {
-        detail::decode(subject.trace(), thread, [&](const detail::Span& span) {
-            lengths.push_back(static_cast<double>(span.end_ns - span.start_ns));
-        });
-    }
-    subject.release();
-    return trimmed_mean(lengths);
-}
-
-}  // namespace
-
 [[gnu::noinline]] std::uint64_t known_work(std::uint64_t seed) noexcept {
 #pragma GCC unroll 128
     for (int i = 0; i < 128; ++i) {
@@ -87,12 +105,12 @@ double recorded_length_ns(RecorderSubject& subject, const ClockLoops& loops) {
 
 std::function<void(Counters&)> clock_counters(
     const std::function<std::unique_ptr<RecorderSubject>()>& make, const ClockLoops& loops) {
-    return [make, loops, step_ns = std::optional<double>{}](Counters& counters) mutable {
+    return [make, loops, facts = Counters{}](Counters& counters) mutable {
         const std::unique_ptr<RecorderSubject> subject = make();
-        if (!step_ns) {
-            step_ns = measure_step(subject->setup().clock);
+        if (facts.empty()) {
+            facts = lasting_facts(*subject);
         }
-        counters[counter::clock_step_ns] = *step_ns;
+        counters.insert(facts.begin(), facts.end());
         counters[counter::clock_read_ns] = time_per_call(loops.read, 2000);
         counters[counter::clock_true_ns] = true_length_ns();
         counters[counter::clock_recorded_ns] = recorded_length_ns(*subject, loops);

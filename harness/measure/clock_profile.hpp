@@ -9,8 +9,12 @@
 
 namespace tare::harness {
 
-/// A Variant's add_counters for a clock. It gives the cost of a read, the resolution, and how long
-/// a short piece of work takes beside how long its range says that it took.
+/// The clock's resolution, in nanoseconds.
+double measure_step(const detail::ClockInfo& clock);
+
+/// A Variant's add_counters for a clock. It gives the cost of a read, the resolution, how long
+/// a short piece of work takes beside how long its range says that it took, and how much of a
+/// profile of short ranges is misattributed.
 std::function<void(Counters&)> clock_counters(
     const std::function<std::unique_ptr<RecorderSubject>()>& make, const ClockLoops& loops);
 

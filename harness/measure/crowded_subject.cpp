@@ -5,7 +5,7 @@
 #include <stdexcept>
 
 #include "harness/measure/machine.hpp"
-#include "profiler/trace/decode.hpp"
+#include "profiler/decode/recorded_trace.hpp"
 
 namespace tare::harness {
 

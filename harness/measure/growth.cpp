@@ -13,11 +13,6 @@
 namespace tare::harness {
 namespace {
 
-double other_threads_cpu_ns() {
-    const double own = thread_cpu_ns();
-    return static_cast<double>(detail::read_posix_clock(CLOCK_PROCESS_CPUTIME_ID)) - own;
-}
-
 /// Exact, in memory that is touched beforehand and mostly stays in the cache.
 class TickCounts {
 public:

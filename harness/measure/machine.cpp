@@ -1,10 +1,12 @@
 #include "harness/measure/machine.hpp"
 
+#include <pthread.h>
 #include <sched.h>
 #include <sys/utsname.h>
 
 #include <algorithm>
 #include <fstream>
+#include <future>
 #include <thread>
 
 #include <fmt/format.h>
@@ -70,6 +72,46 @@ bool pin_thread(int cpu) {
     CPU_ZERO(&only);
     CPU_SET(static_cast<std::size_t>(cpu), &only);
     return sched_setaffinity(0, sizeof(only), &only) == 0;
+}
+
+void start_programs(const std::function<void()>& start) {
+    cpu_set_t all{};
+    for (const int cpu : usable_cpus()) {
+        CPU_SET(static_cast<std::size_t>(cpu), &all);
+    }
+    // On a thread of its own, so that the measuring thread need not leave its CPU.
+    std::async(std::launch::async, [&] {
+        sched_setaffinity(0, sizeof(all), &all);
+        start();
+    }).get();
+}
+
+void start_threads(bool share_this_cpu, const std::function<void()>& start) {
+    // Through the default attributes, so that the measuring thread need not leave its CPU.
+    struct DefaultCpus {
+        explicit DefaultCpus(const cpu_set_t& cpus) { set(cpus); }
+        DefaultCpus(const DefaultCpus&) = delete;
+        DefaultCpus& operator=(const DefaultCpus&) = delete;
+        ~DefaultCpus() { set({}); }
+
+        static void set(const cpu_set_t& cpus) {
+            pthread_attr_t attributes;
+            pthread_attr_init(&attributes);
+            if (CPU_COUNT(&cpus) > 0) {
+                pthread_attr_setaffinity_np(&attributes, sizeof(cpus), &cpus);
+            }
+            pthread_setattr_default_np(&attributes);
+            pthread_attr_destroy(&attributes);
+        }
+    };
+    cpu_set_t others{};
+    for (const int cpu : usable_cpus()) {
+        if (!share_this_cpu && cpu != sched_getcpu()) {
+            CPU_SET(static_cast<std::size_t>(cpu), &others);
+        }
+    }
+    const DefaultCpus while_starting{others};
+    start();
 }
 
 Context prepare_machine() {

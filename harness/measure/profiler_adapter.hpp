@@ -15,6 +15,7 @@
 ///     void start();  void stop();            // Around each sample.
 ///     std::size_t recorded();                // Ranges since the start, to check the sample by.
 ///     std::size_t recorded_bytes();          // Of its events, where malloc does not see them.
+///     double self_ns(const char* name);      // Since the start, to score its accuracy by.
 ///     void free_recording();                 // After it has been checked.
 namespace tare::harness {
 
@@ -31,6 +32,9 @@ struct ProfilerProbe : scenarios::WithoutLinks {
         }
     }
 };
+
+template <class Profiler>
+concept HasProfile = requires(const char* name) { Profiler::self_ns(name); };
 
 template <class Profiler>
 class ProfilerSubject final : public Subject {
@@ -68,6 +72,16 @@ public:
             recorded.bytes = static_cast<std::uint64_t>(Profiler::recorded_bytes());
         }
         return recorded;
+    }
+    [[nodiscard]] std::vector<double> self_times(const std::vector<Name>& names) const override {
+        std::vector<double> times(names.size());
+        if constexpr (HasProfile<Profiler>) {
+            for (std::size_t index = 0; index < names.size(); ++index) {
+                times[index] =
+                    static_cast<double>(Profiler::self_ns(detail::label_of(names[index]).data));
+            }
+        }
+        return times;
     }
     void release() override {
         if constexpr (requires { Profiler::free_recording(); }) {

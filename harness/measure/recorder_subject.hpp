@@ -25,26 +25,29 @@ public:
 
     [[nodiscard]] bool records() const override { return true; }
     [[nodiscard]] std::size_t least_bytes() const override;
+    [[nodiscard]] bool times_every_range() const override;
     void prepare() override;
     void start(RefillObserver* observer) override;
     void stop() override;
     [[nodiscard]] Recorded inspect() const override;
+    [[nodiscard]] std::vector<double> self_times(const std::vector<Name>& names) const override;
     void release() override;
 
     [[nodiscard]] const detail::Setup& setup() const { return setup_; }
     /// Between stop() and release().
-    [[nodiscard]] const detail::TraceData& trace() const { return *trace_; }
+    [[nodiscard]] const detail::RecordedBlocks& trace() const { return *trace_; }
+    [[nodiscard]] Summary summary() const;
 
 private:
     detail::Channel& channel_;
     detail::Setup setup_;
     Hooks hooks_;
     detail::Epoch epoch_ = detail::off;
-    std::shared_ptr<const detail::TraceData> trace_;
+    std::shared_ptr<const detail::RecordedBlocks> trace_;
 };
 
 /// What every thread recorded, and not the measuring one alone.
-Recorded recorded_by_all(const detail::TraceData& trace);
+Recorded recorded_by_all(const detail::RecordedBlocks& trace);
 
 /// Push and pop on `Recorder`, with blocks from `Source`.
 template <class Recorder, class Source>

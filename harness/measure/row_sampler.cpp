@@ -66,6 +66,7 @@ void RowSampler::begin_repetition(const Effort& effort) {
     timings_.clear();
     counters_.clear();
     pass_times_.clear();
+    attribution_ = {};
     iteration_times_ = {};
 }
 
@@ -92,6 +93,7 @@ void RowSampler::take_sample(std::size_t round, std::mt19937& random) {
         instrumented_ns_ += sample.iterations * sample.time_ns;
         if (!row_.has_trial()) {
             pass_times_.push_back(sample.time_ns);
+            attribution_.append(sample.attribution);
         }
         if ((timings_.size() - 1) % (1 + samples_wanted_ / most_kept_counters) == 0) {
             if (variant.add_counters) {
@@ -142,6 +144,7 @@ Counters RowSampler::finish() {
         if (!row_.has_trial()) {
             add_spread(counters, spread_of_passes(pass_times_), pass_times_.size());
             counters[counter::is_profiler] = 1;
+            attribution_.add_to(counters);
             return;
         }
         add_spread(counters, iteration_times_.spread(), iteration_times_.count());

@@ -71,6 +71,7 @@ private:
     /// Of a bounded number of the samples.
     std::vector<Counters> counters_;
     std::vector<double> pass_times_;
+    Attribution attribution_;
     IterationTimes iteration_times_;
 };
 

@@ -3,6 +3,7 @@
 #include <functional>
 #include <random>
 
+#include "harness/measure/attribution.hpp"
 #include "harness/measure/trial.hpp"
 #include "harness/runs/counters.hpp"
 
@@ -17,6 +18,8 @@ struct Sample {
     double iterations = 1;
     /// The measuring thread's CPU time over `time_ns`.
     double cpu_share = 1;
+    /// If its row is scored for accuracy. Only all of the row's samples together give a figure.
+    Attribution attribution{};
 };
 
 /// Makes one recording, during which the subject, the baseline and the floor take short turns in

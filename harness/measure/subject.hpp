@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <vector>
 
 #include "profiler/record/setup.hpp"
 #include "scenarios/workload.hpp"
@@ -47,6 +48,8 @@ public:
     [[nodiscard]] virtual bool is_profiler() const { return records(); }
     /// Whether it tells the observer each time that it takes more memory.
     [[nodiscard]] virtual bool grows_by_blocks() const { return records(); }
+    /// False if its times are right only over a long run, as a sampler's are.
+    [[nodiscard]] virtual bool times_every_range() const { return true; }
     /// How many bytes a sample must fill, if the cost of a range depends on that.
     [[nodiscard]] virtual std::size_t least_bytes() const { return 0; }
     /// It records a sample's first iteration, and from there one in this many.
@@ -61,6 +64,10 @@ public:
     virtual void stop() {}
     /// Not timed.
     [[nodiscard]] virtual Recorded inspect() const { return {}; }
+    /// The self time that its profile gives each of `names`. Not timed.
+    [[nodiscard]] virtual std::vector<double> self_times(const std::vector<Name>& names) const {
+        return std::vector<double>(names.size());
+    }
     virtual void release() {}
 
 private:

@@ -76,6 +76,11 @@ double thread_cpu_ns() noexcept {
     return static_cast<double>(detail::read_posix_clock(CLOCK_THREAD_CPUTIME_ID));
 }
 
+double other_threads_cpu_ns() noexcept {
+    const double own = thread_cpu_ns();
+    return static_cast<double>(detail::read_posix_clock(CLOCK_PROCESS_CPUTIME_ID)) - own;
+}
+
 std::size_t Trial::whole_periods(std::size_t iterations) const {
     return (iterations + subject.period() - 1) / subject.period() * subject.period();
 }

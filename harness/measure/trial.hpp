@@ -11,6 +11,8 @@ double now_ns() noexcept;
 
 /// The CPU time of the calling thread.
 double thread_cpu_ns() noexcept;
+/// That of all the process's others.
+double other_threads_cpu_ns() noexcept;
 
 /// A subject beside its baseline, on one workload.
 struct Trial {

@@ -9,6 +9,7 @@
 #include "harness/peers/fresh_process.hpp"
 #include "harness/runner/suite.hpp"
 #include "harness/system/scratch_folder.hpp"
+#include "profiler/decode/recorded_trace.hpp"
 #include "scenarios/models/models.hpp"
 
 namespace tare::harness {
@@ -35,7 +36,8 @@ PeerRows ours() {
             [] { return shipped_subject<scenarios::InputsProbe<detail::FlatShapes>>(); },
             [](Subject& subject, const std::filesystem::path& path) {
                 detail::make_trace(
-                    {std::shared_ptr<void>{}, &dynamic_cast<RecorderSubject&>(subject).trace()})
+                    std::shared_ptr<const detail::RecordedBlocks>{
+                        std::shared_ptr<void>{}, &dynamic_cast<RecorderSubject&>(subject).trace()})
                     .save(path);
             }};
 }

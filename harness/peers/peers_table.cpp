@@ -1,5 +1,6 @@
 // Usage: peers_table text|markdown RUN...
-// One table of the peers' saved runs. A cell gives the lowest and the highest of the runs' values.
+// What the peers' saved runs show and the leaderboard does not. A cell gives the lowest and the
+// highest of the runs' values.
 
 #include <algorithm>
 #include <array>
@@ -25,23 +26,14 @@ struct Measure {
 };
 
 constexpr double mib = 1 << 20;
-constexpr std::array<Measure, 16> measures{{
-    {"On empty, ns", "ranges/{}/empty", counter::overhead_ns, 1, "tare_fresh"},
-    {"· recycled, ns", "ranges/{}/empty", counter::overhead_ns},
-    {"· recycled, ×floor", "ranges/{}/empty", counter::floor_ratio},
-    {"On deep_wide, ns", "ranges/{}/deep_wide", counter::overhead_ns, 1, "tare_fresh"},
-    {"· recycled, ns", "ranges/{}/deep_wide", counter::overhead_ns},
+constexpr std::array<Measure, 7> measures{{
+    {"A burst on empty, ns", "ranges/{}/empty", counter::overhead_ns, 1, "tare_fresh"},
+    {"A burst on deep_wide, ns", "ranges/{}/deep_wide", counter::overhead_ns, 1, "tare_fresh"},
     {"Switched off, ns", "ranges/{}_off/empty", counter::overhead_ns},
     {"Two shapes, ns", "two_shapes/{}/empty", counter::overhead_ns},
-    {"Growing, ns", "growth/{}/10m", counter::overhead_ns},
-    {"· other threads, ns", "growth/{}/10m", counter::background_ns},
-    {"· bytes", "growth/{}/10m", counter::bytes_per_range},
-    {"· first, µs", "growth/{}/10m", counter::first_range_ns, 1e3},
-    {"· p99.9, µs", "growth/{}/10m", counter::range_p999_ns, 1e3},
-    {"· p99.999, µs", "growth/{}/10m", counter::range_p99999_ns, 1e3},
-    {"· longest, µs", "growth/{}/10m", counter::range_max_ns, 1e3},
+    {"A thread's first range, µs", "growth/{}/10m", counter::first_range_ns, 1e3},
     {"Save a million, ms", "to_file/{}/1m", counter::overhead_ns},
-    {"· MiB added", "to_file/{}/1m", counter::peak_bytes, mib},
+    {"Memory added by that, MiB", "to_file/{}/1m", counter::peak_bytes, mib},
 }};
 
 std::string span_of(std::vector<double> values) {
@@ -96,10 +88,8 @@ Report report_of(const std::map<std::string, std::vector<Run>>& runs_by_peer) {
             {table},
             {"Each tare column is from the runs of the peer to its left. ratio: tare's over the "
              "peer's, run by run.",
-             "recycled: tare reuses its blocks, as it does for two shapes. The peers' figures are "
-             "those of the row above.",
-             "Tracy has no capture program attached. It is faster with one, and nothing here "
-             "speaks for that."},
+             "Tracy has no capture attached here, which slows its bursts. The leaderboard has it "
+             "with one."},
             {}};
 }
 

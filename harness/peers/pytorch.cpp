@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "harness/peers/job.hpp"
 #include "harness/peers/peer_suite.hpp"
 #include "scenarios/probes.hpp"
 
@@ -52,6 +53,19 @@ struct Pytorch {
     static void save(const std::filesystem::path& path) { result->save(path); }
 };
 
+/// A job's recording holds nothing but its ranges, whatever their names.
+struct PytorchJob : Pytorch<false> {
+    static std::size_t recorded() { return result->events().size(); }
+    /// No range of the workload that is scored has children.
+    static double self_ns(const char* wanted) {
+        double total_ns = 0;
+        for (const kineto::KinetoEvent& event : result->events()) {
+            total_ns += event.name() == wanted ? static_cast<double>(event.durationNs()) : 0;
+        }
+        return total_ns;
+    }
+};
+
 }  // namespace
 }  // namespace tare::harness
 
@@ -59,5 +73,5 @@ struct Pytorch {
 int main(int argc, char** argv) {
     using namespace tare::harness;
     inputs = {at::ones({8, 50}), at::ones({1, 50})};
-    return run_peer<Pytorch<false>>(argc, argv);
+    return is_job() ? run_job<PytorchJob>() : run_peer<Pytorch<false>>(argc, argv);
 }

@@ -1,9 +1,14 @@
-// Tracy, with no capture program attached: its events pile up in its queue.
+// Tracy. With no capture program attached, its events pile up in its queue.
 
 #include <array>
+#include <cstdlib>
+#include <thread>
 #include <tracy/Tracy.hpp>
 
+#include "harness/measure/trial.hpp"
+#include "harness/peers/job.hpp"
 #include "harness/peers/peer_suite.hpp"
+#include "harness/peers/tracy_capture.hpp"
 #include "scenarios/probes.hpp"
 
 namespace tare::harness {
@@ -49,6 +54,23 @@ private:
     static inline std::size_t queued_before = 0;
 };
 
+/// Its stream has no reader here, so it has no count of ranges. Its queue must drain instead.
+struct AttachedTracy : TracyZones<false> {
+    static void learn_names(Workload& workload) { Tracy::learn_names(workload); }
+    static void start() { attach_tracy_capture(); }
+    static void stop() {
+        const double deadline_ns = now_ns() + 60e9;
+        do {
+            std::this_thread::sleep_for(std::chrono::milliseconds{20});
+        } while (tracy::GetToken()->size_approx() > 0 && now_ns() < deadline_ns);
+        std::this_thread::sleep_for(std::chrono::milliseconds{20});  // For its last frame.
+        if (tracy::GetToken()->size_approx() > 0 || !tracy::GetProfiler().IsConnected()) {
+            throw std::runtime_error{"Tracy did not send all of its events"};
+        }
+    }
+    static std::size_t sent_bytes() { return bytes_captured_from_tracy(); }
+};
+
 }  // namespace
 }  // namespace tare::harness
 
@@ -59,5 +81,10 @@ int main(int argc, char** argv) {
                      :
                      : "r"(&is_on)
                      : "memory");  // Or the zones that are off would be compiled out.
+    if (is_job()) {
+        // At a normal exit the client would wait for a capture's last questions.
+        std::_Exit(std::getenv("TARE_TRACY_ATTACHED") != nullptr ? run_job<AttachedTracy>()
+                                                                 : run_job<Tracy>());
+    }
     return run_peer<Tracy>(argc, argv);
 }

@@ -8,6 +8,7 @@
 
 #include "harness/judge/ties.hpp"
 #include "harness/judge/warnings.hpp"
+#include "harness/report/accuracy_report.hpp"
 #include "harness/report/quantity.hpp"
 
 namespace tare::harness {
@@ -207,6 +208,27 @@ void say_what_else_ties(const FamilyTables& family, const std::string& best, Sen
     }
 }
 
+/// What the best variant does to a whole profile, and the cheapest clock that does clearly better.
+std::string profile_with(const FamilyTables& family, const ClockFacts& best) {
+    std::string text =
+        fmt::format(" misattributes {:.1f}% of a profile of short ranges", best.misattributed_pct);
+    std::size_t compared = 0;
+    for (const Row* row : family.contenders(featured_group(family))) {
+        const auto other = family.clocks.find(row->variant);
+        if (other == family.clocks.end()) {
+            continue;
+        }
+        ++compared;
+        if (const ClockFacts& clock = other->second;
+            clock.misattributed_pct + clock.truth_error_pct <
+            (best.misattributed_pct - best.truth_error_pct) * 3 / 4) {
+            return fmt::format("{}. The cheapest that does clearly better is {}, with {:.1f}%.",
+                               text, row->variant, clock.misattributed_pct);
+        }
+    }
+    return text + (compared > 1 ? ", and no other clock does clearly better." : ".");
+}
+
 void say_how_right_clocks_are(const FamilyTables& family, const std::string& best,
                               Sentences& sentences) {
     constexpr double notable_error = 0.25;
@@ -221,11 +243,15 @@ void say_how_right_clocks_are(const FamilyTables& family, const std::string& bes
             if (other != family.clocks.end() &&
                 std::abs(other->second.error()) < std::abs(clock->second.error()) * 2 / 3) {
                 sentences.back() +=
-                    fmt::format(" For ranges that short, {} is closer: it records {}.",
+                    fmt::format(" For one range that short, {} is closer: it records {}.",
                                 row->variant, in_ns(other->second.recorded_ns));
                 break;
             }
         }
+    }
+    if (const auto clock = family.clocks.find(best);
+        clock != family.clocks.end() && clock->second.misattributed_pct > 0) {
+        sentences.push_back(best + profile_with(family, clock->second));
     }
     for (const auto& [variant, clock] : family.clocks) {
         if (!clock.times_short_ranges()) {
@@ -240,7 +266,15 @@ void say_how_right_clocks_are(const FamilyTables& family, const std::string& bes
     }
 }
 
-/// For the families whose rows check a claim, and are not alternatives. Empty for the others.
+}  // namespace
+
+const Group& featured_group(const FamilyTables& family) {
+    return *std::ranges::min_element(family.groups, {}, [](const Group& group) {
+        return std::tuple{std::isnan(group.baseline_ns), group.scenario != "deep_wide",
+                          group.scenario == "empty"};
+    });
+}
+
 std::string outcome_of_checks(const FamilyTables& family) {
     std::size_t bounded = 0;
     std::size_t held = 0;
@@ -270,18 +304,12 @@ std::string outcome_of_checks(const FamilyTables& family) {
                      std::ceil(100 * worst_miss));
 }
 
-}  // namespace
-
-const Group& featured_group(const FamilyTables& family) {
-    return *std::ranges::min_element(family.groups, {}, [](const Group& group) {
-        return std::tuple{std::isnan(group.baseline_ns), group.scenario != "deep_wide",
-                          group.scenario == "empty"};
-    });
-}
-
 std::vector<std::string> conclusions_of(const FamilyTables& family) {
     if (const std::string outcome = outcome_of_checks(family); !outcome.empty()) {
         return {outcome};
+    }
+    if (family.unit == units::profiled_range) {
+        return accuracy_conclusions(family);
     }
     Sentences sentences;
     const std::string best = best_variant(family);

@@ -1,111 +1,159 @@
 #include "harness/report/history_report.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include <fmt/format.h>
+
+#include "harness/report/budget_report.hpp"
+#include "harness/report/fields.hpp"
+#include "harness/report/history_sentences.hpp"
 
 namespace tare::harness {
 namespace {
 
-std::string counted(std::size_t count, const char* noun) {
-    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+/// A finding, and the cause that it belongs to.
+struct Listed {
+    const Cause* cause;
+    const Finding* finding;
+};
+
+bool is_overhead(const Finding& finding) {
+    return finding.series != nullptr && finding.series->is_over_floor;
 }
 
-Table findings_table(const History& history, const std::vector<Finding>& findings, bool of_open) {
-    Table table{of_open ? "Open regressions" : "Other changes",
-                {{.heading = "benchmark", .may_shrink = true},
-                 {.heading = "change", .goes_right = true},
-                 {"kind"},
-                 {"first affected"},
-                 {"last good"},
-                 {"date"}},
-                {},
-                !of_open};
-    if (history.machines.size() > 1) {
-        table.columns.push_back({.heading = "machine", .may_shrink = true});
+/// What a row says of the finding itself.
+Fields<Listed> change_fields(const History& history) {
+    using It = const Listed&;
+    const auto commit = [&](std::size_t night) { return history.nights[night].commit; };
+    return {
+        {"name",
+         [](It it) {
+             return it.finding->series != nullptr ? it.finding->series->name : "(most series)";
+         },
+         {.heading = "benchmark", .may_shrink = true},
+         [](It it) { return title_of(*it.finding->series); }},
+        {"metric",
+         [](It it) {
+             return it.finding->series != nullptr ? it.finding->series->metric.name : "";
+         }},
+        {"commit", [=](It it) { return commit(it.finding->nights.first); }},
+        {"last_good", [=](It it) { return commit(it.finding->nights.last_good); }},
+        {"date", [&](It it) { return format_date(history.nights[it.finding->nights.first].date); }},
+        // For programs, an overhead's change is a share of the workload's time, as in a comparison.
+        {"change",
+         [](It it) { return it.finding->change() * it.finding->weight; },
+         {.heading = "change", .goes_right = true},
+         [](It it) { return format_change(it.finding->change()); }},
+        {"remaining",
+         [](It it) { return it.finding->remaining() * it.finding->weight; },
+         {.heading = "now", .goes_right = true},
+         [](It it) {
+             return it.finding->is_partly_undone() ? format_change(it.finding->remaining()) : "";
+         },
+         true},
+        {.value = [](It it) { return levels_of(*it.finding); },
+         .column = {.heading = "before, after", .goes_right = true},
+         .is_optional = true},
+        {"kind", [](It it) { return it.finding->kind(); }, {"kind"}},
+        {"status", [](It it) { return name_of(it.finding->standing); }},
+        {"reason", [](It it) { return it.finding->reason; }},
+        {"machine", [&](It it) { return history.machines[it.finding->machine]; }},
+        {"cause", [=](It it) { return commit(it.cause->nights.first); }},
+        {"base", [](It it) { return it.finding->before; }},
+        {"new", [](It it) { return it.finding->after; }},
+        {"overhead_change",
+         [](It it) { return is_overhead(*it.finding) ? it.finding->change() : no_figure; }},
+        {"overhead_change_ns",
+         [](It it) {
+             return is_overhead(*it.finding) ? it.finding->after - it.finding->before : no_figure;
+         }},
+        {"evidence", [](It it) { return it.finding->evidence; }}};
+}
+
+Table open_cause_table(const History& history, const Cause& cause) {
+    std::vector<Listed> listed;
+    for (const Finding* finding : cause.one_for_each_series()) {
+        listed.push_back({&cause, finding});
     }
-    if (!of_open) {
-        table.columns.push_back({.heading = "status", .may_shrink = true});
-    }
-    for (const Finding& finding : findings) {
-        if ((finding.standing == Standing::open) == of_open) {
-            const Night& first = history.nights[finding.first];
-            std::vector<Cell> cells{title_of(*finding.series),
-                                    format_change(finding.change),
-                                    finding.kind(),
-                                    short_commit(first),
-                                    short_commit(history.nights[finding.last_good]),
-                                    format_day(first.date)};
-            if (history.machines.size() > 1) {
-                cells.emplace_back(history.machines[finding.line->machine]);
-            }
-            if (!of_open) {
-                cells.emplace_back(name_of(finding.standing) +
-                                   (finding.reason.empty() ? "" : ": " + finding.reason));
-            }
-            table.rows.push_back({std::move(cells)});
-        }
+    Fields<Listed> fields = change_fields(history);
+    fields.push_back({.value =
+                          [&](const Listed& it) {
+                              const std::vector<std::size_t> own =
+                                  cause.machines(it.finding->series);
+                              return own != cause.machines() ? names_of(history, own) : "";
+                          },
+                      .column = {.heading = "only on", .may_shrink = true},
+                      .is_optional = true});
+    const Night& first = history.nights[cause.nights.first];
+    Table table = table_for_people(
+        fmt::format("Open since {} of {}, last good {}: {} on {}", short_commit(first),
+                    format_day(first.date), short_commit(history.nights[cause.nights.last_good]),
+                    counted(cause.benchmarks(), "benchmark"), names_of(history, cause.machines())),
+        fields, pointers_to(listed));
+    if (const Finding& largest = cause.findings.front(); !largest.evidence.empty()) {
+        table.sentences.push_back(title_of(*largest.series) + ": " + largest.evidence);
     }
     return table;
 }
 
+/// A row for each cause, which shows its largest finding.
+Table causes_table(const History& history, std::string title, const std::vector<Listed>& largest) {
+    using It = const Listed&;
+    Fields<Listed> fields = change_fields(history);
+    std::erase_if(fields, [](const Field<Listed>& field) { return field.is_optional; });
+    const auto add = [&](Column column, Field<Listed>::Get value) {
+        fields.push_back(
+            {.value = std::move(value), .column = std::move(column), .is_optional = true});
+    };
+    add({.heading = "with", .goes_right = true}, [](It it) {
+        return it.cause->benchmarks() > 1 ? fmt::format("{} more", it.cause->benchmarks() - 1) : "";
+    });
+    add({"first affected"},
+        [&](It it) { return short_commit(history.nights[it.cause->nights.first]); });
+    add({"date"}, [&](It it) { return format_day(history.nights[it.cause->nights.first].date); });
+    add({.heading = "machine", .may_shrink = true}, [&](It it) {
+        return history.machines.size() > 1 ? names_of(history, it.cause->machines()) : "";
+    });
+    add({"status"}, [](It it) { return name_of(it.cause->standing); });
+    return table_for_people(std::move(title), fields, pointers_to(largest));
+}
+
 }  // namespace
 
-std::string short_commit(const Night& night) {
-    constexpr std::size_t digits = 10;
-    const std::string& commit = night.commit;
-    if (commit.empty()) {
-        return format_day(night.date);
-    }
-    // Leading zeros tell nothing apart.
-    const bool is_hash = commit.find_first_not_of("0123456789abcdef") == std::string::npos &&
-                         !commit.starts_with("00000");
-    return is_hash ? commit.substr(0, digits) : commit;
-}
-
-std::string title_of(const Series& series) {
-    return series.metric.name == "real_time" ? series.name : short_name(series.name);
-}
-
-std::string verdict_of(const History& history, const std::vector<Finding>& findings) {
-    const auto open = std::ranges::count(findings, Standing::open, &Finding::standing);
-    if (open == 0) {
-        return history.nights.size() < 6
-                   ? "No open regression, but it takes six nights to find one."
-                   : "No open regression.";
-    }
-    std::set<std::pair<const Series*, std::size_t>> distinct;  // However many machines saw each.
-    std::for_each(findings.begin(), findings.begin() + open,
-                  [&](const Finding& finding) { distinct.emplace(finding.series, finding.first); });
-    const Finding& worst = *std::ranges::max_element(
-        findings.begin(), findings.begin() + open, {}, [](const Finding& finding) {
-            return std::pair{finding.series->metric.kind == Metric::Kind::time, finding.remaining};
-        });
-    return fmt::format("{}{} {} is {} since {}.", counted(distinct.size(), "open regression"),
-                       distinct.size() > 1 ? ". The worst:" : ":", title_of(*worst.series),
-                       format_change(worst.remaining), short_commit(history.nights[worst.first]));
-}
-
-std::string extent_of(const History& history) {
-    const auto retired =
-        static_cast<std::size_t>(std::ranges::count(history.series, true, &Series::is_retired));
-    return fmt::format("{} from {} to {} ({}), on {}. {} series{}.",
-                       counted(history.nights.size(), "night"),
-                       format_day(history.nights.front().date),
-                       format_day(history.nights.back().date), short_commit(history.nights.back()),
-                       counted(history.machines.size(), "machine"), history.series.size() - retired,
-                       retired > 0 ? fmt::format(", and {} retired", retired) : "");
-}
-
-Report make_report(const History& history, const std::vector<Finding>& findings) {
-    Report report{{}, {}, {extent_of(history)}, history.warnings, verdict_of(history, findings)};
-    for (const bool of_open : {true, false}) {
-        if (Table table = findings_table(history, findings, of_open); !table.rows.empty()) {
-            report.tables.push_back(std::move(table));
+Report make_report(const Review& review) {
+    const History& history = review.history;
+    Report report{{}, {}, {}, warnings_of(review), verdict_of(review), limits_of(review)};
+    std::vector<Listed> accepted;
+    std::vector<Listed> others;
+    for (const Cause& cause : review.causes) {
+        if (cause.standing == Standing::open) {
+            report.tables.push_back(open_cause_table(history, cause));
+        } else if (cause.standing >= Standing::machine) {
+            report.notes.push_back(sentences_on(history, cause.findings.front()));
+        } else {
+            (cause.standing == Standing::accepted ? accepted : others)
+                .push_back({&cause, &cause.findings.front()});
         }
     }
-    if (!findings.empty() && findings.front().standing == Standing::open) {
+    if (!accepted.empty()) {
+        Table& table = report.tables.emplace_back(causes_table(history, "Accepted", accepted));
+        for (const auto& [cause, finding] : accepted) {
+            table.sentences.push_back(fmt::format("{} was accepted: {}",
+                                                  short_commit(history.nights[cause->nights.first]),
+                                                  finding->reason));
+        }
+    }
+    if (!others.empty()) {
+        report.tables.emplace_back(causes_table(history, "Other changes", others)).is_folded = true;
+    }
+    add_budget_table(report, review.budgets);
+    report.notes.push_back(extent_of(history));
+    if (std::ranges::any_of(history.series, &Series::is_over_floor)) {
+        report.notes.emplace_back(
+            "The change of a row of ours is that of its overhead, in ns for a range or other unit "
+            "of work.");
+    }
+    if (review.count(Standing::open) > 0) {
         report.notes.emplace_back(
             "To live with one: tare history accept --dir DIR --commit FIRST_AFFECTED --reason TEXT "
             "[BENCHMARK]");
@@ -113,28 +161,22 @@ Report make_report(const History& history, const std::vector<Finding>& findings)
     return report;
 }
 
-Table make_records(const History& history, const std::vector<Finding>& findings) {
-    Table table{"",
-                {{"name"},
-                 {"metric"},
-                 {"commit"},
-                 {"last_good"},
-                 {"date"},
-                 {"change"},
-                 {"remaining"},
-                 {"kind"},
-                 {"status"},
-                 {"reason"},
-                 {"machine"}}};
-    for (const Finding& finding : findings) {
-        const Night& first = history.nights[finding.first];
-        table.rows.push_back(
-            {{finding.series->name, finding.series->metric.name, first.commit,
-              history.nights[finding.last_good].commit, format_date(first.date), finding.change,
-              finding.remaining, finding.kind(), name_of(finding.standing), finding.reason,
-              history.machines[finding.line->machine]}});
+Table make_records(const Review& review) {
+    std::vector<Listed> listed;
+    for (const Cause& cause : review.causes) {
+        for (const Finding& finding : cause.findings) {
+            listed.push_back({&cause, &finding});
+        }
     }
-    return table;
+    return table_for_programs(change_fields(review.history), pointers_to(listed));
+}
+
+std::vector<std::string> warnings_of(const Review& review) {
+    std::vector<std::string> warnings = review.warnings;
+    for (const DistrustedRun& run : review.history.distrusted) {
+        warnings.push_back(sentence_on(review.history, run));
+    }
+    return warnings;
 }
 
 }  // namespace tare::harness

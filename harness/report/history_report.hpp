@@ -3,25 +3,18 @@
 #include <string>
 #include <vector>
 
-#include "harness/history/findings.hpp"
+#include "harness/history/review.hpp"
 #include "harness/report/table.hpp"
 
 namespace tare::harness {
 
-/// A hash's first digits, or the day if there is no commit.
-std::string short_commit(const Night& night);
+/// A table for each open cause, and a row or a sentence for each of the others.
+Report make_report(const Review& review);
 
-/// A series' name for people.
-std::string title_of(const Series& series);
+/// A row for each finding.
+Table make_records(const Review& review);
 
-/// How many regressions are open, and since when.
-std::string verdict_of(const History& history, const std::vector<Finding>& findings);
-
-/// How much history there is.
-std::string extent_of(const History& history);
-
-Report make_report(const History& history, const std::vector<Finding>& findings);
-
-Table make_records(const History& history, const std::vector<Finding>& findings);
+/// The review's warnings, and one for each distrusted run.
+std::vector<std::string> warnings_of(const Review& review);
 
 }  // namespace tare::harness

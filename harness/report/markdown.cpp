@@ -92,7 +92,9 @@ std::string render_markdown(const Report& report) {
     for (const std::string& note : report.notes) {
         out += fmt::format("- {}\n", prose(note));
     }
-    return out;
+    // Indented, and not fenced: no text can end such a block.
+    return report.command.empty() ? out
+                                  : fmt::format("{}\n      {}\n", out, printable(report.command));
 }
 
 std::string render_comment(Report report) {

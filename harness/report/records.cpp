@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "profiler/formats/json_text.hpp"
+#include "profiler/base/json_text.hpp"
 
 namespace tare::harness {
 namespace {
@@ -76,7 +76,8 @@ std::string render_csv(const Table& table) {
 }
 
 std::string render_json(const Table& table, const std::vector<std::string>& warnings,
-                        const Facts& facts, std::string_view list) {
+                        const Facts& facts, std::string_view list,
+                        const std::vector<NestedList>& other_lists) {
     std::vector<std::string> rows;
     for (const TableRow& row : table.rows) {
         std::vector<std::string> members = members_of(table.columns, row.cells);
@@ -92,6 +93,9 @@ std::string render_json(const Table& table, const std::vector<std::string>& warn
     for (const auto& [key, value] : facts) {
         out += fmt::format("  {}: {},\n", detail::json_string(key),
                            encode(value, detail::json_string, "null"));
+    }
+    for (const NestedList& other : other_lists) {
+        out += fmt::format("  {},\n", list_member(other));
     }
     return out + fmt::format("  {}: [{}\n  ],\n  \"warnings\": [{}]\n}}\n",
                              detail::json_string(list), fmt::join(rows, ","),

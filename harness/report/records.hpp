@@ -16,6 +16,7 @@ using Facts = std::vector<std::pair<std::string, Cell>>;
 /// Strict JSON: an object with `facts`, the rows under the key `list`, and `warnings`. An
 /// unavailable figure is null.
 std::string render_json(const Table& table, const std::vector<std::string>& warnings,
-                        const Facts& facts = {}, std::string_view list = "rows");
+                        const Facts& facts = {}, std::string_view list = "rows",
+                        const std::vector<NestedList>& other_lists = {});
 
 }  // namespace tare::harness

@@ -68,7 +68,7 @@ std::string overhead_chart(const Run& run, const Group& group) {
     return svg_element(chart_width, static_cast<int>(bottom) + 28,
                        fmt::format("{} on {}: ns added per {}", group.family, group.scenario,
                                    run.fact(context_key::unit_of + group.family, units::range)),
-                       body, true);
+                       body);
 }
 
 std::string latency_chart(const Group& group) {
@@ -120,8 +120,69 @@ std::string latency_chart(const Group& group) {
     }
     return svg_element(
         chart_width, static_cast<int>(bottom) + 30,
-        fmt::format("{} on {}: one iteration, by percentile", group.family, group.scenario), body,
-        true);
+        fmt::format("{} on {}: one iteration, by percentile", group.family, group.scenario), body);
+}
+
+std::string accuracy_chart(const Group& group) {
+    constexpr double label_pitch = 20;
+    std::vector<const MarkedRow*> rows = rows_with(group, counter::misattributed_pct);
+    std::erase_if(rows,
+                  [](const MarkedRow* marked) { return marked->row->variant == wrong_variant; });
+    if (rows.empty()) {
+        return {};
+    }
+    const auto error_of = [](const MarkedRow* marked) {
+        return (*marked->row)[counter::misattributed_pct];
+    };
+    const auto power_of = [](double cost_ns) {
+        return std::min(12.0, std::log10(std::fmax(cost_ns, 1)));
+    };
+    std::ranges::stable_sort(rows, std::greater{}, error_of);
+    const double bottom = std::max(320.0, 64 + label_pitch * static_cast<double>(rows.size()));
+    Axis x{0, 1, 60, chart_width - 250};
+    const Axis y{0, std::fmax(1, 1.1 * error_of(rows.front())), bottom, 56};
+    for (const MarkedRow* marked : rows) {
+        x.high = std::fmax(x.high, std::ceil(power_of(marked->row->overhead.value)));
+    }
+    std::string body =
+        svg_text(
+            12, 40, "start",
+            "Lower left is better. Whiskers are the 95% intervals of the cost and of the truth.") +
+        svg_text((x.from + x.to) / 2, bottom + 36, "middle", "ns added per range (logarithmic)");
+    for (int power = 0; power <= x.high; ++power) {
+        body += fmt::format(R"(<path class="grid" d="M{:.1f} {}V{}"/>)", x(power), y.to, bottom) +
+                svg_text(x(power), bottom + 16, "middle",
+                         power == 0 ? "≤1" : fmt::format("{:g}", std::pow(10, power)));
+    }
+    for (const double tick : y.ticks(5)) {
+        body += fmt::format(R"(<path class="grid" d="M{} {:.1f}H{}"/>)", x.from, y(tick), x.to) +
+                svg_text(x.from - 8, y(tick) + 4, "end", fmt::format("{:g}%", tick));
+    }
+    // Each label is level with its point, unless the labels around it need the room.
+    double label_y = y.to - label_pitch;
+    for (std::size_t index = 0; index < rows.size(); ++index) {
+        const Row& row = *rows[index]->row;
+        const double error = error_of(rows[index]);
+        const double doubt = row[counter::truth_error_pct];
+        const double at_x = x(power_of(row.overhead.value));
+        label_y = std::min(std::max(y(error), label_y + label_pitch),
+                           bottom - label_pitch * static_cast<double>(rows.size() - 1 - index));
+        body += fmt::format(
+            "\n<g class=\"l{}\"><path class=\"line d2 tied\" d=\"M{:.1f} {:.1f}L{} {:.1f}\"/>"
+            R"(<path class="line" d="M{:.1f} {:.1f}H{:.1f}M{:.1f} {:.1f}V{:.1f}"/>)"
+            R"(<circle class="bar" cx="{:.1f}" cy="{:.1f}" r="4.5"/><circle class="bar" cx="{}" cy="{:.1f}" r="3"/></g>)",
+            index % 6, at_x, y(error), x.to + 20, label_y, x(power_of(row.overhead.low)), y(error),
+            x(power_of(row.overhead.high)), at_x, y(error - doubt), y(error + doubt), at_x,
+            y(error), x.to + 20, label_y);
+        body += svg_text(x.to + 28, label_y + 4, "start",
+                         fmt::format("{}: {:.1f}%, {} ns", escape_markup(row.variant, 20), error,
+                                     format_figure(row.overhead.value, 1)),
+                         "ink");
+    }
+    return svg_element(chart_width, static_cast<int>(bottom) + 48,
+                       fmt::format("{} on {}: self time that is misattributed, against cost",
+                                   group.family, group.scenario),
+                       body);
 }
 
 }  // namespace tare::harness

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "harness/report/accuracy_report.hpp"
 #include "harness/report/conclusions.hpp"
 #include "harness/report/overhead_table.hpp"
 #include "harness/report/scenario_table.hpp"
@@ -60,8 +61,11 @@ void add_family(const FamilyTables& family, const Judgement& judgement, Detail d
         for (const Group& group : family.groups) {
             tables.push_back(scenario_table(family, group, all_columns));
         }
-    } else {
+    } else if (family.unit != units::profiled_range) {
         add_brief_tables(family, tables);
+    }
+    if (family.unit == units::profiled_range) {
+        tables.push_back(misattribution_table(family));
     }
     if (!family.clocks.empty()) {
         tables.push_back(clock_table(family));
@@ -92,11 +96,20 @@ Table clock_table(const FamilyTables& family) {
                  {"true ns", work, 1},
                  {"recorded ns", work, 1},
                  {"error %", work, 1}}};
+    const bool has_profiles = std::ranges::any_of(
+        family.clocks, [](const auto& clock) { return clock.second.misattributed_pct > 0; });
+    if (has_profiles) {
+        table.columns.push_back({"misattributed %", "short ranges", 1});
+    }
     for (const std::string& variant : family.variants) {
         if (const auto found = family.clocks.find(variant); found != family.clocks.end()) {
             const ClockFacts& clock = found->second;
             table.rows.push_back({{variant, clock.read_ns, clock.step_ns, clock.true_ns,
                                    clock.recorded_ns, 100 * clock.error()}});
+            if (has_profiles) {
+                table.rows.back().cells.emplace_back(
+                    clock.misattributed_pct > 0 ? clock.misattributed_pct : no_figure);
+            }
         }
     }
     return table;
@@ -147,9 +160,9 @@ Report make_report(const Run& run, const Judgement& judgement, Detail detail) {
     }));
     report.notes.push_back(floor_note(floors));
     if (!folded.empty()) {
-        report.notes.push_back(fmt::format(
-            "The filter also caught {}. A saved run has that too, and --tare_detail shows it.",
-            fmt::join(folded, ", ")));
+        report.notes.push_back(
+            fmt::format("The filter also caught {}. See --tare_detail, or a saved run.",
+                        fmt::join(folded, ", ")));
     }
     std::ranges::copy(describe_platform(run), std::back_inserter(report.notes));
     report.warnings = judgement.warnings;

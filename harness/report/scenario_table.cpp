@@ -107,6 +107,10 @@ private:
     void add_own() {
         if (family_.unit == units::fresh_range) {
             add_growth();
+        } else if (family_.unit == units::profiled_range) {
+            add({"other threads", added()}, figure(counter::background_ns));
+            add({"%", "misattributed", 1}, figure(counter::misattributed_pct));
+            add({"truth's ±", "misattributed", 1}, figure(counter::truth_error_pct));
         } else if (family_.unit == units::child) {
             add_correction();
         } else if (family_.unit == units::exported_range) {
@@ -196,7 +200,7 @@ TableRow baseline_line(const FamilyTables& family, const Table& table, const Row
 
 bool is_timed_whole(const FamilyTables& family) {
     return family.unit == units::exported_range || family.unit == units::child ||
-           family.unit == units::fresh_range;
+           family.unit == units::fresh_range || family.unit == units::profiled_range;
 }
 
 std::string remark_on(const Row& row) {

@@ -1,93 +1,43 @@
 #include "harness/report/summary_report.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
+#include <cmath>
 #include <span>
 
 #include <fmt/format.h>
 
 #include "harness/report/quantity.hpp"
-#include "profiler/trace/straggler.hpp"
-#include "profiler/trace/summarize.hpp"
+#include "harness/report/trace_columns.hpp"
+#include "profiler/analysis/straggler.hpp"
 
 namespace tare::harness {
 namespace {
 
-struct TimeField {
-    const char* name;
-    std::int64_t Times::* member;
-    bool is_sum;
-};
-
-constexpr std::array<TimeField, 6> time_fields{{{"total", &Times::total_ns, true},
-                                                {"self", &Times::self_ns, true},
-                                                {"mean", &Times::mean_ns, false},
-                                                {"p50", &Times::p50_ns, false},
-                                                {"p99", &Times::p99_ns, false},
-                                                {"max", &Times::max_ns, false}}};
-
-struct TimeUnit {
-    const char* name;
-    double nanoseconds;
-};
-
-/// The smallest in which `largest_ns` has at most four digits.
-TimeUnit time_unit_for(std::int64_t largest_ns) {
-    if (largest_ns < 10'000'000) {
-        return {"µs", 1e3};
-    }
-    return largest_ns < 10'000'000'000 ? TimeUnit{"ms", 1e6} : TimeUnit{"s", 1e9};
+/// Of a sum.
+std::int64_t error_in(const TimeField& field, const SamplingError& error) {
+    return field.member == &Times::total_ns ? error.total_ns : error.self_ns;
 }
-
-std::int64_t count(std::uint64_t number) { return static_cast<std::int64_t>(number); }
-
-std::span<const SummaryRow> first_rows(const Summary& summary, std::size_t limit) {
-    return std::span{summary.rows}.first(std::min(limit, summary.rows.size()));
-}
-
-std::string indented(const SummaryRow& row) {
-    constexpr std::size_t deepest_drawn = 12;
-    std::string text;
-    for (std::size_t level = 0; level < std::min(row.depth, deepest_drawn); ++level) {
-        text += "· ";
-    }
-    return text + (row.depth > deepest_drawn ? fmt::format("({}) ", row.depth) : "") + row.name;
-}
-
-/// The column that tells rows of one name apart, if there is one.
-const char* detail_heading(GroupBy by) {
-    return std::array<const char*, 5>{nullptr, "shape", "thread", nullptr, "rank"}.at(
-        static_cast<std::size_t>(by));
-}
-
-/// A number if it is one.
-Cell rank_cell(const std::string& rank) {
-    std::int64_t number = 0;
-    const bool fits =
-        std::from_chars(rank.data(), rank.data() + rank.size(), number).ec == std::errc{};
-    return fits && detail::is_number(rank) ? Cell{number} : Cell{rank};
-}
-
-Cell detail_cell(const SummaryRow& row, GroupBy by) {
-    return by == GroupBy::rank ? rank_cell(row.rank) : Cell{row.*detail::detail_of(by)};
-}
-
-bool has_device_time(const Summary& summary) { return summary.total.device.calls > 0; }
 
 void add_device_columns(Table& table, const Summary& summary, std::size_t limit) {
     const TimeUnit unit = time_unit_for(summary.total.device.total_ns);
     const std::string group = fmt::format("device {}", unit.name);
     const std::size_t first = table.columns.size();
     table.columns.insert(table.columns.end(), {{"total", group, 3}, {"self", group, 3}});
+    const bool shows_transfers = has_transfers(summary);
+    if (shows_transfers) {
+        table.columns.push_back({"copying", group, 3});
+    }
     const std::span<const SummaryRow> rows = first_rows(summary, limit);
     for (std::size_t index = 0; index < table.rows.size(); ++index) {
-        const DeviceTimes& times = (index < rows.size() ? rows[index] : summary.total).device;
+        const SummaryRow& row = index < rows.size() ? rows[index] : summary.total;
+        const DeviceTimes& times = row.device;
         std::vector<Cell>& cells = table.rows[index].cells;
         cells.resize(first);
         for (const std::int64_t time : {times.total_ns, times.self_ns}) {
-            cells.push_back(times.calls > 0 ? Cell{static_cast<double>(time) / unit.nanoseconds}
-                                            : Cell{});
+            cells.push_back(times.calls > 0 ? unit.cell(time) : Cell{});
+        }
+        if (shows_transfers) {
+            cells.push_back(row.transfer_ns > 0 ? unit.cell(row.transfer_ns) : Cell{});
         }
     }
 }
@@ -122,41 +72,97 @@ std::string straggler_verdict(const Summary& summary) {
 Table devices_table(const Summary& summary) {
     const bool has_ranks = std::ranges::any_of(
         summary.devices, [](const DeviceKernels& each) { return !each.rank.empty(); });
-    Table table{"Kernels", {{"device"}, {"kernels"}, {"total ms", "", 3}}};
+    Table table{"Devices",
+                {{"device"},
+                 {"kernels"},
+                 {"kernel ms", "", 3},
+                 {"copies"},
+                 {"copy ms", "", 3},
+                 {"fills"},
+                 {"fill ms", "", 3}}};
+    const auto in_ms = [](std::int64_t time_ns) { return static_cast<double>(time_ns) / 1e6; };
     for (const DeviceKernels& each : summary.devices) {
         table.rows.push_back({{fmt::format("{}{}{}", each.device, has_ranks ? " of " : "",
                                            detail::rank_title(each.rank)),
-                               count(each.kernels), static_cast<double>(each.total_ns) / 1e6}});
+                               count(each.kernels), in_ms(each.total_ns), count(each.copies),
+                               in_ms(each.copy_ns), count(each.fills), in_ms(each.fill_ns)}});
     }
     return table;
 }
 
-Table summary_table(const Summary& summary, GroupBy by, std::size_t limit) {
-    const bool intervals = summary.total.corrected.has_value();
-    const TimeUnit sum_unit = time_unit_for(summary.total.measured.total_ns);
-    // Single calls stay in µs for as long as they can: most are far shorter than the longest.
-    std::int64_t longest_ns = 0;
-    for (const SummaryRow& row : summary.rows) {
-        longest_ns = std::max(longest_ns, row.measured.max_ns);
+/// Which of the times a table shows, and in which units.
+class TimeColumns {
+public:
+    explicit TimeColumns(const Summary& summary) : summary_{summary} {
+        std::int64_t longest_ns = 0;
+        bool has_short_calls = false;
+        for (const SummaryRow& row : summary.rows) {
+            longest_ns = std::max({longest_ns, row.measured.max_ns, row.measured.mean_ns});
+            has_short_calls = has_short_calls || row.measured.mean_ns < 100'000;
+        }
+        // An asynchronous span is no part of the total.
+        sum_unit_ = time_unit_for(std::max(summary.total.measured.total_ns, longest_ns));
+        // Single calls stay in µs for as long as they can: most are far shorter than the longest.
+        call_unit_ = time_unit_for(has_short_calls ? 0 : longest_ns / 1000);
+        const auto is_sampled = [](const SummaryRow& row) { return row.error.has_value(); };
+        if (summary.sampling && std::ranges::all_of(summary.rows, is_sampled)) {
+            fields_ = fields_.first(3);
+        }
     }
-    const TimeUnit call_unit = time_unit_for(longest_ns / 1000);
-    const auto unit_of = [&](const TimeField& field) {
-        return field.is_sum ? sum_unit : call_unit;
-    };
 
+    void add_headings(std::vector<Column>& columns) const {
+        for (const TimeField& field : fields_) {
+            const std::string heading = fmt::format("{} {}", field.name, unit_of(field).name);
+            if (summary_.total.corrected) {
+                columns.insert(columns.end(), {{"from", heading}, {"to", heading}});
+            } else {
+                columns.push_back({heading, "", 3});
+            }
+            if (summary_.sampling && field.is_sum) {
+                columns.push_back({"±", "", 3});
+            }
+        }
+    }
+
+    void add_cells(const SummaryRow& row, std::vector<Cell>& cells) const {
+        for (const TimeField& field : fields_.first(&row == &summary_.total ? 2 : fields_.size())) {
+            const TimeUnit unit = unit_of(field);
+            if (row.corrected) {
+                cells.push_back(unit.cell((*row.corrected).*field.member));
+            }
+            cells.push_back(is_known(field, row) ? unit.cell(row.measured.*field.member) : Cell{});
+            if (summary_.sampling && field.is_sum) {
+                cells.push_back(row.error ? unit.cell(error_in(field, *row.error)) : Cell{});
+            }
+        }
+    }
+
+private:
+    [[nodiscard]] TimeUnit unit_of(const TimeField& field) const {
+        return field.is_sum ? sum_unit_ : call_unit_;
+    }
+
+    const Summary& summary_;
+    TimeUnit sum_unit_{};
+    TimeUnit call_unit_{};
+    std::span<const TimeField> fields_{time_fields};
+};
+
+void add_source_column(Table& table, std::span<const SummaryRow> rows) {
+    table.columns.push_back({.heading = "source", .may_shrink = true});
+    for (std::size_t index = 0; index < rows.size(); ++index) {
+        table.rows[index].cells.emplace_back(source_text(rows[index]));
+    }
+}
+
+Table summary_table(const Summary& summary, GroupBy by, std::size_t limit) {
+    const TimeColumns times{summary};
     Table table{"", {{.heading = "name", .may_shrink = true}}};
     if (detail_heading(by) != nullptr) {
         table.columns.push_back({.heading = detail_heading(by), .may_shrink = true});
     }
     table.columns.insert(table.columns.end(), {{"calls"}, {"self %", "", 1}});
-    for (const TimeField& field : time_fields) {
-        const std::string heading = fmt::format("{} {}", field.name, unit_of(field).name);
-        if (intervals) {
-            table.columns.insert(table.columns.end(), {{"from", heading}, {"to", heading}});
-        } else {
-            table.columns.push_back({heading, "", 3});
-        }
-    }
+    times.add_headings(table.columns);
 
     const auto add_row = [&](const SummaryRow& row) {
         std::vector<Cell> cells{indented(row)};
@@ -166,29 +172,59 @@ Table summary_table(const Summary& summary, GroupBy by, std::size_t limit) {
         cells.emplace_back(count(row.calls));
         cells.emplace_back(100 * static_cast<double>(row.measured.self_ns) /
                            static_cast<double>(summary.total.measured.self_ns));
-        for (const TimeField& field :
-             std::span{time_fields}.first(&row == &summary.total ? 2 : time_fields.size())) {
-            if (row.corrected) {
-                cells.emplace_back(static_cast<double>((*row.corrected).*field.member) /
-                                   unit_of(field).nanoseconds);
-            }
-            cells.emplace_back(static_cast<double>(row.measured.*field.member) /
-                               unit_of(field).nanoseconds);
-        }
+        times.add_cells(row, cells);
         table.rows.push_back({std::move(cells)});
     };
-    std::ranges::for_each(first_rows(summary, limit), add_row);
+    const std::span<const SummaryRow> rows = first_rows(summary, limit);
+    std::ranges::for_each(rows, add_row);
     add_row(summary.total);
-    if (has_device_time(summary)) {
+    if (has_device_time(summary) || has_transfers(summary)) {
         add_device_columns(table, summary, limit);
     }
     if (by == GroupBy::rank) {
         add_ratio_column(table, summary);
     }
+    // With intervals, the table is as wide as a terminal already.
+    if (!summary.total.corrected && has_sources(rows)) {
+        add_source_column(table, rows);
+    }
+    return table;
+}
+
+/// Whole numbers, as most values are, keep every digit.
+Cell counter_cell(double value) {
+    return value == std::trunc(value) && std::abs(value) < 1e15
+               ? Cell{static_cast<std::int64_t>(value)}
+               : Cell{fmt::format("{:.4g}", value)};
+}
+
+Table counters_table(const Summary& summary, std::size_t limit) {
+    const bool has_ranks = std::ranges::any_of(
+        summary.counters, [](const CounterRow& row) { return !row.rank.empty(); });
+    Table table{"Counters", {{.heading = "name", .may_shrink = true}, {"values"}}};
+    for (const char* const heading : {"min", "max", "last"}) {
+        table.columns.push_back({.heading = heading, .goes_right = true});
+    }
+    for (const CounterRow& row :
+         std::span{summary.counters}.first(std::min(limit, summary.counters.size()))) {
+        table.rows.push_back(
+            {{has_ranks ? row.name + " of " + detail::rank_title(row.rank) : row.name,
+              count(row.values), counter_cell(row.min), counter_cell(row.max),
+              counter_cell(row.last)}});
+    }
+    if (summary.counters.size() > limit) {
+        table.title += fmt::format(": {} of {}", limit, summary.counters.size());
+    }
     return table;
 }
 
 std::string cost_note(const Summary& summary) {
+    if (const std::optional<Sampling>& sampling = summary.sampling) {
+        return fmt::format(
+            "This profile was sampled, {} times. Calls are exact. Times are estimates, and ± is "
+            "their error at 95% confidence.",
+            sampling->samples);
+    }
     if (!summary.range_cost_ns) {
         return "This trace does not say what its profiler cost, so its times are as they were "
                "recorded.";
@@ -204,33 +240,6 @@ std::string cost_note(const Summary& summary) {
                                 : "--intervals shows what that leaves of each time.");
 }
 
-std::vector<std::string> warnings_of(const Summary& summary) {
-    std::vector<std::string> warnings;
-    for (
-        const auto& [number, what] :
-        {std::pair{summary.dropped_ranges,
-                   "ranges dropped at the memory limit (TARE_MEMORY_LIMIT), whose time is missing "
-                   "or counts as their parents' own"},
-         {summary.dropped_marks, "marks that found no room"},
-         {summary.dropped_inputs, "ranges whose inputs found no room"},
-         {summary.unfinished_ranges,
-          "ranges with no end, which are counted up to the last moment that they can have lasted"},
-         {summary.unmatched_ends,
-          "ends with no range open, from a surplus pop or a range that began before the recording"},
-         {summary.overlapping_ranges,
-          "ranges that overlap another in part, and so are given no self time"},
-         {summary.unresolved_device_ranges,
-          "ranges whose device time could not be read, and is left out"},
-         {summary.captured_device_ranges,
-          "ranges on a stream that was being captured, which have no device time"},
-         {summary.skipped_events, "events skipped, being malformed or neither ranges nor marks"}}) {
-        if (number > 0) {
-            warnings.push_back(fmt::format("{}: {}.", what, number));
-        }
-    }
-    return warnings;
-}
-
 }  // namespace
 
 Report make_report(const Summary& summary, const SummaryOptions& options, std::size_t limit) {
@@ -238,6 +247,9 @@ Report make_report(const Summary& summary, const SummaryOptions& options, std::s
     report.tables = {summary_table(summary, options.group_by, limit)};
     if (!summary.devices.empty()) {
         report.tables.push_back(devices_table(summary));
+    }
+    if (!summary.counters.empty()) {
+        report.tables.push_back(counters_table(summary, limit));
     }
     if (options.group_by == GroupBy::rank) {
         report.verdict = straggler_verdict(summary);
@@ -250,78 +262,17 @@ Report make_report(const Summary& summary, const SummaryOptions& options, std::s
             "These are {} of {} rows, and the total is of them all. --limit 0 shows every row.",
             limit, summary.rows.size()));
     }
+    if (const auto time_ns = static_cast<double>(summary.unrecorded_ns); time_ns > 0) {
+        report.tables.front().sentences.push_back(fmt::format(
+            "Not recorded: {} more, {}% of the time in ranges. The ranges inside were dropped "
+            "then, so it is in no row's self time.",
+            unit_for("self_ns", time_ns).format(time_ns),
+            format_figure(100 * time_ns /
+                          (time_ns + static_cast<double>(summary.total.measured.self_ns)))));
+    }
     report.notes.push_back(summary.rows.empty() ? "The trace holds no range." : cost_note(summary));
     report.warnings = warnings_of(summary);
     return report;
-}
-
-Table make_records(const Summary& summary, const SummaryOptions& options, std::size_t limit) {
-    const char* const detail =
-        options.group_by == GroupBy::tree ? "depth" : detail_heading(options.group_by);
-    Table table{"", {{"name"}}};
-    if (detail != nullptr) {
-        table.columns.push_back({detail});
-    }
-    table.columns.push_back({"calls"});
-    for (const TimeField& field : time_fields) {
-        table.columns.push_back({fmt::format("{}_ns", field.name)});
-        if (options.intervals) {
-            table.columns.push_back({fmt::format("corrected_{}_ns", field.name)});
-        }
-    }
-    for (const SummaryRow& row : first_rows(summary, limit)) {
-        std::vector<Cell>& cells = table.rows.emplace_back(TableRow{{row.name}}).cells;
-        if (options.group_by == GroupBy::tree) {
-            cells.emplace_back(count(row.depth));
-        } else if (detail != nullptr) {
-            cells.push_back(detail_cell(row, options.group_by));
-        }
-        cells.emplace_back(count(row.calls));
-        for (const TimeField& field : time_fields) {
-            cells.emplace_back(row.measured.*field.member);
-            if (options.intervals) {
-                Cell& cell = cells.emplace_back();
-                if (const std::optional<Times> corrected = row.corrected) {
-                    cell = (*corrected).*field.member;
-                }
-            }
-        }
-        if (has_device_time(summary)) {
-            cells.insert(cells.end(),
-                         {count(row.device.calls), row.device.total_ns, row.device.self_ns});
-        }
-    }
-    if (has_device_time(summary)) {
-        table.columns.insert(table.columns.end(),
-                             {{"device_calls"}, {"device_total_ns"}, {"device_self_ns"}});
-    }
-    return table;
-}
-
-Facts facts_of(const Summary& summary, const SummaryOptions& options) {
-    Facts facts{{"calls", count(summary.total.calls)},
-                {"total_ns", summary.total.measured.total_ns},
-                {"range_cost_ns", summary.range_cost_ns ? Cell{*summary.range_cost_ns} : Cell{}},
-                {"dropped_ranges", count(summary.dropped_ranges)},
-                {"dropped_marks", count(summary.dropped_marks)},
-                {"dropped_inputs", count(summary.dropped_inputs)},
-                {"unfinished_ranges", count(summary.unfinished_ranges)},
-                {"unmatched_ends", count(summary.unmatched_ends)},
-                {"overlapping_ranges", count(summary.overlapping_ranges)},
-                {"skipped_events", count(summary.skipped_events)},
-                {"unresolved_device_ranges", count(summary.unresolved_device_ranges)},
-                {"captured_device_ranges", count(summary.captured_device_ranges)}};
-    if (options.group_by == GroupBy::rank) {
-        const std::optional<detail::Straggler> slow = detail::find_straggler(summary);
-        facts.emplace_back("straggler", slow ? rank_cell(slow->rank) : Cell{});
-    }
-    DeviceKernels all;
-    for (const DeviceKernels& each : summary.devices) {
-        all.kernels += each.kernels;
-        all.total_ns += each.total_ns;
-    }
-    facts.insert(facts.end(), {{"kernels", count(all.kernels)}, {"kernel_ns", all.total_ns}});
-    return facts;
 }
 
 }  // namespace tare::harness

@@ -23,10 +23,7 @@ text.ink{fill:var(--ink)}text.title{fill:var(--ink);font-size:14px;font-weight:6
 .l0{--c:var(--c0)}.l1{--c:var(--c1)}.l2{--c:var(--c2)}.l3{--c:var(--c3)}.l4{--c:var(--c4)}.l5{--c:var(--c5)}
 .d1{--dash:6 3}.d2{--dash:1 4}.d3{--dash:9 3 1 3}.d4{--dash:3 3}
 .line{stroke:var(--c);stroke-dasharray:var(--dash);stroke-width:1.7;stroke-linecap:round;stroke-linejoin:round;fill:none}
-.band{fill:var(--c);opacity:.2}.bar{fill:var(--c)}.tied{opacity:.4}
-.hover path{stroke:transparent;pointer-events:stroke}.hover path:hover{stroke:var(--faint);opacity:.25}
-.mark path{stroke:var(--faint);stroke-dasharray:2 2}.mark text{font-weight:600;paint-order:stroke;stroke:var(--paper);stroke-width:3}
-.mark.open path{stroke:var(--alarm);stroke-dasharray:none}.mark.open text{fill:var(--alarm)}a .mark text{text-decoration:underline}
+.bar{fill:var(--c)}.tied{opacity:.4}
 )css";
 
 std::string escape_markup(std::string_view text) {
@@ -48,11 +45,7 @@ std::string escape_markup(std::string_view text, std::size_t most) {
 
 std::string line_class(std::size_t index) { return fmt::format("l{} d{}", index % 6, index % 5); }
 
-std::string svg_element(int width, int height, std::string_view title, std::string_view body,
-                        bool stands_alone) {
-    if (!stands_alone) {
-        return fmt::format(R"(<svg viewBox="0 0 {} {}">{}</svg>)", width, height, body);
-    }
+std::string svg_element(int width, int height, std::string_view title, std::string_view body) {
     return fmt::format(
         R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {0} {1}" width="{0}" height="{1}" role="img" aria-label="{2}">)"
         "\n<style>{3}</style>\n<rect class=\"paper\" width=\"{0}\" "

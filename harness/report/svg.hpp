@@ -20,9 +20,8 @@ extern const std::string_view chart_style;
 /// A class that gives a line its colour and its dashes.
 std::string line_class(std::size_t index);
 
-/// With its style and background if it `stands_alone`; otherwise the page must have the style.
-std::string svg_element(int width, int height, std::string_view title, std::string_view body,
-                        bool stands_alone);
+/// A whole file, with its style and background.
+std::string svg_element(int width, int height, std::string_view title, std::string_view body);
 
 /// `anchor` is start, middle or end, and `markup` is escaped already.
 std::string svg_text(double x, double y, std::string_view anchor, std::string_view markup,

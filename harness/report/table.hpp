@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include "profiler/formats/plain_text.hpp"
+#include "profiler/base/plain_text.hpp"
 
 namespace tare::harness {
 
@@ -73,6 +73,8 @@ struct Report {
     std::string verdict{};
     /// What the verdict could have missed. It follows on the same line.
     std::string verdict_limits{};
+    /// One to copy into a shell. It follows the notes, on one line however long.
+    std::string command{};
 };
 
 /// Three significant digits, without an exponent.

@@ -195,6 +195,9 @@ std::string render_text(const Report& report, bool colour) {
     for (const std::string& note : report.notes) {
         writer.paragraph(note);
     }
+    if (!report.command.empty()) {
+        writer.line("  " + printable(report.command));
+    }
     for (const std::string& warning : report.warnings) {
         writer.paragraph("Warning: " + warning, fmt::fg(fmt::terminal_color::yellow));
     }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <set>
 #include <stdexcept>
 
@@ -5,8 +6,10 @@
 
 #include <tare/bench.hpp>
 
+#include "harness/measure/accuracy.hpp"
 #include "harness/measure/clock_profile.hpp"
 #include "harness/measure/recorder_subject.hpp"
+#include "harness/runner/scenario_lists.hpp"
 #include "harness/runner/suite.hpp"
 
 namespace tare::harness {
@@ -84,6 +87,22 @@ Family own_family(const std::vector<Scenario>& scenarios, const detail::Standard
     return family;
 }
 
+/// Has no row unless some profile can be read.
+Family own_accuracy_family(const detail::StandardLoops& loops, const std::vector<BenchRow>& rows) {
+    Family family = family_for_accuracy();
+    if (std::ranges::none_of(rows, &BenchRow::has_profile)) {
+        return family;
+    }
+    family.variants.push_back(accuracy_variant(
+        "tare", [&loops] { return shipped_subject(loops.tare); }, loops.no_profiler));
+    for (const BenchRow& row : rows) {
+        family.variants.push_back(accuracy_variant(
+            row.name, variant_of(row).make, loops.no_profiler,
+            row.has_profile ? row.unavailable : "it has no self_ns(name) to read its profile by"));
+    }
+    return family;
+}
+
 Family workload_family(const std::vector<BenchWorkload>& workloads) {
     Family family{"workload", {}, {plain_variant("not_recording", &run_own)}};
     std::set<std::string> taken;
@@ -111,7 +130,7 @@ int tare::detail::run_bench(int argc, char** argv, const StandardLoops& loops,
         const bool wants_scenarios = !rows.empty() || workloads.empty();
         return std::vector{
             own_family(wants_scenarios ? scenarios : std::vector<Scenario>{}, loops, rows),
-            workload_family(workloads)};
+            own_accuracy_family(loops, rows), workload_family(workloads)};
     };
     return run_suite(argc, argv, make_families, own_bench_row_seconds);
 }

@@ -12,6 +12,7 @@
 
 #include "harness/measure/counted_loop.hpp"
 #include "harness/runner/benchmark_versions.hpp"
+#include "harness/system/flag_value.hpp"
 
 namespace tare::harness {
 namespace {
@@ -27,17 +28,13 @@ std::string with_case(std::string text, int (*convert)(int)) {
 
 std::optional<std::string> benchmark_flag(const std::vector<std::string>& arguments,
                                           const std::string& name) {
-    std::optional<std::string> value;
+    if (std::optional<std::string> given = flag_value(arguments, name)) {
+        return given;
+    }
     if (const char* const variable = std::getenv(with_case(name, std::toupper).c_str())) {
-        value = variable;
+        return variable;
     }
-    const std::string flag = "--" + name;
-    for (const std::string& argument : arguments) {
-        if (argument == flag || argument.starts_with(flag + '=')) {
-            value = argument.substr(std::min(argument.size(), flag.size() + 1));
-        }
-    }
-    return value;
+    return std::nullopt;
 }
 
 bool is_true(const std::string& value) {

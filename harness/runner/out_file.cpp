@@ -10,7 +10,7 @@
 #include <system_error>
 #include <utility>
 
-#include "profiler/formats/atomic_file.hpp"
+#include "profiler/base/atomic_file.hpp"
 
 namespace tare::harness {
 

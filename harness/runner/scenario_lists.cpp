@@ -1,5 +1,6 @@
 #include "harness/runner/scenario_lists.hpp"
 
+#include "scenarios/models/known_mixes.hpp"
 #include "scenarios/models/models.hpp"
 
 namespace tare::harness {
@@ -13,6 +14,21 @@ std::vector<Scenario> short_list(std::vector<Scenario> scenarios) {
     std::erase_if(scenarios,
                   [](const Scenario& s) { return s.name != "empty" && s.name != "deep_wide"; });
     return scenarios;
+}
+
+Family family_for_accuracy() {
+    using namespace scenarios;
+    return {.name = "accuracy",
+            .scenarios = {{"short", make_short_mix},
+                          {"long", make_long_mix},
+                          {"nested", make_nested_mix},
+                          {"throughput", make_throughput_mix},
+                          {"memory", make_memory_mix},
+                          {"periodic", make_periodic_mix},
+                          {"deep_wide", [] { return make_deep_wide(1); }}},
+            .variants = {},
+            .unit = units::profiled_range,
+            .baseline = baseline_variant};
 }
 
 std::vector<Scenario> standard_scenarios(bool with_published_lstm) {

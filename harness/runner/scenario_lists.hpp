@@ -16,4 +16,7 @@ std::vector<Scenario> scenarios_named(std::vector<Scenario> scenarios, std::stri
 /// `empty` and `deep_wide`.
 std::vector<Scenario> short_list(std::vector<Scenario> scenarios);
 
+/// The family `accuracy`, with its scenarios and no variant yet.
+Family family_for_accuracy();
+
 }  // namespace tare::harness

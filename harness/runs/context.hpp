@@ -46,12 +46,15 @@ inline constexpr const char* range = "range";
 inline constexpr const char* call = "call";
 inline constexpr const char* exported_range = "exported range";
 inline constexpr const char* fresh_range = "fresh range";
+inline constexpr const char* profiled_range = "profiled range";
 inline constexpr const char* child = "child range";
 }  // namespace units
 
 /// The usual name of a family's baseline, and the name of a second compiled copy of any baseline.
 inline constexpr const char* baseline_variant = "no_profiler";
 inline constexpr const char* control_variant = "control";
+/// A variant that is there to show that the scoring of accuracy finds a known error.
+inline constexpr const char* wrong_variant = "wrong_on_purpose";
 
 inline std::string fact_in(const Context& context, const std::string& key,
                            std::string_view otherwise = "") {

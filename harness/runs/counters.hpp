@@ -68,6 +68,8 @@ inline constexpr Counter clock_read_ns{"clock_read_ns"};
 inline constexpr Counter clock_step_ns{"clock_step_ns"};
 inline constexpr Counter clock_true_ns{"clock_true_ns"};
 inline constexpr Counter clock_recorded_ns{"clock_recorded_ns"};
+inline constexpr Counter misattributed_pct{"misattributed_pct"};
+inline constexpr Counter truth_error_pct{"truth_error_pct"};
 inline constexpr Counter known_ns{"known_ns"};
 inline constexpr Counter recorder_ns{"recorder_ns"};
 inline constexpr Counter bound_ns{"bound_ns"};
@@ -87,7 +89,7 @@ inline constexpr std::array all{
     bytes_per_range, allocs_per_range, instructions_per_range, page_faults, dropped, peak_bytes,
     clock_read_ns, clock_step_ns, clock_true_ns, clock_recorded_ns, known_ns, recorder_ns,
     bound_ns, background_ns, first_range_ns, range_p999_ns, range_p99999_ns, range_max_ns,
-    refill_max_ns};
+    refill_max_ns, misattributed_pct, truth_error_pct};
 // clang-format on
 
 }  // namespace counter

@@ -10,7 +10,7 @@
 
 #include <fmt/format.h>
 
-#include "profiler/formats/strict_json.hpp"
+#include "profiler/analysis/strict_json.hpp"
 
 namespace tare::harness {
 namespace {
@@ -79,6 +79,10 @@ public:
 
 private:
     bool put(Json value) {
+        if (++values_ > max_json_values) {
+            throw std::runtime_error{fmt::format("the file is over the limit of {} million values",
+                                                 max_json_values / 1'000'000)};
+        }
         if (!open_.empty() && open_.back()->is_array()) {
             slot_ = &open_.back()->emplace_back();
         }
@@ -94,6 +98,7 @@ private:
 
     std::string_view text_;
     Json* slot_;
+    std::size_t values_ = 0;
     std::vector<Json*> open_;
     std::deque<Json> repeated_;
 };

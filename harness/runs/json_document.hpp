@@ -9,6 +9,9 @@ namespace tare::harness {
 
 using Json = nlohmann::json;
 
+/// Over a hundred times a run of the whole suite.
+inline constexpr std::size_t max_json_values = 3'000'000;
+
 struct JsonDocument {
     Json value = Json::object();
     std::string rest;  ///< The text after it.

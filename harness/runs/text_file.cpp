@@ -8,7 +8,7 @@
 
 #include <fmt/format.h>
 
-#include "profiler/formats/strict_json.hpp"
+#include "profiler/analysis/strict_json.hpp"
 
 namespace tare::harness {
 

@@ -16,11 +16,15 @@ double mean(std::span<const double> values) {
     return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
 }
 
-/// Sorts `samples` and returns what is left after `cut` are cut from each end.
-std::span<const double> middle(std::vector<double>& samples, std::size_t cut) {
+void require_samples(const std::vector<double>& samples) {
     if (samples.empty()) {
         throw std::invalid_argument{"an estimate needs at least one sample"};
     }
+}
+
+/// Sorts `samples` and returns what is left after `cut` are cut from each end.
+std::span<const double> middle(std::vector<double>& samples, std::size_t cut) {
+    require_samples(samples);
     std::ranges::sort(samples);
     return std::span{samples}.subspan(cut, samples.size() - 2 * cut);
 }
@@ -34,7 +38,11 @@ std::size_t cut_for(std::size_t samples) {
 }  // namespace
 
 double median(std::vector<double> samples) {
-    return mean(middle(samples, (samples.size() - 1) / 2));
+    require_samples(samples);
+    const auto upper = samples.begin() + std::ssize(samples) / 2;
+    std::ranges::nth_element(samples, upper);
+    return samples.size() % 2 == 1 ? *upper
+                                   : (*std::max_element(samples.begin(), upper) + *upper) / 2;
 }
 
 double trimmed_mean(std::vector<double> samples) {

@@ -15,10 +15,14 @@ namespace {
 std::vector<double> levels_for(std::span<const double> values, double noise) {
     constexpr std::size_t most_levels = 1024;
     for (double step = noise / 4;; step *= 2) {
-        std::set<double> near;
+        std::set<double> occupied;
         for (const double value : values) {
+            occupied.insert(std::round(value / step));
+        }
+        std::set<double> near;
+        for (const double place : occupied) {
             for (const double shift : {-2, -1, 0, 1, 2}) {
-                near.insert((std::round(value / step) + shift) * step);
+                near.insert((place + shift) * step);
             }
         }
         if (near.size() <= most_levels) {

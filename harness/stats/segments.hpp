@@ -13,6 +13,8 @@ struct Segment {
     std::size_t begin;
     std::size_t end;
     double level;
+
+    [[nodiscard]] std::size_t size() const { return end - begin; }
 };
 
 /// The standard deviation of `values` about their level, whatever steps, drift and outliers they

@@ -78,7 +78,10 @@ private:
         const double rise = covariance / (ramp_squared - ramp * ramp / count);
         const double before = base_ + (sums_.back() - rise * ramp) / count;
         const double errors = squares_ - sums_.back() * sums_.back() / count - rise * covariance;
-        return {{origin_ + start + 1, origin_ + stop, before, before + rise},
+        const std::size_t first = origin_ + start + 1;
+        const std::size_t doubt = (stop - start) / 4;
+        return {{first, origin_ + stop, before, before + rise, first - std::min(doubt, start),
+                 first + doubt},
                 steps_squares_ - errors};
     }
 
@@ -105,6 +108,30 @@ std::vector<double> tame(std::span<const double> values, std::span<const Segment
     return tamed;
 }
 
+/// The step between two segments, with every place for it that is a twentieth as likely or more.
+Shift step_between(std::span<const double> values, const Segment& before, const Segment& after,
+                   double noise) {
+    const double most_cost = 2 * std::log(20.0);
+    const auto cost = [&](std::size_t at, const Segment& segment) {
+        return std::pow(std::min(std::abs(values[at] - segment.level) / noise, outlier_deviations),
+                        2);
+    };
+    Shift step{after.begin, after.begin, before.level, after.level};
+    for (double sum = 0; step.earliest > before.begin + 1; --step.earliest) {
+        sum += cost(step.earliest - 1, after) - cost(step.earliest - 1, before);
+        if (sum > most_cost) {
+            break;
+        }
+    }
+    for (double sum = 0; step.latest + 1 < after.end; ++step.latest) {
+        sum += cost(step.latest, before) - cost(step.latest, after);
+        if (sum > most_cost) {
+            break;
+        }
+    }
+    return step;
+}
+
 /// Drift shows as a flight of steps. This takes the longest flight at the front of `segments` that
 /// one ramp explains better, or else the first step, and leaves `segments` at the level after it.
 Shift take_shift(std::span<const double> values, std::span<const Segment>& segments, double noise,
@@ -124,12 +151,27 @@ Shift take_shift(std::span<const double> values, std::span<const Segment>& segme
             return fit.shift;
         }
     }
-    const Shift step{segments[1].begin, segments[1].begin, segments[0].level, segments[1].level};
+    const Shift step = step_between(values, segments[0], segments[1], noise);
     segments = segments.subspan(1);
     return step;
 }
 
 }  // namespace
+
+std::vector<double> Shifts::levels() const {
+    std::vector<double> levels;
+    for (const Segment& segment : segments) {
+        levels.resize(segment.end, segment.level);
+    }
+    for (const Shift& shift : shifts) {
+        for (std::size_t at = shift.first; at < shift.last; ++at) {
+            levels[at] = std::lerp(shift.before, shift.after,
+                                   static_cast<double>(at + 1 - shift.first) /
+                                       static_cast<double>(shift.last + 1 - shift.first));
+        }
+    }
+    return levels;
+}
 
 Shifts find_shifts(std::span<const double> values, std::size_t series, double least_noise) {
     constexpr std::size_t least_values = 6;  // Three on each side of a step.
@@ -145,10 +187,12 @@ Shifts find_shifts(std::span<const double> values, std::size_t series, double le
     Shifts found{{}, std::max(least_noise, caution * noise_of(values))};
     // Always more than two outliers are worth.
     const double penalty = std::max(20.0, 2.2 * std::log(count * static_cast<double>(series)));
-    const std::vector<Segment> segments = find_segments(values, found.noise, penalty);
-    const std::vector<double> tamed = tame(values, segments, found.noise);
-    found.last_level = segments.back().level;
-    for (std::span<const Segment> rest = segments; rest.size() > 1;) {
+    found.segments = find_segments(values, found.noise, penalty);
+    if (found.segments.size() == 1) {
+        return found;
+    }
+    const std::vector<double> tamed = tame(values, found.segments, found.noise);
+    for (std::span<const Segment> rest = found.segments; rest.size() > 1;) {
         found.shifts.push_back(take_shift(tamed, rest, found.noise, penalty));
     }
     return found;

@@ -7,7 +7,7 @@
 
 #include <fmt/format.h>
 
-#include "profiler/formats/atomic_file.hpp"
+#include "profiler/base/atomic_file.hpp"
 
 namespace tare::harness {
 

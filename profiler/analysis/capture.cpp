@@ -1,53 +1,41 @@
 #include "profiler/analysis/capture.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include <fmt/format.h>
 
+#include "profiler/model/demangle.hpp"
+#include "profiler/model/viewer_events.hpp"
 #include "profiler/nvtx/label.hpp"
-#include "profiler/trace/device_lanes.hpp"
 
 namespace tare::detail {
 namespace {
 
-/// A thread's launches in order, each with the kernel time of those before it.
-struct Launches {
-    struct Each {
-        std::int64_t start_ns;
-        std::int64_t end_ns;
-        std::int64_t kernel_ns;
-        int device;
-        std::int64_t before_ns = 0;
-    };
-    std::vector<Each> all;
+void make_viewer_event(Span& span) {
+    Details& details = span.edit_details();
+    details.phase = "X";
+    details.arguments.push_back({for_viewers_key, ForeignValue{"true"}});
+}
 
-    void sum_up() {
-        std::ranges::sort(all, {}, &Each::start_ns);
-        for (std::size_t i = 1; i < all.size(); ++i) {
-            add_to(all[i].before_ns = all[i - 1].before_ns, all[i - 1].kernel_ns);
+/// The starts and ends of the spans, in order.
+std::vector<std::int64_t> edges_of(const std::vector<Span>& spans) {
+    std::vector<std::int64_t> edges;
+    for (const Span& span : spans) {
+        if (!span.is_mark) {
+            edges.insert(edges.end(), {span.start_ns, span.end_ns});
         }
     }
-
-    [[nodiscard]] std::optional<DeviceTime> inside(const Span& range) const {
-        const auto first = std::ranges::lower_bound(all, range.start_ns, {}, &Each::start_ns);
-        auto stop = std::ranges::lower_bound(all, range.end_ns, {}, &Each::start_ns);
-        stop -= stop > first && stop[-1].end_ns > range.end_ns ? 1 : 0;
-        if (stop <= first) {
-            return std::nullopt;
-        }
-        DeviceTime time{DeviceTime::State::timed, first->device,
-                        stop[-1].before_ns - first->before_ns};
-        add_to(time.length_ns, stop[-1].kernel_ns);
-        return time;
-    }
-};
+    std::ranges::sort(edges);
+    return edges;
+}
 
 }  // namespace
 
 bool Capture::accept(Time start, Time end) {
     constexpr std::int64_t farthest = 4'000'000'000'000'000'000;  // So that no length overflows.
     if (!start || !end || *end < *start || *start < -farthest || *end > farthest) {
-        skip();
+        ++trace_->known.skipped_events;
         return false;
     }
     first_ns_ = std::min(first_ns_.value_or(*start), *start);
@@ -63,13 +51,6 @@ std::size_t Capture::track_of(Thread thread) {
     return found->second;
 }
 
-Extras& Capture::extras_of(Span& span) {
-    if (span.note == nullptr) {
-        span.note = &trace_->all_extras.emplace_back();
-    }
-    return *const_cast<Extras*>(static_cast<const Extras*>(span.note));
-}
-
 void Capture::add_range(Thread thread, std::string_view message, std::string_view domain,
                         Shape shape, Time start, Time end) {
     Span span;
@@ -80,14 +61,11 @@ void Capture::add_range(Thread thread, std::string_view message, std::string_vie
         return;
     }
     const SplitLabel label{message};
-    span.name = trace_->keep(std::string{label.name});
+    trace_->give_name(span, label.name);
     span.start_ns = start.value_or(0);
     span.end_ns = end.value_or(0);
     span.depth = unknown_depth;
-    if (!domain.empty() || !label.fields.empty()) {
-        extras_of(span) = {.category = trace_->keep(std::string{domain}),
-                           .arguments = label.arguments()};
-    }
+    label.describe(span, domain);
     const std::size_t track = track_of(thread);
     if (shape == Shape::overlapping) {
         trace_->async_spans.emplace_back(span, track);
@@ -96,80 +74,114 @@ void Capture::add_range(Thread thread, std::string_view message, std::string_vie
     }
 }
 
-void Capture::add_launch(Thread thread, Correlation correlation, Time start, Time end) {
+void Capture::add_call(Thread thread, std::string_view name, Correlation correlation, Time start,
+                       Time end) {
     if (accept(start, end)) {
-        launches_.try_emplace(correlation, Launch{thread, start.value_or(0), end.value_or(0)});
+        calls_.try_emplace(correlation, Call{thread,
+                                             trace_->keep(name.empty() ? "launch" : name),
+                                             {0, start.value_or(0), end.value_or(0)}});
     }
 }
 
-void Capture::add_kernel(const Kernel& kernel, Time start, Time end) {
+void Capture::add_work(const Work& work, Time start, Time end) {
     if (!accept(start, end)) {
         return;
     }
     const auto [lane, is_new] =
-        lanes_.try_emplace({kernel.process, kernel.device, kernel.stream}, trace_->tracks.size());
+        lanes_.try_emplace({work.process, work.device, work.stream}, trace_->tracks.size());
     if (is_new) {
         trace_->tracks.push_back(
-            {{.process = kernel.process,
+            {{.process = work.process,
               .number = first_lane_number + static_cast<std::uint32_t>(lanes_.size() - 1),
-              .name = fmt::format("GPU {} stream {}", kernel.device, kernel.stream),
-              .device = kernel.device}});
+              .name = fmt::format("GPU {} stream {}", work.device, work.stream),
+              .device = work.device}});
     }
-    Span& span = trace_->tracks[lane->second].spans.emplace_back();
-    span.name = trace_->keep(std::string{kernel.name});
+    Track& track = trace_->tracks[lane->second];
+    const bool is_kernel = work.kind == DeviceWork::kernel;
+    Span& span = (is_kernel ? track.spans : track.viewer_events).emplace_back(unknown_depth);
+    trace_->give_name(span, demangled(work.name));
     span.start_ns = start.value_or(0);
     span.end_ns = end.value_or(0);
-    span.depth = unknown_depth;
-    extras_of(span).category = kernel_category;
-    kernels_.push_back({kernel.correlation, kernel.device, lane->second, span.start_ns,
-                        span.end_ns - span.start_ns});
+    span.edit_details().category = category_of(work.kind);
+    if (work.bytes) {
+        span.details->arguments.push_back({"bytes", ForeignValue{std::to_string(*work.bytes)}});
+    }
+    if (!is_kernel) {
+        make_viewer_event(span);
+    }
+    launched_.push_back({work.kind, work.correlation, work.device, lane->second, span.start_ns,
+                         span.end_ns - span.start_ns});
 }
 
-void Capture::link_kernels() {
-    std::uint64_t arrows = 0;
-    for (const Launched& kernel : kernels_) {
-        const auto found = launches_.find(kernel.correlation);
-        if (found == launches_.end() || !tracks_.contains(found->second.thread)) {
-            continue;
-        }
-        Launch& launch = found->second;
-        add_to(launch.kernel_ns, kernel.length_ns);
-        launch.device = kernel.device;
-        trace_->tracks[track_of(launch.thread)].flows.push_back(
-            {'s', false, "ac2g", "ac2g", ++arrows, launch.start_ns});
-        trace_->tracks[kernel.track].flows.push_back(
-            {'f', true, "ac2g", "ac2g", arrows, kernel.start_ns});
-    }
-}
-
-void Capture::attribute() {
-    std::vector<Launches> by_track(trace_->tracks.size());
-    for (const auto& [correlation, launch] : launches_) {
-        if (launch.device >= 0) {
-            by_track[track_of(launch.thread)].all.push_back(
-                {launch.start_ns, launch.end_ns, launch.kernel_ns, launch.device});
-        }
-    }
-    const auto complete = [&](Span& span, std::size_t track) {
-        span.end_ns = span.unfinished ? last_ns_ : span.end_ns;
-        if (const std::optional<DeviceTime> time = by_track[track].inside(span)) {
-            extras_of(span).device = time;
-        }
-    };
-    for (std::size_t track = 0; track < by_track.size(); ++track) {
-        by_track[track].sum_up();
-        for (Span& span : trace_->tracks[track].spans) {
-            complete(span, track);
-        }
+void Capture::end_unfinished_ranges() {
+    const auto end = [&](Span& span) { span.end_ns = span.unfinished ? last_ns_ : span.end_ns; };
+    for (Track& track : trace_->tracks) {
+        std::ranges::for_each(track.spans, end);
     }
     for (auto& [span, track] : trace_->async_spans) {
-        complete(span, track);
+        end(span);
+    }
+}
+
+void Capture::link_work() {
+    std::erase_if(calls_, [&](const auto& each) { return !tracks_.contains(each.second.thread); });
+    for (const Launched& work : launched_) {
+        if (const auto found = calls_.find(work.correlation); found != calls_.end()) {
+            found->second.launch.add(work.kind, work.device, work.length_ns);
+        }
+    }
+    std::vector<Launch> launches;
+    for (auto& [correlation, call] : calls_) {
+        call.launch.track = track_of(call.thread);
+        launches.push_back(call.launch);
+    }
+    charge_ranges(*trace_, launches);
+}
+
+/// A viewer starts an arrow from a slice, and without one for the launch it may pick a range that
+/// has ended.
+void Capture::draw_launches() {
+    std::vector<std::vector<std::int64_t>> edges;
+    edges.reserve(trace_->tracks.size());
+    for (const Track& track : trace_->tracks) {
+        edges.push_back(edges_of(track.spans));
+    }
+    for (auto& [correlation, call] : calls_) {
+        Launch& launch = call.launch;
+        if (launch.device < 0) {
+            continue;
+        }
+        // A slice must nest among the ranges.
+        const auto next_edge = std::ranges::upper_bound(edges[launch.track], launch.start_ns);
+        if (next_edge != edges[launch.track].end()) {
+            launch.end_ns = std::min(launch.end_ns, *next_edge);
+        }
+        Span& slice = trace_->tracks[launch.track].viewer_events.emplace_back();
+        trace_->give_name(slice, call.name);
+        slice.start_ns = launch.start_ns;
+        slice.end_ns = launch.end_ns;
+        slice.edit_details().category = "cuda_runtime";
+        make_viewer_event(slice);
+    }
+    std::uint64_t arrows = 0;
+    for (const Launched& work : launched_) {
+        const auto found = calls_.find(work.correlation);
+        if (work.kind == DeviceWork::kernel && found != calls_.end()) {
+            const Launch& launch = found->second.launch;
+            trace_->tracks[launch.track].flows.push_back(
+                {'s', false, "ac2g", "ac2g", ++arrows,
+                 std::midpoint(launch.start_ns, launch.end_ns)});
+            trace_->tracks[work.track].flows.push_back(
+                {'f', true, "ac2g", "ac2g", arrows, work.start_ns});
+        }
     }
 }
 
 std::shared_ptr<const LoadedTrace> Capture::finish(std::uint64_t base_unix_ns) && {
-    link_kernels();
-    attribute();
+    end_unfinished_ranges();
+    link_work();
+    draw_launches();
+    trace_->name_skipped_kinds("rows left out, because tare does not read their kind");
     for (const auto& [thread, track] : tracks_) {
         trace_->tracks[track].thread.name = thread_names_[thread];
     }

@@ -5,49 +5,52 @@
 #include <optional>
 #include <tuple>
 
-#include "profiler/trace/loaded_trace.hpp"
+#include "profiler/analysis/launches.hpp"
 
 namespace tare::detail {
 
 /// Puts the rows of a GPU profiler's capture together into a trace, in which each range has the
-/// time of the kernels that were launched inside it. Rows may come in any order. Those with a time
+/// time of the work that was launched inside it. Rows may come in any order. Those with a time
 /// that is missing or makes no sense are counted as skipped.
 class Capture {
 public:
     using Time = std::optional<std::int64_t>;
     using Thread = std::pair<std::uint32_t, std::uint32_t>;  ///< Process and thread.
-    /// A launch and its kernels share one. It holds within a process.
+    /// A launch and its work share one. It holds within a process.
     using Correlation = std::pair<std::uint32_t, std::int64_t>;
     enum class Shape : std::uint8_t { nested, overlapping, mark };
 
-    struct Kernel {
+    struct Work {
+        DeviceWork kind;
         std::uint32_t process;
         int device;
         std::int64_t stream;
         Correlation correlation;
         std::string_view name;
+        std::optional<std::int64_t> bytes{};  ///< Of a copy or a fill.
     };
 
     /// A range with no `end` is unfinished.
     void add_range(Thread thread, std::string_view message, std::string_view domain, Shape shape,
                    Time start, Time end);
-    void add_launch(Thread thread, Correlation correlation, Time start, Time end);
-    void add_kernel(const Kernel& kernel, Time start, Time end);
+    /// Any call of CUDA. It is a launch if some work has its correlation.
+    void add_call(Thread thread, std::string_view name, Correlation correlation, Time start,
+                  Time end);
+    void add_work(const Work& work, Time start, Time end);
     void name_thread(Thread thread, std::string_view name) { thread_names_[thread] = name; }
-    void skip() { ++trace_->known.skipped_events; }
+    void skip(const std::string& kind, std::uint64_t count = 1) { trace_->skip(kind, count); }
 
     /// Its times count from `base_unix_ns`.
     std::shared_ptr<const LoadedTrace> finish(std::uint64_t base_unix_ns) &&;
 
 private:
-    struct Launch {
+    struct Call {
         Thread thread;
-        std::int64_t start_ns;
-        std::int64_t end_ns;
-        std::int64_t kernel_ns = 0;
-        int device = -1;  ///< Negative if it launched no kernel.
+        std::string_view name;
+        Launch launch;
     };
     struct Launched {
+        DeviceWork kind;
         Correlation correlation;
         int device;
         std::size_t track;
@@ -57,16 +60,16 @@ private:
 
     bool accept(Time start, Time end);
     std::size_t track_of(Thread thread);
-    void link_kernels();
-    void attribute();
-    Extras& extras_of(Span& span);
+    void end_unfinished_ranges();
+    void link_work();
+    void draw_launches();
 
     std::shared_ptr<LoadedTrace> trace_ = std::make_shared<LoadedTrace>();
     std::map<Thread, std::size_t> tracks_;
     std::map<Thread, std::string> thread_names_;
     std::map<std::tuple<std::uint32_t, int, std::int64_t>, std::size_t> lanes_;
-    std::map<Correlation, Launch> launches_;
-    std::vector<Launched> kernels_;
+    std::map<Correlation, Call> calls_;
+    std::vector<Launched> launched_;
     std::optional<std::int64_t> first_ns_;
     std::int64_t last_ns_ = std::numeric_limits<std::int64_t>::min();
 };

@@ -4,6 +4,8 @@
 #include <stdexcept>
 #include <unordered_map>
 
+#include <fmt/format.h>
+
 #include "profiler/analysis/capture.hpp"
 #include "profiler/analysis/database.hpp"
 
@@ -34,10 +36,60 @@ int device_in(Row row, int column) {
     return static_cast<int>(row.number(column).value_or(0) & 0xFFFF);
 }
 
-/// Copies and fills are not read.
-void skip_transfers(const Database& database, Capture& capture) {
-    for (const char* table : {"CUPTI_ACTIVITY_KIND_MEMCPY", "CUPTI_ACTIVITY_KIND_MEMSET"}) {
-        database.for_each(table, {"start?"}, [&](Row /*row*/) { capture.skip(); });
+/// As PyTorch names it, from CUPTI's number for the direction.
+std::string_view copy_name(std::optional<std::int64_t> kind) {
+    switch (kind.value_or(0)) {
+        case 1:
+            return "Memcpy HtoD";
+        case 2:
+            return "Memcpy DtoH";
+        case 8:
+            return "Memcpy DtoD";
+        case 9:
+            return "Memcpy HtoH";
+        case 10:
+            return "Memcpy PtoP";
+        default:
+            return "Memcpy";
+    }
+}
+
+/// The graphs, copies and fills, whose tables are alike in both tools' files. `correlate` gives the
+/// process of a row, and the correlation, from its `globalPid` and its `correlationId`.
+void read_other_work(const Database& database, Capture& capture, const auto& correlate) {
+    const auto read = [&](const char* table, DeviceWork kind, std::string_view name_column,
+                          const auto& name_from) {
+        database.for_each(table,
+                          {"start", "end", "deviceId?", "streamId?", "globalPid?", "correlationId?",
+                           name_column, "bytes?"},
+                          [&](Row row) {
+                              const auto [process, correlation] =
+                                  correlate(row.number(4), row.number(5).value_or(-2));
+                              capture.add_work(
+                                  {kind, process, device_in(row, 2), row.number(3).value_or(0),
+                                   correlation, name_from(row.number(6)), row.number(7)},
+                                  row.number(0), row.number(1));
+                          });
+    };
+    read("CUPTI_ACTIVITY_KIND_GRAPH_TRACE", DeviceWork::kernel, "graphId?",
+         [](std::optional<std::int64_t> id) {
+             return id ? fmt::format("CUDA graph {}", *id) : "CUDA graph";
+         });
+    for (const char* table : {"CUPTI_ACTIVITY_KIND_MEMCPY", "CUPTI_ACTIVITY_KIND_MEMCPY2"}) {
+        read(table, DeviceWork::copy, "copyKind?", copy_name);
+    }
+    read("CUPTI_ACTIVITY_KIND_MEMSET", DeviceWork::fill, "value?",
+         [](std::optional<std::int64_t> /*value*/) { return "Memset"; });
+}
+
+/// Call it last. Any table of CUPTI's, or with a start, holds events.
+void count_unread_events(const Database& database, Capture& capture) {
+    for (const Database::Table& table : database.unread_tables()) {
+        if (table.name.starts_with("CUPTI_ACTIVITY_KIND_") || table.columns.contains("start")) {
+            if (const std::uint64_t rows = database.count_rows(table.name); rows > 0) {
+                capture.skip(table.name, rows);
+            }
+        }
     }
 }
 
@@ -91,7 +143,8 @@ void read_nsight_ranges(const Database& database, const Strings& strings, Captur
             case domain_ended:
                 return;
             default:
-                return capture.skip();
+                return capture.skip(
+                    fmt::format("NVTX_EVENTS of type {}", row.number(2).value_or(0)));
         }
     });
 }
@@ -103,25 +156,33 @@ std::shared_ptr<const LoadedTrace> read_nsight(const Database& database) {
         capture.name_thread(nsight_thread(row.number(0)), strings[row.number(1)]);
     });
     read_nsight_ranges(database, strings, capture);
-    database.for_each("CUPTI_ACTIVITY_KIND_RUNTIME", {"start", "end", "globalTid", "correlationId"},
-                      [&](Row row) {
+    database.for_each("CUPTI_ACTIVITY_KIND_RUNTIME",
+                      {"start", "end", "globalTid", "correlationId", "nameId?"}, [&](Row row) {
                           const Capture::Thread thread = nsight_thread(row.number(2));
-                          capture.add_launch(thread, {thread.first, row.number(3).value_or(-1)},
-                                             row.number(0), row.number(1));
+                          const std::string_view name = strings[row.number(4)];
+                          // A name ends in its version, as in cudaLaunchKernel_v7000.
+                          capture.add_call(thread, name.substr(0, name.rfind("_v")),
+                                           {thread.first, row.number(3).value_or(-1)},
+                                           row.number(0), row.number(1));
                       });
     database.for_each("CUPTI_ACTIVITY_KIND_KERNEL",
                       {"start", "end", "deviceId", "streamId?", "globalPid", "correlationId",
                        "demangledName?", "shortName?"},
                       [&](Row row) {
                           const std::uint32_t process = nsight_thread(row.number(4)).first;
-                          capture.add_kernel({process,
-                                              device_in(row, 2),
-                                              row.number(3).value_or(0),
-                                              {process, row.number(5).value_or(-2)},
-                                              strings[row.number(row.number(6) ? 6 : 7)]},
-                                             row.number(0), row.number(1));
+                          capture.add_work({DeviceWork::kernel,
+                                            process,
+                                            device_in(row, 2),
+                                            row.number(3).value_or(0),
+                                            {process, row.number(5).value_or(-2)},
+                                            strings[row.number(row.number(6) ? 6 : 7)]},
+                                           row.number(0), row.number(1));
                       });
-    skip_transfers(database, capture);
+    read_other_work(database, capture, [](std::optional<std::int64_t> global_id, std::int64_t id) {
+        const std::uint32_t process = nsight_thread(global_id).first;
+        return std::pair{process, Capture::Correlation{process, id}};
+    });
+    count_unread_events(database, capture);
     std::int64_t base_unix_ns = 0;
     database.for_each("TARGET_INFO_SESSION_START_TIME", {"utcEpochNs?"},
                       [&](Row row) { base_unix_ns = row.number(0).value_or(0); });
@@ -176,7 +237,7 @@ std::uint32_t read_nvprof_ranges(const Database& database, const Strings& string
     return process;
 }
 
-/// nvprof writes a file for each process. Any call may be a launch: what counts is its correlation.
+/// nvprof writes a file for each process.
 std::shared_ptr<const LoadedTrace> read_nvprof(const Database& database) {
     const Strings strings{database, "StringTable", "_id_"};
     Capture capture;
@@ -184,8 +245,8 @@ std::shared_ptr<const LoadedTrace> read_nvprof(const Database& database) {
     for (const char* table : {"CUPTI_ACTIVITY_KIND_RUNTIME", "CUPTI_ACTIVITY_KIND_DRIVER"}) {
         database.for_each(
             table, {"start", "end", "processId?", "threadId?", "correlationId"}, [&](Row row) {
-                capture.add_launch({row.number(2).value_or(0), row.number(3).value_or(0)},
-                                   {0, row.number(4).value_or(-1)}, row.number(0), row.number(1));
+                capture.add_call({row.number(2).value_or(0), row.number(3).value_or(0)}, "",
+                                 {0, row.number(4).value_or(-1)}, row.number(0), row.number(1));
             });
     }
     for (const char* table :
@@ -193,15 +254,20 @@ std::shared_ptr<const LoadedTrace> read_nvprof(const Database& database) {
         database.for_each(
             table, {"start", "end", "deviceId?", "streamId?", "correlationId", "name"},
             [&](Row row) {
-                capture.add_kernel({process,
-                                    device_in(row, 2),
-                                    row.number(3).value_or(0),
-                                    {0, row.number(4).value_or(-2)},
-                                    row.number(5) ? strings[row.number(5)] : row.bytes(5)},
-                                   row.number(0), row.number(1));
+                capture.add_work({DeviceWork::kernel,
+                                  process,
+                                  device_in(row, 2),
+                                  row.number(3).value_or(0),
+                                  {0, row.number(4).value_or(-2)},
+                                  row.number(5) ? strings[row.number(5)] : row.bytes(5)},
+                                 row.number(0), row.number(1));
             });
     }
-    skip_transfers(database, capture);
+    read_other_work(database, capture,
+                    [process](std::optional<std::int64_t> /*global_id*/, std::int64_t id) {
+                        return std::pair{process, Capture::Correlation{0, id}};
+                    });
+    count_unread_events(database, capture);
     return std::move(capture).finish(0);
 }
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "profiler/trace/loaded_trace.hpp"
+#include "profiler/analysis/loaded_trace.hpp"
 
 namespace tare::detail {
 

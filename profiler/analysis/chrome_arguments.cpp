@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "profiler/formats/json_text.hpp"
+#include "profiler/model/viewer_events.hpp"
 
 namespace tare::detail {
 namespace {
@@ -39,37 +39,71 @@ bool is_understood(std::string_view key, const Json& event) {
     if (key == "depth") {  // Ours is only on events of no length.
         return at(event, "ph") != "B" && !(at(event, "dur").is_number() && at(event, "dur") > 0);
     }
-    constexpr std::array<std::string_view, 9> keys{
-        "Sequence number", "Fwd thread id", "Input Dims",  "Input Strides", "Input type",
-        "Concrete Inputs", "unfinished",    "kernel_call", "device_time"};
+    if (key == "sampled") {  // Other tools may mean something else by it.
+        return at(at(at(event, "args"), "sampled"), "self_variance").is_number();
+    }
+    constexpr std::array<std::string_view, 12> keys{
+        "Sequence number", "Fwd thread id",   "Input Dims",  "Input Strides",
+        "Input type",      "Concrete Inputs", "unfinished",  "kernel_call",
+        "device_time",     "unrecorded_ns",   "begin_order", "transfer_ns"};
     return std::ranges::find(keys, key) != keys.end();
 }
 
-void read_extras(const Json& event, Span& span, LoadedTrace& trace) {
+Argument argument_from(const std::string& key, const Json& value) {
+    return value.is_string() ? Argument{key, text_of(value)}
+                             : Argument{key, ForeignValue{value.dump()}};
+}
+
+/// Keeps the members of the event itself, but for those of every event and those in `left_out`.
+void keep_members(const Json& event, std::initializer_list<std::string_view> left_out, Span& span) {
+    constexpr std::array<std::string_view, 8> usual{"ph",  "name", "cat", "pid",
+                                                    "tid", "ts",   "dur", "args"};
+    for (const auto& [key, value] : event.items()) {
+        if (std::ranges::find(usual, key) == usual.end() &&
+            std::ranges::find(left_out, key) == left_out.end() && (key != "s" || value != "t")) {
+            span.edit_details().members.push_back(argument_from(key, value));
+        }
+    }
+}
+
+void read_details(const Json& event, Span& span) {
     const Json& arguments = at(event, "args");
-    Extras extras;
     if (const Json& category = at(event, "cat");
         category.is_string() && category != "user_annotation" && category != "async") {
-        extras.category = trace.keep(text_of(category));
+        span.edit_details().category = text_of(category);
+    }
+    if (at(arguments, "Input Dims").is_array()) {
+        span.edit_details().inputs = inputs_from(arguments);
     }
     if (const Json& call = at(arguments, "kernel_call"); call.is_object()) {
-        extras.kernel = {trace.keep(text_of(at(call, "tag"))),
-                         std::max(0, int_of(at(call, "rank"))), int_of(at(call, "device"))};
+        span.edit_details().kernel = {text_of(at(call, "tag")),
+                                      std::max(0, int_of(at(call, "rank"))),
+                                      int_of(at(call, "device"))};
     }
     if (const Json& time = at(arguments, "device_time");
         time.is_object() || time == "captured" || time == "unresolved") {
-        extras.device = device_time_from(time);
+        span.edit_details().device = device_time_from(time);
+    }
+    if (const auto time = static_cast<std::int64_t>(count_of(at(arguments, "unrecorded_ns")));
+        time > 0) {
+        span.edit_details().unrecorded_ns = time;
+    }
+    if (const auto time = static_cast<std::int64_t>(count_of(at(arguments, "transfer_ns")));
+        time > 0) {
+        span.edit_details().transfer_ns = time;
+    }
+    if (const Json& sampled = at(arguments, "sampled"); is_understood("sampled", event)) {
+        span.edit_details().sampled = {count_of(at(sampled, "calls")),
+                                       at(sampled, "self_variance").get<double>()};
     }
     for (auto member = arguments.begin(); arguments.is_object() && member != arguments.end();
          ++member) {
         if (!is_understood(member.key(), event)) {
-            append_json_string(extras.arguments.append(","), member.key());
-            extras.arguments.append(":").append(member->dump());
+            span.edit_details().arguments.push_back(argument_from(member.key(), *member));
         }
     }
-    if (!extras.category.empty() || extras.kernel || extras.device || !extras.arguments.empty()) {
-        span.note = &trace.all_extras.emplace_back(std::move(extras));
-    }
+    // Asynchronous spans get new ids.
+    keep_members(event, {"id", "id2", "scope"}, span);
 }
 
 }  // namespace
@@ -96,7 +130,7 @@ std::uint64_t count_of(const Json& value) {
     return number.is_number() && number >= 0 && number < 0x1p63 ? number.get<std::uint64_t>() : 0;
 }
 
-void read_arguments(const Json& event, std::uint32_t thread, Span& span, LoadedTrace& trace) {
+void read_arguments(const Json& event, std::uint32_t thread, Span& span) {
     const Json& arguments = at(event, "args");
     span.unfinished = at(arguments, "unfinished") == true;
     const Json& depth = at(arguments, "depth");
@@ -106,25 +140,40 @@ void read_arguments(const Json& event, std::uint32_t thread, Span& span, LoadedT
         span.is_backward = forward != 0;
         span.link = {number.get<std::int64_t>(), span.is_backward ? forward : thread};
     }
-    if (at(arguments, "Input Dims").is_array()) {
-        span.inputs = &trace.input_lists.emplace_back(inputs_from(arguments));
-    }
-    read_extras(event, span, trace);
+    read_details(event, span);
 }
 
-void add_end_arguments(Span& begin, const Span& end, LoadedTrace& trace) {
-    const auto* const late = static_cast<const Extras*>(end.note);
-    if (late == nullptr || late->arguments.empty()) {
+bool is_for_viewers_alone(const Json& event) {
+    const Json& arguments = at(event, "args");
+    const std::string name = text_of(at(event, "name"));
+    // Clang's -ftime-trace ends with the sum of each kind of range, as if that were one more.
+    const bool is_clangs_total = name.starts_with("Total ") && arguments.contains("avg ms");
+    return is_clangs_total || at(arguments, for_viewers_key) == true ||
+           is_profiler_marker(text_of(at(event, "cat")), name);
+}
+
+void keep_uninterpreted(const Json& event, Span& span) {
+    Details& details = span.edit_details();
+    details.phase = text_of(at(event, "ph"));
+    details.category = text_of(at(event, "cat"));
+    if (const Json& arguments = at(event, "args"); arguments.is_object()) {
+        for (const auto& [key, value] : arguments.items()) {
+            details.arguments.push_back(argument_from(key, value));
+        }
+    }
+    keep_members(event, {}, span);
+}
+
+void add_end_arguments(Span& begin, const Span& end) {
+    if (end.details == nullptr || end.details->arguments.empty()) {
         return;
     }
-    Extras extras = begin.note != nullptr ? *static_cast<const Extras*>(begin.note) : Extras{};
-    // Of two members with one key, the parser keeps the later.
-    std::string members = extras.arguments + late->arguments + '}';
-    members.front() = '{';
-    extras.arguments = Json::parse(members).dump();
-    extras.arguments.front() = ',';
-    extras.arguments.pop_back();
-    begin.note = &trace.all_extras.emplace_back(std::move(extras));
+    // Of two with one key, the later counts.
+    std::vector<Argument>& arguments = begin.edit_details().arguments;
+    arguments.insert(arguments.begin(), end.details->arguments.begin(),
+                     end.details->arguments.end());
+    std::ranges::stable_sort(arguments, {}, &Argument::key);
+    arguments.erase(std::ranges::unique(arguments, {}, &Argument::key).begin(), arguments.end());
 }
 
 }  // namespace tare::detail

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "profiler/analysis/chrome_parser.hpp"
-#include "profiler/trace/loaded_trace.hpp"
+#include "profiler/analysis/loaded_trace.hpp"
 
 namespace tare::detail {
 
@@ -14,10 +14,15 @@ std::string text_of(const Json& value);
 /// 0 for what is no count.
 std::uint64_t count_of(const Json& value);
 
-/// Fills in all that an event's `cat` and `args` say of its span on `thread`. The trace keeps it.
-void read_arguments(const Json& event, std::uint32_t thread, Span& span, LoadedTrace& trace);
+/// Fills in all that an event's `cat` and `args` say of its span on `thread`.
+void read_arguments(const Json& event, std::uint32_t thread, Span& span);
+
+/// Whether an `X` event is a viewer event, and no range.
+bool is_for_viewers_alone(const Json& event);
+/// Fills in the details of a viewer event.
+void keep_uninterpreted(const Json& event, Span& span);
 
 /// Joins what an `E` or `e` event passes on to its beginning's, as viewers do.
-void add_end_arguments(Span& begin, const Span& end, LoadedTrace& trace);
+void add_end_arguments(Span& begin, const Span& end);
 
 }  // namespace tare::detail

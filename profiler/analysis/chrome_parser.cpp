@@ -1,8 +1,5 @@
 #include "profiler/analysis/chrome_parser.hpp"
 
-#include <cmath>
-#include <istream>
-
 #include <fmt/format.h>
 
 #include "profiler/analysis/json_stream.hpp"
@@ -10,184 +7,139 @@
 namespace tare::detail {
 namespace {
 
-/// From the digits where it can: a double cannot hold a Unix time in microseconds to the
-/// nanosecond.
-Json to_nanoseconds(double microseconds, std::string_view text) {
-    constexpr double most_microseconds = 4e15;  // So that a start plus a length cannot overflow.
-    if (!(std::abs(microseconds) < most_microseconds)) {
-        return nullptr;
-    }
-    if (text.find_first_of("eE") != std::string_view::npos) {
-        return std::llround(microseconds * 1000);
-    }
-    std::int64_t value = 0;
-    int decimals = -1;
-    bool rounds_up = false;
-    for (const char character : text.substr(text.starts_with('-') ? 1 : 0)) {
-        if (character < '0' || character > '9') {
-            decimals = 0;
-        } else if (decimals == 3) {
-            rounds_up = character >= '5';
-            break;
-        } else {
-            value = value * 10 + (character - '0');
-            decimals += decimals >= 0 ? 1 : 0;
-        }
-    }
-    for (decimals = std::max(decimals, 0); decimals < 3; ++decimals) {
-        value *= 10;
-    }
-    value += rounds_up ? 1 : 0;
-    return text.starts_with('-') ? -value : value;
-}
-
-/// Builds one event, or member of the header, at a time, and passes over everything else.
-class Handler final : public Json::json_sax_t {
+/// Follows the outer structure of a trace, which may be cut off anywhere.
+class ChromeParser {
 public:
-    Handler(const JsonStream& stream, const std::function<void(const Json&)>& on_event)
-        : stream_{stream}, on_event_{on_event} {}
+    ChromeParser(const std::filesystem::path& path, ChromeEventSink& sink)
+        : stream_{path}, sink_{sink}, batch_{sink} {}
 
-    bool null() override { return add(nullptr); }
-    bool boolean(bool value) override { return add(value); }
-    bool number_integer(std::int64_t value) override { return add_whole(value); }
-    bool number_unsigned(std::uint64_t value) override { return add_whole(value); }
-    bool number_float(double value, const std::string& text) override {
-        return add(at_time() ? to_nanoseconds(value, text) : Json(value));
-    }
-    bool string(std::string& text) override {
-        if (!at_time()) {
-            return add(std::move(text));
+    ChromeFile parse() && {
+        const int first = stream_.peek();
+        if (first != '[' && first != '{') {
+            throw std::runtime_error{first == JsonStream::at_end
+                                         ? "the file is empty"
+                                         : "this is not JSON. tare reads .tare files, and Chrome "
+                                           "traces, plain or gzipped"};
         }
-        const Json number = Json::parse(text, nullptr, false);  // Some tools quote their times.
-        const bool is_plain =
-            number.is_number() && text.find_first_of(" \t\r\n") == std::string::npos;
-        return add(is_plain ? to_nanoseconds(number.get<double>(), text) : Json{});
-    }
-    bool binary(Json::binary_t& /*value*/) override { return true; }
-    bool key(std::string& text) override {
-        key_ = text;
-        return true;
-    }
-    bool start_object(std::size_t /*size*/) override { return open(Json::object()); }
-    bool start_array(std::size_t /*size*/) override {
-        if (depth_ == 0 || (depth_ == 1 && !is_bare_ && key_ == "traceEvents")) {
-            is_bare_ = depth_ == 0;
-            has_events_ = true;
-            events_depth_ = ++depth_;
-            return true;
-        }
-        return open(Json::array());
-    }
-    bool end_object() override { return close(); }
-    bool end_array() override { return close(); }
-
-    bool parse_error(std::size_t /*byte*/, const std::string& token,
-                     const Json::exception& /*error*/) override {
         // A bare array may be left open, or end in a comma, so that a crashed program's trace
         // loads.
-        if (is_bare_ && depth_ > 0 &&
-            (stream_.is_exhausted() || (depth_ == 1 && token.ends_with(']')))) {
-            if (depth_ > 1) {
-                on_event_(nullptr);
-            }
-            return false;
-        }
-        if (!has_begun_ && !has_events_) {
-            throw std::runtime_error{
-                stream_.is_exhausted() && token.empty()
-                    ? "the file is empty"
-                    : "this is not JSON. tare reads Chrome traces, plain or gzipped"};
-        }
-        throw std::runtime_error{fmt::format(
-            "line {}: {}", stream_.line(),
-            stream_.is_exhausted() && depth_ > 0
-                ? "the file is cut off. Its program may have been stopped while writing"
-                : "this is not valid JSON. Was the file edited, or other output mixed into it?")};
-    }
-
-    Json finish() {
-        if (!has_events_) {
+        is_bare_ = first == '[';
+        const bool is_whole = is_bare_ ? read_events() : read_members();
+        if (!is_whole && !is_bare_) {
+            const std::string cut = fmt::format(
+                "line {}: the file is cut off. Its program may have been stopped while writing",
+                stream_.line());
+            file_.warnings.push_back(events_ > 0 ? cut + ". The whole events before that are used."
+                                                 : throw std::runtime_error{cut});
+        } else if (stream_.peek() != JsonStream::at_end) {
+            refuse();
+        } else if (!has_events_) {
             throw std::runtime_error{
                 "this is JSON, but not a Chrome trace: it has no list of traceEvents"};
         }
-        return std::move(header_);
+        return std::move(file_);
     }
 
 private:
-    [[nodiscard]] bool in_events() const { return events_depth_ > 0 && depth_ >= events_depth_; }
-    [[nodiscard]] bool at_header() const {
-        return depth_ == 1 &&
-               (key_ == "otherData" || key_ == "distributedInfo" || key_ == "baseTimeNanoseconds");
-    }
-    [[nodiscard]] bool at_time() const {
-        return in_events() && open_.size() == 1 && (key_ == "ts" || key_ == "dur");
+    [[noreturn]] void refuse() {
+        batch_.parse();  // An earlier fault may be the cause.
+        refuse_json(stream_.line(), "");
     }
 
-    template <class Whole>
-    bool add_whole(Whole value) {
-        return add(at_time() ? to_nanoseconds(static_cast<double>(value), std::to_string(value))
-                             : Json(value));
-    }
-
-    Json& place() {
-        return open_.back()->is_array() ? open_.back()->emplace_back() : (*open_.back())[key_];
-    }
-
-    bool add(Json value) {
-        if (!open_.empty()) {
-            place() = std::move(value);
-        } else if (in_events()) {
-            on_event_(value);
-        } else if (at_header()) {
-            header_[key_] = std::move(value);
+    /// Passes over `wanted`. Returns false at the end of the file.
+    bool expect(char wanted) {
+        const int found = stream_.peek();
+        if (found != JsonStream::at_end) {
+            found == wanted ? stream_.advance() : refuse();
         }
-        return true;
+        return found != JsonStream::at_end;
     }
 
-    bool open(Json container) {
-        has_begun_ = true;
-        if (!open_.empty()) {
-            open_.push_back(&(place() = std::move(container)));
-        } else if (in_events() || at_header()) {
-            open_.push_back(&((in_events() ? event_ : header_[key_]) = std::move(container)));
+    /// Empty at the end of the file.
+    std::string_view take_value() {
+        const std::string_view value = stream_.take_value();
+        if (value.empty() && stream_.peek() != JsonStream::at_end) {
+            refuse();
         }
-        ++depth_;
-        return true;
+        return value;
     }
 
-    bool close() {
-        if (!open_.empty()) {
-            open_.pop_back();
-            if (open_.empty() && in_events()) {
-                on_event_(event_);
+    // These return false if the file ends within what they read.
+
+    bool read_events() {
+        has_events_ = true;
+        stream_.advance();
+        bool is_cut_off = false;
+        for (bool is_first = true; !is_cut_off && stream_.peek() != ']'; is_first = false) {
+            is_cut_off = (!is_first && !expect(',')) || stream_.peek() == JsonStream::at_end;
+            if (stream_.peek() == ']' && !is_bare_) {
+                file_.warnings.push_back(fmt::format(
+                    "line {}: there is a comma after the last event, which JSON does not allow.",
+                    stream_.line()));
+            } else if (!is_cut_off && stream_.peek() != ']') {
+                is_cut_off = !read_event();
             }
         }
-        events_depth_ = depth_-- == events_depth_ ? 0 : events_depth_;
+        batch_.parse();
+        return !is_cut_off && expect(']');
+    }
+
+    bool read_event() {
+        const std::size_t line = stream_.line();
+        const std::string_view event = take_value();
+        if (event.empty()) {
+            sink_.add(Json{});
+            return false;
+        }
+        ++events_;
+        batch_.add(event, line);
         return true;
     }
 
-    const JsonStream& stream_;
-    const std::function<void(const Json&)>& on_event_;
-    std::vector<Json*> open_;
-    std::string key_;
-    Json event_;
-    Json header_;
-    int depth_ = 0;
-    int events_depth_ = 0;
-    bool has_begun_ = false;
+    bool read_members() {
+        stream_.advance();
+        for (bool is_first = true; stream_.peek() != '}'; is_first = false) {
+            if (!is_first && !expect(',')) {
+                return false;
+            }
+            const std::string key{take_value()};
+            if (!expect(':') || !read_member(key)) {
+                return false;
+            }
+        }
+        return expect('}');
+    }
+
+    /// `key` has its quotes.
+    bool read_member(const std::string& key) {
+        if (key == R"("traceEvents")" && stream_.peek() == '[') {
+            return read_events();
+        }
+        if (key != R"("otherData")" && key != R"("distributedInfo")" &&
+            key != R"("baseTimeNanoseconds")") {
+            return stream_.skip_value();
+        }
+        const std::size_t line = stream_.line();
+        const std::string_view value = take_value();
+        if (!value.empty()) {
+            file_.header[key.substr(1, key.size() - 2)] = parse_small_json(value, line);
+        }
+        return !value.empty();
+    }
+
+    JsonStream stream_;
+    ChromeEventSink& sink_;
+    EventBatch batch_;
+    ChromeFile file_;
+    std::uint64_t events_ = 0;
     bool has_events_ = false;
     bool is_bare_ = false;
 };
 
 }  // namespace
 
-Json parse_chrome_events(const std::filesystem::path& path,
-                         const std::function<void(const Json&)>& on_event) {
-    JsonStream stream{path};
-    std::istream input{&stream};
-    Handler handler{stream, on_event};
-    Json::sax_parse(input, &handler);
-    return handler.finish();
+ChromeFile parse_chrome_events(const std::filesystem::path& path, ChromeEventSink& sink) {
+    return ChromeParser{path, sink}.parse();
 }
 
 }  // namespace tare::detail

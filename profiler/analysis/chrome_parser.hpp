@@ -1,19 +1,22 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
+#include <string>
+#include <vector>
 
-#include <nlohmann/json.hpp>
+#include "profiler/analysis/event_batch.hpp"
 
 namespace tare::detail {
 
-using Json = nlohmann::json;
+struct ChromeFile {
+    /// An object with the file's `otherData`, `distributedInfo` and `baseTimeNanoseconds`.
+    Json header = Json::object();
+    /// Of what was wrong with it, and could be passed over.
+    std::vector<std::string> warnings;
+};
 
-/// Gives each event of a Chrome trace to `on_event`, one at a time, with its `ts` and `dur` as
-/// whole nanoseconds, or null if they are no times. An event that is cut off is given as null.
-/// Returns an object with the file's `otherData`, `distributedInfo` and `baseTimeNanoseconds`.
-/// Throws std::runtime_error with the line and the likely cause.
-Json parse_chrome_events(const std::filesystem::path& path,
-                         const std::function<void(const Json&)>& on_event);
+/// Gives each event of a Chrome trace to `sink`, in order. Throws std::runtime_error with the line
+/// and the likely cause.
+ChromeFile parse_chrome_events(const std::filesystem::path& path, ChromeEventSink& sink);
 
 }  // namespace tare::detail

@@ -1,48 +1,93 @@
 #include "profiler/analysis/chrome_reader.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
+#include <ranges>
 #include <stdexcept>
-#include <unordered_map>
 
 #include <fmt/format.h>
 
 #include "profiler/analysis/chrome_arguments.hpp"
-#include "profiler/formats/trace_format.hpp"
+#include "profiler/analysis/launches.hpp"
+#include "profiler/formats/writers.hpp"
+#include "profiler/model/viewer_events.hpp"
 
 namespace tare::detail {
 namespace {
 
-class ChromeReader {
+bool is_local(const Json& event) { return !at(at(event, "id2"), "local").is_null(); }
+
+class ChromeReader final : public ChromeEventSink {
 public:
-    void add(const Json& event) {
+    void add(const PlainRange& range) override {
+        if (range.category != "user_annotation") {
+            add(Json{{"ph", "X"},
+                     {"name", range.name},
+                     {"cat", range.category},
+                     {"pid", range.process},
+                     {"tid", range.thread},
+                     {"ts", range.start_ns},
+                     {"dur", range.length_ns}});
+            return;
+        }
+        if (const std::pair ids{range.process, range.thread}; ids != latest_ids_) {
+            latest_ids_ = ids;
+            latest_track_ = track_of({{"pid", range.process}, {"tid", range.thread}});
+        }
+        std::vector<Span>& spans = trace_->tracks[latest_track_].spans;
+        // Room that is never used takes no memory, and each move of a large vector faults it all in
+        // again.
+        if (spans.size() == spans.capacity() && spans.size() >= 16'384) {
+            spans.reserve((spans.size() < 1U << 20U ? 8 : 2) * spans.size());
+        }
+        Span& span = spans.emplace_back(unknown_depth);
+        trace_->give_name(span, range.name);
+        span.start_ns = range.start_ns;
+        span.end_ns = range.start_ns + range.length_ns;
+        first_ns_ = std::min(first_ns_, span.start_ns);
+    }
+
+    void add(const Json& event) override {
         const std::string phase = text_of(at(event, "ph"));
         const bool has_time = at(event, "ts").is_number();
         const Json& length = at(event, "dur");
         if (phase == "M") {
             add_metadata(event);
         } else if (has_time && phase == "X" && length.is_number() && length >= 0) {
-            add_span(event).end_ns += length.get<std::int64_t>();
+            if (is_for_viewers_alone(event)) {
+                add_viewer_event(event);
+            } else {
+                add_span(event).end_ns += length.get<std::int64_t>();
+            }
         } else if (has_time && (phase == "i" || phase == "I" || phase == "R" || phase == "n")) {
             add_span(event).is_mark = true;
+        } else if (has_time && phase == "C") {
+            add_counter(event);
         } else if (has_time && (phase == "B" || phase == "E")) {
             const std::size_t track = track_of(event);
             edges_[track].push_back({span_from(event, track), track, phase == "B"});
         } else if (has_time && (phase == "b" || phase == "e")) {
             const std::size_t track = track_of(event);
-            const bool is_global = !at(at(event, "id2"), "global").is_null();
-            const Json id{is_global ? Json{} : at(event, "pid"), at(event, "cat"), at(event, "id"),
-                          at(event, "id2")};
+            // As in Perfetto, an id holds in the whole file unless it says that it is local.
+            const Json id{is_local(event) ? at(event, "pid") : Json{}, at(event, "cat"),
+                          at(event, "id"), at(event, "id2"), at(event, "scope")};
             async_edges_[id.dump()].push_back({span_from(event, track), track, phase == "b"});
         } else if (has_time && (phase == "s" || phase == "t" || phase == "f")) {
             add_flow(event, phase[0]);
+        } else if (has_time && phase.size() == 1 && phase != "X") {
+            add_viewer_event(event);
+            trace_->skip("phase " + phase);
         } else {
             ++trace_->known.skipped_events;
         }
     }
 
-    std::shared_ptr<const LoadedTrace> finish(const Json& header) && {
+    std::shared_ptr<const LoadedTrace> finish(ChromeFile file) && {
+        const Json& header = file.header;
+        trace_->known.warnings = std::move(file.warnings);
         const bool is_ours = read_facts(facts_.is_null() ? at(header, "otherData") : facts_);
+        restore_begin_order();
         for (const Track& track : trace_->tracks) {
             for (const Span& span : track.spans) {
                 last_ns_ = std::max(last_ns_, span.end_ns);
@@ -58,12 +103,16 @@ public:
                 trace_->async_spans.emplace_back(edge.span, edge.track);
             }
         }
-        if (trace_->known.skipped_events > 0 && first_ns_ > last_ns_) {
+        if (trace_->known.skipped_events > 0 && !has_spans()) {
             throw std::runtime_error{
                 fmt::format("none of its {} events is a range or a mark of a Chrome trace",
                             trace_->known.skipped_events)};
         }
         arrange(is_ours, header);
+        charge_ranges_by_correlation(*trace_);
+        trace_->name_skipped_kinds(
+            "events that are in no summary, because tare does not read their kind, but that a "
+            "merge keeps");
         return trace_;
     }
 
@@ -74,6 +123,15 @@ private:
         bool begins;
         bool has_ended = false;
     };
+
+    [[nodiscard]] bool has_spans() const {
+        const auto is_counter = [](const Span& event) { return event.details->phase == "C"; };
+        return !edges_.empty() || !async_edges_.empty() ||
+               std::ranges::any_of(trace_->tracks, [&](const Track& track) {
+                   return !track.spans.empty() ||
+                          std::ranges::any_of(track.viewer_events, is_counter);
+               });
+    }
 
     /// A number stays itself. Any other id gets a number from far above those that systems give
     /// out.
@@ -113,6 +171,8 @@ private:
                                                        text_of(at(arguments, "rank"))};
         } else if (key == "otherData") {
             facts_ = arguments;
+        } else {
+            add_viewer_event(event);
         }
     }
 
@@ -124,17 +184,51 @@ private:
 
     void add_flow(const Json& event, char phase) {
         const Json& id = at(event, "id");
-        const bool is_local = !at(at(event, "id2"), "local").is_null();
         constexpr std::uint64_t first_made_up = std::uint64_t{1} << 52U;
         const std::uint64_t number =
             id.is_number_unsigned()
                 ? id.get<std::uint64_t>()
-                : first_made_up +
-                      number_of(Json{id, at(event, "id2"), is_local ? at(event, "pid") : Json{}});
+                : first_made_up + number_of(Json{id, at(event, "id2"),
+                                                 is_local(event) ? at(event, "pid") : Json{}});
         trace_->tracks[track_of(event)].flows.push_back(
             {phase, at(event, "bp") == "e", trace_->keep(text_of(at(event, "cat"))),
              trace_->keep(text_of(at(event, "name"))), number,
              at(event, "ts").get<std::int64_t>()});
+    }
+
+    /// One that has more than a name and a `value` is kept whole, for the summary to take apart.
+    void add_counter(const Json& event) {
+        const Json& value = at(at(event, "args"), "value");
+        Span whole;
+        keep_uninterpreted(event, whole);
+        const Details& details = *whole.details;
+        if (std::ranges::none_of(details.arguments, [](const Argument& each) {
+                return series_value(each).has_value();
+            })) {
+            ++trace_->known.skipped_events;
+        } else if (value.is_number() && details.arguments.size() == 1 && details.members.empty() &&
+                   details.category.empty()) {
+            Span& mark = add_span(event);
+            mark.details = nullptr;
+            mark.is_mark = mark.is_counter = true;
+            mark.counter_value = value.get<double>();
+        } else {
+            add_viewer_event(event);
+        }
+    }
+
+    void add_viewer_event(const Json& event) {
+        Span& span = trace_->tracks[track_of(event)].viewer_events.emplace_back();
+        trace_->give_name(span, text_of(at(event, "name")));
+        keep_uninterpreted(event, span);
+        const Json& length = at(event, "dur");
+        span.is_mark = is_metadata(span) || !length.is_number() || length < 0;
+        if (!is_metadata(span)) {
+            span.start_ns = at(event, "ts").get<std::int64_t>();
+            span.end_ns = span.start_ns + (span.is_mark ? 0 : length.get<std::int64_t>());
+            first_ns_ = std::min(first_ns_, span.start_ns);
+            last_ns_ = std::max(last_ns_, span.end_ns);
+        }
     }
 
     Span span_from(const Json& event, std::size_t track) {
@@ -143,11 +237,11 @@ private:
         // PyTorch repeats a range's name on the lane of the GPU that ran its kernels.
         name +=
             at(event, "cat") == "gpu_user_annotation" && !name.ends_with(" (GPU)") ? " (GPU)" : "";
-        span.name = trace_->keep(std::move(name));
+        trace_->give_name(span, name);
         span.start_ns = span.end_ns = at(event, "ts").get<std::int64_t>();
         ThreadInfo& thread = trace_->tracks[track].thread;
-        read_arguments(event, thread.number, span, *trace_);
-        if (at(event, "cat") == kernel_category) {
+        read_arguments(event, thread.number, span);
+        if (device_work_in(text_of(at(event, "cat")))) {
             note_device(thread, at(event, "args"));
         }
         first_ns_ = std::min(first_ns_, span.start_ns);
@@ -157,15 +251,38 @@ private:
 
     Span& add_span(const Json& event) {
         const std::size_t track = track_of(event);
+        if (const Json& order = at(at(event, "args"), "begin_order"); order.is_number_unsigned()) {
+            return late_[track]
+                .emplace(order.get<std::uint64_t>(), span_from(event, track))
+                ->second;
+        }
         return trace_->tracks[track].spans.emplace_back(span_from(event, track));
+    }
+
+    /// Puts the ranges that were written after those inside them back where they began.
+    void restore_begin_order() {
+        for (const auto& [track, late] : late_) {
+            std::vector<Span>& spans = trace_->tracks[track].spans;
+            std::size_t unmoved = spans.size();
+            std::size_t free = unmoved + late.size();
+            spans.resize(free);
+            for (const auto& [order, span] : std::views::reverse(late)) {
+                while (unmoved > 0 && free - 1 > order) {
+                    spans[--free] = std::move(spans[--unmoved]);
+                }
+                spans[--free] = span;
+            }
+        }
     }
 
     /// Returns the beginnings, each with its end filled in.
     std::vector<Edge> pair_up(std::vector<Edge> edges) {
         std::ranges::stable_sort(edges, {}, [](const Edge& edge) { return edge.span.start_ns; });
-        // An end closes the innermost open range of its name, or failing that, of any name.
+        // An end closes the innermost open range of its name in its process. Failing that, it takes
+        // any name in its process, and then any process.
         std::vector<Edge*> open;
-        std::unordered_map<std::string_view, std::vector<Edge*>> open_by_name;
+        // The empty name has all of a process's.
+        std::map<std::pair<std::uint32_t, std::string_view>, std::vector<Edge*>> open_in_process;
         const auto innermost = [](std::vector<Edge*>& stack) {
             while (!stack.empty() && stack.back()->has_ended) {
                 stack.pop_back();
@@ -173,18 +290,22 @@ private:
             return stack.empty() ? nullptr : stack.back();
         };
         for (Edge& edge : edges) {
-            std::vector<Edge*>& namesakes = open_by_name[edge.span.name];
-            if (edge.begins) {
-                open.push_back(&edge);
-                namesakes.push_back(&edge);
-                continue;
+            const std::uint32_t process = trace_->tracks[edge.track].thread.process;
+            const std::array stacks{&open_in_process[{process, edge.span.name}],
+                                    &open_in_process[{process, ""}], &open};
+            Edge* begun = nullptr;
+            for (std::vector<Edge*>* const stack : stacks) {
+                if (edge.begins) {
+                    stack->push_back(&edge);
+                } else if (begun == nullptr) {
+                    begun = innermost(*stack);
+                }
             }
-            Edge* const named = edge.span.name.empty() ? nullptr : innermost(namesakes);
-            if (Edge* const begun = named != nullptr ? named : innermost(open)) {
+            if (begun != nullptr) {
                 begun->span.end_ns = edge.span.start_ns;
                 begun->has_ended = true;
-                add_end_arguments(begun->span, edge.span, *trace_);
-            } else {
+                add_end_arguments(begun->span, edge.span);
+            } else if (!edge.begins) {
                 ++trace_->known.unmatched_ends;
             }
         }
@@ -213,13 +334,25 @@ private:
         facts.start_unix_ns = count_of(at(data, "start_unix_ns"));
         facts.duration_ns = static_cast<std::int64_t>(count_of(at(data, "duration_ns")));
         facts.losses = {count_of(at(data, "dropped_ranges")), count_of(at(data, "dropped_marks")),
-                        count_of(at(data, "dropped_inputs"))};
+                        count_of(at(data, "dropped_inputs")),
+                        count_of(at(data, "ends_out_of_order"))};
         facts.unmatched_ends = count_of(at(data, "unmatched_ends"));
         facts.clock = text_of(at(data, "clock"));
         facts.clock_fallback = text_of(at(data, "clock_fallback"));
         if (const Json& cost = at(data, "range_cost_ns"); cost.is_number() && cost >= 0) {
             facts.range_cost_ns = cost.get<double>();
         }
+        if (const Json& interval = at(data, "sample_interval_ns"); interval.is_number()) {
+            facts.sampling = {count_of(at(data, "samples")), interval.get<double>()};
+        }
+        for (const Json& site : at(data, "call_sites")) {
+            if (site.is_array() && site.size() == 3) {
+                facts.call_sites.push_back(
+                    {text_of(site[0]),
+                     {text_of(site[1]), static_cast<std::uint32_t>(count_of(site[2]))}});
+            }
+        }
+        put_in_order(facts.call_sites);
         return true;
     }
 
@@ -247,10 +380,14 @@ private:
     }
 
     std::shared_ptr<LoadedTrace> trace_ = std::make_shared<LoadedTrace>();
+    /// The process and thread of the latest plain range, and their track.
+    std::optional<std::pair<std::uint64_t, std::uint64_t>> latest_ids_;
+    std::size_t latest_track_ = 0;
     Json facts_;  ///< If an event holds them.
     std::map<std::uint32_t, std::pair<std::string, std::string>> processes_;  ///< Name and rank.
     std::map<std::string, std::uint32_t> ids_;
     std::map<std::pair<std::uint32_t, std::uint32_t>, std::size_t> tracks_;
+    std::map<std::size_t, std::multimap<std::uint64_t, Span>> late_;  ///< By track and begin_order.
     std::map<std::size_t, std::vector<Edge>> edges_;
     std::map<std::string, std::vector<Edge>> async_edges_;
     std::int64_t first_ns_ = std::numeric_limits<std::int64_t>::max();
@@ -261,8 +398,8 @@ private:
 
 std::shared_ptr<const LoadedTrace> read_chrome_trace(const std::filesystem::path& path) {
     ChromeReader reader;
-    const Json header = parse_chrome_events(path, [&](const Json& event) { reader.add(event); });
-    return std::move(reader).finish(header);
+    ChromeFile file = parse_chrome_events(path, reader);
+    return std::move(reader).finish(std::move(file));
 }
 
 }  // namespace tare::detail

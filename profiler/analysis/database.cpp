@@ -3,7 +3,8 @@
 #include <sqlite3.h>
 
 #include <fstream>
-#include <set>
+#include <iomanip>
+#include <sstream>
 #include <stdexcept>
 
 #include <fmt/format.h>
@@ -11,6 +12,15 @@
 #include "profiler/analysis/json_stream.hpp"
 
 namespace tare::detail {
+namespace {
+
+std::string sql_identifier(const std::string& name) {
+    std::ostringstream text;
+    text << std::quoted(name, '"', '"');
+    return text.str();
+}
+
+}  // namespace
 
 std::optional<std::int64_t> Database::Row::number(int column) const {
     if (sqlite3_column_type(statement, column) != SQLITE_INTEGER) {
@@ -68,14 +78,38 @@ bool Database::has_table(const std::string& table) const {
     return found;
 }
 
+Database::Names Database::columns_of(const std::string& table) const {
+    Names columns;
+    query(fmt::format("PRAGMA table_info({})", sql_identifier(table)),
+          [&](Row row) { columns.emplace(row.bytes(1)); });
+    return columns;
+}
+
+std::vector<Database::Table> Database::unread_tables() const {
+    std::vector<Table> tables;
+    // A virtual table has no root page, and its module may be missing.
+    query("SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0", [&](Row row) {
+        if (const std::string name{row.bytes(0)}; !tables_read_.contains(name)) {
+            tables.push_back({name, columns_of(name)});
+        }
+    });
+    return tables;
+}
+
+std::uint64_t Database::count_rows(const std::string& table) const {
+    std::int64_t count = 0;
+    query(fmt::format("SELECT count(*) FROM {}", sql_identifier(table)),
+          [&](Row row) { count = row.number(0).value_or(0); });
+    return static_cast<std::uint64_t>(count);
+}
+
 void Database::for_each(const std::string& table, std::initializer_list<std::string_view> columns,
                         const std::function<void(Row)>& visit) const {
     if (!has_table(table)) {
         return;
     }
-    std::set<std::string, std::less<>> present;
-    query(fmt::format("PRAGMA table_info({})", table),
-          [&](Row row) { present.emplace(row.bytes(1)); });
+    tables_read_.insert(table);
+    const Names present = columns_of(table);
     std::string list;
     for (const std::string_view column : columns) {
         const std::string_view name = column.substr(0, column.find('?'));

@@ -6,8 +6,10 @@
 #include <initializer_list>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 struct sqlite3;       // NOLINT(readability-identifier-naming)
 struct sqlite3_stmt;  // NOLINT(readability-identifier-naming)
@@ -26,6 +28,12 @@ public:
         [[nodiscard]] std::string_view bytes(int column) const;
     };
 
+    using Names = std::set<std::string, std::less<>>;
+    struct Table {
+        std::string name;
+        Names columns;
+    };
+
     static bool is_one(const std::filesystem::path& path);
 
     explicit Database(const std::filesystem::path& path);
@@ -37,10 +45,16 @@ public:
     void for_each(const std::string& table, std::initializer_list<std::string_view> columns,
                   const std::function<void(Row)>& visit) const;
 
+    /// Those that for_each() has not been given.
+    [[nodiscard]] std::vector<Table> unread_tables() const;
+    [[nodiscard]] std::uint64_t count_rows(const std::string& table) const;
+
 private:
+    [[nodiscard]] Names columns_of(const std::string& table) const;
     void query(const std::string& sql, const std::function<void(Row)>& visit) const;
 
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
+    mutable Names tables_read_;
 };
 
 }  // namespace tare::detail

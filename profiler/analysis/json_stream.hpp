@@ -3,39 +3,61 @@
 #include <cstddef>
 #include <filesystem>
 #include <memory>
-#include <streambuf>
 #include <string>
+#include <string_view>
 
-#include "profiler/formats/strict_json.hpp"
-
-struct gzFile_s;  // NOLINT(readability-identifier-naming): it is zlib's.
+struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib's name
 
 namespace tare::detail {
 
-/// After decompression. About 40 million ranges, which is twice what the default memory limit
-/// holds.
+/// Of another tool's trace. tare reads whatever it can write.
 inline constexpr std::size_t max_trace_bytes = std::size_t{4} << 30;
+/// Of one event, or one value that is kept.
+inline constexpr std::size_t max_value_bytes = std::size_t{32} << 20;
 
-/// A plain or gzipped file as strict JSON, a piece at a time. Throws std::runtime_error.
-class JsonStream final : public std::streambuf {
+/// Finds where the values of a JSON file, plain or gzipped, begin and end, and leaves parsing them
+/// to its caller. It holds little more than one value. Failures throw std::runtime_error.
+class JsonStream {
 public:
+    static constexpr int at_end = -1;
+
     explicit JsonStream(const std::filesystem::path& path);
 
-    /// Of the last character that was read.
-    [[nodiscard]] std::size_t line() const;
-    [[nodiscard]] bool is_exhausted() const { return exhausted_; }
+    /// The next character that is no white space, or `at_end`.
+    int peek();
+    /// Passes over the character that peek() gave.
+    void advance() { ++at_; }
+    /// The value that begins at peek(). It lasts until the next call. Empty if the file ends within
+    /// it, or no value begins here.
+    std::string_view take_value() { return scan_value(true); }
+    /// Of any size. Returns false if the file ends within it.
+    bool skip_value() { return scan_value(false).data() != nullptr; }
+
+    /// Where it stands now.
+    [[nodiscard]] std::size_t line() const { return line_; }
 
 private:
-    int_type underflow() override;
-    bool read_more();
+    struct Scan {
+        int depth = 0;
+        bool is_in_string = false;
+
+        /// Returns the next character that needs a look of its own, or the buffer's end.
+        const char* skip_plain_text(const char* at);
+    };
+
+    std::string_view scan_value(bool keeps);
+    /// Returns whether the value has ended.
+    bool scan_on(Scan& scan);
+    /// Drops what lies before `keep_from`. Returns false at the end of the file.
+    bool read_more(std::size_t keep_from);
 
     std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
-    StrictJson strict_;
-    std::string raw_;
-    std::string piece_;
-    std::size_t bytes_ = 0;
-    std::size_t lines_before_ = 0;
-    bool exhausted_ = false;
+    std::uint64_t file_bytes_ = 0;
+    std::uint64_t bytes_read_ = 0;
+    bool is_ours_ = false;
+    std::string buffer_;
+    std::size_t at_ = 0;
+    std::size_t line_ = 1;
 };
 
 }  // namespace tare::detail

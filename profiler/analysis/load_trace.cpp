@@ -7,6 +7,7 @@
 #include "profiler/analysis/capture_reader.hpp"
 #include "profiler/analysis/chrome_reader.hpp"
 #include "profiler/analysis/database.hpp"
+#include "profiler/analysis/native_reader.hpp"
 
 tare::Trace tare::load_trace(const std::filesystem::path& path) {
     try {
@@ -14,6 +15,14 @@ tare::Trace tare::load_trace(const std::filesystem::path& path) {
             throw std::runtime_error{
                 "tare reads a report of Nsight Systems once it has been exported: nsys export "
                 "--type sqlite"};
+        }
+        if (detail::is_native_trace(path)) {
+            return detail::make_trace(detail::open_native_trace(path));
+        }
+        if (std::error_code absent; path.extension() == ".tare" && exists(path, absent)) {
+            throw std::runtime_error{
+                "it does not begin as a .tare file does, or is a pipe, which tare cannot read one "
+                "from"};
         }
         return detail::make_trace(detail::Database::is_one(path) ? detail::read_gpu_capture(path)
                                                                  : detail::read_chrome_trace(path));

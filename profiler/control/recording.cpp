@@ -4,12 +4,13 @@
 #include <tare/recording.hpp>
 
 #include "profiler/control/whole_run.hpp"
+#include "profiler/decode/recorded_trace.hpp"
 #include "profiler/record/session.hpp"
 
 namespace tare {
 namespace {
 
-Trace trace_of(std::shared_ptr<const detail::TraceData> data) {
+Trace trace_of(std::shared_ptr<const detail::RecordedBlocks> data) {
     if (data == nullptr) {
         throw std::logic_error{"tare: this recording has already been stopped."};
     }
@@ -17,7 +18,7 @@ Trace trace_of(std::shared_ptr<const detail::TraceData> data) {
 }
 
 void close_own_forwarded(detail::Epoch epoch) noexcept {
-    if (detail::shipped_cursor.epoch == epoch) {
+    if (detail::shipped_cursor.epoch() == epoch) {
         detail::close_forwarded(detail::shipped_cursor);
     }
 }

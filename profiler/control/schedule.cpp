@@ -6,7 +6,7 @@
 #include <tare/schedule.hpp>
 #include <tare/summary.hpp>
 
-#include "profiler/control/warn.hpp"
+#include "profiler/base/warn.hpp"
 
 namespace tare {
 namespace {

@@ -70,6 +70,17 @@ int parse_snapshot_signal(std::string_view text) {
     throw std::invalid_argument{"it is neither USR1 nor USR2"};
 }
 
+Mode parse_mode(std::string_view text) {
+    const std::string word = lower_case(text);
+    if (word == "sample" || word == "sampling") {
+        return sampling_mode();
+    }
+    if (word != "trace" && word != "tracing") {
+        throw std::invalid_argument{"it is neither trace nor sample"};
+    }
+    return nullptr;
+}
+
 std::string expand_path(std::string_view pattern, long process, int rank) {
     std::string path;
     for (std::size_t at = 0; at < pattern.size(); ++at) {
@@ -97,6 +108,13 @@ Options with_environment(Options options) {
     options.memory_limit = options.memory_limit ? options.memory_limit : memory_limit;
     options.when_full = options.when_full ? options.when_full : when_full;
     return options;
+}
+
+Mode mode_from_environment() {
+    // A plain pointer, as this may be called while the process exits.
+    static const BackEnd* const mode =
+        read_setting("TARE_MODE", parse_mode).value_or(nullptr).get();
+    return {Mode{}, mode};
 }
 
 std::optional<int> snapshot_signal() {

@@ -10,7 +10,7 @@
 
 #include <tare/recording.hpp>
 
-#include "profiler/control/warn.hpp"
+#include "profiler/base/warn.hpp"
 
 /// The TARE_* environment variables. Each parser throws std::invalid_argument with the cause.
 namespace tare::detail {
@@ -19,6 +19,8 @@ namespace tare::detail {
 std::size_t parse_memory_limit(std::string_view text);
 WhenFull parse_when_full(std::string_view text);
 int parse_snapshot_signal(std::string_view text);
+/// Null for tracing.
+Mode parse_mode(std::string_view text);
 
 /// Fills in %p, %r and %%.
 std::string expand_path(std::string_view pattern, long process, int rank);
@@ -50,6 +52,9 @@ std::optional<T> read_setting(const char* name, T (*parse)(std::string_view)) {
 
 /// `options`, with the environment's settings for what they leave open.
 Options with_environment(Options options);
+
+/// The mode that TARE_MODE names. It is for the program's own ranges, and not for nets or NVTX.
+Mode mode_from_environment();
 
 /// The signal that TARE_SNAPSHOT_SIGNAL names.
 std::optional<int> snapshot_signal();

@@ -14,9 +14,10 @@
 #include <tare/detail/shipped.hpp>
 #include <tare/trace.hpp>
 
-#include "profiler/control/quiet_thread.hpp"
-#include "profiler/control/warn.hpp"
-#include "profiler/formats/trace_format.hpp"
+#include "profiler/base/quiet_thread.hpp"
+#include "profiler/base/warn.hpp"
+#include "profiler/control/trace_path.hpp"
+#include "profiler/decode/recorded_trace.hpp"
 #include "profiler/record/session.hpp"
 
 namespace tare::detail {
@@ -32,14 +33,17 @@ struct Server {
     std::thread thread;
 };
 
-void save_snapshot(std::string path, int number) {
+void save_snapshot(const std::filesystem::path& trace_path, int number) {
     const auto data =
         snapshot_session(shipped_channel, Shipped::live(), false);  // A device may be what hangs.
     if (data == nullptr) {
         throw std::runtime_error{"nothing is recording"};
     }
-    path.insert(path.size() - format_of(path).extension.size(),
-                fmt::format(".snapshot-{}", number));
+    if (data->setup.file_block_bytes > 0 && !data->setup.keeps_newest) {
+        throw std::runtime_error{
+            "the .tare file has all that was recorded, and can be read at any time"};
+    }
+    const std::string path = with_infix(trace_path, fmt::format("snapshot-{}", number));
     make_trace(data).save(path);
     warn("saved " + path);
 }

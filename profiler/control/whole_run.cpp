@@ -1,19 +1,19 @@
 #include "profiler/control/whole_run.hpp"
 
-#include <unistd.h>
-
 #include <cstdlib>
 
 #include <fmt/format.h>
 
 #include <tare/detail/shipped.hpp>
-#include <tare/rank.hpp>
 
+#include "profiler/base/atomic_file.hpp"
+#include "profiler/control/checkpoints.hpp"
+#include "profiler/control/parts.hpp"
 #include "profiler/control/settings.hpp"
 #include "profiler/control/signal_snapshots.hpp"
-#include "profiler/formats/atomic_file.hpp"
-#include "profiler/formats/trace_format.hpp"
-#include "profiler/record/back_end.hpp"
+#include "profiler/control/trace_format.hpp"
+#include "profiler/control/trace_path.hpp"
+#include "profiler/decode/recorded_trace.hpp"
 #include "profiler/record/range_cost.hpp"
 #include "profiler/record/session.hpp"
 
@@ -22,43 +22,77 @@ namespace {
 
 struct WholeRun {
     std::atomic<Epoch> epoch{off};
-    std::string pattern;
-    std::filesystem::path folder;  ///< As it was at the start.
-    pid_t process = 0;
-
-    [[nodiscard]] std::filesystem::path path(pid_t of) const {
-        return folder / expand_path(pattern, of, rank());
-    }
+    TracePath path;
+    /// Null if the recording is kept in memory.
+    TraceStream* stream = nullptr;
+    Checkpoints checkpoints;
+    /// It is for `tare record`, and not for TARE_TRACE.
+    bool is_part = false;
 };
 
-Epoch start(const Options& options) {
+Epoch start(Options options) {
+    if (options.mode == nullptr) {
+        options.mode = mode_from_environment();
+    }
     Setup setup = shipped_setup(with_environment(options), tsc_unavailable());
-    if (options.mode != nullptr) {
-        // A back end's calls are not calibrated, so such a trace states no cost.
-        setup.clock_is_inline = false;
-        options.mode->prepare(setup);
-    } else {
+    // A mode's calls are not calibrated, so its trace states no cost.
+    if (options.mode == nullptr) {
         setup.range_cost_ns = measure_range_cost(setup);
     }
     return start_session(shipped_channel, setup);
 }
 
-/// Returns whether there was a recording to finish.
+/// Returns the file, or nothing if there is none.
+std::filesystem::path save(WholeRun& run, Epoch epoch) {
+    run.checkpoints.stop();
+    const std::shared_ptr<const RecordedBlocks> blocks = stop_session(shipped_channel, epoch);
+    if (run.path.own() != run.path.as_given() && blocks->pieces.empty() &&
+        blocks->counted_threads.empty()) {
+        return {};
+    }
+    std::filesystem::path path = run.path.save_as_own(make_trace(blocks));
+    if (const std::uint64_t dropped = blocks->progress.losses.ranges; dropped > 0) {
+        warn(fmt::format("{} lacks {} ranges. TARE_MEMORY_LIMIT sets how many are kept.",
+                         path.string(), dropped));
+    }
+    return path;
+}
+
+/// The same, of a stream.
+std::filesystem::path finish_stream(const WholeRun& run) {
+    StreamOutcome outcome = run.stream->finish(run.path.is_first());
+    // The program may have set its rank since the file was named.
+    if (const std::filesystem::path wanted = run.path.as_given();
+        !outcome.path.empty() && run.path.has_changed() && outcome.path != wanted &&
+        wanted == run.path.own()) {
+        rename(std::exchange(outcome.path, wanted), wanted);
+    }
+    if (outcome.dropped_ranges > 0 && !outcome.has_warned) {
+        warn(fmt::format(
+            "{} lacks {} ranges. TARE_MEMORY_LIMIT sets how many it holds that are not packed yet.",
+            outcome.path.string(), outcome.dropped_ranges));
+    }
+    return outcome.path;
+}
+
+/// Returns whether there was a recording for TARE_TRACE to finish.
 bool finish() noexcept {
     auto& run = immortal<WholeRun>();
     const Epoch epoch = run.epoch.exchange(off);
     if (epoch == off) {
         return false;
     }
+    if (run.is_part) {
+        finish_part(*run.stream);
+        return false;
+    }
     try {
-        const Trace trace = make_trace(stop_session(shipped_channel, epoch));
-        // A forked child has a file of its own only if the path holds the process id.
-        if (getpid() == run.process || run.path(getpid()) != run.path(run.process)) {
-            trace.save(run.path(getpid()));
-            if (trace.dropped_ranges() > 0) {
-                warn(fmt::format("{} lacks {} ranges. TARE_MEMORY_LIMIT sets how many are kept.",
-                                 run.path(getpid()).string(), trace.dropped_ranges()));
-            }
+        const std::filesystem::path path =
+            run.stream != nullptr ? finish_stream(run) : save(run, epoch);
+        if (std::error_code absent; !path.empty() && path != run.path.as_given() &&
+                                    !equivalent(path, run.path.as_given(), absent)) {
+            warn(fmt::format("{} is another process's trace, so this one's is {}.",
+                             run.path.as_given().filename().string(), path.string()));
         }
     } catch (const std::exception& error) {
         warn(fmt::format("TARE_TRACE was not saved: {}", error.what()));
@@ -66,14 +100,32 @@ bool finish() noexcept {
     return true;
 }
 
+void start_stream(WholeRun& run, StreamOptions options) {
+    Setup setup = stream_setup(with_environment({}));
+    setup.range_cost_ns = measure_range_cost(setup);
+    run.stream = &TraceStream::start(shipped_channel, setup, std::move(options));
+    run.epoch = run.stream->epoch();
+}
+
 /// Returns whether it started.
 bool start_whole_run(WholeRun& run, const char* pattern) noexcept {
     try {
-        run.pattern = pattern;
+        run.path = TracePath{pattern};
+        const std::filesystem::path path = run.path.as_given();
         // Better to hear of a bad path now than after the run.
-        format_of(run.path(run.process));
-        check_writable(run.path(run.process));
-        run.epoch = start({});
+        const bool is_native = format_of(path).write == write_native_trace;
+        check_writable(path);
+        run.path.claim();
+        // A pipe or a device can be neither mapped nor written twice.
+        const bool outlives_process = is_native && (!exists(path) || is_regular_file(path));
+        if (outlives_process && mode_from_environment() == nullptr) {
+            start_stream(run, {.names = [] { return immortal<WholeRun>().path.names_to_try(); }});
+        } else {
+            run.epoch = start({});
+            if (outlives_process) {
+                run.checkpoints.start(run.epoch, run.path);
+            }
+        }
         return true;
     } catch (const std::exception& error) {
         warn(fmt::format("TARE_TRACE is ignored: {}", error.what()));
@@ -82,33 +134,35 @@ bool start_whole_run(WholeRun& run, const char* pattern) noexcept {
 }
 
 // The library is initialised before the program and finalised after it, so ranges in static
-// constructors and destructors are recorded too.
-[[gnu::constructor]] void begin_whole_run() noexcept {
+// constructors and destructors are recorded too. In a static program, the priority sees to that.
+[[gnu::constructor(102)]] void begin_whole_run() noexcept {
     try {
         const char* const pattern = secure_getenv("TARE_TRACE");
         const bool wanted = pattern != nullptr && *pattern != '\0';
         const std::optional<int> signal = snapshot_signal();
+        auto& run = immortal<WholeRun>();
+        if (const std::string prefix = read_text_setting(parts_prefix_variable);
+            !wanted && !prefix.empty()) {
+            run.is_part = true;
+            start_stream(run, options_for_part(prefix));
+        }
         if (!wanted && !signal) {
             return;
         }
-        auto& run = immortal<WholeRun>();
-        std::error_code folder_is_gone;
-        run.folder = std::filesystem::current_path(folder_is_gone);
-        run.process = getpid();
         if (!wanted || !start_whole_run(run, pattern)) {
-            run.pattern = "tare-%p.json";
+            run.path = TracePath{"tare-%p.json"};
         }
         // Whatever became of the trace: a signal with no handler would end the program.
         if (signal) {
             // Not expanded yet: the program may still set its rank.
-            snapshot_on_signal(*signal, [] { return immortal<WholeRun>().path(getpid()); });
+            snapshot_on_signal(*signal, [] { return immortal<WholeRun>().path.for_snapshots(); });
         }
     } catch (const std::exception& error) {
         warn(fmt::format("the environment's settings are ignored: {}", error.what()));
     }
 }
 
-[[gnu::destructor]] void end_whole_run() noexcept {
+[[gnu::destructor(102)]] void end_whole_run() noexcept {
     finish_snapshots();
     finish();
 }
@@ -123,7 +177,14 @@ Epoch start_for_program(const Options& options) {
 }
 
 void cancel_whole_run() noexcept {
-    discard_session(shipped_channel, immortal<WholeRun>().epoch.exchange(off));
+    auto& run = immortal<WholeRun>();
+    run.checkpoints.stop();
+    run.path.give_up_claim();
+    if (const Epoch epoch = run.epoch.exchange(off); epoch != off && run.stream != nullptr) {
+        run.stream->cancel();
+    } else {
+        discard_session(shipped_channel, epoch);
+    }
 }
 
 }  // namespace tare::detail

@@ -20,6 +20,8 @@ Mode cuda_mode(std::vector<int> /*devices*/) { refuse(); }
 
 void set_cuda_stream(CUstream_st* /*stream*/) noexcept {}
 
+void set_cuda_timing(bool /*is_on*/) noexcept {}
+
 void reset_cuda_peak_memory() { refuse(); }
 
 }  // namespace tare

@@ -8,6 +8,7 @@
 #include <tare/detail/posix_clock.hpp>
 
 #include "profiler/cuda/runtime.hpp"
+#include "profiler/record/back_end.hpp"
 #include "profiler/record/thread_identity.hpp"
 
 namespace tare {
@@ -19,6 +20,7 @@ struct CallersStream {
     int device = -1;  ///< Negative for whichever is current.
 };
 constinit thread_local CallersStream callers;
+constinit thread_local bool is_timed_on_device = true;
 
 /// The timer allocates, and the host's allocator may hold ranges. Those are left untimed.
 class Entry {
@@ -47,12 +49,6 @@ public:
             }
         }).get();
     }
-    CudaTimer(const CudaTimer&) = delete;
-    CudaTimer& operator=(const CudaTimer&) = delete;
-    ~CudaTimer() override {
-        const BesideCaptures beside_captures;
-        devices_.clear();
-    }
 
     std::optional<DeviceSlot> begin(bool recorded) noexcept override {
         const Entry entry;
@@ -62,7 +58,8 @@ public:
         }
         ++thread->depth;
         int device = callers.device;
-        if (!recorded || (device < 0 && cudaGetDevice(&device) != cudaSuccess)) {
+        if (!recorded || !is_timed_on_device ||
+            (device < 0 && cudaGetDevice(&device) != cudaSuccess)) {
             return std::nullopt;
         }
         const auto found = std::ranges::find(devices_, device, &TimedDevice::device);
@@ -103,12 +100,12 @@ public:
         --thread->depth;
     }
 
-    std::vector<DeviceIntervals> intervals(bool wait) override {
+    std::shared_ptr<const Layer> results(bool wait) override {
         const Entry entry;
-        std::vector<DeviceIntervals> all(devices_.size());
-        std::ranges::transform(devices_, all.begin(),
+        const auto layer = std::make_shared<DeviceLayer>();
+        std::ranges::transform(devices_, std::back_inserter(layer->devices),
                                [wait](const auto& device) { return device->intervals(wait); });
-        return all;
+        return layer;
     }
 
 private:
@@ -193,11 +190,13 @@ Mode cuda_mode(std::vector<int> devices) {
 }
 
 void set_cuda_stream(CUstream_st* stream) noexcept {
-    detail::callers = {stream};
-    if (stream != nullptr && stream != cudaStreamLegacy && stream != cudaStreamPerThread) {
+    detail::callers = {stream == cudaStreamLegacy ? nullptr : stream};
+    if (detail::callers.stream != nullptr && stream != cudaStreamPerThread) {
         cudaGetDevice(&detail::callers.device);
     }
 }
+
+void set_cuda_timing(bool is_on) noexcept { detail::is_timed_on_device = is_on; }
 
 void reset_cuda_peak_memory() {
     const detail::BesideCaptures beside_captures;

@@ -7,7 +7,7 @@
 
 namespace tare::detail {
 
-/// One device's events. They all go with the pool, wherever they are.
+/// One device's events.
 class EventPool {
 public:
     static constexpr std::size_t most_events = 32'768;
@@ -18,7 +18,9 @@ public:
     }
     EventPool(const EventPool&) = delete;
     EventPool& operator=(const EventPool&) = delete;
-    ~EventPool() {
+
+    /// Destroys them all, wherever they are. After a reset of the device that must not be done.
+    void destroy() noexcept {
         for (cudaEvent_t event : all_) {
             cudaEventDestroy(event);
         }

@@ -28,28 +28,8 @@ inline std::string cuda_unavailable() {
     return error == cudaSuccess ? "" : cudaGetErrorString(error);
 }
 
-/// Makes a device current, and then gives the caller its own back.
-class DeviceScope {
-public:
-    explicit DeviceScope(int device) noexcept {
-        has_switched_ = cudaGetDevice(&own_) == cudaSuccess && own_ != device &&
-                        cudaSetDevice(device) == cudaSuccess;
-    }
-    DeviceScope(const DeviceScope&) = delete;
-    DeviceScope& operator=(const DeviceScope&) = delete;
-    ~DeviceScope() {
-        if (has_switched_) {
-            cudaSetDevice(own_);
-        }
-    }
-
-private:
-    int own_ = 0;
-    bool has_switched_ = false;
-};
-
 /// While any thread captures a graph, a call such as cudaEventQuery would invalidate it, even about
-/// another stream. In this scope it does not.
+/// another stream. In this scope it does not. It starts the current device, so choose that first.
 class BesideCaptures {
 public:
     BesideCaptures() noexcept { cudaThreadExchangeStreamCaptureMode(&mode_); }

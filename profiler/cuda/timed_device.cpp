@@ -21,18 +21,22 @@ cudaError_t elapsed_ns(std::int64_t& nanoseconds, cudaEvent_t from, cudaEvent_t 
     return error;
 }
 
+std::string failure_of(int device) {
+    return std::string{"CUDA device "}.append(std::to_string(device)).append(" cannot be used");
+}
+
 }  // namespace
 
+TimedDevice::TimedDevice(int device, std::size_t most_intervals, HostClock now,
+                         const std::string& failure)
+    : device_{device}, most_intervals_{most_intervals}, now_{now}, context_{device, failure} {}
+
 TimedDevice::TimedDevice(int device, std::size_t most_intervals, HostClock now)
-    : device_{device}, most_intervals_{most_intervals}, now_{now} {
+    : TimedDevice{device, most_intervals, now, failure_of(device)} {
     constexpr int warm_ups = 5;
-    const std::string what =
-        std::string{"CUDA device "}.append(std::to_string(device)).append(" cannot be used");
+    const std::string what = failure_of(device);
     const BesideCaptures beside_captures;
-    check_cuda(cudaSetDevice(device), what);
-    cudaStream_t stream = nullptr;
-    check_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), what);
-    idle_stream_.reset(stream);
+    check_cuda(cudaStreamCreateWithFlags(&idle_stream_, cudaStreamNonBlocking), what);
     if (cudaDeviceGetDefaultMemPool(&memory_pool_, device) != cudaSuccess) {
         memory_pool_ = nullptr;  // Some devices have no pools, and so no peak.
     }
@@ -45,6 +49,24 @@ TimedDevice::TimedDevice(int device, std::size_t most_intervals, HostClock now)
     }
 }
 
+TimedDevice::~TimedDevice() {
+    if (const DeviceContext::Scope on_device{context_}; on_device && idle_stream_ != nullptr) {
+        const BesideCaptures beside_captures;
+        events_.destroy();
+        cudaStreamDestroy(idle_stream_);
+    }
+}
+
+std::uint64_t TimedDevice::add_interval(cudaStream_t stream, State state) {
+    const auto number = stream_numbers_.try_emplace(stream, stream_numbers_.size()).first->second;
+    intervals_.push_back({{state, device_}, number});
+    if (intervals_.size() > most_intervals_) {
+        intervals_.pop_front();
+        ++first_;
+    }
+    return first_ + intervals_.size() - 1;
+}
+
 DeviceInterval* TimedDevice::find(std::uint64_t index) noexcept {
     return index >= first_ ? &intervals_[index - first_] : nullptr;
 }
@@ -52,7 +74,7 @@ DeviceInterval* TimedDevice::find(std::uint64_t index) noexcept {
 bool TimedDevice::renew_anchor(std::int64_t now_ns) {
     auto anchor = std::make_shared<Anchor>();
     *anchor = {events_.take(), now_ns};
-    const bool is_recorded = cudaEventRecord(anchor->event, idle_stream_.get()) == cudaSuccess;
+    const bool is_recorded = cudaEventRecord(anchor->event, idle_stream_) == cudaSuccess;
     if (is_recorded) {
         anchor_.swap(anchor);
     }
@@ -102,21 +124,17 @@ bool TimedDevice::resolve_oldest() noexcept {
 }
 
 TimedDevice::Range TimedDevice::begin(cudaStream_t stream) {
-    const DeviceScope on_device{device_};
+    const DeviceContext::Scope on_device{context_};
+    if (!on_device) {
+        const std::lock_guard lock{mutex_};
+        return {add_interval(stream, State::unresolved)};
+    }
     const BesideCaptures beside_captures;
     const bool is_captured = is_capturing(stream);
     Range range{.stream = stream};
     {
         const std::lock_guard lock{mutex_};
-        const auto number =
-            stream_numbers_.try_emplace(stream, stream_numbers_.size()).first->second;
-        intervals_.push_back(
-            {{is_captured ? State::captured : State::unresolved, device_}, number});
-        range.index = first_ + intervals_.size() - 1;
-        if (intervals_.size() > most_intervals_) {
-            intervals_.pop_front();
-            ++first_;
-        }
+        range.index = add_interval(stream, is_captured ? State::captured : State::unresolved);
         while (!is_captured && events_.spare() < events_per_range && resolve_oldest()) {
         }
         if (is_captured || !events_.fill_to(events_per_range)) {
@@ -142,7 +160,10 @@ void TimedDevice::end(Range range) {
     if (range.anchor == nullptr) {
         return;
     }
-    const DeviceScope on_device{device_};
+    const DeviceContext::Scope on_device{context_};
+    if (!on_device) {
+        return;
+    }
     const bool is_captured = is_capturing(range.stream);
     const bool is_recorded =
         !is_captured && cudaEventRecord(range.end, range.stream) == cudaSuccess;
@@ -164,8 +185,12 @@ void TimedDevice::end(Range range) {
 }
 
 DeviceIntervals TimedDevice::intervals(bool wait) {
-    const BesideCaptures beside_captures;
+    const DeviceContext::Scope on_device{context_};
     std::unique_lock lock{mutex_};
+    if (!on_device) {
+        return {first_, {intervals_.begin(), intervals_.end()}};
+    }
+    const BesideCaptures beside_captures;
     // It polls, so that other threads may go on recording, and recycle the event that it waits for.
     for (const std::uint64_t wanted = resolved_ + ended_.size(); resolved_ < wanted;) {
         if (resolve_oldest()) {

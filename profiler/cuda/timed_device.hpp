@@ -6,8 +6,9 @@
 #include <mutex>
 #include <optional>
 
+#include "profiler/cuda/device_context.hpp"
+#include "profiler/cuda/device_intervals.hpp"
 #include "profiler/cuda/event_pool.hpp"
-#include "profiler/record/back_end.hpp"
 
 namespace tare::detail {
 
@@ -15,7 +16,8 @@ namespace tare::detail {
 using HostClock = std::int64_t (*)() noexcept;
 
 /// Times ranges on one device, each by a pair of events. Nothing here but the constructor and
-/// intervals() waits for the device: a range is resolved when its events are next needed.
+/// intervals() waits for the device: a range is resolved when its events are next needed. Once
+/// the program has reset the device, nothing more is resolved.
 class TimedDevice {
 public:
     /// An event on an idle stream, and the host's time for it. Elapsed times are floats of
@@ -38,6 +40,9 @@ public:
     /// Makes `device` current, warms it up and anchors it. It keeps the newest `most_intervals`.
     /// Throws std::runtime_error.
     TimedDevice(int device, std::size_t most_intervals, HostClock now);
+    TimedDevice(const TimedDevice&) = delete;
+    TimedDevice& operator=(const TimedDevice&) = delete;
+    ~TimedDevice();
 
     // Both may throw std::bad_alloc.
     Range begin(cudaStream_t stream);
@@ -48,7 +53,12 @@ public:
     [[nodiscard]] int device() const noexcept { return device_; }
 
 private:
+    /// Once it has run, a throw from the public constructor calls the destructor.
+    TimedDevice(int device, std::size_t most_intervals, HostClock now, const std::string& failure);
+
     // These need the lock.
+    /// Returns its index.
+    std::uint64_t add_interval(cudaStream_t stream, DeviceTime::State state);
     DeviceInterval* find(std::uint64_t index) noexcept;
     bool renew_anchor(std::int64_t now_ns);
     bool resolve_oldest() noexcept;
@@ -58,8 +68,8 @@ private:
     int device_;
     std::size_t most_intervals_;
     HostClock now_;
-    std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)> idle_stream_{nullptr,
-                                                                             cudaStreamDestroy};
+    DeviceContext context_;
+    cudaStream_t idle_stream_ = nullptr;
     cudaMemPool_t memory_pool_ = nullptr;
 
     std::mutex mutex_;  ///< Not held while recording on the caller's stream, which may block.

@@ -8,7 +8,7 @@
 
 #include <fmt/format.h>
 
-#include "profiler/trace/source.hpp"
+#include "profiler/model/trace_source.hpp"
 
 /// What a trace and a net's dump have in common.
 namespace tare::detail {
@@ -38,6 +38,12 @@ inline void close_arguments(std::string& out, std::size_t first) {
         out.replace(first, 1, R"(,"args":{)").append("}");
     }
 }
+
+/// As members of `args`, each with a comma before it. The category is not among them.
+void append_details(std::string& out, const Details& details);
+
+/// Each has a comma before it.
+void append_members(std::string& out, const std::vector<Argument>& members);
 
 /// The object with the format's version, and all that holds for the whole file.
 void append_facts(std::string& out, const TraceFacts& facts, std::uint64_t unfinished);

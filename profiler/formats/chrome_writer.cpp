@@ -3,255 +3,289 @@
 #include <iterator>
 #include <set>
 #include <string>
+#include <unordered_set>
 
+#include "profiler/base/json_text.hpp"
+#include "profiler/base/plain_text.hpp"
+#include "profiler/formats/begin_order.hpp"
 #include "profiler/formats/chrome_text.hpp"
-#include "profiler/formats/json_text.hpp"
-#include "profiler/formats/plain_text.hpp"
-#include "profiler/formats/trace_format.hpp"
+#include "profiler/formats/writers.hpp"
 
 namespace tare::detail {
 namespace {
 
+/// All of an event up to its times. Each event has the comma before it, which the first loses.
+std::string event_start(std::string_view phase, std::string_view category, std::string_view name,
+                        std::string_view lane) {
+    std::string text = ",\n{\"ph\":";
+    text += phase;
+    if (!category.empty()) {
+        append_json_string(text.append(R"(,"cat":)"), category);
+    }
+    append_json_string(text.append(R"(,"name":)"), name);
+    return text.append(lane);
+}
+
+std::string metadata_start(std::string_view key, std::string_view name, std::string_view lane) {
+    std::string text = event_start(R"("M")", "", key, lane);
+    append_json_string(text.append(R"(,"args":{"name":)"), name);
+    return text;
+}
+
+std::string lane_of(const ThreadInfo& thread) {
+    return fmt::format(R"(,"pid":{},"tid":{})", thread.process, thread.number);
+}
+
+constexpr std::string_view range_category = "user_annotation";
+
+std::string_view category_of(const Span& span, std::string_view otherwise) {
+    return span.details != nullptr && !span.details->category.empty() ? span.details->category
+                                                                      : otherwise;
+}
+
+void append_times(std::string& text, const Span& span) {
+    append_time(text, R"(,"ts":)", span.start_ns);
+    if (!span.is_mark) {
+        append_time(text, R"(,"dur":)", span.end_ns - span.start_ns);
+    }
+}
+
 class ChromeWriter final : public TraceVisitor {
 public:
-    ChromeWriter(const TraceSource& trace, const Sink& sink) : trace_{trace}, sink_{sink} {}
+    ChromeWriter(const TraceFacts& facts, const Sink& sink) : sink_{sink} {
+        for (const NameUse& use : facts.call_sites) {
+            unwritten_names_.insert(use.name);
+        }
+        sink_(R"({"traceEvents":[)");
+    }
     ChromeWriter(const ChromeWriter&) = delete;
     ChromeWriter& operator=(const ChromeWriter&) = delete;
 
     void thread(const ThreadInfo& thread) override {
-        set_lane(thread);
-        if (!thread.name.empty() || thread.device) {
-            open_metadata("thread_name", thread.name);
-            if (thread.device) {
-                append(R"(,"device":{}{})", *thread.device,
-                       thread.repeats_host ? R"(,"repeats_host":true)" : "");
+        lane_ = lane_of(thread);
+        ++threads_;
+        spans_ = 0;
+        if ((!thread.rank.empty() || !thread.process_name.empty()) &&
+            named_processes_.insert(thread.process).second) {
+            std::string text = metadata_start(
+                "process_name",
+                thread.process_name.empty() ? rank_title(thread.rank) : thread.process_name, lane_);
+            if (!thread.rank.empty()) {
+                append_json_string(text.append(R"(,"rank":)"), thread.rank);
             }
-            out_ += "}}";
+            add(text + "}}");
+        }
+        if (!thread.name.empty() || thread.device) {
+            std::string text = metadata_start("thread_name", thread.name, lane_);
+            if (thread.device) {
+                text += fmt::format(R"(,"device":{}{})", *thread.device,
+                                    thread.repeats_host ? R"(,"repeats_host":true)" : "");
+            }
+            add(text + "}}");
         }
     }
 
-    void span(const Span& span) override {
-        if (!span.is_mark && !span.has_extras() && span.inputs == nullptr && span.link.number < 0 &&
-            !span.unfinished && span.end_ns > span.start_ns && append_plain(span)) {
+    void begin(const Span& /*range*/) override {
+        open_.push_back({queue_.add(Write{*this}), spans_++});
+    }
+
+    void end(const Span& range) override {
+        const Open open = open_.back();
+        open_.pop_back();
+        BeginOrder::Place* const place = queue_.find(open.place);
+        if (place == nullptr) {
+            add(span_text(range, open.order));
             return;
         }
-        const std::string_view start = span.is_mark ? R"({"ph":"i","s":"t")" : R"({"ph":"X")";
-        const Extras extras = span.has_extras() ? trace_.extras(span) : Extras{};
-        open_event(start, extras.category.empty() ? "user_annotation" : extras.category, span.name);
-        append_time(out_, R"(,"ts":)", span.start_ns);
-        if (!span.is_mark) {
-            append_time(out_, R"(,"dur":)", span.end_ns - span.start_ns);
+        constexpr std::size_t longest_plain_name = 256;
+        if (range.details == nullptr && range.link.number < 0 && !range.unfinished &&
+            !range.ended_early && range.end_ns > range.start_ns &&
+            range.name.size() <= longest_plain_name) {
+            place->name = range.name;
+            place->start_ns = range.start_ns;
+            place->end_ns = range.end_ns;
+        } else {
+            place->text = span_text(range);
         }
-        append_arguments(span, extras, span.end_ns == span.start_ns);
-        out_ += '}';
+        place->is_whole = true;
+        queue_.write_whole_ones(Write{*this});
+    }
+
+    void mark(const Span& mark) override {
+        ++spans_;
+        add(mark.is_counter ? counter_text(mark) : span_text(mark));
     }
 
     void flow(const Flow& flow) override {
-        open_event(fmt::format(R"({{"ph":"{}"{})", flow.phase,
-                               flow.binds_to_enclosing ? R"(,"bp":"e")" : ""),
-                   flow.category, flow.name);
-        append_time(out_, R"(,"ts":)", flow.at_ns);
-        append(R"(,"id":{}}})", flow.id);
+        std::string text = event_start(
+            fmt::format(R"("{}"{})", flow.phase, flow.binds_to_enclosing ? R"(,"bp":"e")" : ""),
+            flow.category, flow.name, lane_);
+        append_time(text, R"(,"ts":)", flow.at_ns);
+        add(text + fmt::format(R"(,"id":{}}})", flow.id));
     }
 
-    void async_span(const Span& span, const ThreadInfo& thread) override {
-        set_lane(thread);
-        const Extras extras = span.has_extras() ? trace_.extras(span) : Extras{};
-        const std::string_view category = extras.category.empty() ? "async" : extras.category;
-        open_event(R"({"ph":"b")", category, span.name);
-        append_time(out_, R"(,"ts":)", span.start_ns);
-        append(R"(,"id":{})", ++async_spans_);
-        append_arguments(span, extras, false);
-        out_ += '}';
-        open_event(R"({"ph":"e")", category, span.name);
-        append_time(out_, R"(,"ts":)", span.end_ns);
-        append(R"(,"id":{}}})", async_spans_);
+    void viewer_event(const Span& event) override {
+        std::string phase;
+        append_json_string(phase, event.details->phase);
+        std::string text = event_start(phase, event.details->category, event.name, lane_);
+        append_times(text, event);
+        append_arguments(text, event, "");
+        add(text + '}');
     }
 
-    void finish(const TraceFacts& facts) {
-        out_ += "\n],\n\"displayTimeUnit\":\"ns\",\n\"otherData\":";
+    void async_span(const Span& span, const ThreadInfo& began_on) override {
+        add(async_text(span, lane_of(began_on)));
+    }
+
+    void finish(TraceFacts facts) {
+        hand_over();
+        std::erase_if(facts.call_sites,
+                      [&](const NameUse& use) { return unwritten_names_.contains(use.name); });
+        out_ = "\n],\n\"displayTimeUnit\":\"ns\",\n\"otherData\":";
         append_facts(out_, facts, unfinished_);
-        out_ += "}\n";
-        sink_(out_);
+        sink_(out_.append("}\n"));
     }
 
 private:
-    template <class... Arguments>
-    void append(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-        fmt::format_to(std::back_inserter(out_), format, std::forward<Arguments>(arguments)...);
-    }
+    struct Open {
+        std::uint64_t place;
+        std::uint64_t order;  ///< How many of the thread's ranges and marks began before it.
+    };
 
-    /// Most ranges have only a name and times, and few names. All that comes before the times is
-    /// kept for each recent name, by its address. Returns false for a name too long for that.
-    bool append_plain(const Span& span) {
-        constexpr std::size_t longest_name = 256;
-        if (span.name.size() > longest_name || separator_.size() == 1) {
-            return false;
-        }
-        const auto address = reinterpret_cast<std::uintptr_t>(span.name.data());
-        Opening& opening = openings_[(address ^ address >> 8U) % openings_.size()];
-        hand_over_if_full();
-        if (opening.lane != lanes_set_ || opening.name != span.name) {
-            const std::size_t before = out_.size();
-            open_event(R"({"ph":"X")", "user_annotation", span.name);
-            opening.text.assign(out_.append(R"(,"ts":)"), before);
-            opening.name = span.name;
-            opening.lane = lanes_set_;
-        } else {
-            out_ += opening.text;
-        }
-        std::array<char, 64> times;
-        char* end = std::ranges::copy(std::string_view{R"(,"dur":)"},
-                                      write_time(times.data(), span.start_ns))
-                        .out;
-        end = write_time(end, span.end_ns - span.start_ns);
-        *end++ = '}';
-        out_.append(times.data(), static_cast<std::size_t>(end - times.data()));
-        return true;
-    }
-
-    void hand_over_if_full() {
-        if (out_.size() >= piece_bytes) {
-            sink_(out_);
-            out_.clear();
-        }
-    }
-
-    void set_lane(const ThreadInfo& thread) {
-        ++lanes_set_;
-        lane_ = fmt::format(R"(,"pid":{},"tid":{})", thread.process, thread.number);
-        if ((thread.rank.empty() && thread.process_name.empty()) ||
-            !named_processes_.insert(thread.process).second) {
-            return;
-        }
-        open_metadata("process_name",
-                      thread.process_name.empty() ? rank_title(thread.rank) : thread.process_name);
-        if (!thread.rank.empty()) {
-            out_ += R"(,"rank":)";
-            append_json_string(out_, thread.rank);
-        }
-        out_ += "}}";
-    }
-
-    void open_event(std::string_view start, std::string_view category, std::string_view name) {
-        hand_over_if_full();
-        out_.append(separator_).append(start);
-        separator_ = ",\n";
-        if (!category.empty()) {
-            out_ += R"(,"cat":)";
-            append_json_string(out_, category);
-        }
-        out_ += R"(,"name":)";
-        append_json_string(out_, name);
-        out_ += lane_;
-    }
-
-    void open_metadata(std::string_view key, std::string_view name) {
-        open_event(R"({"ph":"M")", "", key);
-        out_ += R"(,"args":{"name":)";
-        append_json_string(out_, name);
-    }
-
-    void append_arguments(const Span& span, const Extras& extras, bool says_depth) {
-        const std::size_t before = out_.size();
-        if (span.link.number >= 0) {
-            // As in PyTorch's traces, only a backward node names a forward thread.
-            append(R"(,"Sequence number":{},"Fwd thread id":{})", span.link.number,
-                   span.is_backward ? span.link.thread : 0);
-        }
-        if (span.inputs != nullptr) {
-            const std::vector<InputText> inputs = trace_.inputs(span);
-            append_inputs("Input Dims", inputs, &InputText::dims, false);
-            append_inputs("Input Strides", inputs, &InputText::strides, false);
-            append_inputs("Input type", inputs, &InputText::type, true);
-            append_inputs("Concrete Inputs", inputs, &InputText::value, true);
-        }
-        if (span.has_extras()) {
-            append_extras(extras);
-        }
-        if (says_depth) {
-            append(R"(,"depth":{})", span.depth);  // Times alone cannot place a range of no length.
-        }
-        if (span.unfinished) {
-            out_ += R"(,"unfinished":true)";
-            ++unfinished_;
-        }
-        close_arguments(out_, before);
-    }
-
-    void append_extras(const Extras& extras) {
-        if (extras.kernel) {
-            out_ += R"(,"kernel_call":{"tag":)";
-            append_json_string(out_, extras.kernel->tag);
-            append(R"(,"rank":{},"device":{}}})", extras.kernel->rank, extras.kernel->device);
-        }
-        if (const auto& time = extras.device; time && time->state == DeviceTime::State::timed) {
-            append(R"(,"device_time":{{"device":{},"ns":{},"peak_bytes":{}}})", time->device,
-                   time->length_ns, time->peak_bytes);
-        } else if (time) {
-            append(R"(,"device_time":"{}")",
-                   time->state == DeviceTime::State::captured ? "captured" : "unresolved");
-        }
-        out_ += extras.arguments;
-    }
-
-    void append_inputs(std::string_view key, const std::vector<InputText>& inputs,
-                       std::string InputText::* member, bool quoted) {
-        append(R"(,"{}":[)", key);
-        for (const InputText& input : inputs) {
-            out_ += &input != inputs.data() ? "," : "";
-            if (quoted) {
-                append_json_string(out_, input.*member);
-            } else {
-                out_ += input.*member;
-            }
-        }
-        out_ += ']';
-    }
-
+    /// All that comes before the times of a plain range.
     struct Opening {
         std::string_view name;
-        std::uint64_t lane = 0;
+        std::uint64_t thread = 0;
         std::string text;
     };
 
-    const TraceSource& trace_;
+    struct Write {
+        ChromeWriter& writer;
+
+        void operator()(const BeginOrder::Place& place) const { writer.write(place); }
+    };
+
+    void add(std::string text) {
+        BeginOrder::Place& place = *queue_.find(queue_.add(Write{*this}));
+        place.text = std::move(text);
+        place.is_whole = true;
+        queue_.write_whole_ones(Write{*this});
+    }
+
+    void write(const BeginOrder::Place& place) {
+        if (out_.size() >= piece_bytes) {
+            hand_over();
+        }
+        if (!place.text.empty()) {
+            out_ += place.text;
+            return;
+        }
+        // Most ranges have few names, so the opening of each recent one is kept, by its address.
+        const auto address = reinterpret_cast<std::uintptr_t>(place.name.data());
+        Opening& opening = openings_[(address ^ address >> 8U) % openings_.size()];
+        if (opening.thread != threads_ || opening.name != place.name) {
+            unwritten_names_.erase(place.name);
+            opening = {place.name, threads_,
+                       event_start(R"("X")", range_category, place.name, lane_) + R"(,"ts":)"};
+        }
+        std::array<char, 64> times;
+        char* end = std::ranges::copy(std::string_view{R"(,"dur":)"},
+                                      write_time(times.data(), place.start_ns))
+                        .out;
+        end = write_time(end, place.end_ns - place.start_ns);
+        *end++ = '}';
+        out_.append(opening.text)
+            .append(times.data(), static_cast<std::size_t>(end - times.data()));
+    }
+
+    void hand_over() {
+        sink_(std::string_view{out_}.substr(has_written_event_ || out_.empty() ? 0 : 1));
+        has_written_event_ = has_written_event_ || !out_.empty();
+        out_.clear();
+    }
+
+    std::string counter_text(const Span& mark) {
+        unwritten_names_.erase(mark.name);
+        std::string text = event_start(R"("C")", "", mark.name, lane_);
+        append_time(text, R"(,"ts":)", mark.start_ns);
+        return text + fmt::format(R"(,"args":{{"value":{}}}}})", mark.counter_value);
+    }
+
+    /// `order` is given for a range that is written after those inside it.
+    std::string span_text(const Span& span, std::optional<std::uint64_t> order = {}) {
+        if (span.ended_early) {
+            return async_text(span, lane_);
+        }
+        const bool has_scope =
+            span.details != nullptr && find_argument(span.details->members, "s") != nullptr;
+        const std::string_view mark_phase = has_scope ? R"("i")" : R"("i","s":"t")";
+        std::string text = event_start(span.is_mark ? mark_phase : R"("X")",
+                                       category_of(span, range_category), span.name, lane_);
+        append_times(text, span);
+        // Times alone cannot place a range of no length.
+        std::string place =
+            span.end_ns == span.start_ns ? fmt::format(R"(,"depth":{})", span.depth) : "";
+        place += order ? fmt::format(R"(,"begin_order":{})", *order) : "";
+        append_arguments(text, span, place);
+        return text += '}';
+    }
+
+    std::string async_text(const Span& span, std::string_view lane) {
+        const std::string_view category = category_of(span, "async");
+        // Perfetto would show a span with a plain `id` outside its process.
+        const std::string id = fmt::format(R"(,"id2":{{"local":"{:#x}"}})", ++async_spans_);
+        std::string text = event_start(R"("b")", category, span.name, lane);
+        append_time(text, R"(,"ts":)", span.start_ns);
+        append_arguments(text.append(id), span, "");
+        text.append("}").append(event_start(R"("e")", category, span.name, lane));
+        append_time(text, R"(,"ts":)", span.end_ns);
+        return text.append(id).append("}");
+    }
+
+    void append_arguments(std::string& text, const Span& span, std::string_view more) {
+        unwritten_names_.erase(span.name);
+        if (span.details != nullptr) {
+            append_members(text, span.details->members);
+        }
+        const std::size_t before = text.size();
+        if (span.link.number >= 0) {
+            // As in PyTorch's traces, only a backward node names a forward thread.
+            fmt::format_to(std::back_inserter(text), R"(,"Sequence number":{},"Fwd thread id":{})",
+                           span.link.number, span.is_backward ? span.link.thread : 0);
+        }
+        if (span.details != nullptr) {
+            append_details(text, *span.details);
+        }
+        text += more;
+        if (span.unfinished) {
+            text += R"(,"unfinished":true)";
+            ++unfinished_;
+        }
+        close_arguments(text, before);
+    }
+
     const Sink& sink_;
-    std::string out_ = R"({"traceEvents":[)";
-    std::string_view separator_ = "\n";
-    std::string lane_;
-    std::uint64_t lanes_set_ = 0;
+    std::string out_;
+    bool has_written_event_ = false;
+    BeginOrder queue_;
     std::array<Opening, 256> openings_;
     std::set<std::uint32_t> named_processes_;
+    /// Those with call sites that no event has had yet.
+    std::unordered_set<std::string_view> unwritten_names_;
+    std::uint64_t threads_ = 0;
     std::uint64_t unfinished_ = 0;
     std::uint64_t async_spans_ = 0;
+    // Of the present thread.
+    std::string lane_;
+    std::uint64_t spans_ = 0;
+    std::vector<Open> open_;
 };
 
 }  // namespace
 
-void append_facts(std::string& out, const TraceFacts& facts, std::uint64_t unfinished) {
-    out += fmt::format(R"({{"tare_format":{},"start_unix_ns":{},"duration_ns":{},)"
-                       R"("dropped_ranges":{},"dropped_marks":{},"dropped_inputs":{},)"
-                       R"("unfinished_ranges":{},"unmatched_ends":{},)",
-                       chrome_format_version, facts.start_unix_ns, facts.duration_ns,
-                       facts.losses.ranges, facts.losses.marks, facts.losses.inputs, unfinished,
-                       facts.unmatched_ends);
-    if (facts.range_cost_ns) {
-        out += fmt::format(R"("range_cost_ns":{},)", *facts.range_cost_ns);
-    }
-    out += R"("clock":)";
-    append_json_string(out, facts.clock);
-    if (!facts.clock_fallback.empty()) {
-        out += R"(,"clock_fallback":)";
-        append_json_string(out, facts.clock_fallback);
-    }
-    out += '}';
-}
-
 void write_chrome_trace(const TraceSource& trace, const Sink& sink) {
-    ChromeWriter writer{trace, sink};
-    trace.visit(writer);
-    writer.finish(trace.facts());
+    ChromeWriter writer{trace.facts(), sink};
+    writer.finish(trace.visit(writer));
 }
 
 }  // namespace tare::detail

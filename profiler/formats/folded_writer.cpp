@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "profiler/formats/trace_format.hpp"
-#include "profiler/trace/summarize.hpp"
+#include "profiler/formats/writers.hpp"
+#include "profiler/model/summarize.hpp"
 
 namespace tare::detail {
 namespace {

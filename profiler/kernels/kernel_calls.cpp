@@ -1,10 +1,13 @@
 #include <atomic>
+#include <bit>
 #include <stdexcept>
+#include <utility>
 
 #include <tare/kernels.hpp>
 
-#include "profiler/kernels/kernel_note.hpp"
+#include "profiler/decode/layer.hpp"
 #include "profiler/record/session.hpp"
+#include "profiler/record/thread_state.hpp"
 
 namespace tare {
 namespace {
@@ -13,50 +16,88 @@ using detail::Epoch;
 using detail::Kind;
 using detail::Shipped;
 
-struct KernelThread {
-    /// The depth belongs to one recording, so that none inherits a call that was left open.
-    Epoch epoch = detail::off;
-    std::uint32_t depth = 0;
-    detail::NameId name = 0;
-    int rank = -1;
-    int device = -1;
+using detail::KernelThread;
 
-    void enter(Epoch running) noexcept {
-        if (epoch != running) [[unlikely]] {
-            epoch = running;
-            depth = 0;
-        }
-    }
-    [[nodiscard]] bool is_inside_kernel() const noexcept {
-        return depth > 0 && epoch == Shipped::live();
+/// A kernel call is a range with this attached at its end.
+struct CallPayload {
+    /// Two whole words, so that it stays in registers.
+    struct Key {
+        std::uint64_t tag;    ///< 0 is none.
+        std::uint64_t place;  ///< A KernelPlace.
+    };
+    static constexpr std::size_t words(Key /*key*/) noexcept { return 3; }
+    static void encode(detail::Word* out, Key key) noexcept {
+        out[-1] = detail::attachment_header(detail::Attachment::kernel_call, words(key));
+        out[0] = static_cast<detail::NameId>(key.tag);
+        detail::store_words(out + 1, key.place);
     }
 };
 
-constinit thread_local KernelThread own;
+void decode_call(detail::Span& range, const detail::Word* payload, int process_rank) {
+    const auto [rank, device] = detail::load_words<detail::KernelPlace>(payload + 1);
+    range.edit_details().kernel = {
+        std::string{payload[0] != 0 ? detail::interned_text(payload[0]) : "Untagged"},
+        rank >= 0 ? rank : process_rank, device};
+}
+
+[[gnu::constructor(101)]] void offer_decoder() noexcept {
+    detail::decode_in_every_walk(detail::Attachment::kernel_call, decode_call);
+}
+
+/// This thread's calls, if it has entered the recording `running`. Each caller leaves the other
+/// case to a tail call, so that its usual path need save no registers.
+[[gnu::always_inline]] inline KernelThread* calls_in(Epoch running) noexcept {
+    detail::ThreadState* const state = detail::existing_thread_state();
+    return state != nullptr && state->kernels.epoch == running ? &state->kernels : nullptr;
+}
+
+/// Null if the thread can have no state.
+KernelThread* enter(Epoch running) noexcept {
+    detail::ThreadState* const state = detail::this_thread_state();
+    if (state != nullptr && std::exchange(state->kernels.epoch, running) != running) {
+        state->kernels.depth = 0;
+    }
+    return state != nullptr ? &state->kernels : nullptr;
+}
+
+[[gnu::noinline, gnu::cold]] std::uint32_t enter_and_start(Epoch epoch,
+                                                           const detail::Label* name) noexcept {
+    if (enter(epoch) != nullptr) {
+        return detail::start_kernel(epoch, name);
+    }
+    detail::count_lost_event(detail::shipped_channel, epoch, Kind::begin);
+    return 0;
+}
+
+/// Null inside a kernel.
+KernelThread* context_to_set() noexcept {
+    KernelThread* const own = enter(Shipped::live());
+    return own != nullptr && own->depth == 0 ? own : nullptr;
+}
+
 /// Acquire and release, so that whoever decodes the id also sees its text.
 constinit std::atomic<detail::NameId> current_tag{0};
 
 [[gnu::cold]] detail::NameId unnamed() noexcept { return detail::intern("(unnamed)").id; }
 
-[[gnu::always_inline]] inline void end_outermost(Epoch epoch) noexcept {
-    Shipped::emit<Kind::note, detail::NotePayload>(
+[[gnu::always_inline]] inline void end_outermost(Epoch epoch, const KernelThread& own) noexcept {
+    Shipped::emit<Kind::attachment, CallPayload>(
         epoch,
-        detail::kernel_note(current_tag.load(std::memory_order_acquire), own.rank, own.device));
+        {current_tag.load(std::memory_order_acquire), std::bit_cast<std::uint64_t>(own.place)});
     Shipped::emit<Kind::end, detail::NoPayload>(epoch, {});
 }
 
 }  // namespace
 
 void set_kernel_context(const KernelContext& context) noexcept {
-    if (!own.is_inside_kernel()) {
-        own.rank = context.rank.value_or(-1);
-        own.device = context.cuda_device.value_or(-1);
+    if (KernelThread* const own = context_to_set()) {
+        own->place = {context.rank.value_or(-1), context.cuda_device.value_or(-1)};
     }
 }
 
 void set_kernel_context(const Name& name, const KernelContext& context) noexcept {
-    if (!own.is_inside_kernel()) {
-        own.name = detail::label_of(name).id;
+    if (KernelThread* const own = context_to_set()) {
+        own->name = detail::label_of(name).id;
         set_kernel_context(context);
     }
 }
@@ -66,10 +107,13 @@ void set_kernel_tag(std::string_view tag) noexcept {
 }
 
 std::uint32_t detail::start_kernel(Epoch epoch, const Label* name) noexcept {
-    own.enter(epoch);
-    const std::uint32_t found = own.depth++;
+    KernelThread* const own = calls_in(epoch);
+    if (own == nullptr) [[unlikely]] {
+        return enter_and_start(epoch, name);
+    }
+    const std::uint32_t found = own->depth++;
     if (found == 0) {
-        const NameId id = name != nullptr ? name->id : own.name;
+        const NameId id = name != nullptr ? name->id : own->name;
         Shipped::emit<Kind::begin, InternedNames>(epoch,
                                                   id != 0 || name != nullptr ? id : unnamed());
     }
@@ -77,21 +121,23 @@ std::uint32_t detail::start_kernel(Epoch epoch, const Label* name) noexcept {
 }
 
 void detail::end_kernel(Epoch epoch) noexcept {
-    own.enter(epoch);
-    if (own.depth == 0) {
+    KernelThread* const own = calls_in(epoch);
+    if (own == nullptr || own->depth == 0) {
         count_stray_end(shipped_channel, epoch);
-    } else if (--own.depth == 0) {
-        end_outermost(epoch);
+    } else if (--own->depth == 0) {
+        end_outermost(epoch, *own);
     }
 }
 
 void detail::end_kernels_down_to(Epoch began, std::uint32_t depth) noexcept {
     if (began != Shipped::live()) {
-        Shipped::pop_in(began);  // For a range that was forwarded.
-    } else if (own.depth > depth) {
-        own.depth = depth;
+        if (shipped_cursor.epoch() == began) {
+            close_forwarded(shipped_cursor);
+        }
+    } else if (KernelThread* const own = calls_in(began); own != nullptr && own->depth > depth) {
+        own->depth = depth;
         if (depth == 0) {
-            end_outermost(began);
+            end_outermost(began, *own);
         }
     }
 }

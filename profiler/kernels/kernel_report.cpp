@@ -9,10 +9,10 @@
 #include <tare/kernels.hpp>
 #include <tare/rank.hpp>
 
-#include "profiler/control/warn.hpp"
-#include "profiler/formats/atomic_file.hpp"
-#include "profiler/formats/plain_text.hpp"
-#include "profiler/trace/source.hpp"
+#include "profiler/base/atomic_file.hpp"
+#include "profiler/base/plain_text.hpp"
+#include "profiler/base/warn.hpp"
+#include "profiler/model/trace_source.hpp"
 
 namespace tare {
 namespace {
@@ -28,40 +28,38 @@ struct Call {
     std::uint64_t peak_mib;
 };
 
-using Tags = std::map<std::string_view, std::vector<Call>, detail::NaturalOrder>;
+using Tags = std::map<std::string, std::vector<Call>, detail::NaturalOrder>;
 
 struct Calls final : detail::TraceVisitor {
-    const detail::TraceSource& source;
-    detail::TraceFacts facts = source.facts();
+    detail::TraceFacts facts;
     std::map<int, Tags> ranks;
 
-    explicit Calls(const Trace& trace) : source{detail::source_of(trace)} {
-        source.visit(*this);
+    explicit Calls(const Trace& trace) {
+        facts = detail::source_of(trace).visit(*this);
         if (ranks.empty()) {
             ranks[rank()];
         }
     }
 
-    void thread(const detail::ThreadInfo& /*thread*/) override {}
-    void async_span(const detail::Span& /*span*/, const detail::ThreadInfo& /*thread*/) override {}
-    void span(const detail::Span& span) override {
-        const detail::Extras extras = span.has_extras() ? source.extras(span) : detail::Extras{};
-        if (!extras.kernel || span.unfinished) {
+    [[nodiscard]] bool wants_inputs() const override { return false; }
+    void end(const detail::Span& span) override {
+        const detail::Details* const details = span.details.get();
+        if (details == nullptr || !details->kernel || span.unfinished) {
             return;
         }
         Call call{span.name,
                   span.end_ns,
                   span.end_ns - span.start_ns,
-                  extras.kernel->device,
+                  details->kernel->device,
                   std::nullopt,
                   0};
         if (call.device < 0) {
             call.device_ns = 0;
-        } else if (extras.device && extras.device->state == detail::DeviceTime::State::timed) {
-            call.device_ns = extras.device->length_ns;
-            call.peak_mib = extras.device->peak_bytes >> 20U;
+        } else if (details->device && details->device->state == detail::DeviceTime::State::timed) {
+            call.device_ns = details->device->length_ns;
+            call.peak_mib = details->device->peak_bytes >> 20U;
         }
-        ranks[extras.kernel->rank][extras.kernel->tag].push_back(call);
+        ranks[details->kernel->rank][details->kernel->tag].push_back(call);
     }
 };
 

@@ -14,8 +14,11 @@
 #include <tare/strategies/clock/tsc.hpp>
 
 #include "profiler/control/settings.hpp"
+#include "profiler/control/trace_stream.hpp"
 #include "profiler/nvtx/collector.hpp"
 #include "profiler/nvtx/message.hpp"
+#include "profiler/nvtx/payload_names.hpp"
+#include "profiler/record/events.hpp"
 #include "profiler/record/session.hpp"
 
 namespace tare::detail {
@@ -86,9 +89,7 @@ template <Kind kind, class Payload>
 
 [[gnu::noinline]] void end_popped(OpenRanges& ranges) noexcept {
     for (; !ranges.empty() && ranges.back().popped_at != 0; ranges.pop_back()) {
-        Note note{};
-        store_words(note.data(), ranges.back().popped_at);
-        emit<Kind::note, NotePayload>(note);
+        emit<Kind::attachment, PoppedEarlyPayload>(ranges.back().popped_at);
         emit<Kind::end, NoPayload>({});
     }
 }
@@ -102,8 +103,8 @@ template <Kind kind, class Payload>
     }
     const int level = range->level;
     if (range != &ranges->back()) [[unlikely]] {
-        const auto read_clock = Collector::State::cursor().read_clock;
-        range->popped_at = read_clock != nullptr ? read_clock() : 1;
+        const Cursor& cursor = Collector::State::cursor();
+        range->popped_at = cursor.epoch() != off ? writer_of(cursor).read_clock() : 1;
         return level;
     }
     emit<Kind::end, NoPayload>({});
@@ -206,6 +207,15 @@ void name_thread(std::uint32_t system_id, Text text) noexcept {
     with_message(0, text, [system_id](Message name) { name_nvtx_thread(system_id, name.text); });
 }
 
+#ifdef TARE_HAS_NVTX_PAYLOADS
+template <class Result, auto use>
+Result with_payloads(nvtxDomainHandle_t domain, const nvtxPayloadData_t* payloads,
+                     std::size_t count) noexcept {
+    return static_cast<Result>(
+        use(message_in(id_of(domain), {payloads, payloads != nullptr ? count : 0})));
+}
+#endif
+
 class Table {
 public:
     Table(const NvtxExportTableCallbacks& callbacks, NvtxCallbackModule module) noexcept {
@@ -241,11 +251,7 @@ private:
 Channel& collector_channel() noexcept { return Collector::State::channel(); }
 Cursor& collector_cursor() noexcept { return Collector::State::cursor(); }
 
-Setup collector_setup() {
-    Setup setup = shipped_setup(with_environment({}), tsc_unavailable());
-    setup.decode_name = &MessageNames::decode;
-    return setup;
-}
+Setup collector_setup() { return with_names<MessageNames>(stream_setup(with_environment({}))); }
 
 void forget_own_nvtx_ranges() noexcept { own_ranges = nullptr; }
 
@@ -284,6 +290,39 @@ bool fill_nvtx_tables(const void* (*get_export_table)(std::uint32_t id)) noexcep
     domains.set(NVTX_CBID_CORE2_DomainCreateW,
                 &in_default_domain<Domain, handle_for<Domain>, const wchar_t*>);
     return core.exists();
+}
+
+void fill_nvtx_extension([[maybe_unused]] const void* module_info) noexcept {
+#ifdef TARE_HAS_NVTX_PAYLOADS
+    const auto& module = *static_cast<const nvtxExtModuleInfo_t*>(module_info);
+    if (module.moduleId != NVTX_EXT_PAYLOAD_MODULEID || module.segmentsCount == 0) {
+        return;
+    }
+    const auto set = [&](std::size_t id, auto* function) {
+        if (id < module.segments->slotCount) {
+            module.segments->functionSlots[id] = reinterpret_cast<std::intptr_t>(function);
+        }
+    };
+    using Domain = nvtxDomainHandle_t;
+    using Payloads = const nvtxPayloadData_t*;
+    set(
+        NVTX3EXT_CBID_nvtxPayloadSchemaRegister,
+        +[](Domain domain, const nvtxPayloadSchemaAttr_t* schema) noexcept {
+            return register_schema(id_of(domain), schema);
+        });
+    set(NVTX3EXT_CBID_nvtxMarkPayload, &with_payloads<void, mark>);
+    set(NVTX3EXT_CBID_nvtxRangePushPayload, &with_payloads<int, push>);
+    set(NVTX3EXT_CBID_nvtxRangeStartPayload, &with_payloads<nvtxRangeId_t, start>);
+    set(
+        NVTX3EXT_CBID_nvtxRangePopPayload,
+        +[](Domain domain, Payloads /*payloads*/, std::size_t /*count*/) noexcept {
+            return pop(id_of(domain));
+        });
+    set(
+        NVTX3EXT_CBID_nvtxRangeEndPayload,
+        +[](Domain /*domain*/, nvtxRangeId_t id, Payloads /*payloads*/,
+            std::size_t /*count*/) noexcept { end(id); });
+#endif
 }
 
 }  // namespace tare::detail

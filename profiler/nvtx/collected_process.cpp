@@ -1,22 +1,19 @@
-// The collector's life in a process: loading, forking, naming threads, and saving at the exit.
+// The collector's life in a process: loading, forking, naming threads, and finishing at the exit.
 
-#include <fcntl.h>
 #include <pthread.h>
 #include <unistd.h>
 
-#include <cerrno>
-#include <filesystem>
+#include <map>
 #include <mutex>
 #include <utility>
 
 #include <fmt/format.h>
 
-#include <tare/trace.hpp>
-
+#include "profiler/base/keep_errno.hpp"
+#include "profiler/control/parts.hpp"
 #include "profiler/control/settings.hpp"
 #include "profiler/nvtx/collector.hpp"
-#include "profiler/nvtx/parts.hpp"
-#include "profiler/record/keep_errno.hpp"
+#include "profiler/nvtx/message_decoder.hpp"
 #include "profiler/record/session.hpp"
 
 namespace tare::detail {
@@ -24,22 +21,33 @@ namespace {
 
 struct Process {
     std::mutex mutex;
-    Epoch epoch = off;
-    std::string prefix;
-    std::string claimed;  ///< Empty in a forked child, until it makes a call of its own.
+    bool has_started = false;
+    TraceStream* stream = nullptr;
     std::map<std::uint32_t, std::uint32_t> thread_numbers;  ///< By each of the system's ids for it.
     std::map<std::uint32_t, std::string> early_names;       ///< Of threads with no call yet.
     std::map<std::uint32_t, std::string> thread_names;
+};
 
-    /// Never a file that exists: process ids come round again.
-    void claim() {
-        for (int attempt = 1; claimed.empty() && epoch != off; ++attempt) {
-            std::string path = fmt::format("{}{}-{}.json", prefix, getpid(), attempt);
-            const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-            if (file >= 0 ? close(file) == 0 : errno != EEXIST) {
-                claimed = std::move(path);  // If it cannot be written, saving will say why.
-            }
+/// Gives threads the names that the program gave them through NVTX.
+class NamingDecoder final : public MessageDecoder {
+public:
+    using MessageDecoder::MessageDecoder;
+
+    void thread_begins(ThreadInfo& thread) override {
+        auto& process = immortal<Process>();
+        const std::lock_guard lock{process.mutex};
+        if (const auto given = process.thread_names.find(thread.number);
+            given != process.thread_names.end()) {
+            thread.name = given->second;
         }
+        thread.process_name = program_invocation_short_name;
+    }
+};
+
+struct CollectorLayer final : Layer {
+    [[nodiscard]] std::unique_ptr<LayerDecoder> make_decoder(
+        const Timeline& timeline, TraceVisitor& /*visitor*/) const override {
+        return std::make_unique<NamingDecoder>(timeline);
     }
 };
 
@@ -64,43 +72,28 @@ void restart_in_child() noexcept {
     auto& process = immortal<Process>();
     empty_session(collector_channel(), collector_cursor());
     forget_own_nvtx_ranges();
-    process.claimed.clear();
     process.mutex.unlock();
 }
 
 void start_collecting(Process& process) {
-    if (!process.prefix.empty()) {
+    if (std::exchange(process.has_started, true)) {
         return;  // Each shared object initialises NVTX for itself.
     }
     const std::string prefix = read_text_setting(parts_prefix_variable);
-    process.prefix = std::filesystem::absolute(prefix.empty() ? "tare-nvtx-" : prefix);
-    process.epoch = start_session(collector_channel(), collector_setup());
-    process.claim();
+    StreamOptions options = options_for_part(prefix.empty() ? "tare-nvtx-" : prefix);
+    options.name_encoding = native::NameEncoding::nvtx_message;
+    options.layer = std::make_shared<CollectorLayer>();
+    process.stream =
+        &TraceStream::start(collector_channel(), collector_setup(), std::move(options));
     pthread_atfork([] { immortal<Process>().mutex.lock(); },
                    [] { immortal<Process>().mutex.unlock(); }, restart_in_child);
 }
 
-[[gnu::destructor]] void save() noexcept {
-    std::optional<Trace> trace;
-    std::string path;
-    change_process([&](Process& process) {
-        path = process.claimed;
-        if (auto events = stop_session(collector_channel(), std::exchange(process.epoch, off))) {
-            trace = make_trace(collected_trace(std::move(events), process.thread_names,
-                                               program_invocation_short_name));
-        }
-    });
-    try {
-        if (trace && !path.empty()) {
-            trace->save(path);
-            if (trace->dropped_ranges() > 0) {
-                warn(fmt::format(
-                    "process {} dropped {} ranges. TARE_MEMORY_LIMIT sets how many are kept.",
-                    getpid(), trace->dropped_ranges()));
-            }
-        }
-    } catch (const std::exception& error) {
-        warn(error.what());
+[[gnu::destructor]] void finish_collecting() noexcept {
+    TraceStream* stream = nullptr;
+    change_process([&](Process& process) { stream = std::exchange(process.stream, nullptr); });
+    if (stream != nullptr) {
+        finish_part(*stream);
     }
 }
 
@@ -108,7 +101,6 @@ void start_collecting(Process& process) {
 
 void note_nvtx_thread() noexcept {
     change_process([](Process& process) {
-        process.claim();
         for (const std::uint32_t id : own_system_ids()) {
             process.thread_numbers[id] = this_thread_number();
             if (const auto early = process.early_names.extract(id)) {
@@ -140,4 +132,10 @@ void name_nvtx_thread(std::uint32_t system_id, std::string_view name) noexcept {
 extern "C" int InitializeInjectionNvtx2(const void* (*get_export_table)(std::uint32_t id)) {
     tare::detail::change_process(tare::detail::start_collecting);
     return tare::detail::fill_nvtx_tables(get_export_table) ? 1 : 0;
+}
+
+// NOLINTNEXTLINE(readability-identifier-naming): NVTX looks for this name, after the one above.
+extern "C" int InitializeInjectionNvtxExtension(void* module_info) {
+    tare::detail::fill_nvtx_extension(module_info);
+    return 1;
 }

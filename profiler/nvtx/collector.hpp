@@ -1,10 +1,10 @@
 #pragma once
 
-#include <map>
-#include <memory>
-#include <string>
+#include <string_view>
 
-#include "profiler/trace/trace_data.hpp"
+#include <tare/detail/cursor.hpp>
+
+#include "profiler/record/setup.hpp"
 
 /// The library that NVTX loads into a program. It records in a channel of its own, so the program
 /// may use tare too.
@@ -17,6 +17,9 @@ Setup collector_setup();
 /// Points one module's NVTX calls at the collector. Returns whether its tables were to be had.
 bool fill_nvtx_tables(const void* (*get_export_table)(std::uint32_t id)) noexcept;
 
+/// The same for an extension's nvtxExtModuleInfo_t. Only the payload extension has ranges.
+void fill_nvtx_extension(const void* module_info) noexcept;
+
 /// In the child of a fork.
 void forget_own_nvtx_ranges() noexcept;
 
@@ -26,10 +29,5 @@ void forget_own_nvtx_ranges() noexcept;
 void note_nvtx_thread() noexcept;
 void forget_nvtx_thread() noexcept;
 void name_nvtx_thread(std::uint32_t system_id, std::string_view name) noexcept;
-
-/// What was collected, as a trace like any other. `thread_names` are by thread number.
-std::shared_ptr<const TraceSource> collected_trace(
-    std::shared_ptr<const TraceData> events, std::map<std::uint32_t, std::string> thread_names,
-    std::string process_name);
 
 }  // namespace tare::detail

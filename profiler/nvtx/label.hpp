@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "profiler/formats/json_text.hpp"
+#include "profiler/model/span.hpp"
 
 namespace tare::detail {
 
@@ -23,13 +23,14 @@ struct SplitLabel {
         }
     }
 
-    /// For Extras::arguments.
-    [[nodiscard]] std::string arguments() const {
-        std::string json;
-        if (!fields.empty()) {
-            append_json_string(json.append(R"(,"label_fields":)"), fields);
+    /// Gives the span its category and its fields, if it has either.
+    void describe(Span& span, std::string_view domain) const {
+        if (!domain.empty()) {
+            span.edit_details().category = domain;
         }
-        return json;
+        if (!fields.empty()) {
+            span.edit_details().arguments.push_back({"label_fields", std::string{fields}});
+        }
     }
 
 private:

@@ -13,9 +13,10 @@ struct Message {
     std::string_view text{};  ///< If it is not registered.
 };
 
-/// The collector's names strategy: a domain, and an id or a text. The recorder carries these as
-/// bytes, which are unpacked when the trace is saved. A note holds the tick at which a range was
-/// popped while another domain's was open inside it.
+/// The tick at which a range was popped, while another domain's was still open inside it.
+using PoppedEarlyPayload = AttachmentPayload<Attachment::popped_early, Ticks>;
+
+/// The collector's names strategy: a domain, and an id or a text.
 struct MessageNames {
     using Key = Message;
     static constexpr Word is_id = Word{1} << 31U;
@@ -32,30 +33,25 @@ struct MessageNames {
         }
     }
     static DecodedName decode(const Word* in) noexcept {
-        const std::size_t words = 2 + (in[1] >= is_id ? 0 : words_for(in[1]));
-        return {{reinterpret_cast<const char*>(in), words * sizeof(Word)}, words};
+        if (in[1] >= is_id) {
+            return {interned_text(in[1] - is_id), 2, in[1] - is_id};
+        }
+        const DecodedName text = InlineCopyNames::decode(in + 1);
+        return {text.text, 1 + text.words};
     }
-
-    /// With its `text` filled in.
-    static Message unpack(const void* bytes) noexcept {
-        const auto* const in = static_cast<const Word*>(bytes);
-        return {
-            in[0], 0,
-            in[1] >= is_id ? interned_text(in[1] - is_id) : InlineCopyNames::decode(in + 1).text};
-    }
+    static NameId domain_of(const Word* in) noexcept { return in[0]; }
 };
 
-/// The beginning of an asynchronous span, with those bytes as its name.
+/// The beginning of an asynchronous span.
 struct StartedMessage {
     struct Key {
         std::uint64_t id;
         Message message;
     };
-    static std::size_t words(Key key) noexcept { return 3 + MessageNames::words(key.message); }
+    static std::size_t words(Key key) noexcept { return 2 + MessageNames::words(key.message); }
     static void encode(Word* out, Key key) noexcept {
         store_words(out, key.id);
-        out[2] = static_cast<Word>(MessageNames::words(key.message) * sizeof(Word));
-        MessageNames::encode(out + 3, key.message);
+        MessageNames::encode(out + 2, key.message);
     }
 };
 

@@ -14,13 +14,13 @@ namespace {
 /// A message, on the stack.
 class Label {
 public:
-    explicit Label(const detail::Told& told) noexcept {
-        char* end = text_.data() + told.name.copy(text_.data(), most_name_bytes);
-        if (told.link.number >= 0) {
+    explicit Label(const detail::BackEndEvent& event) noexcept {
+        char* end = text_.data() + event.name.copy(text_.data(), most_name_bytes);
+        if (event.link.number >= 0) {
             end = std::ranges::copy(
-                      std::string_view{told.is_backward ? ", stashed seq=" : ", seq="}, end)
+                      std::string_view{event.is_backward ? ", stashed seq=" : ", seq="}, end)
                       .out;
-            end = std::to_chars(end, &text_.back(), told.link.number).ptr;
+            end = std::to_chars(end, &text_.back(), event.link.number).ptr;
         }
         *end = '\0';
     }
@@ -37,15 +37,15 @@ private:
 struct NvtxMode final : detail::BackEnd, detail::Forwarder {
     void prepare(detail::Setup& setup) const override { setup.forwarder = this; }
 
-    void push(const detail::Told& range) const noexcept override {
+    void push(const detail::BackEndEvent& range) const noexcept override {
         nvtxRangePushA(Label{range}.c_str());
     }
     void pop() const noexcept override { nvtxRangePop(); }
     void mark(std::string_view name) const noexcept override {
-        nvtxMarkA(Label{detail::Told{name}}.c_str());
+        nvtxMarkA(Label{detail::BackEndEvent{name}}.c_str());
     }
     [[nodiscard]] std::uint64_t start_span(std::string_view name) const noexcept override {
-        return nvtxRangeStartA(Label{detail::Told{name}}.c_str());
+        return nvtxRangeStartA(Label{detail::BackEndEvent{name}}.c_str());
     }
     void end_span(std::uint64_t id) const noexcept override { nvtxRangeEnd(id); }
 };

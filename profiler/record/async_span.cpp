@@ -1,8 +1,12 @@
+#include <atomic>
+#include <utility>
+
 #include <tare/async_span.hpp>
 #include <tare/detail/shipped.hpp>
 
 #include "profiler/record/back_end.hpp"
 #include "profiler/record/events.hpp"
+#include "profiler/record/writer.hpp"
 
 namespace tare {
 
@@ -10,15 +14,40 @@ using detail::AsyncPayload;
 using detail::Kind;
 using detail::Shipped;
 
-AsyncSpan::AsyncSpan(std::string_view name) noexcept : epoch_{Shipped::live()} {
+namespace {
+
+/// An id, and that of an interned name.
+struct InternedAsyncPayload {
+    struct Key {
+        std::uint64_t id;
+        detail::NameId name;
+    };
+    static constexpr std::size_t words(Key /*key*/) noexcept { return detail::async_id_words + 1; }
+    static void encode(detail::Word* out, Key key) noexcept {
+        detail::store_words(out, key.id);
+        out[detail::async_id_words] = key.name;
+    }
+};
+
+}  // namespace
+
+void AsyncSpan::begin(std::string_view name, detail::NameId name_id) noexcept {
     static constinit std::atomic<std::uint64_t> begun{0};
-    if (epoch_ != detail::off) {
-        id_ = ++begun;
-        Shipped::emit<Kind::async_begin, AsyncPayload<true>>(epoch_, {id_, name});
-        if (detail::shipped_cursor.epoch == epoch_ && detail::shipped_cursor.forwarder != nullptr) {
-            forwarder_ = detail::shipped_cursor.forwarder;
-            id_ = forwarder_->start_span(name);
-        }
+    epoch_ = Shipped::live();
+    if (epoch_ == detail::off) {
+        return;
+    }
+    id_ = ++begun;
+    if (name_id != 0) {
+        Shipped::emit<Kind::async_begin, InternedAsyncPayload>(epoch_, {id_, name_id});
+    } else {
+        Shipped::emit<Kind::async_begin_text, AsyncPayload<true>>(epoch_, {id_, name});
+    }
+    if (detail::shipped_cursor.epoch() == epoch_) {
+        forwarder_ = detail::writer_of(detail::shipped_cursor).forwarder;
+    }
+    if (forwarder_ != nullptr) {
+        id_ = forwarder_->start_span(name);
     }
 }
 

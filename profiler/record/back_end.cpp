@@ -1,37 +1,42 @@
 #include "profiler/record/back_end.hpp"
 
-#include "profiler/record/keep_errno.hpp"
+#include "profiler/base/keep_errno.hpp"
+#include "profiler/record/events.hpp"
 #include "profiler/record/session.hpp"
 
 namespace tare::detail {
 namespace {
 
-void forward(Cursor& cursor, Kind kind, const Told& told) noexcept {
-    if (ends_range(kind) && cursor.forwarded > 0) {
-        --cursor.forwarded;
-        cursor.forwarder->pop();
+void forward(Cursor& cursor, Kind kind, const BackEndEvent& event) noexcept {
+    Writer& writer = writer_of(cursor);
+    if (ends_range(kind) && writer.forwarded > 0) {
+        --writer.forwarded;
+        writer.forwarder->pop();
     }
     if (begins_range(kind)) {
-        ++cursor.forwarded;
-        cursor.forwarder->push(told);
+        ++writer.forwarded;
+        writer.forwarder->push(event);
     } else if (kind == Kind::mark) {
-        cursor.forwarder->mark(told.name);
+        writer.forwarder->mark(event.name);
     }
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it is never followed.
+    cursor.next.store_relaxed(reinterpret_cast<Word*>(writer.forwarded > 0 ? forwarding_tag : 0));
 }
 
 std::shared_ptr<DeviceTimer> timer_of(const Cursor& cursor) noexcept {
     const std::lock_guard lock{session_mutex};
-    const Session* const session = session_of(cursor);
+    const Session* const session = session_of(writer_of(cursor));
     return session != nullptr ? session->setup.device_timer : nullptr;
 }
 
 void time_on_device(Cursor& cursor, Kind kind, bool recorded) noexcept {
     const KeepErrno keep_errno;
-    const std::shared_ptr<DeviceTimer> timer = timer_of(cursor);
+    const std::shared_ptr<DeviceTimer> timer =
+        session_mutex.is_held_by_this_thread() ? nullptr : timer_of(cursor);
     if (timer == nullptr) {
         return;
     }
-    if (kind == Kind::note) {
+    if (kind == Kind::attachment) {
         timer->note_kernel();
     }
     if (ends_range(kind)) {
@@ -41,29 +46,37 @@ void time_on_device(Cursor& cursor, Kind kind, bool recorded) noexcept {
     if (!slot) {
         return;
     }
-    constexpr std::size_t words = NotePayload::words({});
-    if (Word* const at = reserve(*cursor.channel, cursor, cursor.epoch, Kind::device, words)) {
-        NotePayload::encode(at, slot->note());
-        cursor.next.store(at + words, std::memory_order_release);
+    constexpr std::size_t words = DeviceSlotPayload::words({});
+    if (Word* const at =
+            reserve(*writer_of(cursor).channel, cursor, cursor.epoch(), Kind::attachment, words)) {
+        DeviceSlotPayload::encode(at, *slot);
+        cursor.next.store_release(at + words);
     }
 }
 
 }  // namespace
 
-void tell_back_end(Cursor& cursor, Epoch epoch, Kind kind, const Told& told,
+void tell_back_end(Cursor& cursor, Epoch epoch, Kind kind, const BackEndEvent& event,
                    bool recorded) noexcept {
-    if (cursor.epoch != epoch) {
+    if (cursor.epoch() != epoch) {
         return;
     }
-    if (cursor.forwarder != nullptr) {
-        forward(cursor, kind, told);
-    } else if (begins_range(kind) || ends_range(kind) || kind == Kind::note) {
+    if (const Writer& writer = writer_of(cursor); writer.tree != nullptr) {
+        if (ends_range(kind)) {
+            writer.tree->end_range();
+        }
+        if (begins_range(kind)) {
+            writer.tree->begin_range(writer, event);
+        }
+    } else if (writer.forwarder != nullptr) {
+        forward(cursor, kind, event);
+    } else if (begins_range(kind) || ends_range(kind) || kind == Kind::attachment) {
         time_on_device(cursor, kind, recorded);
     }
 }
 
 void close_forwarded(Cursor& cursor) noexcept {
-    while (cursor.forwarded > 0) {
+    while (cursor.writer != nullptr && writer_of(cursor).forwarded > 0) {
         forward(cursor, Kind::end, {});
     }
 }

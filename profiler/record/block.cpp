@@ -1,27 +1,52 @@
 #include "profiler/record/block.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <new>
 #include <utility>
 
 #include <tare/detail/pages.hpp>
+#include <tare/strategies/alloc/pooled.hpp>
 
 namespace tare::detail {
 namespace {
 
-// These two give blocks of whatever size they are asked for.
-
-struct OversizeSource final : MappedSource {
-    Memory acquire(std::size_t bytes) noexcept override { return map_pages(bytes); }
+/// Gives blocks of whatever size it is asked for.
+struct AnySizeSource final : MappedSource {
+    Memory acquire(std::size_t bytes) noexcept override { return map_populated_pages(bytes); }
 };
 
-struct SnugSource final : BlockSource {
+/// One of the pool's blocks, cut into small ones. It lies at its own start, and goes back to the
+/// pool with the last of them. malloc would be simpler, but the host's may hold a range.
+class SharedPages final : public BlockSource {
+public:
+    /// Nothing if too little is left.
     Memory acquire(std::size_t bytes) noexcept override {
-        auto* const data = static_cast<std::byte*>(std::malloc(bytes));
-        return data != nullptr ? Memory{data, bytes} : Memory{};
+        const std::size_t start = (used_ + alignof(Block) - 1) / alignof(Block) * alignof(Block);
+        if (start + bytes > block_bytes) {
+            return {};
+        }
+        used_ = start + bytes;
+        ++holders_;
+        return {reinterpret_cast<std::byte*>(this) + start, bytes};
     }
-    void release(Memory memory) noexcept override { std::free(memory.data()); }
+
+    void release(Memory /*memory*/) noexcept override {
+        if (holders_.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+            immortal<PooledAlloc>().release({reinterpret_cast<std::byte*>(this), block_bytes});
+        }
+    }
+
+    /// Whoever makes it holds it too, until it calls release().
+    static SharedPages* make() noexcept {
+        auto& pool = immortal<PooledAlloc>();
+        Memory memory = pool.reuse();
+        memory = memory.empty() ? pool.acquire(0) : memory;
+        return memory.empty() ? nullptr : new (memory.data()) SharedPages;
+    }
+
+private:
+    std::atomic<std::size_t> holders_{1};
+    std::size_t used_ = sizeof(SharedPages);
 };
 
 Block* make_block(Memory memory, BlockSource* source) noexcept {
@@ -45,12 +70,24 @@ Block* acquire_block(BlockSource& source, std::size_t full_bytes) noexcept {
     return make_block(source.acquire(full_bytes), &source);
 }
 
-Block* oversize_block(std::size_t words) noexcept {
-    return acquire_block(immortal<OversizeSource>(), sizeof(Block) + words * sizeof(Word));
+Block* mapped_block(std::size_t bytes) noexcept {
+    return acquire_block(immortal<AnySizeSource>(), bytes);
 }
 
-Block* snug_block(std::size_t words) noexcept {
-    return acquire_block(immortal<SnugSource>(), sizeof(Block) + words * sizeof(Word));
+Block* exact_fit_block(std::size_t words) noexcept {
+    static constinit SharedPages* pages = nullptr;
+    const std::size_t bytes = sizeof(Block) + words * sizeof(Word);
+    if (bytes > block_bytes / 8) {
+        return mapped_block(bytes);
+    }
+    if (Block* const block = pages != nullptr ? acquire_block(*pages, bytes) : nullptr) {
+        return block;
+    }
+    if (SharedPages* const full = std::exchange(pages, nullptr)) {
+        full->release({});
+    }
+    pages = SharedPages::make();
+    return pages != nullptr ? acquire_block(*pages, bytes) : nullptr;
 }
 
 std::size_t touch_steps(Block& block, std::size_t ready, std::size_t needed) noexcept {
@@ -65,23 +102,32 @@ std::size_t touch_steps(Block& block, std::size_t ready, std::size_t needed) noe
 }
 
 void release_block(Block* block) noexcept {
-    if (block == nullptr || block->holders.fetch_sub(1, std::memory_order_acq_rel) > 1) {
+    // The block of a file that has been closed is all zeros.
+    if (block == nullptr || block->source == nullptr ||
+        block->holders.fetch_sub(1, std::memory_order_acq_rel) > 1) {
         return;
     }
+    release_block(block->skim.open_at_end);
     BlockSource* const source = block->source;
     const Memory memory{reinterpret_cast<std::byte*>(block), block->bytes};
     block->~Block();
     source->release(memory);
 }
 
-BlockList::~BlockList() {
+void BlockList::clear() noexcept {
     while (first_ != nullptr) {
         release_block(std::exchange(first_, first_->next));
     }
+    forget();
 }
 
 void BlockList::seal(Block* block, const Word* end) noexcept {
-    block->used_words = static_cast<std::size_t>(end - block->begin());
+    block->used_words = static_cast<std::uint32_t>(end - block->begin());
+    append(block);
+}
+
+void BlockList::append(Block* block) noexcept {
+    block->next = nullptr;
     (last_ != nullptr ? last_->next : first_) = block;
     last_ = block;
     ++size_;

@@ -11,22 +11,44 @@
 
 namespace tare::detail {
 
+struct Block;
+
+/// What a flight recorder must know of a block to discard it without reading it.
+struct BlockSkim {
+    /// A prologue of the ranges that begin in the block and outlast it. The block holds it.
+    Block* open_at_end = nullptr;
+    std::uint32_t words = 0;   ///< How much of the block was skimmed.
+    std::uint32_t ranges = 0;  ///< Asynchronous spans too.
+    std::uint32_t marks = 0;
+    /// How many ranges from earlier blocks end in it.
+    std::uint32_t earlier_ends = 0;
+};
+
+/// The start of a block. It is all that a reader needs of one that a killed process left in a file.
+struct BlockLabel {
+    ThreadIdentity thread;
+    /// How many blocks its thread had before it in the recording. A prologue has that of the last
+    /// block that it stands for.
+    std::uint32_t sequence = ~std::uint32_t{0};
+    std::uint32_t used_words = 0;  ///< Set when the block is sealed.
+    std::uint32_t is_prologue = 0;
+};
+
 /// The header of a run of one thread's events, which follow it in the same memory. A block names
 /// its thread and opens with an absolute tick, so it needs no other to be decoded.
 ///
 ///     source --acquire--> writer --full, or thread exits--> session --stop or discard--> source
 ///
 /// A trace or a snapshot takes a hold of its own on each block; the last to let go releases it.
-struct Block {
+struct Block : BlockLabel {
     Block* next = nullptr;
     BlockSource* source = nullptr;
-    std::size_t bytes = 0;       ///< This header included.
-    std::size_t used_words = 0;  ///< Set when the block is sealed.
+    std::size_t bytes = 0;  ///< This header included.
     std::shared_ptr<void> side_store;
+    BlockSkim skim;
     std::atomic<int> holders{1};
     bool is_fresh = true;  ///< Its pages have held no block before.
     bool is_last = false;  ///< Its thread has exited.
-    ThreadIdentity thread;
 
     [[nodiscard]] Word* begin() noexcept { return reinterpret_cast<Word*>(this + 1); }
     [[nodiscard]] Word* end() noexcept { return begin() + (bytes - sizeof(Block)) / sizeof(Word); }
@@ -38,15 +60,16 @@ struct Block {
 /// Each makes a block for the calling thread, or returns null.
 Block* acquire_block(BlockSource& source, std::size_t full_bytes) noexcept;
 /// Mapped to a size other than the usual one.
-Block* oversize_block(std::size_t words) noexcept;
-/// On the heap, with no room to spare.
-Block* snug_block(std::size_t words) noexcept;
+Block* mapped_block(std::size_t bytes) noexcept;
+/// With no room to spare. Small ones share their pages. Needs the session lock.
+Block* exact_fit_block(std::size_t words) noexcept;
 
 /// Faults in the block's pages from `ready` on, by whole steps, until more than `needed` bytes are
 /// ready or the block ends. Returns how many are.
 std::size_t touch_steps(Block& block, std::size_t ready, std::size_t needed) noexcept;
 
-/// Lets go of a block, which may be null.
+/// Lets go of a block, which may be null. A source may call the host's allocator, so a block that
+/// came from one is never released under the session lock.
 void release_block(Block* block) noexcept;
 
 /// Holds blocks in the order in which they were sealed.
@@ -55,13 +78,17 @@ public:
     BlockList() = default;
     BlockList(const BlockList&) = delete;
     BlockList& operator=(const BlockList&) = delete;
-    ~BlockList();
+    ~BlockList() { clear(); }
 
     /// Takes over one hold on `block`, whose events end at `end`.
     void seal(Block* block, const Word* end) noexcept;
 
+    /// The same, of a block that has been sealed before.
+    void append(Block* block) noexcept;
+
     /// Gives that hold back to the caller. Quick for the first block.
     void unlink(Block* block) noexcept;
+    void clear() noexcept;
     /// Empties the list and lets go of nothing.
     void forget() noexcept {
         first_ = last_ = nullptr;

@@ -29,6 +29,11 @@ public:
                            : 0;
     }
 
+    /// Whether ticks up to there give times under 70 years, as those of a damaged file may not.
+    [[nodiscard]] bool can_place(Ticks ticks) const noexcept {
+        return ticks <= origin_ || static_cast<double>(ticks - origin_) * ns_per_tick_ < 0x1p61;
+    }
+
     /// The start, on CLOCK_MONOTONIC.
     [[nodiscard]] std::int64_t origin_ns() const noexcept { return origin_ns_; }
     [[nodiscard]] std::int64_t duration_ns() const noexcept { return duration_ns_; }

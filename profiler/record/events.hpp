@@ -5,9 +5,14 @@
 
 #include <tare/strategies/names/inline_copy.hpp>
 
+#include "profiler/model/losses.hpp"
+
 namespace tare::detail {
 
 using DecodeName = DecodedName (*)(const Word*) noexcept;
+
+inline constexpr std::size_t async_id_words = words_for(sizeof(std::uint64_t));
+inline constexpr std::size_t tick_event_words = 1 + words_for(sizeof(Ticks));
 
 /// An id, and for a beginning also a name.
 template <bool named>
@@ -17,22 +22,21 @@ struct AsyncPayload {
         std::string_view name;
     };
     static std::size_t words(Key key) noexcept {
-        return 2 + (named ? InlineCopyNames::words(key.name) : 0);
+        return async_id_words + (named ? InlineCopyNames::words(key.name) : 0);
     }
     static void encode(Word* out, Key key) noexcept {
         store_words(out, key.id);
         if (named) {
-            InlineCopyNames::encode(out + 2, key.name);
+            InlineCopyNames::encode(out + async_id_words, key.name);
         }
     }
 };
 
 struct Event {
     Kind kind;
-    Ticks ticks;
     Word value;
-    const Word* payload;
-    std::string_view name;
+    std::span<const Word> payload;
+    DecodedName name;  ///< If its kind has one.
 };
 
 constexpr bool begins_range(Kind kind) noexcept {
@@ -41,52 +45,84 @@ constexpr bool begins_range(Kind kind) noexcept {
 
 constexpr bool ends_range(Kind kind) noexcept { return kind == Kind::end || kind == Kind::next; }
 
-/// Reads one block's events.
-template <class Visit>
-void for_each_event(std::span<const Word> words, DecodeName decode_name, Visit visit) {
-    Ticks ticks = 0;
-    for (const Word* at = words.data(); at != words.data() + words.size();) {
-        const auto kind = static_cast<Kind>(*at >> value_bits);
-        const Word value = *at++ & max_value;
-        ticks += is_timed(kind) ? value : 0;
-        DecodedName rest{};
-        switch (kind) {
-            case Kind::begin:
-            case Kind::next:
-            case Kind::mark:
-                rest = decode_name(at);
-                break;
-            case Kind::begin_text:
-                rest = InlineCopyNames::decode(at);
-                break;
-            case Kind::async_begin:
-                rest = InlineCopyNames::decode(at + 2);
-                rest.words += 2;
-                break;
-            case Kind::tick:
-                ticks = load_words<Ticks>(at);
-                [[fallthrough]];
-            case Kind::async_end:
-                rest.words = 2;
-                break;
-            case Kind::forward:
-            case Kind::backward:
-                rest.words = LinkPayload::words({});
-                break;
-            case Kind::note:
-            case Kind::device:
-                rest.words = NotePayload::words({});
-                break;
-            case Kind::inputs:
-                rest.words = value;
-                break;
-            case Kind::end:
-            case Kind::abandon:
-                break;
-        }
-        visit(Event{kind, ticks, value, at, rest.text});
-        at += rest.words;
+constexpr bool begins_async_span(Kind kind) noexcept {
+    return kind == Kind::async_begin || kind == Kind::async_begin_text;
+}
+
+/// What is lost with an event of that kind.
+constexpr Losses losses_of(Kind kind) noexcept {
+    return {begins_range(kind) || begins_async_span(kind) ? 1U : 0U,
+            kind == Kind::mark || kind == Kind::counter ? 1U : 0U};
+}
+
+constexpr Kind kind_of(Word header) noexcept { return static_cast<Kind>(header >> value_bits); }
+
+/// Returns the end of what it wrote.
+inline Word* write_tick(Word* at, Ticks ticks) noexcept {
+    *at = make_header(Kind::tick, 0);
+    store_words(at + 1, ticks);
+    return at + tick_event_words;
+}
+
+/// How far a reader of one thread's events has come, in ticks.
+struct EventTime {
+    Ticks base = 0;  ///< Of the latest tick event.
+    Ticks now = 0;
+
+    /// To the time of a timed event.
+    void move_to(Word header) noexcept { now = base + (header & max_value); }
+};
+
+/// Reads the event whose header is at `at`, and moves `time` on to it.
+[[gnu::always_inline]] inline Event read_event(const Word* at, DecodeName decode_name,
+                                               EventTime& time) noexcept {
+    const Kind kind = kind_of(*at);
+    const Word value = *at++ & max_value;
+    if (is_timed(kind)) {
+        time.move_to(value);
     }
+    DecodedName name{};
+    std::size_t words = 0;
+    switch (kind) {
+        case Kind::begin:
+        case Kind::next:
+        case Kind::mark:
+            name = decode_name(at);
+            break;
+        case Kind::begin_text:
+            name = InlineCopyNames::decode(at);
+            break;
+        case Kind::async_begin:
+        case Kind::async_begin_text:
+            name = (kind == Kind::async_begin ? decode_name
+                                              : &InlineCopyNames::decode)(at + async_id_words);
+            [[fallthrough]];
+        case Kind::async_end:
+            words = async_id_words;
+            break;
+        case Kind::counter:
+            words = CounterPayload::words({});
+            break;
+        case Kind::tick:
+            time.now = time.base = load_words<Ticks>(at);
+            words = tick_event_words - 1;
+            break;
+        case Kind::forward:
+        case Kind::backward:
+            words = LinkPayload::words({});
+            break;
+        case Kind::attachment:
+            words = value % (Word{1} << attachment_length_bits);
+            break;
+        case Kind::inputs:
+            words = value;
+            break;
+        case Kind::end:
+        case Kind::gap:
+        case Kind::abandon:
+            break;
+    }
+    return {kind, value, {at, words + name.words}, name};
 }
 
 }  // namespace tare::detail

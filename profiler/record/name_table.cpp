@@ -1,14 +1,17 @@
 #include "profiler/record/name_table.hpp"
 
+#include <algorithm>
 #include <array>
-#include <memory_resource>
+#include <atomic>
+#include <functional>
 #include <mutex>
-#include <new>
-#include <unordered_map>
 
 #include <tare/detail/label.hpp>
 
-#include "profiler/record/page_resource.hpp"
+#include "profiler/base/keep_errno.hpp"
+#include "profiler/record/object_pool.hpp"
+#include "profiler/record/page_array.hpp"
+#include "profiler/record/session_mutex.hpp"
 
 namespace tare::detail {
 
@@ -16,56 +19,164 @@ constinit std::mutex name_table_mutex;
 
 namespace {
 
-struct Index {
-    std::pmr::monotonic_buffer_resource arena{block_bytes, &immortal<PageResource>()};
-    std::pmr::unordered_map<std::string_view, NameId> ids{&arena};
-};
-
 constexpr std::size_t chunk_names = 4096;
-using Chunk = std::array<std::string_view, chunk_names>;
+
+struct NameEntry {
+    std::string_view text;
+    const CallSite* latest_site;  ///< Guarded by the table's lock.
+};
 
 // Chunks never move or go away, so decoding takes no lock: whoever holds an id got it after its
 // text was stored.
-constinit std::array<Chunk*, 4096> chunks{};
+constinit std::array<NameEntry*, 4096> chunks{};
 
-std::string_view& slot(NameId id) noexcept { return (*chunks[id / chunk_names])[id % chunk_names]; }
+constinit NameMirror* mirrors = nullptr;
 
-/// Returns 0 if the table is full.
-NameId find_or_add(std::string_view text) {
-    const std::lock_guard lock{name_table_mutex};
-    auto& index = immortal<Index>();
-    if (const auto found = index.ids.find(text); found != index.ids.end()) {
-        return found->second;
-    }
-    const auto id = static_cast<NameId>(index.ids.size() + 1);
-    if (id / chunk_names == chunks.size()) {
-        return 0;
-    }
-    std::pmr::polymorphic_allocator<char> allocator{&index.arena};
-    if (Chunk*& chunk = chunks[id / chunk_names]; chunk == nullptr) {
-        chunk = allocator.new_object<Chunk>();
-    }
-    char* const copy = allocator.allocate(text.size() + 1);
-    copy[text.copy(copy, text.size())] = '\0';
-    index.ids.emplace(slot(id) = {copy, text.size()}, id);
-    return id;
-}
+constinit std::atomic<const CallSite*> latest_site{nullptr};
 
-Label label_for(NameId id) noexcept {
-    const std::string_view text = interned_text(id);
-    return {text.data(), static_cast<std::uint32_t>(text.size()), id};
-}
+NameEntry& entry_of(NameId id) noexcept { return chunks[id / chunk_names][id % chunk_names]; }
+std::string_view& text_at(NameId id) noexcept { return entry_of(id).text; }
+
+/// It takes its memory from the kernel, as a standard container could not without throwing.
+class NameTable {
+public:
+    /// Returns 0 if there is no room.
+    NameId find_or_add(std::string_view text) noexcept {
+        if (2 * std::size_t{count_} >= slots_.elements().size() && !grow()) {
+            return 0;
+        }
+        NameId& slot = slot_for(text);
+        slot = slot != 0 ? slot : add(text);
+        return slot;
+    }
+
+    /// Does nothing if it has the site already, or has no room for it.
+    void add_site(NameId name, std::string_view file, std::uint32_t line) noexcept {
+        constexpr std::size_t most_of_one_name = 16;  // It keeps this search short.
+        std::size_t namesakes = 0;
+        for (const CallSite* site = entry_of(name).latest_site; site != nullptr;
+             site = site->earlier_of_name) {
+            if ((site->line == line && text_at(site->file) == file) ||
+                ++namesakes == most_of_one_name) {
+                return;
+            }
+        }
+        const std::size_t bytes = sizeof(CallSite) + text_at(name).size() + file.size();
+        const NameId file_id = site_bytes_ + bytes <= most_call_site_bytes ? find_or_add(file) : 0;
+        CallSite* const site = file_id != 0 ? sites_.make() : nullptr;
+        if (site == nullptr) {
+            return;
+        }
+        site_bytes_ += bytes;
+        *site = {name, file_id, line, latest_site, entry_of(name).latest_site};
+        latest_site = entry_of(name).latest_site = site;
+        for (NameMirror* mirror = mirrors; mirror != nullptr; mirror = mirror->next_mirror) {
+            mirror->add_call_site(*site);
+        }
+    }
+
+    [[nodiscard]] NameId count() const noexcept { return count_; }
+
+private:
+    /// The slot that has the text's id, or the empty one where it belongs.
+    NameId& slot_for(std::string_view text) noexcept {
+        const std::span<NameId> slots = slots_.elements();
+        for (std::size_t place = std::hash<std::string_view>{}(text);; ++place) {
+            if (NameId& slot = slots[place % slots.size()]; slot == 0 || text_at(slot) == text) {
+                return slot;
+            }
+        }
+    }
+
+    bool grow() noexcept {
+        PageArray<NameId> larger{std::max<std::size_t>(1024, 2 * slots_.elements().size())};
+        if (larger.elements().empty()) {
+            return false;
+        }
+        slots_ = std::move(larger);
+        for (NameId id = 1; id <= count_; ++id) {
+            slot_for(text_at(id)) = id;
+        }
+        return true;
+    }
+
+    NameId add(std::string_view text) noexcept {
+        const NameId id = count_ + 1;
+        if (id / chunk_names == chunks.size()) {
+            return 0;
+        }
+        NameEntry*& chunk = chunks[id / chunk_names];
+        if (chunk == nullptr) {
+            chunk = reinterpret_cast<NameEntry*>(map_pages(chunk_names * sizeof(NameEntry)).data());
+        }
+        if (unused_.size() <= text.size()) {
+            unused_ = map_pages(std::max(block_bytes, text.size() + 1));
+        }
+        if (chunk == nullptr || unused_.empty()) {
+            return 0;
+        }
+        // Fresh pages are zero, so the text ends in NUL.
+        char* const copy = reinterpret_cast<char*>(unused_.data());
+        text_at(id) = {copy, text.copy(copy, text.size())};
+        unused_ = unused_.subspan(text.size() + 1);
+        for (NameMirror* mirror = mirrors; mirror != nullptr; mirror = mirror->next_mirror) {
+            mirror->add_name(text);
+        }
+        return count_ = id;
+    }
+
+    /// A hash table of ids, with linear probing.
+    PageArray<NameId> slots_;
+    NameId count_ = 0;
+    Memory unused_;  ///< For texts.
+    ObjectPool<CallSite> sites_;
+    std::size_t site_bytes_ = 0;
+};
 
 }  // namespace
 
-Label intern(std::string_view text) noexcept {
-    try {
-        return label_for(text.size() <= max_name_bytes ? find_or_add(text) : 0);
-    } catch (const std::bad_alloc&) {
-        return label_for(0);
+Label intern(std::string_view text) noexcept { return intern_at(text, {}, 0); }
+
+Label intern_at(std::string_view text, std::string_view file, std::uint32_t line) noexcept {
+    NameId id = 0;
+    // A fork holds both locks while the host's handlers run.
+    if (text.size() <= max_name_bytes && !session_mutex.is_held_by_this_thread()) {
+        const KeepErrno keep_errno;
+        const std::lock_guard lock{name_table_mutex};
+        id = immortal<NameTable>().find_or_add(text);
+        if (id != 0 && !file.empty()) {
+            immortal<NameTable>().add_site(id, file, line);
+        }
+    }
+    const std::string_view kept = interned_text(id);
+    return {kept.data(), static_cast<std::uint32_t>(kept.size()), id};
+}
+
+const CallSite* latest_call_site() noexcept { return latest_site; }
+
+void mirror_names_to(NameMirror& mirror) noexcept {
+    const std::lock_guard lock{name_table_mutex};
+    for (NameId id = 1; id <= immortal<NameTable>().count(); ++id) {
+        mirror.add_name(text_at(id));
+    }
+    for (const CallSite* site = latest_site; site != nullptr; site = site->earlier) {
+        mirror.add_call_site(*site);
+    }
+    mirror.next_mirror = std::exchange(mirrors, &mirror);
+}
+
+void stop_mirroring_names_to(NameMirror& mirror) noexcept {
+    const std::lock_guard lock{name_table_mutex};
+    for (NameMirror** link = &mirrors; *link != nullptr; link = &(*link)->next_mirror) {
+        if (*link == &mirror) {
+            *link = mirror.next_mirror;
+            return;
+        }
     }
 }
 
-std::string_view interned_text(NameId id) noexcept { return id != 0 ? slot(id) : lost_name; }
+void forget_name_mirrors() noexcept { mirrors = nullptr; }
+
+std::string_view interned_text(NameId id) noexcept { return id != 0 ? text_at(id) : lost_name; }
 
 }  // namespace tare::detail

@@ -13,9 +13,24 @@ namespace {
 /// The same code as the shipped recorder, but with a state of its own that no other thread writes
 /// to.
 struct TrialNames : InternedNames {};
-using Trial = Recorder<Shipped::Clock, TrialNames>;
 
 }  // namespace
+
+/// Only the thread that started a trial records in it, so its cursor need take no static TLS.
+template <>
+struct RecorderState<Shipped::Clock, TrialNames> {
+    static constexpr bool follows_nesting = true;
+
+    static Channel& channel() noexcept {
+        static constinit Channel shared;
+        return shared;
+    }
+    static Cursor& cursor() noexcept {
+        static constinit Cursor shared;
+        return shared;
+    }
+};
+using Trial = Recorder<Shipped::Clock, TrialNames>;
 
 double measure_range_cost(const Setup& setup) {
     constexpr int ranges = 200;
@@ -30,6 +45,7 @@ double measure_range_cost(const Setup& setup) {
         }
         time = read_posix_clock(CLOCK_MONOTONIC) - start;
     }
+    retire_writer(Trial::State::cursor());
     discard_session(Trial::State::channel(), epoch);
     std::ranges::sort(times);
     return static_cast<double>(times[times.size() / 2]) / ranges;

@@ -2,97 +2,124 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+#include <new>
 #include <stdexcept>
 #include <utility>
 
 #include <tare/detail/posix_clock.hpp>
 
+#include "profiler/record/back_end.hpp"
+#include "profiler/record/events.hpp"
+#include "profiler/record/name_table.hpp"
+#include "profiler/record/nesting.hpp"
 #include "profiler/record/rank.hpp"
 
 namespace tare::detail {
 
-constinit std::mutex session_mutex;
+constinit OwnedMutex session_mutex;
 
 namespace {
 
-void add_losses(Losses& losses, const Cursor& cursor) noexcept {
-    losses.ranges += cursor.dropped_ranges.load(std::memory_order_relaxed);
-    losses.marks += cursor.dropped_marks.load(std::memory_order_relaxed);
-    losses.inputs += cursor.dropped_inputs.load(std::memory_order_relaxed);
-}
-
 bool is_running(const Channel& channel, Epoch epoch) noexcept {
-    return epoch != off && channel.epoch.load(std::memory_order_relaxed) == epoch;
+    return epoch != off && channel.epoch.load_relaxed() == epoch;
 }
 
-void collect(const Session& session, TraceData& trace) {
-    trace.pieces.reserve(session.prologues.size() + session.sealed.size() + session.writer_count);
+/// Without its `now`, which takes too long to read under the lock at every poll.
+SessionProgress progress_so_far(const Session& session, std::uint64_t unsealed_words) noexcept {
+    SessionProgress progress{session.start, {}, session.start_unix_ns, {}, session.stray_ends,
+                             session.losses};
+    for (const Writer* writer = session.writers; writer != nullptr;
+         writer = writer->next_in_session) {
+        progress.losses += writer->losses();
+    }
+    if (session.setup.range_cost_ns > 0) {
+        constexpr std::uint64_t words_of_range = 3;
+        const std::uint64_t ranges =
+            std::max<std::uint64_t>((session.sealed_words + unsealed_words) / words_of_range, 1);
+        progress.range_cost_ns =
+            session.setup.range_cost_ns +
+            static_cast<double>(session.refill_ns) / static_cast<double>(ranges);
+    }
+    return progress;
+}
+
+/// Returns false if there is no memory for it.
+bool collect(const Session& session, RecordedBlocks& taken) noexcept {
+    const std::size_t most =
+        session.prologues.size() + session.sealed.size() + session.writer_count;
+    taken.room_for_pieces = PageArray<Piece>{most};
+    const std::span<Piece> room = taken.room_for_pieces.elements();
+    if (room.size() < most) {
+        return false;
+    }
+    const auto hold = [&](Block* block, const Word* end) {
+        ++block->holders;
+        taken.pieces = room.first(taken.pieces.size() + 1);
+        taken.pieces.back() = {block, {block->begin(), end}, block->thread};
+    };
     for (const BlockList* list : {&session.prologues, &session.sealed}) {
         for (Block* block = list->first(); block != nullptr; block = block->next) {
-            trace.hold(block, block->begin() + block->used_words);
+            hold(block, block->begin() + block->used_words);
         }
     }
-    trace.losses = session.losses;
-    for (const Cursor* cursor = session.writers; cursor != nullptr;
-         cursor = cursor->next_in_session) {
-        add_losses(trace.losses, *cursor);
-        if (cursor->block != nullptr) {
-            trace.hold(cursor->block, cursor->next.load(std::memory_order_acquire));
+    std::uint64_t unsealed_words = 0;
+    for (const Writer* writer = session.writers; writer != nullptr;
+         writer = writer->next_in_session) {
+        if (writer->block != nullptr) {
+            hold(writer->block, writer->cursor->next.load_acquire());
+            unsealed_words += taken.pieces.back().events.size();
         }
     }
-    trace.setup = session.setup;
-    trace.process = static_cast<std::uint32_t>(getpid());
-    trace.start_unix_ns = session.start_unix_ns;
-    trace.rank = known_rank();
-    trace.stray_ends = session.stray_ends;
-    trace.refill_ns = session.refill_ns;
-    trace.timeline = {session.start, take_anchor(session.setup.clock)};
-}
-
-/// Outside the lock, as it may wait. The trace does not keep the timer, nor so its events.
-void take_device_times(TraceData& trace, bool wait) {
-    if (const auto timer = std::exchange(trace.setup.device_timer, nullptr)) {
-        trace.devices = timer->intervals(wait);
-    }
+    taken.setup = session.setup;
+    taken.samples = session.sampled.tally;
+    taken.progress = progress_so_far(session, unsealed_words);
+    taken.progress.now = take_anchor(session.setup.clock);
+    taken.timeline = {session.start, taken.progress.now};
+    return true;
 }
 
 /// The caller destroys the session once it has let go of the lock.
 std::unique_ptr<Session> end_session(Channel& channel) noexcept {
-    channel.epoch.store(off, std::memory_order_release);
+    channel.epoch.store_release(off);
     std::unique_ptr<Session> session{std::exchange(channel.session, nullptr)};
-    while (Cursor* const cursor = session->writers) {
-        session->remove(*cursor);
+    while (Writer* const writer = session->writers) {
+        session->remove(*writer);
         // Any other thread may be half-way through an event, and so keeps its block for now.
-        if (cursor->block != nullptr && cursor->block->thread.number == this_thread_number()) {
-            release_block(std::exchange(cursor->block, nullptr));
+        if (writer->block != nullptr && writer->block->thread.number == this_thread_number()) {
+            session->seal_block_of(*writer, nullptr);
         }
     }
     return session;
 }
 
-}  // namespace
-
-void Session::add(Cursor& cursor) noexcept {
-    ++writer_count;
-    cursor.previous_in_session = nullptr;
-    cursor.next_in_session = std::exchange(writers, &cursor);
-    if (cursor.next_in_session != nullptr) {
-        cursor.next_in_session->previous_in_session = &cursor;
+std::shared_ptr<const RecordedBlocks> take_blocks(Channel& channel, Epoch epoch, bool stops,
+                                                  bool waits_for_devices) {
+    auto taken = std::make_shared<RecordedBlocks>();
+    taken->process = static_cast<std::uint32_t>(getpid());
+    taken->rank = known_rank();
+    std::unique_ptr<Session> ended;
+    HeldTrees trees;
+    bool is_collected = false;
+    if (const std::lock_guard lock{session_mutex}; is_running(channel, epoch)) {
+        is_collected = trees.take(channel.session->sampled) && collect(*channel.session, *taken);
+        ended = is_collected && stops ? end_session(channel) : nullptr;
+    } else {
+        return nullptr;
     }
+    if (!is_collected) {
+        throw std::bad_alloc{};
+    }
+    taken->latest_call_site = taken->setup.has_call_sites ? latest_call_site() : nullptr;
+    taken->counted_threads = trees.copy();
+    // Outside the lock, as it may wait. The blocks do not keep the timer, nor so its events.
+    if (const auto timer = std::exchange(taken->setup.device_timer, nullptr)) {
+        taken->layer = timer->results(waits_for_devices);
+    }
+    return taken;
 }
 
-void Session::remove(Cursor& cursor) noexcept {
-    --writer_count;
-    Cursor* const previous = cursor.previous_in_session;
-    (previous != nullptr ? previous->next_in_session : writers) = cursor.next_in_session;
-    if (cursor.next_in_session != nullptr) {
-        cursor.next_in_session->previous_in_session = previous;
-    }
-    cursor.limit.store(0, std::memory_order_relaxed);
-    add_losses(losses, cursor);
-}
-
-Epoch start_session(Channel& channel, const Setup& setup) {
+Epoch open_session(Channel& channel, const Setup& setup) {
     auto session = std::make_unique<Session>();
     session->setup = setup;
     if (const std::lock_guard lock{session_mutex}; channel.session == nullptr) {
@@ -101,55 +128,132 @@ Epoch start_session(Channel& channel, const Setup& setup) {
         static constinit Epoch latest = off;
         latest = latest + 1 != off ? latest + 1 : off + 1;
         channel.session = session.release();
-        channel.full.store(false, std::memory_order_relaxed);
-        channel.epoch.store(latest, std::memory_order_release);
+        channel.first_joining.store_relaxed(next_joining());
+        channel.full.store_relaxed(false);
+        channel.epoch.store_release(latest);
         return latest;
     }
     throw std::logic_error{
         "tare: a recording is already running. Stop it before starting another."};
 }
 
-std::shared_ptr<const TraceData> snapshot_session(Channel& channel, Epoch epoch,
-                                                  bool wait_for_devices) {
-    auto trace = std::make_shared<TraceData>();
-    if (const std::lock_guard lock{session_mutex}; is_running(channel, epoch)) {
-        collect(*channel.session, *trace);
-    } else {
-        return nullptr;
+void change_if_running(Channel& channel, Epoch epoch, auto change) noexcept {
+    if (session_mutex.is_held_by_this_thread()) {
+        return;
     }
-    take_device_times(*trace, wait_for_devices);
-    return trace;
+    if (const std::lock_guard lock{session_mutex}; is_running(channel, epoch)) {
+        change(*channel.session);
+    }
 }
 
-std::shared_ptr<const TraceData> stop_session(Channel& channel, Epoch epoch) {
-    auto trace = std::make_shared<TraceData>();
-    std::unique_ptr<Session> ended;
-    if (const std::lock_guard lock{session_mutex}; is_running(channel, epoch)) {
-        collect(*channel.session, *trace);
-        ended = end_session(channel);
-    } else {
-        return nullptr;
+}  // namespace
+
+void Session::add(Writer& writer) noexcept {
+    ++writer_count;
+    writer.previous_in_session = nullptr;
+    writer.next_in_session = std::exchange(writers, &writer);
+    if (writer.next_in_session != nullptr) {
+        writer.next_in_session->previous_in_session = &writer;
     }
-    take_device_times(*trace, true);
-    return trace;
+}
+
+void Session::remove(Writer& writer) noexcept {
+    --writer_count;
+    Writer* const previous = writer.previous_in_session;
+    (previous != nullptr ? previous->next_in_session : writers) = writer.next_in_session;
+    if (writer.next_in_session != nullptr) {
+        writer.next_in_session->previous_in_session = previous;
+    }
+    writer.cursor->limit.store_relaxed(0);
+    if (writer.tree != nullptr) {
+        // A sampled thread never moves this itself. If it misses the change, it counts one more
+        // range in a tree that it still holds.
+        writer.cursor->next.store_relaxed(nullptr);
+    }
+    losses += writer.losses();
+}
+
+void Session::seal_block_of(Writer& writer, Block* successor) noexcept {
+    const Word* const end = writer.written_end();
+    if (Block* const full = writer.switch_to(successor)) {
+        sealed.seal(full, end);
+        sealed_words += full->used_words;
+    }
+}
+
+Epoch start_session(Channel& channel, const Setup& setup) {
+    const Epoch epoch = open_session(channel, setup);
+    try {
+        if (setup.samples) {
+            start_sampler(channel, epoch);
+        }
+    } catch (...) {
+        discard_session(channel, epoch);
+        throw;
+    }
+    return epoch;
+}
+
+std::shared_ptr<const RecordedBlocks> snapshot_session(Channel& channel, Epoch epoch,
+                                                       bool wait_for_devices) {
+    return take_blocks(channel, epoch, false, wait_for_devices);
+}
+
+std::shared_ptr<const RecordedBlocks> stop_session(Channel& channel, Epoch epoch) {
+    return take_blocks(channel, epoch, true, true);
+}
+
+std::optional<SessionProgress> take_sealed_blocks(Channel& channel, Epoch epoch, std::size_t most,
+                                                  BlockList& taken) noexcept {
+    std::optional<SessionProgress> progress;
+    ClockInfo clock{};
+    change_if_running(channel, epoch, [&](Session& session) {
+        for (; most > 0 && session.sealed.size() > 0; --most) {
+            Block* const oldest = session.sealed.first();
+            session.sealed.unlink(oldest);
+            taken.append(oldest);
+        }
+        progress = progress_so_far(session, 0);
+        clock = session.setup.clock;
+    });
+    if (progress) {
+        progress->now = take_anchor(clock);
+    }
+    return progress;
+}
+
+void give_back_room(Channel& channel, Epoch epoch, std::size_t bytes) noexcept {
+    change_if_running(channel, epoch, [&](Session& session) {
+        session.bytes -= bytes;
+        channel.full.store_relaxed(false);
+    });
 }
 
 void discard_session(Channel& channel, Epoch epoch) noexcept {
     std::unique_ptr<Session> ended;
-    if (const std::lock_guard lock{session_mutex}; is_running(channel, epoch)) {
-        ended = end_session(channel);
-    }
+    change_if_running(channel, epoch,
+                      [&](const Session& /*session*/) { ended = end_session(channel); });
 }
 
 void count_stray_end(Channel& channel, Epoch epoch) noexcept {
-    if (const std::lock_guard lock{session_mutex}; is_running(channel, epoch)) {
-        ++channel.session->stray_ends;
-    }
+    change_if_running(channel, epoch, [](Session& session) { ++session.stray_ends; });
+}
+
+void count_end_out_of_order(Channel& channel, Epoch epoch) noexcept {
+    change_if_running(channel, epoch, [](Session& session) { ++session.losses.ends_out_of_order; });
+}
+
+void count_lost_event(Channel& channel, Epoch epoch, Kind kind) noexcept {
+    change_if_running(channel, epoch,
+                      [kind](Session& session) { session.losses += losses_of(kind); });
 }
 
 void empty_session(Channel& channel, Cursor& own) noexcept {
-    own.limit.store(0, std::memory_order_relaxed);
-    own.epoch = off;
+    own.limit.store_relaxed(0);
+    if (own.writer != nullptr) {
+        own.writer->epoch = off;
+        writer_of(own).switch_to(nullptr);  // It may lie in the parent's file.
+    }
     if (Session* const session = channel.session) {
         // The parent's blocks are left as they are: to release them would copy their pages.
         session->writers = nullptr;
@@ -157,12 +261,16 @@ void empty_session(Channel& channel, Cursor& own) noexcept {
         session->sealed.forget();
         session->prologues.forget();
         session->bytes = 0;
+        session->sealed_words = 0;
         session->losses = {};
         session->refill_ns = 0;
         session->stray_ends = 0;
+        session->sampled.forget();
+        session->has_lost_sampler = session->setup.samples;
+        new (&session->sampler) std::unique_ptr<PlaceSampler>;  // Its thread is the parent's.
         // A child cannot use its parent's CUDA context, even to free what is in it.
         new (&session->setup.device_timer) std::shared_ptr<DeviceTimer>;
-        channel.full.store(false, std::memory_order_relaxed);
+        channel.full.store_relaxed(false);
     }
 }
 

@@ -3,6 +3,7 @@
 #include <limits>
 #include <memory>
 #include <string_view>
+#include <type_traits>
 
 #include <tare/detail/block_source.hpp>
 #include <tare/detail/event.hpp>
@@ -37,6 +38,7 @@ protected:
 };
 
 inline constexpr std::size_t default_memory_limit = std::size_t{256} << 20;
+inline constexpr std::size_t default_sampling_memory_limit = std::size_t{32} << 20;
 inline constexpr std::size_t no_memory_limit = std::numeric_limits<std::size_t>::max() / 2;
 
 /// Everything that one recording is made with.
@@ -49,14 +51,22 @@ struct Setup {
     std::string_view clock_fallback;
     BlockSource* source = nullptr;
     DecodedName (*decode_name)(const Word*) noexcept = nullptr;
+    /// The length of every name, if they all have one; otherwise 0.
+    std::size_t name_words = 0;
     std::shared_ptr<void> (*make_side_store)() = nullptr;
     RefillObserver* observer = nullptr;
     std::vector<Input> (*decode_inputs)(std::span<const Word>) = &FlatShapes::decode;
     std::size_t memory_limit = no_memory_limit;
     bool keeps_newest = false;
+    /// Its names are those that the macros intern, so their files and lines belong in its trace.
+    bool has_call_sites = false;
+    /// Set if the source's blocks lie in a file, and are all of this size. Events then stay in
+    /// those blocks wherever they fit.
+    std::size_t file_block_bytes = 0;
     /// What an empty range was measured to cost, refills aside; 0 if it was not measured.
     double range_cost_ns = 0;
-    // At most one of these. Either needs `clock_is_inline` to be false.
+    // At most one of these three. Each needs `clock_is_inline` to be false.
+    bool samples = false;
     const Forwarder* forwarder = nullptr;
     std::shared_ptr<DeviceTimer> device_timer;
 };
@@ -83,15 +93,20 @@ Setup with_shapes(Setup setup) {
     return setup;
 }
 
+template <class Names>
+Setup with_names(Setup setup) {
+    setup.decode_name = &Names::decode;
+    setup.name_words = std::is_scalar_v<typename Names::Key> ? Names::words({}) : 0;
+    use_side_store<Names>(setup);
+    return setup;
+}
+
 template <class Recorder>
 Setup setup_for(BlockSource& source) {
-    using Names = typename Recorder::Names;
     Setup setup{};
     setup.clock = clock_info<typename Recorder::Clock>();
     setup.source = &source;
-    setup.decode_name = &Names::decode;
-    use_side_store<Names>(setup);
-    return setup;
+    return with_names<typename Recorder::Names>(setup);
 }
 
 /// Why this machine cannot run a strategy; empty if it can.

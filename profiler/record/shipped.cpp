@@ -8,6 +8,7 @@
 #include <tare/strategies/clock/clock_gettime.hpp>
 #include <tare/strategies/clock/tsc_fenced.hpp>
 
+#include "profiler/record/back_end.hpp"
 #include "profiler/record/name_table.hpp"
 #include "profiler/record/session.hpp"
 
@@ -15,12 +16,17 @@ namespace tare {
 namespace detail {
 
 constinit Channel shipped_channel;
-[[gnu::tls_model("initial-exec")]] constinit thread_local Cursor shipped_cursor;
+constinit thread_local Cursor shipped_cursor TARE_DETAIL_INITIAL_EXEC;
 
 namespace {
 
 /// A fork must not catch another thread with a lock held: in the child, no one would let it go.
+/// The host's own fork handlers may run while these are held. Their ranges are dropped if they need
+/// a lock.
 void lock_all() noexcept {
+    if (shipped_cursor.writer != nullptr && writer_of(shipped_cursor).is_in_file) {
+        shipped_cursor.limit.store_relaxed(0);
+    }
     name_table_mutex.lock();
     session_mutex.lock();
     immortal<PooledAlloc>().mutex().lock();
@@ -32,12 +38,23 @@ void unlock_all() noexcept {
     name_table_mutex.unlock();
 }
 
-[[gnu::constructor]] void prepare_for_forks() noexcept {
+/// Before a stream adds fork handlers of its own, which in a child need the locks to be free.
+[[gnu::constructor(101)]] void prepare_for_forks() noexcept {
     pthread_atfork(lock_all, unlock_all, [] {
         empty_session(shipped_channel, shipped_cursor);
+        forget_name_mirrors();
         unlock_all();
     });
 }
+
+struct SamplingMode final : BackEnd {
+    void prepare(Setup& setup) const override {
+        setup.samples = true;
+        setup.keeps_newest = false;
+        setup.clock = clock_info<ClockGettimeClock>();
+        setup.clock_fallback = "";
+    }
+};
 
 }  // namespace
 
@@ -49,10 +66,16 @@ Setup shipped_setup(const Options& options, std::string_view tsc_problem) {
     } else if (options.clock == Clock::tsc_fenced) {
         setup.clock = clock_info<TscFencedClock>();
     }
-    setup.clock_is_inline = setup.clock.name == Shipped::Clock::name;
-    setup.memory_limit = std::clamp(options.memory_limit.value_or(default_memory_limit),
-                                    block_bytes, no_memory_limit);
+    setup.clock_is_inline = options.mode == nullptr && setup.clock.name == Shipped::Clock::name;
+    const std::size_t usual_limit =
+        options.mode == sampling_mode() ? default_sampling_memory_limit : default_memory_limit;
+    setup.memory_limit =
+        std::clamp(options.memory_limit.value_or(usual_limit), block_bytes, no_memory_limit);
+    setup.has_call_sites = true;
     setup.keeps_newest = options.when_full == WhenFull::keep_newest;
+    if (options.mode != nullptr) {
+        options.mode->prepare(setup);
+    }
     return setup;
 }
 
@@ -60,11 +83,21 @@ void drain_shipped_pool() noexcept { immortal<PooledAlloc>().drain(); }
 
 }  // namespace detail
 
+Mode sampling_mode() { return {Mode{}, &detail::immortal<detail::SamplingMode>()}; }
+
 void set_thread_name(std::string_view name) noexcept {
     detail::name_this_thread(name);
+    if (detail::shipped_cursor.writer == nullptr) {
+        return;
+    }
     const std::lock_guard lock{detail::session_mutex};
-    if (detail::Block* const block = detail::shipped_cursor.block) {
-        block->thread = detail::this_thread_identity();
+    const detail::Writer& writer = detail::writer_of(detail::shipped_cursor);
+    if (writer.block != nullptr) {
+        writer.block->thread = detail::this_thread_identity();
+    }
+    // A tree that several threads have had keeps the name that says so.
+    if (writer.tree != nullptr && writer.tree->thread.number == detail::this_thread_number()) {
+        writer.tree->thread = detail::this_thread_identity();
     }
 }
 

@@ -14,6 +14,7 @@ struct ThreadIdentity {
 };
 
 void name_this_thread(std::string_view name) noexcept;
+/// 0 if the thread can have no ThreadState.
 std::uint32_t this_thread_number() noexcept;
 ThreadIdentity this_thread_identity() noexcept;
 

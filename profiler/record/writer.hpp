@@ -1,34 +1,98 @@
 #pragma once
 
+#include <atomic>
+#include <utility>
+
 #include <tare/detail/cursor.hpp>
 
+#include "profiler/model/losses.hpp"
 #include "profiler/record/block.hpp"
+#include "profiler/record/setup.hpp"
 
 namespace tare::detail {
 
-/// Enters the calling thread into the recording `epoch`, with no block yet. Fails if that recording
-/// has stopped, or if the thread is too far into its exit to be entered: then `kind` is counted.
-bool join_session(Channel& channel, Cursor& cursor, Epoch epoch, Kind kind) noexcept;
+class CallTree;
 
-/// At a thread's exit. Keeps only what was written, so that memory follows events rather than
-/// threads. It is called for every cursor but those that came with their `channel` set.
-void leave_for_good(Cursor& cursor) noexcept;
+/// What a writer knows of the recording that it has joined, and has done in it.
+struct WriterProgress {
+    // Copied from the session, so that they can be read without its lock.
+    Ticks (*read_clock)() noexcept = nullptr;
+    DecodedName (*decode_name)(const Word*) noexcept = nullptr;
+    std::size_t name_words = 0;
+    RefillObserver* observer = nullptr;
+    const Forwarder* forwarder = nullptr;  ///< Takes the events in place of a block.
+    bool keeps_newest = false;
+    bool is_in_file = false;
+
+    bool is_starved = false;          ///< The last refill failed.
+    bool is_in_gap = false;           ///< The last event that it wrote is a gap.
+    std::uint32_t skipped_depth = 0;  ///< Dropped ranges that are still open.
+    std::uint32_t lost_ends = 0;      ///< Recorded ranges that ended while there was no room.
+    std::uint32_t blocks_taken = 0;
+    std::size_t bytes_taken = 0;  ///< In all its blocks so far.
+};
+
+/// All that the cold path keeps for one cursor. It lasts until its thread exits.
+struct Writer : WriterHead, WriterProgress {
+    Cursor* cursor = nullptr;
+    Channel* channel = nullptr;
+    Block* block = nullptr;
+    std::uint32_t forwarded = 0;  ///< Ranges that the forwarder has begun and not ended.
+    /// Takes the events in place of a block, in sampling mode. The writer holds it.
+    CallTree* tree = nullptr;
+    std::size_t ready_bytes = 0;  ///< How much of the block events may fill before the next step.
+    Writer* next_in_session = nullptr;
+    Writer* previous_in_session = nullptr;
+    Writer* next_in_thread = nullptr;
+    // Relaxed: a drop that races with the stop may go uncounted, as a late event goes unread.
+    std::atomic<std::uint64_t> dropped_ranges{0};
+    std::atomic<std::uint64_t> dropped_marks{0};
+    std::atomic<std::uint64_t> dropped_inputs{0};
+    /// Where `cursor` points, if the channel was made at run time.
+    ChannelCursor own_cursor;
+    /// A thread-local pointer that may lead to `own_cursor`. It is cleared when the writer goes.
+    ChannelCursor** remembered_in = nullptr;
+
+    /// In words, with the reserve.
+    [[nodiscard]] std::size_t room() const noexcept {
+        if (block == nullptr) {
+            return 0;
+        }
+        const Word* const end = reinterpret_cast<const Word*>(block) + ready_bytes / sizeof(Word);
+        return static_cast<std::size_t>(end - written_end());
+    }
+    [[nodiscard]] Word* written_end() const noexcept { return cursor->next.load_relaxed(); }
+    [[nodiscard]] Losses losses() const noexcept {
+        constexpr auto relaxed = std::memory_order_relaxed;
+        return {dropped_ranges.load(relaxed), dropped_marks.load(relaxed),
+                dropped_inputs.load(relaxed)};
+    }
+
+    // These two shut the hot path, and return the block that it held.
+    /// Goes on at the start of `fresh`, which may be null.
+    Block* switch_to(Block* fresh) noexcept;
+    /// Goes on in `larger`, behind a copy of its events so far.
+    Block* move_into(Block* larger) noexcept;
+};
 
 /// The end of a block is kept for the ends of open ranges, in case no next block is to be had.
 inline constexpr std::size_t reserved_words = 64;
 
-/// In words, with the reserve.
-inline std::size_t room(const Cursor& cursor) noexcept {
-    if (cursor.block == nullptr) {
-        return 0;
-    }
-    const Word* const end =
-        reinterpret_cast<const Word*>(cursor.block) + cursor.ready_bytes / sizeof(Word);
-    return static_cast<std::size_t>(end - cursor.next.load(std::memory_order_relaxed));
+/// The cursor must have one, as it does once it has joined a recording.
+inline Writer& writer_of(const Cursor& cursor) noexcept {
+    return static_cast<Writer&>(*cursor.writer);
 }
 
-/// Gives the cursor room for `words` beside the reserve, in its block or in a new one. On failure
-/// its hot path is shut, and it may keep its block.
-bool refill(Cursor& cursor, std::size_t words) noexcept;
+/// The calling thread's cursor in a channel that was made at run time, or null if it can have none.
+/// `remembered_in` is set to it, and to null when the thread exits.
+ChannelCursor* cursor_in(Channel& channel, ChannelCursor*& remembered_in) noexcept;
+
+/// Enters the calling thread into the recording `epoch`, with no block yet. Fails if that recording
+/// has stopped, or if the thread can have no writer: then `kind` is counted as lost.
+bool join_session(Channel& channel, Cursor& cursor, Epoch epoch, Kind kind) noexcept;
+
+/// Ends the calling thread's use of the cursor, as its exit does. Only what was written is kept, so
+/// that memory follows events rather than threads.
+void retire_writer(Cursor& cursor) noexcept;
 
 }  // namespace tare::detail

@@ -2,9 +2,9 @@
 
 #include <stdexcept>
 
-#include "profiler/control/quiet_thread.hpp"
-#include "profiler/control/warn.hpp"
-#include "profiler/formats/atomic_file.hpp"
+#include "profiler/base/atomic_file.hpp"
+#include "profiler/base/quiet_thread.hpp"
+#include "profiler/base/warn.hpp"
 
 namespace tare::detail {
 
@@ -20,10 +20,10 @@ DumpQueue::~DumpQueue() {
     thread_.join();
 }
 
-void DumpQueue::add(std::filesystem::path path, std::shared_ptr<const TraceData> events) {
+void DumpQueue::add(std::filesystem::path path, std::shared_ptr<const RecordedBlocks> events) {
     const std::lock_guard lock{mutex_};
-    if (events != nullptr && (!events->pieces.empty() || events->losses.ranges > 0)) {
-        std::size_t bytes = sizeof(TraceData);
+    if (events != nullptr && (!events->pieces.empty() || events->progress.losses.ranges > 0)) {
+        std::size_t bytes = sizeof(RecordedBlocks);
         for (const Piece& piece : events->pieces) {
             bytes += piece.block->bytes;
         }

@@ -21,7 +21,7 @@ public:
     ~DumpQueue();
 
     /// With no `events`, it only has a failed dump tried again.
-    void add(std::filesystem::path path, std::shared_ptr<const TraceData> events);
+    void add(std::filesystem::path path, std::shared_ptr<const RecordedBlocks> events);
     /// Of the events that are waiting.
     [[nodiscard]] std::size_t bytes() const;
     /// Waits until all is written, or throws std::runtime_error with the failure.
@@ -32,7 +32,7 @@ public:
 private:
     struct Dump {
         std::filesystem::path path;
-        std::shared_ptr<const TraceData> events;
+        std::shared_ptr<const RecordedBlocks> events;
         std::size_t bytes;
     };
 

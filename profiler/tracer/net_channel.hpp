@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstddef>
+#include <atomic>
 
 #include <tare/detail/cursor.hpp>
 
@@ -17,27 +17,22 @@ public:
     ~NetChannel() { slot_->is_lent = false; }
 
     [[nodiscard]] Channel& channel() const noexcept { return slot_->channel; }
-    /// The same for each loan of one channel, and small.
-    [[nodiscard]] std::size_t number() const noexcept { return slot_->number; }
 
 private:
     struct Slot {
         Channel channel;
         std::atomic<bool> is_lent{true};
-        std::size_t number = 0;
         Slot* older = nullptr;
     };
 
     static Slot* borrow() {
         static constinit std::atomic<Slot*> newest{nullptr};
-        static constinit std::atomic<std::size_t> made{0};
         for (Slot* slot = newest; slot != nullptr; slot = slot->older) {
             if (!slot->is_lent.exchange(true)) {
                 return slot;
             }
         }
         auto* const slot = new Slot;
-        slot->number = made++;
         while (!newest.compare_exchange_weak(slot->older, slot)) {
         }
         return slot;

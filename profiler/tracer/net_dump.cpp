@@ -2,11 +2,12 @@
 
 #include <iterator>
 #include <map>
+#include <set>
 
-#include "profiler/control/warn.hpp"
+#include "profiler/base/json_text.hpp"
+#include "profiler/base/warn.hpp"
+#include "profiler/decode/recorded_trace.hpp"
 #include "profiler/formats/chrome_text.hpp"
-#include "profiler/formats/json_text.hpp"
-#include "profiler/trace/decode.hpp"
 #include "profiler/tracer/linearizer.hpp"
 #include "profiler/tracer/operator_text.hpp"
 
@@ -24,12 +25,63 @@ std::uint32_t numa_label(int node, std::uint32_t k) {
 /// Clear of the small numbers that programs give as `.thread`, and of most NUMA labels.
 constexpr std::uint32_t own_lane(std::uint32_t thread) { return 500'000'000 + thread; }
 
-class NetDumpWriter {
+/// Negative unless the event is to be labelled by its operator's node.
+int numa_node_of(const NetEvent& event, const NetDescription& net) {
+    if (event.thread >= 0 || event.op < 0 || event.op >= std::ssize(net.operators)) {
+        return -1;
+    }
+    const NetOperator& op = net.operators[static_cast<std::size_t>(event.op)];
+    const int node = op.device_type == 0 ? op.device_id.value_or(-1) : -1;
+    return node < most_numa_nodes ? node : -1;
+}
+
+/// What a dump must know of an event before it writes the beginning, and so finds in a walk of its
+/// own. Events are numbered in order of beginning.
+class Survey final : TraceVisitor, LayerDecoder {
 public:
-    NetDumpWriter(const TraceData& events, const NetDescription& net, const Sink& sink)
+    Survey(const RecordedBlocks& events, const NetDescription& net) : net_{net} {
+        walk(events, *this, this);
+    }
+
+    std::set<std::uint64_t> cancelled;
+    std::set<std::uint64_t> unfinished;
+    /// By thread and NUMA node: when the thread first ran an operator of that node.
+    std::map<std::uint32_t, std::map<int, std::int64_t>> first_ns;
+
+private:
+    void thread(const ThreadInfo& thread) override { thread_ = thread.number; }
+    void span_begins(Span& /*span*/, const Word* name) override {
+        open_.emplace_back(begun_++, numa_node_of(NetFields::unpack(name), net_));
+    }
+    void attach(Span& /*range*/, Attachment /*type*/, const Word* /*payload*/) override {
+        cancelled.insert(open_.back().first);
+        open_.back().second = -1;
+    }
+    void end(const Span& range) override {
+        const auto [number, node] = open_.back();
+        open_.pop_back();
+        if (range.unfinished) {
+            unfinished.insert(number);
+        }
+        if (node >= 0) {
+            std::int64_t& first = first_ns[thread_].try_emplace(node, range.start_ns).first->second;
+            first = std::min(first, range.start_ns);
+        }
+    }
+
+    const NetDescription& net_;
+    std::uint32_t thread_ = 0;
+    std::uint64_t begun_ = 0;
+    std::vector<std::pair<std::uint64_t, int>> open_;  ///< Each one's number and NUMA node.
+};
+
+class NetDumpWriter final : TraceVisitor, LayerDecoder {
+public:
+    NetDumpWriter(const RecordedBlocks& events, const NetDescription& net, const Sink& sink)
         : events_{events},
           net_{net},
           sink_{sink},
+          survey_{events, net},
           offset_ns_{events.timeline.origin_ns() - net.origin_monotonic_ns} {
         for (const NetOperator& op : net.operators) {
             OperatorText& text = operators_.emplace_back();
@@ -42,17 +94,8 @@ public:
     }
 
     void write() {
-        const std::vector<ThreadBlocks> threads = threads_of(events_);
-        label_numa_threads(threads);
-        std::uint64_t unfinished = 0;
-        for (const ThreadBlocks& thread : threads) {
-            name_lane(own_lane(thread.identity.number), thread.identity.name.data());
-            linearizer_ = {};
-            unfinished += decode(events_, thread, [&](const Span& span) {
-                              add(span, thread.identity.number);
-                          }).unfinished;
-            end_down_to(0);
-        }
+        label_numa_threads();
+        TraceFacts facts = walk(events_, *this, this);
         if (events_.rank) {
             append(
                 R"({{"ph":"M","ts":0,"pid":0,"tid":0,"name":"process_name","args":{{"name":"rank {0}","rank":"{0}"}}}},)"
@@ -60,11 +103,10 @@ public:
                 *events_.rank);
         }
         // An array has no place for otherData, so the last event holds it.
-        TraceFacts facts = events_.facts();
         facts.start_unix_ns = net_.origin_unix_ns;
         facts.duration_ns += offset_ns_;
         out_ += R"({"ph":"M","ts":0,"pid":0,"tid":0,"name":"otherData","args":)";
-        append_facts(out_, facts, unfinished);
+        append_facts(out_, facts, survey_.unfinished.size());
         sink_(out_.append("}\n]\n"));
     }
 
@@ -72,11 +114,6 @@ private:
     struct OperatorText {
         std::string name;
         std::string arguments;
-    };
-    struct Open {
-        std::uint32_t depth;
-        std::uint32_t lane;
-        std::int64_t end_ns;
     };
 
     template <class... Arguments>
@@ -86,38 +123,16 @@ private:
 
     [[nodiscard]] bool is_known(int op) const { return op >= 0 && op < std::ssize(operators_); }
 
-    /// Negative unless the event is to be labelled by its operator's node.
-    [[nodiscard]] int numa_node_of(const NetEvent& event) const {
-        if (event.thread >= 0 || !is_known(event.op)) {
-            return -1;
-        }
-        const NetOperator& op = net_.operators[static_cast<std::size_t>(event.op)];
-        const int node = op.device_type == 0 ? op.device_id.value_or(-1) : -1;
-        return node < most_numa_nodes ? node : -1;
-    }
-
-    void label_numa_threads(const std::vector<ThreadBlocks>& threads) {
-        if (std::ranges::none_of(net_.operators, [](const NetOperator& op) {
-                return op.device_type == 0 && op.device_id;
-            })) {
-            return;
-        }
+    void label_numa_threads() {
         std::multimap<std::int64_t, std::pair<int, std::uint32_t>> by_appearance;
-        for (const ThreadBlocks& thread : threads) {
-            std::map<int, std::int64_t> first_ns;
-            decode(events_, thread, [&](const Span& span) {
-                if (const int node = numa_node_of(NetFields::unpack(span.name));
-                    node >= 0 && span.note == nullptr) {
-                    first_ns.try_emplace(node, span.start_ns);
-                }
-            });
+        for (const auto& [thread, first_ns] : survey_.first_ns) {
             for (const auto& [node, time] : first_ns) {
-                by_appearance.emplace(time, std::pair{node, thread.identity.number});
+                by_appearance.emplace(time, std::pair{node, thread});
             }
             if (first_ns.size() > 1) {
                 warn(fmt::format(
                     "thread {} ran operators of NUMA nodes {} and {}. It gets a lane in each.",
-                    thread.identity.number, first_ns.begin()->first, first_ns.rbegin()->first));
+                    thread, first_ns.begin()->first, first_ns.rbegin()->first));
             }
         }
         std::map<int, std::uint32_t> threads_seen;
@@ -148,25 +163,33 @@ private:
         out_.append(R"(,"pid":0,"tid":)").append(fmt::format_int{lane}.c_str());
     }
 
-    void end_down_to(std::uint32_t depth) {
-        for (; !open_.empty() && open_.back().depth >= depth; open_.pop_back()) {
-            open_event(R"({"ph":"E")", open_.back().end_ns, open_.back().lane);
-            out_ += "},\n";
-        }
+    void thread(const ThreadInfo& thread) override {
+        thread_ = thread.number;
+        name_lane(own_lane(thread_), thread.name);
+        linearizer_ = {};
     }
 
-    void add(const Span& span, std::uint32_t thread) {
-        end_down_to(span.depth);
-        if (span.note != nullptr) {
+    void end(const Span& range) override {
+        if (const std::optional<std::uint32_t> lane = open_lanes_.back()) {
+            open_event(R"({"ph":"E")", range.end_ns, *lane);
+            out_ += "},\n";
+        }
+        open_lanes_.pop_back();
+    }
+
+    void span_begins(Span& span, const Word* name) override {
+        const std::uint64_t number = begun_++;
+        if (survey_.cancelled.contains(number)) {
+            open_lanes_.emplace_back();
             return;
         }
-        const NetEvent event = NetFields::unpack(span.name);
+        const NetEvent event = NetFields::unpack(name);
         std::uint32_t lane =
-            event.thread >= 0 ? static_cast<std::uint32_t>(event.thread) : own_lane(thread);
-        if (const int node = numa_node_of(event); node >= 0) {
-            lane = numa_lanes_.at({node, thread});
+            event.thread >= 0 ? static_cast<std::uint32_t>(event.thread) : own_lane(thread_);
+        if (const int node = numa_node_of(event, net_); node >= 0) {
+            lane = numa_lanes_.at({node, thread_});
         }
-        open_.push_back({span.depth, lane, span.end_ns});
+        open_lanes_.emplace_back(lane);
         open_event(R"({"ph":"B")", span.start_ns, lane);
         const OperatorText* const op =
             is_known(event.op) ? &operators_[static_cast<std::size_t>(event.op)] : nullptr;
@@ -178,7 +201,7 @@ private:
         }
         out_ += R"(,"cat":)";
         append_json_string(out_, event.category.empty() ? "net" : event.category);
-        append_arguments(event, op, span.unfinished);
+        append_arguments(event, op, survey_.unfinished.contains(number));
         out_ += "},\n";
     }
 
@@ -198,20 +221,24 @@ private:
         close_arguments(out_, before);
     }
 
-    const TraceData& events_;
+    const RecordedBlocks& events_;
     const NetDescription& net_;
     const Sink& sink_;
+    Survey survey_;
     std::int64_t offset_ns_;
     std::vector<OperatorText> operators_;
     std::map<std::pair<int, std::uint32_t>, std::uint32_t> numa_lanes_;  ///< By node and thread.
     std::string out_ = "[\n";
     Linearizer linearizer_;
-    std::vector<Open> open_;
+    std::uint32_t thread_ = 0;
+    std::uint64_t begun_ = 0;
+    /// Nothing for an event that was cancelled.
+    std::vector<std::optional<std::uint32_t>> open_lanes_;
 };
 
 }  // namespace
 
-void write_net_dump(const TraceData& events, const NetDescription& net, const Sink& sink) {
+void write_net_dump(const RecordedBlocks& events, const NetDescription& net, const Sink& sink) {
     NetDumpWriter{events, net, sink}.write();
 }
 

@@ -5,10 +5,12 @@
 
 #include <tare/net_tracer.hpp>
 
-#include "profiler/formats/trace_format.hpp"
-#include "profiler/trace/trace_data.hpp"
+#include "profiler/formats/writers.hpp"
+#include "profiler/record/recorded_blocks.hpp"
 
 namespace tare::detail {
+
+using CancelledPayload = AttachmentPayload<Attachment::cancelled, bool>;
 
 /// What all of one tracer's dumps share.
 struct NetDescription {
@@ -20,6 +22,6 @@ struct NetDescription {
 };
 
 /// Writes a JSON array of B and E events.
-void write_net_dump(const TraceData& events, const NetDescription& net, const Sink& sink);
+void write_net_dump(const RecordedBlocks& events, const NetDescription& net, const Sink& sink);
 
 }  // namespace tare::detail

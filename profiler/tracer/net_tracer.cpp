@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <limits>
 #include <map>
 #include <mutex>
 #include <stdexcept>
@@ -41,9 +42,7 @@ Setup net_setup(const Options& options) {
         throw std::invalid_argument{
             "tare: a net tracer times launches on the host, and takes no mode."};
     }
-    Setup setup = shipped_setup(with_environment(options), tsc_unavailable());
-    setup.decode_name = &NetFields::decode;
-    return setup;
+    return with_names<NetFields>(shipped_setup(with_environment(options), tsc_unavailable()));
 }
 
 }  // namespace
@@ -68,7 +67,7 @@ NetTracerState::~NetTracerState() {
 
 bool NetTracerState::is_forked_copy() const { return getpid() != process_; }
 
-std::shared_ptr<const TraceData> NetTracerState::take_events() {
+std::shared_ptr<const RecordedBlocks> NetTracerState::take_events() {
     auto events = epoch_ != off ? stop_session(net_.channel(), epoch_) : nullptr;
     epoch_ = off;
     return events;
@@ -123,19 +122,19 @@ NetTracer::~NetTracer() {
     }
 }
 
-bool NetTracer::start_iteration() noexcept {
-    const std::int64_t started = iteration() + 1;
-    iteration_.store(started, std::memory_order_relaxed);
+bool NetTracer::decide(std::int64_t iteration) noexcept {
     if (state_ == nullptr) {
+        next_to_decide_ = std::numeric_limits<std::int64_t>::max();
         return false;
     }
     detail::Epoch epoch = detail::off;
     try {
-        epoch = state_->start_iteration(started);
+        epoch = state_->start_iteration(iteration);
     } catch (const std::exception& error) {
         detail::warn(error.what());
     }
     traced_.store(epoch, std::memory_order_release);
+    next_to_decide_ = epoch != detail::off ? iteration + 1 : state_->sampler().next_due(iteration);
     return epoch != detail::off;
 }
 

@@ -25,7 +25,7 @@ public:
     void finish();
 
     /// Ends the recording. Null if there is none.
-    std::shared_ptr<const TraceData> take_events();
+    std::shared_ptr<const RecordedBlocks> take_events();
 
     [[nodiscard]] Sampler& sampler() noexcept { return sampler_; }
     [[nodiscard]] const NetChannel& net() const noexcept { return net_; }

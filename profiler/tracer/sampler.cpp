@@ -1,6 +1,7 @@
 #include "profiler/tracer/sampler.hpp"
 
 #include <charconv>
+#include <limits>
 #include <stdexcept>
 
 #include "profiler/control/settings.hpp"
@@ -41,6 +42,17 @@ Sampler::Decision Sampler::decide(std::int64_t iteration) {
         return decide_by_time();
     }
     return {is_multiple(iteration, trace_nth_), is_multiple(iteration, dump_nth_)};
+}
+
+std::int64_t Sampler::next_due(std::int64_t iteration) const noexcept {
+    if (options_.sampling == NetSampling::global_timeslice) {
+        return iteration + 1;
+    }
+    const auto next_multiple = [iteration](std::int64_t period) {
+        return period > 0 ? iteration - iteration % period + period
+                          : std::numeric_limits<std::int64_t>::max();
+    };
+    return std::min(next_multiple(trace_nth_), next_multiple(dump_nth_));
 }
 
 Sampler::Decision Sampler::decide_by_time() {

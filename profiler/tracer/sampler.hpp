@@ -18,6 +18,8 @@ public:
     explicit Sampler(const NetTracerOptions& options);
 
     Decision decide(std::int64_t iteration);
+    /// The first after `iteration` that may be traced or dump.
+    [[nodiscard]] std::int64_t next_due(std::int64_t iteration) const noexcept;
 
     /// The time since the Unix epoch, in place of the system clock's.
     std::function<std::chrono::milliseconds()> wall_clock;

@@ -27,6 +27,7 @@ protected:
     void SetUp() override { reset_gpus(); }
     void TearDown() override {
         EXPECT_EQ(gpus().live_events, 0);
+        EXPECT_THAT(gpus().violations, testing::IsEmpty());
         reset_gpus();
     }
 
@@ -145,7 +146,10 @@ TEST_F(CudaMode, AFlightRecorderKeepsTheNewestDeviceTimes) {
         kernel(1000);
     }
     const Trace trace = recording.stop();
-    EXPECT_LT(data_of(trace).devices.at(0).intervals.size(), 20'000U);
+    EXPECT_LT(dynamic_cast<const detail::DeviceLayer&>(*data_of(trace).layer)
+                  .devices.at(0)
+                  .intervals.size(),
+              20'000U);
     const Summary summary = summarize(trace);
     EXPECT_EQ(summary.total.device.calls + summary.dropped_ranges, 60'000U);
 }
@@ -160,6 +164,68 @@ TEST_F(CudaMode, OnlyTheDevicesAskedForAreReached) {
     std::jthread{[] { TARE_RANGE("a thread that loads data"); }}.join();
     EXPECT_EQ(summarize(recording.stop()).total.device.calls, 1U);
     EXPECT_THAT(gpus().reached, ElementsAre(3));
+}
+
+TEST_F(CudaMode, AThreadWithNoDeviceStartsNoneByStoppingARecording) {
+    Recording recording{on({1})};
+    std::jthread{[] {
+        cudaSetDevice(1);
+        kernel(1000);
+    }}.join();
+    EXPECT_EQ(summarize(recording.snapshot()).total.device.total_ns, 1000);
+    EXPECT_EQ(summarize(recording.stop()).total.device.total_ns, 1000);
+    EXPECT_THAT(gpus().reached, ElementsAre(1));
+}
+
+TEST_F(CudaMode, AfterAResetNoDeadHandleIsUsedAndEarlierResultsStay) {
+    for (const bool is_used_again : {false, true}) {
+        reset_gpus();
+        Recording recording{on()};
+        kernel(1000, "resolved");
+        static_cast<void>(recording.snapshot());
+        kernel(1000, "ended");
+        {
+            TARE_RANGE("open");
+            cudaDeviceReset();
+        }
+        if (is_used_again) {
+            kernel(1000, "later");
+            kernel(1000, "later");
+        }
+        const Summary summary = summarize(recording.stop());
+        EXPECT_EQ(summary.total.device.total_ns, 1000);
+        EXPECT_EQ(summary.unresolved_device_ranges, is_used_again ? 4U : 2U);
+        EXPECT_THAT(gpus().violations, testing::IsEmpty());
+    }
+}
+
+TEST_F(CudaMode, OnlyAThreadThatOptsOutLeavesTheLegacyStreamAlone) {
+    Recording recording{on()};
+    for (const bool is_timed : {false, true}) {
+        std::jthread{[is_timed] {
+            set_cuda_timing(is_timed);
+            TARE_RANGE("load data");
+        }}.join();
+        EXPECT_EQ(gpus().barriers, is_timed ? 2 : 0);
+    }
+    const Summary summary = summarize(recording.stop());
+    EXPECT_EQ(summary.total.calls, 2U);
+    EXPECT_EQ(summary.total.device.calls, 1U);
+    EXPECT_EQ(summary.unresolved_device_ranges, 0U);
+}
+
+TEST_F(CudaMode, AHostFunctionBreaksTheRulesUnlessItOptsOut) {
+    const Recording recording{on()};
+    for (bool is_timed : {false, true}) {
+        cudaLaunchHostFunc(
+            nullptr,
+            [](void* flag) {
+                set_cuda_timing(*static_cast<bool*>(flag));
+                TARE_RANGE("callback");
+            },
+            &is_timed);
+        EXPECT_EQ(std::exchange(gpus().violations, {}).empty(), !is_timed);
+    }
 }
 
 TEST_F(CudaMode, ARangeEndsOnItsOwnDeviceAndTheCallerKeepsItsOwn) {

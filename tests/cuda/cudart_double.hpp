@@ -4,9 +4,11 @@
 
 #include <cstdint>
 #include <set>
+#include <string>
+#include <vector>
 
-/// Stands in for the cudart calls that tare makes, and behaves as their documentation says. Its
-/// time moves only when something waits. No published figure comes from it.
+/// Stands in for the runtime and driver calls that tare makes, and behaves as their documentation
+/// says. Its time moves only when something waits. No published figure comes from it.
 namespace tare::test {
 
 struct FakeGpus {
@@ -20,7 +22,11 @@ struct FakeGpus {
     bool can_create_events = true;
 
     // What has happened.
-    std::set<int> reached{};  ///< Devices that some call has used.
+    std::set<int> reached{};  ///< Devices that some call has started or used.
+    /// Calls that the documentation forbids, or whose effect it leaves undefined.
+    std::vector<std::string> violations{};
+    /// Work on a legacy stream, which every blocking stream of its device waits for.
+    int barriers = 0;
     int live_events = 0;
     int most_live_events = 0;
     int synchronisations = 0;

@@ -1,5 +1,7 @@
 // These hold on any GPU. They are built twice: on the real runtime, and on the double.
 
+#include <thread>
+
 #include <gmock/gmock.h>
 
 #include <tare/cuda.hpp>
@@ -79,6 +81,53 @@ TEST_F(Gpu, RangesLeaveACapturedGraphAsItIs) {
     EXPECT_EQ(summary.total.device.calls, 1000U);
     cudaGraphDestroy(graph);
     cudaStreamDestroy(other);
+}
+
+TEST_F(Gpu, EachThreadIsTimedOnItsPerThreadStream) {
+    Recording recording{{.mode = cuda_mode()}};
+    for (int round = 0; round < 2; ++round) {
+        std::jthread{[] {
+            set_cuda_stream(cudaStreamPerThread);
+            TARE_RANGE("kernel");
+            launch_spin(cudaStreamPerThread, 100'000);
+        }}.join();
+    }
+    const Summary summary = summarize(recording.stop());
+    EXPECT_EQ(summary.total.device.calls, 2U);
+    EXPECT_GE(summary.total.device.total_ns, 2 * 98'000);
+}
+
+TEST_F(Gpu, AThreadThatOptsOutMayHaveRangesInACallbackAndBesideACapture) {
+    Recording recording{{.mode = cuda_mode()}};
+    const auto untimed_range = [](void* /*data*/) {
+        set_cuda_timing(false);
+        TARE_RANGE("on the host");
+    };
+    ASSERT_EQ(cudaLaunchHostFunc(stream, untimed_range, nullptr), cudaSuccess);
+    ASSERT_EQ(cudaStreamSynchronize(stream), cudaSuccess);
+    ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
+    std::jthread{untimed_range, nullptr}.join();
+    cudaGraph_t graph = nullptr;
+    ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
+    cudaGraphDestroy(graph);
+    const Summary summary = summarize(recording.stop());
+    EXPECT_EQ(summary.total.calls, 2U);
+    EXPECT_EQ(summary.total.device.calls + summary.captured_device_ranges, 0U);
+}
+
+TEST_F(Gpu, RangesFromBeforeAndAfterAResetAreUnresolved) {
+    Recording recording{{.mode = cuda_mode()}};
+    {
+        TARE_RANGE("before");
+        launch_spin(stream, 1000);
+    }
+    set_cuda_stream(stream = nullptr);
+    ASSERT_EQ(cudaDeviceReset(), cudaSuccess);
+    ASSERT_EQ(launch_spin(nullptr, 0), cudaSuccess);
+    {
+        TARE_RANGE("after");
+    }
+    EXPECT_EQ(summarize(recording.stop()).unresolved_device_ranges, 2U);
 }
 
 TEST_F(Gpu, AKernelReportHasThePeakOfPoolMemorySinceItsReset) {

@@ -3,12 +3,18 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
+#include <cstddef>
 #include <cstdlib>
 #include <map>
 #include <nvtx3/nvtx3.hpp>
 #include <string>
 #include <thread>
+
+#if __has_include(<nvtx3/nvToolsExtPayload.h>)
+#include <nvtx3/nvToolsExtPayload.h>
+#endif
 
 #include <tare/nvtx.hpp>
 #include <tare/tare.hpp>
@@ -74,6 +80,54 @@ void crossed_domains() {
     nvtxRangePop();
 }
 
+void payloads() {
+#ifdef NVTX_EXT_PAYLOAD_MODULEID
+    nvtxDomainHandle_t domain = nvtxDomainCreateA("library");
+    const nvtxEventAttributes_t plain = named("plain push");
+    for (int round = 0; round < 2; ++round) {
+        nvtxDomainRangePushEx(domain, &plain);
+        require(nvtxRangePopPayload(domain, nullptr, 0) == 0);
+    }
+    struct Texts {
+        std::int64_t number = 0;
+        const char* pointer = "pointed to";
+        std::array<char, 4> embedded{'f', 'u', 'l', 'l'};
+        nvtxStringHandle_t registered = nullptr;
+    };
+    const Texts texts{.registered = nvtxDomainRegisterStringA(domain, "registered")};
+    const auto payload = [&](std::uint64_t type, std::size_t length, std::size_t offset) {
+        const nvtxPayloadSchemaEntry_t entry{NVTX_PAYLOAD_ENTRY_FLAG_EVENT_MESSAGE,
+                                             type,
+                                             nullptr,
+                                             nullptr,
+                                             length,
+                                             offset,
+                                             nullptr,
+                                             nullptr};
+        nvtxPayloadSchemaAttr_t schema{};
+        schema.fieldMask =
+            NVTX_PAYLOAD_SCHEMA_ATTR_FIELD_NAME | NVTX_PAYLOAD_SCHEMA_ATTR_FIELD_TYPE |
+            NVTX_PAYLOAD_SCHEMA_ATTR_FIELD_ENTRIES | NVTX_PAYLOAD_SCHEMA_ATTR_FIELD_NUM_ENTRIES;
+        schema.name = "schema";
+        schema.type = NVTX_PAYLOAD_SCHEMA_TYPE_STATIC;
+        schema.entries = &entry;
+        schema.numEntries = 1;
+        return nvtxPayloadData_t{nvtxPayloadSchemaRegister(domain, &schema), sizeof(texts), &texts};
+    };
+    const std::array all{payload(NVTX_PAYLOAD_ENTRY_TYPE_CSTRING, 0, offsetof(Texts, pointer)),
+                         payload(NVTX_PAYLOAD_ENTRY_TYPE_CSTRING, 4, offsetof(Texts, embedded)),
+                         payload(NVTX_PAYLOAD_ENTRY_TYPE_NVTX_REGISTERED_STRING_HANDLE, 0,
+                                 offsetof(Texts, registered)),
+                         payload(NVTX_PAYLOAD_ENTRY_TYPE_CSTRING, 0, sizeof(texts))};
+    for (const nvtxPayloadData_t& each : all) {
+        require(nvtxRangePushPayload(domain, &each, 1) == 0);
+        nvtxDomainRangePop(domain);
+    }
+    nvtxMarkPayload(domain, nullptr, 0);
+    nvtxRangeEndPayload(domain, nvtxRangeStartPayload(domain, all.data(), 1), nullptr, 0);
+#endif
+}
+
 void children() {
     const nvtx3::scoped_range parent{"parent"};
     for (const char* name : {"child", "", "child"}) {
@@ -112,7 +166,7 @@ void tare_ranges(const tare::Options& options) {
 }
 
 void killed() {
-    nvtxMarkA("lost");
+    nvtxMarkA("before the kill");
     static_cast<void>(std::raise(SIGKILL));
 }
 
@@ -124,6 +178,7 @@ int main(int argc, char** argv) {
         {"c", c_api},
         {"wrapper", wrapper},
         {"crossed", crossed_domains},
+        {"payloads", payloads},
         {"children", children},
         {"killed", killed},
         {"cpu_mode", [] { tare_ranges({}); }},

@@ -104,15 +104,20 @@ class Collector : public testing::Test {
 protected:
     /// Each process's trace.
     std::vector<Trace> collect(const std::string& acts) {
-        const Result result = shell(scratch, "NVTX_INJECTION64_PATH=" + in_quotes(TARE_COLLECTOR) +
-                                                 in_quotes(TARE_NVTX_PROGRAM) + acts);
+        // ThreadSanitizer must be told that a forked child may start a thread.
+        const Result result =
+            shell(scratch, "TSAN_OPTIONS=die_after_fork=0 NVTX_INJECTION64_PATH=" +
+                               in_quotes(TARE_COLLECTOR) + in_quotes(TARE_NVTX_PROGRAM) + acts);
         EXPECT_EQ(result.status, 0) << result.err;
         std::vector<Trace> traces;
         for (const std::filesystem::path& file :
              std::filesystem::directory_iterator{scratch / ""}) {
             if (file.filename().string().starts_with("tare-nvtx-")) {
-                traces.push_back(load_trace(file));
-                text += read_file(file);
+                // As tare record converts it.
+                const Scratch converted;
+                load_trace(file).save(converted / "t.json");
+                traces.push_back(load_trace(converted / "t.json"));
+                text += read_file(converted / "t.json");
             }
         }
         return traces;
@@ -121,6 +126,16 @@ protected:
     Scratch scratch;
     std::string text;
 };
+
+#if __has_include(<nvtx3/nvToolsExtPayload.h>)
+TEST_F(Collector, PayloadCallsPairWithPlainOnesAndAreNamedByTheirSchemas) {
+    const std::vector<Trace> traces = collect("payloads");
+    ASSERT_EQ(traces.size(), 1U);
+    EXPECT_EQ(
+        outline(traces[0]),
+        "plain push plain push pointed to full registered schema !(NVTX payload) ~pointed to");
+}
+#endif
 
 TEST_F(Collector, RecordsTheCApi) {
     const Trace trace = collect("c").at(0);

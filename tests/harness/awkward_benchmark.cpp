@@ -40,8 +40,9 @@ double hang() {
     const char* const folder = std::getenv("TMPDIR");
     std::ofstream{std::string{folder != nullptr ? folder : "."} + "/left"} << '\n';
     std::ofstream{"hanging"} << getpid() << '\n';
-    pause();
-    return 0;
+    while (true) {
+        pause();  // Any signal with a handler ends one pause.
+    }
 }
 
 }  // namespace

@@ -103,7 +103,8 @@ TEST_F(Commands, RowsThatAreTimedWholeCarryTheSameCountersToo) {
         EXPECT_EQ(row.size(), rows[0].size()) << row["name"];
     }
     EXPECT_GT(rows[1]["bound_ns"], 0);
-    EXPECT_GT(rows[3]["peak_bytes"], 4 << 20);  // A summary keeps 8 bytes a range.
+    EXPECT_LT(rows[3]["peak_bytes"], 4 << 20);  // A summary keeps nothing for each range.
+    EXPECT_GT(rows[4]["peak_bytes"], 1 << 19);  // A save has a buffer.
     EXPECT_LT(rows[4]["peak_bytes"], 8 << 20);
     EXPECT_THAT(result.out, HasSubstr("per exported range"));
     EXPECT_EQ(tare("table run.json").out, result.out);
@@ -264,6 +265,20 @@ TEST_F(Commands, CallgrindCountsInstructions) {
     EXPECT_GT(count(2), 0);
     EXPECT_GT(count(1), count(2));
     EXPECT_THAT(result.out, HasSubstr(" instr "));
+}
+
+TEST_F(Commands, CallgrindCountsTheRowsThatNeedSeveralCpus) {
+    if (run("valgrind", "--version").status != 0 || run("nproc", "").out == "1\n") {
+        GTEST_SKIP() << "it takes Valgrind, and two CPUs";
+    }
+    const Result result = bench(
+        "--tare_instructions --benchmark_filter='^threads/(one|all).*/empty' "
+        "--benchmark_out=run.json");
+    ASSERT_EQ(result.status, 0) << result.err;
+    const json rows = saved()["benchmarks"];
+    ASSERT_EQ(rows.size(), 2U);
+    EXPECT_GT(rows[0]["instructions_per_range"], 2);
+    EXPECT_GT(rows[1]["instructions_per_range"], 2);
 }
 
 TEST_F(Commands, TableHasFourFormatsAndTakesSeveralRuns) {

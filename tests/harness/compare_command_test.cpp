@@ -47,6 +47,12 @@ TEST_F(CompareCommand, TakesAFilterAndPassesArgumentsOn) {
         testing::StartsWith("tare: ./old: "));
 }
 
+TEST_F(CompareCommand, AFilterAmongTheProgramsOwnArgumentsPicksTheRows) {
+    EXPECT_THAT(
+        verdicts(compare("--run old new --budget 0.2 --format json -- --benchmark_filter=slowed")),
+        ElementsAre("slowed/manual_time slower"));
+}
+
 TEST_F(CompareCommand, JudgesOurOwnProgramsBytesAndCountsItsInstructions) {
     const std::string bench = in_quotes(TARE_BENCH);
     const std::string limits = scratch.write("b.json", R"({"tare_budgets": 2, "budgets":

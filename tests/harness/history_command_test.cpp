@@ -95,9 +95,13 @@ TEST_F(HistoryCommand, ADamagedRecordIsNamedAndTheRestLoad) {
 
 TEST_F(HistoryCommand, BadInputLeavesTheHistoryUntouched) {
     static_cast<void>(scratch.write("cut.json", R"({"benchmarks": [{"na)"));
+    json old = json::parse(read_file(scratch / "10.json"));
+    old["context"]["date"] = "03/04/19 10:11:12";
+    static_cast<void>(scratch.write("old.json", old.dump()));
     for (const auto& [arguments, cause] : std::map<std::string, std::string>{
              {"add cut.json --date 2026-01-01", "cut.json: line 1: the file is cut off"},
              {"add 10.json --date 1/2/26", "expected a date"},
+             {"add old.json", "can be read two ways"},
              {"add 10.json", "Give --date"},
              {"add 10.json --date 2026-01-01 --commit ../x", "is not a commit"},
              {"report --out site --repository javascript:x", "expected an address"},
@@ -109,40 +113,27 @@ TEST_F(HistoryCommand, BadInputLeavesTheHistoryUntouched) {
     EXPECT_FALSE(std::filesystem::exists(scratch / "h"));
 }
 
-TEST_F(HistoryCommand, TheSiteWorksInABrowser) {
+TEST_F(HistoryCommand, TheSiteLinksACauseToItsCommits) {
     add_all();
     ASSERT_EQ(history("report --out site --repository https://example.invalid/r.git").status, 0);
-    const std::string page = read_file(scratch / "site/index.html");
-    EXPECT_THAT(page, HasSubstr("https://example.invalid/r/compare/abc19...abc20"));
-    if (shell(scratch, "command -v chromium").status != 0) {
-        GTEST_SKIP() << "Chromium is not installed";
-    }
-    const auto browse = [&](const std::string& file) {
-        return shell(scratch,
-                     "HOME=$PWD timeout 120 chromium --headless --no-sandbox --disable-gpu "
-                     "--disable-dev-shm-usage "
-                     "--disable-background-networking --host-resolver-rules='MAP * ~NOTFOUND' "
-                     "--dump-dom file://$PWD/" +
-                         file)
-            .out;
-    };
-    // Types into the box, and then leaves only what it saw.
-    static_cast<void>(scratch.write("site/typed.html", page + R"js(<script>
-        const seen = ['images ' + document.images.length];
-        for (const typed of ['', 'STEA', '<int> script', 'typo']) {
-            const input = document.querySelector('input');
-            input.value = typed;
-            input.dispatchEvent(new Event('input'));
-            seen.push([...document.querySelectorAll('figcaption a, li a, #nothing')].filter(e => e.offsetParent).map(e => e.textContent.length));
-        }
-        document.body.textContent = seen.join(' / ');
-        </script>)js"));
-    const std::string odd = std::to_string(std::string_view{markup_name}.size());
-    EXPECT_THAT(browse("site/typed.html"), HasSubstr("images 0 / " + odd + ',' + odd + ",6 / 6 / " +
-                                                     odd + ',' + odd + " / 27<"));
-    EXPECT_THAT(browse("$(ls site/graphs/f-*.svg)"),
-                testing::AllOf(HasSubstr("abc20: 150 ns"), Not(HasSubstr("parsererror")),
+    EXPECT_THAT(read_file(scratch / "site/index.html"),
+                testing::AllOf(HasSubstr("https://example.invalid/r/compare/abc19...abc20"),
                                Not(HasSubstr("<img"))));
+}
+
+TEST_F(HistoryCommand, TheNewestRunMustKeepItsBudgets) {
+    ASSERT_EQ(history("add " + in_quotes(fixture("run_format_2.json"))).status, 0);
+    const auto check = [&](double max) {
+        const json budget{{"name", "clock/tsc"}, {"counter", "bytes_per_range"}, {"max", max}};
+        return history("check --budgets " +
+                       in_quotes(scratch.write(
+                           "b.json", json{{"tare_budgets", 2}, {"budgets", {budget}}}.dump())));
+    };
+    EXPECT_EQ(check(100).status, 0);
+    EXPECT_THAT(check(100).out, HasSubstr("Budgets: 0 of "));
+    EXPECT_EQ(check(1).status, 1);
+    EXPECT_THAT(check(1).out,
+                testing::AllOf(HasSubstr("The newest run breaks"), HasSubstr("BROKEN")));
 }
 
 TEST(NightlyScripts, NameTheCommitAndWriteTheSiteThoughTheCheckFails) {

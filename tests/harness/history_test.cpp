@@ -1,15 +1,15 @@
-// Detection and drawing, on made-up histories whose truth is known.
+// What is concluded from made-up histories whose truth is known.
 
 #include <cmath>
-#include <iostream>
-#include <random>
+#include <functional>
 
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
-#include "harness/report/dashboard.hpp"
-#include "harness/report/run_charts.hpp"
-#include "harness/stats/shifts.hpp"
+#include "harness/calibration/simulated_year.hpp"
+#include "harness/history/leaders.hpp"
+#include "harness/report/history_report.hpp"
+#include "harness/report/text.hpp"
 #include "tests/harness/made_up_run.hpp"
 #include "tests/scratch.hpp"
 
@@ -19,69 +19,6 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
-using testing::Not;
-
-/// Histories of 100 series with 3% noise, in which 2% of the values are 15% to 100% too high.
-class Synthetic {
-public:
-    explicit Synthetic(unsigned seed) : random_{seed} {}
-
-    template <class Truth>
-    std::vector<Shift> shifts(std::size_t nights, Truth truth) {
-        std::vector<double> values(nights);
-        for (std::size_t night = 0; night < nights; ++night) {
-            const double outlier = uniform_(random_) < 0.02 ? 1.15 + 0.85 * uniform_(random_) : 1;
-            values[night] = std::log(truth(night) * (1 + 0.03 * normal_(random_)) * outlier);
-        }
-        return find_shifts(values, 100, 0.005).shifts;
-    }
-
-    /// Of 100 series, each changed on a night from 100 to 169 and seen `since` nights on.
-    template <class Truth, class IsRight>
-    int found(std::size_t since, Truth truth, IsRight is_right) {
-        int count = 0;
-        for (int series = 0; series < 100; ++series) {
-            const std::size_t at = 100 + random_() % 70;
-            const std::vector<Shift> all =
-                shifts(std::min<std::size_t>(200, at + since), [&](std::size_t night) {
-                    return night < at ? 1 : truth(static_cast<double>(night - at + 1));
-                });
-            count +=
-                all.size() == 1 && all[0].after > all[0].before && is_right(all[0], at) ? 1 : 0;
-        }
-        return count;
-    }
-
-private:
-    std::mt19937 random_;
-    std::normal_distribution<double> normal_;
-    std::uniform_real_distribution<double> uniform_;
-};
-
-TEST(Detection, MeetsItsRatesOnSyntheticHistories) {
-    for (unsigned seed = 1; seed <= 10; ++seed) {
-        Synthetic made{seed};
-        const auto step = [](double) { return 1.1; };
-        const auto is_placed = [](const Shift& shift, std::size_t at) {
-            return shift.first == shift.last && shift.first + 1 >= at && shift.first <= at + 1;
-        };
-        const int early = made.found(5, step, is_placed);
-        const int late = made.found(200, step, is_placed);
-        const int drifts = made.found(
-            30, [](double nights) { return std::pow(1.01, nights); },
-            [](const Shift& shift, std::size_t) { return shift.last > shift.first; });
-        std::size_t false_changes = 0;
-        for (int series = 0; series < 100; ++series) {
-            false_changes += made.shifts(200, [](std::size_t) { return 1.0; }).size();
-        }
-        std::cout << "seed " << seed << ", of 100: steps placed after 5 nights " << early
-                  << ", and at night 200 " << late << "; drift after 30 nights " << drifts
-                  << "; false changes " << false_changes << '\n';
-        EXPECT_GE(std::min(early, late), 80);
-        EXPECT_GE(drifts, 95);
-        EXPECT_LE(false_changes, 1U);
-    }
-}
 
 class Nights : public testing::Test {
 protected:
@@ -93,13 +30,48 @@ protected:
             store.add(make_record({results}, 'c' + std::to_string(nights++), format_date(date))));
     }
 
+    [[nodiscard]] Entry timed(const std::string& name, double time) const {
+        Entry entry;
+        entry.name = name;
+        entry.real_time_ns = time * (1 + 0.002 * (nights % 3));
+        return entry;
+    }
+
+    /// Another program's rows, named `s0` to `s9`. `time_of` takes the night and a row's number.
+    void add_ten(int count, const std::function<double(int, int)>& time_of) {
+        for (; count > 0; --count) {
+            std::vector<Entry> entries;
+            entries.reserve(10);
+            for (int row = 0; row < 10; ++row) {
+                entries.push_back(timed('s' + std::to_string(row), time_of(nights, row)));
+            }
+            add(entries);
+        }
+    }
+
+    /// A row of ours, on a night when the machine needs `pace` times as long for everything.
+    static Entry paced(const std::string& name, double overhead, double pace) {
+        Entry entry = test::entry(name, overhead * pace);
+        entry.counters["baseline_ns"] *= pace;
+        entry.counters["floor_ns"] *= pace;
+        return entry;
+    }
+
+    /// As the terminal shows it, with no line breaks or padding.
+    [[nodiscard]] std::string text() const {
+        const History history = load_history(store);
+        std::istringstream words{render_text(make_report(Review{history, 0.03}), false)};
+        std::string all;
+        for (std::string word; words >> word;) {
+            all += word + ' ';
+        }
+        return all;
+    }
+
     void add(int count, double time, const std::string& machine = "A",
              const std::string& name = "a") {
         for (; count > 0; --count) {
-            Entry entry;
-            entry.name = name;
-            entry.real_time_ns = time * (1 + 0.002 * (nights % 3));
-            add({entry}, machine);
+            add({timed(name, time), timed("steady", 50)}, machine);
         }
     }
 
@@ -107,10 +79,13 @@ protected:
     [[nodiscard]] std::vector<std::string> found() const {
         const History history = load_history(store);
         std::vector<std::string> all;
-        for (const Finding& finding : find_changes(history, 0.03)) {
-            all.push_back(finding.series->name + ' ' + history.nights[finding.first].commit + ' ' +
-                          std::to_string(std::lround(100 * finding.change)) + ' ' +
-                          name_of(finding.standing));
+        for (const Cause& cause : Review{history, 0.03}.causes) {
+            for (const Finding& finding : cause.findings) {
+                all.push_back((finding.series != nullptr ? finding.series->name : "all") + ' ' +
+                              history.nights[finding.nights.first].commit + ' ' +
+                              std::to_string(std::lround(100 * finding.change())) + ' ' +
+                              name_of(finding.standing));
+            }
         }
         return all;
     }
@@ -144,19 +119,6 @@ TEST_F(Nights, ABriefFixDoesNotHideTheNextRegression) {
         add(count, time);
     }
     EXPECT_THAT(found(), ElementsAre("a c20 50 open", "a c16 -33 improvement", "a c10 50 fixed"));
-}
-
-TEST_F(Nights, DriftIsFoundHoweverSteepOrQuiet) {
-    for (const double nightly : {1.01, 1.05, 1.3}) {
-        std::vector<double> values(50);
-        for (std::size_t night = 20; night < values.size(); ++night) {
-            values[night] = values[night - 1] + std::log(nightly);
-        }
-        const std::vector<Shift> shifts = find_shifts(values, 1, 0.005).shifts;
-        ASSERT_EQ(shifts.size(), 1U) << nightly;
-        EXPECT_NEAR(static_cast<double>(shifts[0].first), 20, 1);
-        EXPECT_GT(shifts[0].after, 26 * std::log(nightly));
-    }
 }
 
 TEST_F(Nights, SmallStepsAddUp) {
@@ -212,15 +174,14 @@ TEST_F(Nights, ARenamedBenchmarkIsRetired) {
 TEST_F(Nights, RowsThatMoveWithTheirBaselineHaveNotChangedButTailsAndBytesCount) {
     for (int night = 0; night < 30; ++night) {
         const double pace = night < 10 ? 1 : 1.6;
-        Entry entry = test::entry("f/v/s", 20 * pace);
-        entry.counters["baseline_ns"] *= pace;
+        Entry entry = paced("f/v/s", 20, pace);
         entry.counters.insert({{"bytes_per_range", night < 20 ? 12 : 18},
                                {"baseline_p99_ns", 1000 * pace},
                                {"p99_ns", (night < 25 ? 1500 : 3000) * pace}});
         add({entry});
     }
-    EXPECT_THAT(found(),
-                ElementsAre("f/v/s:p99_ns c25 100 open", "f/v/s:bytes_per_range c20 50 open"));
+    EXPECT_THAT(found(), ElementsAre("f/v/s:p99_ns c25 100 open",
+                                     "f/v/s:bytes_per_range c20 50 open", "all c10 60 machine"));
 }
 
 TEST_F(Nights, TheTimesOfRunsThatFailedASelfCheckAreLeftOutButNotTheirCounts) {
@@ -233,8 +194,184 @@ TEST_F(Nights, TheTimesOfRunsThatFailedASelfCheckAreLeftOutButNotTheirCounts) {
         add(entries);
     }
     EXPECT_THAT(found(), ElementsAre("f/v/s:bytes_per_range c10 50 open"));
-    EXPECT_THAT(load_history(store).warnings,
-                testing::Contains(HasSubstr("at c10 are left out, because selfcheck/delay/s")));
+    EXPECT_THAT(text(), HasSubstr("at c10 are left out, because selfcheck/delay/s"));
+}
+
+TEST_F(Nights, ASpellOnAFasterRunnerIsOneFindingAndNothingStaysOpen) {
+    add_ten(40,
+            [](int night, int row) { return night >= 20 && night < 24 ? 70 + row / 3.0 : 100; });
+    EXPECT_THAT(found(), ElementsAre(testing::MatchesRegex("all c20 -2[89] machine")));
+}
+
+TEST_F(Nights, ARegressionInTheMiddleOfASpellIsFound) {
+    add_ten(40, [](int night, int row) {
+        return (night >= 20 && night < 30 ? 130 : 100) * (row == 3 && night >= 25 ? 1.2 : 1);
+    });
+    EXPECT_THAT(found(), ElementsAre("s3 c25 20 open", "all c20 30 machine"));
+}
+
+TEST_F(Nights, ARegressionOnTheNightThatASpellBeginsIsFound) {
+    add_ten(40, [](int night, int row) {
+        return (night >= 20 && night < 26 ? 70 : 100) * (row == 3 && night >= 20 ? 1.2 : 1);
+    });
+    EXPECT_THAT(found(), ElementsAre("s3 c20 20 open", "all c20 -30 machine"));
+}
+
+TEST_F(Nights, ASlowingOfEveryRowThatStaysIsOpenAndSaysThatItCouldBeTheMachine) {
+    add_ten(40, [](int night, int) { return night >= 20 ? 130 : 100; });
+    EXPECT_THAT(found(),
+                testing::AllOf(testing::SizeIs(10), testing::Each(HasSubstr("c20 30 open"))));
+    EXPECT_THAT(text(), testing::AllOf(HasSubstr("1 open regression:"),
+                                       HasSubstr("cannot tell a commit from")));
+}
+
+TEST_F(Nights, TheFloorTellsACommitThatSlowsEveryRowFromTheMachine) {
+    for (int night = 0; night < 45; ++night) {
+        const double overhead = night < 15 ? 20 : 26;
+        const double pace = night < 30 ? 1 : 1.3;
+        add({paced("f/a/s", overhead, pace), paced("f/b/s", 2 * overhead, pace),
+             paced("f/c/s", 3 * overhead, pace)});
+    }
+    EXPECT_THAT(found(), testing::UnorderedElementsAre("f/a/s c15 30 open", "f/b/s c15 30 open",
+                                                       "f/c/s c15 30 open", "all c30 30 machine"));
+    EXPECT_THAT(text(),
+                HasSubstr("A common slowing of +30.0% since c30 is put down to the machine."));
+}
+
+TEST_F(Nights, InstructionsShowACommitThatCameWithAChangeOfTheMachine) {
+    for (int night = 0; night < 30; ++night) {
+        std::vector rows{paced("f/a/s", 20, 1), paced("f/b/s", 20, 1),
+                         paced("f/c/s", night < 15 ? 20 : 24, 1)};
+        for (Entry& row : rows) {
+            row.counters["baseline_ns"] *= night < 15 ? 1 : 1.4;
+            row.counters["instructions_per_range"] = 2 * row.counters["overhead_ns"];
+        }
+        add(rows);
+    }
+    EXPECT_THAT(found(), testing::IsSupersetOf(
+                             {"f/c/s c15 20 open", "f/c/s:instructions_per_range c15 20 open"}));
+    EXPECT_THAT(text(), HasSubstr("Its instructions went from 40 to 48."));
+}
+
+TEST_F(Nights, ASeriesThatFlipsIsOneFindingButMayStillRegress) {
+    bool is_high = false;
+    for (const int stay : {9, 4, 16, 7, 5, 12, 4, 8, 15, 6, 10, 5, 11}) {
+        add(stay, is_high ? 125 : 100);
+        is_high = !is_high;
+    }
+    EXPECT_THAT(found(), ElementsAre("a c9 25 unstable"));
+    add(8, 200);
+    EXPECT_THAT(found(),
+                ElementsAre(testing::MatchesRegex("a c112 (60|100) open"), "a c9 25 unstable"));
+}
+
+TEST_F(Nights, WorkThatWasOptimisedAwayIsNotJudged) {
+    add(10, 100);
+    add(10, 8e-7);
+    add(10, 100);
+    EXPECT_THAT(found(), IsEmpty());
+    EXPECT_THAT(text(),
+                HasSubstr("a was probably optimised away on 10 nights from 2026-01-11 at c10"));
+}
+
+TEST_F(Nights, AnotherProgramsRunsRetireNothing) {
+    add(8, 100);
+    add(8, 150);
+    for (int night = 0; night < 5; ++night) {
+        add({timed("other", 10)});
+    }
+    EXPECT_THAT(found(), ElementsAre("a c8 50 open"));
+}
+
+TEST_F(Nights, AChangeIsTheOverheadsButProgramsAlsoGetTheWorkloads) {
+    for (int night = 0; night < 20; ++night) {
+        add({test::entry("f/v/lstm", night < 10 ? 25 : 40)});
+    }
+    EXPECT_THAT(text(),
+                testing::AllOf(HasSubstr("the overhead of f/v/lstm is +60.0% since c10, on A."),
+                               HasSubstr("25.0 ns to 40.0 ns")));
+    const History history = load_history(store);
+    const Review review{history, 0.03};
+    const Finding& finding = review.causes.at(0).findings.at(0);
+    EXPECT_NEAR(finding.change() * finding.weight, 15.0 / 125, 1e-3);
+}
+
+TEST_F(Nights, AnAcceptanceOfTheFirstReleaseCoversWhatThatReleaseDidNotShow) {
+    for (int night = 0; night < 20; ++night) {
+        std::vector rows{test::entry("f/a/empty", night < 10 ? 20 : 40),
+                         test::entry("f/a/large", night < 10 ? 20 : 40),
+                         test::entry("f/b/empty", night < 10 ? 20 : 35)};
+        rows[1].counters["baseline_ns"] = 8000;
+        add(rows);
+    }
+    const auto accept = [&](const std::string& more) {
+        std::filesystem::create_directories(scratch / "history/accepted");
+        static_cast<void>(scratch.write(
+            "history/accepted/a.json",
+            R"({"tare_accepted":1,"name":"f/a/empty","commit":"c10","date":"2026-01-11","change":0.167,"reason":"r")" +
+                more + '}'));
+    };
+    accept("");
+    EXPECT_THAT(found(), testing::UnorderedElementsAre("f/a/empty c10 100 accepted",
+                                                       "f/a/large c10 100 accepted",
+                                                       "f/b/empty c10 75 open"));
+    accept(R"(,"alone":true)");
+    EXPECT_THAT(found(), testing::Contains("f/a/large c10 100 open"));
+}
+
+TEST_F(Nights, AFewLuckyNightsSetNoStandardButALostImprovementIsARegression) {
+    for (const auto& [count, time] : {std::pair{10, 100}, {4, 90}, {40, 100}, {12, 80}, {5, 100}}) {
+        add(count, time);
+    }
+    EXPECT_THAT(found(), ElementsAre("a c66 25 open", "a c54 -20 improvement"));
+}
+
+TEST_F(Nights, OneCommitOnTwoMachinesIsOneCause) {
+    for (int night = 0; night < 40; ++night) {
+        std::vector<Entry> rows;
+        rows.reserve(40);
+        for (int row = 0; row < 40; ++row) {
+            rows.push_back(timed('s' + std::to_string(row), row < 16 && night >= 21 ? 150 : 100));
+        }
+        add(rows, night % 2 == 0 ? "B" : "A");
+    }
+    EXPECT_THAT(
+        text(),
+        testing::AllOf(
+            HasSubstr("1 open regression:"),
+            HasSubstr("Open since c21 of 2026-01-22, last good c20: 16 benchmarks on B and A")));
+    add(1, 100, "A");
+    EXPECT_THAT(load_history(store).machines, ElementsAre("B", "A"));
+}
+
+TEST_F(Nights, ALeadBeginsWhereATieEnded) {
+    for (int night = 0; night < 30; ++night) {
+        add({test::profiler("f/a/s", night < 12 || night == 20 ? 30.5 : 22),
+             test::profiler("f/b/s", 30)});
+    }
+    const History history = load_history(store);
+    std::vector<Member> rivals;
+    for (const Series& series : history.series) {
+        if (series.is_over_floor) {
+            rivals.push_back({&series, &series.lines.front()});
+        }
+    }
+    const Lead lead = find_lead(rivals).value_or(Lead{nullptr});
+    EXPECT_EQ(lead.leader, rivals.at(0).series);
+    EXPECT_EQ(lead.since, 12U);
+    EXPECT_EQ(lead.former, rivals.at(1).series);
+    EXPECT_FALSE(lead.former_was_lower);
+}
+
+TEST(History, YearsOnASharedRunnerLeaveAtMostOneFalseRegressionEach) {
+    for (const bool has_our_rows : {true, false}) {
+        std::size_t open = 0;
+        for (unsigned seed = 1; seed <= 3; ++seed) {
+            const History history = SimulatedYear{{has_our_rows, 0.01}, seed}.history();
+            open += Review{history, 0.03}.count(Standing::open);
+        }
+        EXPECT_LE(open, 3U);
+    }
 }
 
 TEST(History, FormatOneOpensWhole) {
@@ -242,7 +379,7 @@ TEST(History, FormatOneOpensWhole) {
     const History history = load_history(Store{folder});
     EXPECT_THAT(history.warnings, IsEmpty());
     EXPECT_EQ(history.series.size(), 7U);
-    EXPECT_EQ(history.latest.value_or(harness::Run{}).rows.size(), 4U);
+    EXPECT_EQ(history.tables.at(0).rows.size(), 4U);
     EXPECT_EQ(history.acceptances.at(0).reason, "A fixture");
     for (const auto& file : std::filesystem::directory_iterator{folder / "runs"}) {
         const std::string text = test::read_file(file);
@@ -255,45 +392,11 @@ TEST(History, DatesAreReadInTheirZones) {
     EXPECT_EQ(format_date(parse_date("2026-03-01T01:30:05.25+02:00").value_or(Date{})),
               "2026-02-28T23:30:05Z");
     EXPECT_EQ(parse_date("2026-03-01 00:00:00"), parse_date("2026-03-01"));
+    EXPECT_EQ(readings_of("01/02/2026").size(), 2U);
+    EXPECT_EQ(parse_date("31/01/2026"), parse_date("2026-01-31"));
     for (const char* bad : {"2026-02-30", "01/02/2026", "2026-03-01T25:00", "yesterday", ""}) {
         EXPECT_FALSE(parse_date(bad)) << bad;
     }
-}
-
-TEST(Dashboard, StaysSmallWithOldStepsInSight) {
-    History history{{}, {"A"}, {}, {}, {}, {}};
-    Line line{0, {}};
-    for (std::size_t night = 0; night < 2000; ++night) {
-        history.nights.push_back({"commit-" + std::to_string(night), Date{}, Date{}});
-        const double value = night < 37 ? 100 : 120;
-        line.samples.push_back({night, value, {value, value - 1, value + 1}});
-    }
-    for (int series = 0; series < 1200; ++series) {
-        history.series.push_back({"family/variant/scenario_" + std::to_string(series),
-                                  metric_named("real_time"),
-                                  {line}});
-    }
-    std::string page;
-    make_dashboard(history, find_changes(history, 0.03), "",
-                   [&](const std::string&, const std::string& text) { page = text; });
-    EXPECT_LT(page.size(), 5'000'000U);
-    const std::string last_graph = page.substr(page.rfind("<figure"));
-    EXPECT_THAT(last_graph, HasSubstr("first in commit-37"));
-    EXPECT_THAT(last_graph, HasSubstr(": 100 ns</title>"));
-}
-
-TEST(Charts, ShowEachVariantAsText) {
-    Entry entry = test::entry("f/<b>&/s", 23.4);
-    const harness::Run bare = test::run_of({entry});
-    const Group group = judge(bare).families.at(0).groups.at(0);
-    EXPECT_THAT(
-        overhead_chart(bare, group),
-        testing::AllOf(HasSubstr("23.4 ns"), HasSubstr("&#60;b&#62;&#38;"), Not(HasSubstr("<b>"))));
-    EXPECT_EQ(latency_chart(group), "");
-    entry.counters.insert({{"p50_ns", 1200}, {"p99_ns", std::nan("")}, {"max_ns", 50'000}});
-    const harness::Run timed = test::run_of({entry});
-    EXPECT_THAT(latency_chart(judge(timed).families.at(0).groups.at(0)),
-                testing::AllOf(HasSubstr("100 µs"), Not(HasSubstr("nan"))));
 }
 
 }  // namespace

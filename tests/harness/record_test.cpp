@@ -53,11 +53,44 @@ TEST_F(Record, SaysWhyThereIsNoTraceAndKeepsTheOldOne) {
     const Result silent = run(R"("$tare" record -- true)");
     EXPECT_EQ(silent.status, 0);
     EXPECT_THAT(silent.err, HasSubstr("true made no NVTX call"));
-    const Result killed = run(R"("$tare" record -- "$app" killed)");
-    EXPECT_EQ(killed.status, 128 + SIGKILL);
-    EXPECT_THAT(killed.err, HasSubstr("made NVTX calls but saved none"));
     EXPECT_EQ(read_file(old), "old");
     EXPECT_EQ(scratch.files(), 1);
+}
+
+TEST_F(Record, SaysWhyTheCollectorCouldNotBeLoaded) {
+    // A copy of the loader has no collector beside it.
+    const Result result = run(R"("$tare" record -- sh -c '
+        cp "$NVTX_INJECTION64_PATH" loader.so; NVTX_INJECTION64_PATH=$PWD/loader.so "$app" wrapper')");
+    EXPECT_THAT(result.err, ContainsRegex("could not be loaded into nvtx_program: .*No such file"));
+    EXPECT_THAT(result.err, testing::Not(HasSubstr("made no NVTX call")));
+    EXPECT_EQ(run("ls | grep failures").out, "");
+}
+
+TEST_F(Record, TheLoaderNeedsNeitherTheCppLibraryNorThreadLocalStorage) {
+    const Result result = run(
+        R"("$tare" record -- sh -c 'readelf --dynamic --program-headers "$NVTX_INJECTION64_PATH"')");
+    EXPECT_THAT(result.out, HasSubstr("libc.so"));
+    EXPECT_THAT(result.out, testing::Not(ContainsRegex("libstdc|libtare.so| TLS ")));
+}
+
+TEST_F(Record, AProgramThatIsKilledKeepsItsRanges) {
+    EXPECT_EQ(run(R"("$tare" record -o t.tare -- "$app" killed)").status, 128 + SIGKILL);
+    EXPECT_EQ(scratch.files(), 1);
+    EXPECT_THAT(run(R"("$tare" merge t.tare -o t.json && cat t.json)").out,
+                HasSubstr("before the kill"));
+}
+
+TEST_F(Record, TaresOwnRangesAreGatheredTooAndACutIsCheckedFirst) {
+    EXPECT_EQ(run(R"("$tare" record -o t.tare -- )" + in_quotes(TARE_TEST_HOST)).said(), "");
+    EXPECT_EQ(
+        run(R"("$tare" merge t.tare -o part.json --from 0 --to '1 H' --min-duration 1ns)").said(),
+        "");
+    EXPECT_THAT(run(R"("$tare" merge t.tare -o part.json --from 2h)").said(),
+                HasSubstr("has no events"));
+    EXPECT_THAT(run(R"("$tare" merge t.tare -o part.json --from 2)").err,
+                HasSubstr("with its unit"));
+    EXPECT_THAT(run(R"("$tare" merge t.tare -o part.json --from 2s --to 1s)").err,
+                HasSubstr("later than"));
 }
 
 TEST_F(Record, BadUsageIsRefusedBeforeAnythingRuns) {

@@ -7,6 +7,7 @@
 
 #include <gmock/gmock.h>
 
+#include "harness/runs/json_document.hpp"
 #include "harness/runs/platform.hpp"
 #include "tests/scratch.hpp"
 
@@ -165,6 +166,14 @@ TEST(Results, EndlessInputIsRefusedByName) {
     EXPECT_THAT([] { read_results("/dev/zero"); },
                 testing::ThrowsMessage<std::runtime_error>(
                     HasSubstr("/dev/zero: the file is over the limit")));
+}
+
+TEST(Results, MoreValuesThanAnyRunHasAreRefusedBeforeTheyFillMemory) {
+    std::string text = "[";
+    for (std::size_t count = 0; count < max_json_values; ++count) {
+        text += "[],";
+    }
+    EXPECT_THAT(outline(text + "[]]"), HasSubstr("over the limit of 3 million values"));
 }
 
 // Any other exception, a crash or a hang fails. TARE_FUZZ_ROUNDS makes it longer.

@@ -6,6 +6,7 @@
 
 #include "harness/judge/saved_run.hpp"
 #include "harness/report/conclusions.hpp"
+#include "harness/report/run_charts.hpp"
 #include "harness/report/text.hpp"
 #include "tests/harness/made_up_run.hpp"
 #include "tests/scratch.hpp"
@@ -132,7 +133,7 @@ TEST(Conclusions, NeverRecommendWhatRecordsNothingOrCannotTimeARange) {
                    clock_row("f/tsc/s", 30, 1, 104), clock_row("f/chrono/s", 60, 1, 180)}),
         ElementsAre(
             testing::StartsWith("tsc is the cheapest that can time short ranges: "),
-            "But tsc records 160 ns of work as 104 ns. For ranges that short, chrono is "
+            "But tsc records 160 ns of work as 104 ns. For one range that short, chrono is "
             "closer: it records 180 ns.",
             "coarse cannot time short ranges, and is not ranked: it ticks only every 4.00 ms."));
 }
@@ -147,9 +148,27 @@ TEST(Conclusions, AreNotDrawnFromARunThatFailedItsSelfCheck) {
 TEST(RunReport, TheReferenceRunFitsTheTerminalAndItsClocksFitOneScreen) {
     harness::Run run = read_run(test::fixture("../../results/reference.json"));
     EXPECT_GT(count_lines(shown(run, Detail::everything)), count_lines(shown(run)));
+    // What --benchmark_filter=clock gives alone: --tare_instructions adds a table.
     std::erase_if(run.rows, [](const Row& row) { return row.family != "clock"; });
+    for (Row& row : run.rows) {
+        row.counters.erase(counter::instructions_per_range.name);
+    }
     const int lines = count_lines(shown(run));
     EXPECT_TRUE(lines > 40 && lines <= 60) << lines;
+}
+
+TEST(Charts, ShowEachVariantAsText) {
+    Entry entry = test::entry("f/<b>&/s", 23.4);
+    const harness::Run bare = test::run_of({entry});
+    const Group group = judge(bare).families.at(0).groups.at(0);
+    EXPECT_THAT(overhead_chart(bare, group),
+                testing::AllOf(HasSubstr("23.4 ns"), HasSubstr("&#60;b&#62;&#38;"),
+                               testing::Not(HasSubstr("<b>"))));
+    EXPECT_EQ(latency_chart(group), "");
+    entry.counters.insert({{"p50_ns", 1200}, {"p99_ns", std::nan("")}, {"max_ns", 50'000}});
+    const harness::Run timed = test::run_of({entry});
+    EXPECT_THAT(latency_chart(judge(timed).families.at(0).groups.at(0)),
+                testing::AllOf(HasSubstr("100 µs"), testing::Not(HasSubstr("nan"))));
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ TEST_F(Commands, TheClockFilterOpensWithTheClocksAndSavesWhatElseItCaught) {
     EXPECT_THAT(result.out, StartsWith("clock: ns added per range"));
     EXPECT_THAT(result.out, ContainsRegex("jitter on deep_wide[^\n]*\n[^\n]*\nno_profiler "));
     EXPECT_THAT(result.out, HasSubstr("\ncoarse cannot time short ranges"));
-    EXPECT_THAT(result.out, HasSubstr("also caught ladder/clock_gettime."));
+    EXPECT_THAT(result.out, HasSubstr("also caught ladder/clock_gettime, accuracy/clock_gettime."));
     EXPECT_EQ(tare("table run.json").out, result.out);
     EXPECT_THAT(tare("table run.json --detail").out, HasSubstr("ladder on deep_wide"));
 

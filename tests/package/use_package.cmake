@@ -10,6 +10,14 @@ function(expect text pattern)
     endif()
 endfunction()
 
+# The command must leave a trace.json with one range of that name.
+function(expect_range name)
+    file(REMOVE ${WORK}/trace.json)
+    run(${ARGN})
+    run(moved/bin/tare summary trace.json)
+    expect("${output}" "\n${name} +1 ")
+endfunction()
+
 file(REMOVE_RECURSE ${WORK})
 file(COPY ${CMAKE_CURRENT_LIST_DIR}/CMakeLists.txt DESTINATION ${WORK}/user)
 get_filename_component(root ${CMAKE_CURRENT_LIST_DIR}/../.. ABSOLUTE)
@@ -50,10 +58,9 @@ file(GLOB_RECURSE description ${WORK}/moved/tare.pc)
 run(pkg-config --cflags --libs ${description})
 separate_arguments(flags UNIX_COMMAND "${output}")
 run(${COMPILER} -std=c++20 user/example1.cpp ${flags} -o by_pkg_config)
-file(REMOVE ${WORK}/trace.json)
-run(./by_pkg_config)
-run(moved/bin/tare summary trace.json)
-expect("${output}" "\nload +1 ")
+expect_range(load ./by_pkg_config)
+
+include(${CMAKE_CURRENT_LIST_DIR}/use_from_c.cmake)
 
 foreach(command tare bench_profiler)
     run(moved/bin/${command} --version)

@@ -47,7 +47,8 @@ INSTANTIATE_TEST_SUITE_P(Api, WithEachClock,
 TEST(Api, TheChosenClockIsUsed) {
     EXPECT_EQ(detail::shipped_setup({}, "").clock.name, "tsc");
     EXPECT_EQ(detail::shipped_setup({Clock::tsc_fenced}, "").clock.name, "tsc_fenced");
-    EXPECT_EQ(test::data_of(Recording{{Clock::monotonic}}.stop()).facts().clock, "clock_gettime");
+    EXPECT_EQ(detail::source_of(Recording{{Clock::monotonic}}.stop()).facts().clock,
+              "clock_gettime");
     // The hot path reads the bare TSC, whatever the trace calls its clock.
     EXPECT_TRUE(detail::shipped_setup({}, "").clock_is_inline);
     EXPECT_FALSE(detail::shipped_setup({Clock::tsc_fenced}, "").clock_is_inline);
@@ -96,6 +97,20 @@ TEST(Api, NamesAreCopied) {
     }
     EXPECT_EQ(outline(recording.stop()),
               "a name that lives on the heap .a name that lives on the heap");
+}
+
+TEST(Api, ADynamicNameOfAnyLengthComesBackWhole) {
+    const std::string_view letters = "abcdefghijklmnopqrstuvwxyz0123456789ABCD";
+    Recording recording;
+    for (std::size_t length = 0; length <= letters.size(); ++length) {
+        TARE_RANGE_DYNAMIC(letters.substr(0, length));
+    }
+    const Trace trace = recording.stop();
+    const auto spans = test::spans_of(trace);
+    ASSERT_EQ(spans.size(), letters.size() + 1);
+    for (std::size_t length = 0; length < spans.size(); ++length) {
+        EXPECT_EQ(spans[length].name, letters.substr(0, length));
+    }
 }
 
 TEST(Api, AnInlineFunctionKeepsItsNamesInEverySourceFile) {

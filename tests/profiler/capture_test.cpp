@@ -84,6 +84,36 @@ TEST_F(Captures, NsightsKernelsGoToTheRangesThatLaunchedThemAndSurviveConversion
     EXPECT_THAT(read_file(scratch / "t.json"), HasSubstr(R"("cat":"library","name":"registered")"));
 }
 
+TEST_F(Captures, GraphsCopiesAndFillsAreChargedToTheirRangesInEveryFormat) {
+    const Trace imported = load(read_file(fixture("nsight_graph.sql")));
+    imported.save(scratch / "t.tare");
+    load_trace(scratch / "t.tare").save(scratch / "t.json");
+    for (const Trace& trace :
+         {imported, load_trace(scratch / "t.tare"), load_trace(scratch / "t.json")}) {
+        EXPECT_EQ(outline(trace), "decode .upload CUDA graph 4");
+        auto rows = rows_of(trace);
+        EXPECT_EQ(rows["decode"].device.self_ns, 5000);
+        EXPECT_EQ(rows["decode"].measured.self_ns, 920);
+        EXPECT_EQ(rows["decode"].transfer_ns, 63);
+        EXPECT_EQ(rows["upload"].transfer_ns, 60);
+        EXPECT_EQ(rows["upload"].device.calls, 0U);
+        EXPECT_THAT(summarize(trace).devices,
+                    testing::ElementsAre(testing::FieldsAre("", 1, 1, 5000, 1, 60, 1, 3)));
+    }
+    const std::string text = read_file(scratch / "t.json");
+    EXPECT_THAT(text,
+                HasSubstr(R"("name":"cudaGraphLaunch","pid":1,"tid":1,"ts":0.100,"dur":0.100)"));
+    EXPECT_THAT(text, testing::ContainsRegex(R"("Memcpy HtoD".*"bytes":4096)"));
+}
+
+TEST_F(Captures, EventsThatAreNotReadAreCountedAndNamed) {
+    const Summary summary = summarize(load(read_file(fixture("nsight_graph.sql"))));
+    EXPECT_EQ(summary.skipped_events, 4U);
+    EXPECT_THAT(summary.warnings,
+                testing::ElementsAre(testing::EndsWith(
+                    ": CUPTI_ACTIVITY_KIND_NEW (2), NVTX_EVENTS of type 70 (1), odd \"name (1).")));
+}
+
 TEST_F(Captures, AnOldExportWithFewTablesLoads) {
     EXPECT_EQ(outline(load("CREATE TABLE NVTX_EVENTS (start, end, eventType, globalTid, text); "
                            "INSERT INTO NVTX_EVENTS VALUES (1, 2, 59, 3, 'a, b');")),
@@ -106,7 +136,7 @@ INSERT INTO CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL VALUES (1500000000000001000, 1
     EXPECT_EQ(rows["mul"].measured.self_ns, 800);
     EXPECT_EQ(rows["mul"].device.total_ns, 250);
     EXPECT_EQ(rows.at("other thread").device.calls, 0U);
-    EXPECT_EQ(rows["gemm(float*)"].calls, 1U);
+    EXPECT_EQ(outline(trace), "mul other thread gemm(float*)");
     EXPECT_EQ(summarize(trace).devices.at(0).device, 2);
 }
 
@@ -156,6 +186,9 @@ TEST_F(Captures, TheH100SampleGivesWhatSqlGives) {
     EXPECT_EQ(summary.devices[0].kernels, 1721U);
     EXPECT_EQ(summary.devices[0].total_ns, 22'385'163);
     EXPECT_EQ(summary.devices[1].total_ns, 22'444'359);
+    EXPECT_EQ(summary.devices[0].copies + summary.devices[1].copies, 904U);
+    EXPECT_EQ(summary.devices[0].fills + summary.devices[1].fills, 22U);
+    EXPECT_EQ(summary.skipped_events, 0U);
 }
 
 }  // namespace

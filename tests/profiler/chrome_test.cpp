@@ -6,7 +6,7 @@
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
-#include "profiler/formats/trace_format.hpp"
+#include "profiler/formats/writers.hpp"
 #include "tests/profiler/decoded.hpp"
 #include "tests/profiler/scripted.hpp"
 #include "tests/profiler/shaped.hpp"
@@ -19,9 +19,10 @@ using nlohmann::json;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-std::string chrome_text(const detail::TraceData& trace) {
+std::string chrome_text(const detail::RecordedBlocks& trace) {
     std::string text;
-    detail::write_chrome_trace(trace, [&](std::string_view piece) { text += piece; });
+    detail::write_chrome_trace(detail::RecordedTrace{{std::shared_ptr<void>{}, &trace}},
+                               [&](std::string_view piece) { text += piece; });
     return text;
 }
 

@@ -87,7 +87,7 @@ protected:
     void TearDown() override { stop(); }
 
     void start() { epoch_ = start_session(*GetParam().channel, GetParam().setup); }
-    std::shared_ptr<const TraceData> stop() const {
+    std::shared_ptr<const RecordedBlocks> stop() const {
         return stop_session(*GetParam().channel, epoch_);
     }
     static void push(std::string_view name) { GetParam().push(intern(name)); }
@@ -319,14 +319,14 @@ std::vector<std::string> run_program(const Configuration& recorder,
     return lines;
 }
 
-std::vector<std::string> lines_of(const TraceSource& trace) {
+std::vector<std::string> lines_of(const auto& trace) {
     std::vector<std::string> lines;
     for (const Span& span : spans_of(trace)) {
         std::string& line = lines.emplace_back(std::to_string(span.depth));
         line.append(span.is_mark ? "!" : "").append(span.name);
-        if (span.inputs != nullptr) {
+        if (span.details != nullptr && span.details->inputs) {
             line += " #" + std::to_string(span.link.number);
-            for (const InputText& input : trace.inputs(span)) {
+            for (const InputText& input : span.details->inputs.value_or(std::vector<InputText>{})) {
                 line += ' ' + input.dims + input.value;
             }
         }
@@ -347,6 +347,11 @@ TEST_P(Conformance, RandomProgramsDecodeToWhatWasDoneAndSurviveASaveAndLoad) {
         const std::string path = scratch / (steps.size() % 2 == 0 ? "t.json" : "t.json.gz");
         make_trace(recorded).save(path);
         const Trace loaded = load_trace(path);
+        make_trace(recorded).save(scratch / "direct.json");
+        make_trace(recorded).save(scratch / "t.tare");
+        load_trace(scratch / "t.tare").save(scratch / "converted.json");
+        RC_ASSERT(test::read_file(scratch / "converted.json") ==
+                  test::read_file(scratch / "direct.json"));
         RC_ASSERT(lines_of(source_of(loaded)) == done);
         const auto times = [](const Span& span) { return std::pair{span.start_ns, span.end_ns}; };
         RC_ASSERT(std::ranges::equal(spans_of(loaded), spans_of(*recorded), {}, times, times));

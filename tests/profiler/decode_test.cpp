@@ -2,8 +2,11 @@
 
 #include <gtest/gtest.h>
 
+#include <tare/analysis.hpp>
+
 #include "tests/profiler/decoded.hpp"
 #include "tests/profiler/scripted.hpp"
+#include "tests/scratch.hpp"
 
 namespace tare::test {
 namespace {
@@ -12,7 +15,7 @@ constexpr std::int64_t hour = 3'600'000'000'000;
 
 using Times = std::vector<std::pair<std::int64_t, std::int64_t>>;
 
-Times times_of(const detail::TraceData& trace) {
+Times times_of(const detail::RecordedBlocks& trace) {
     Times times;
     for (const Span& span : spans_of(trace)) {
         times.emplace_back(span.start_ns, span.end_ns);
@@ -23,7 +26,8 @@ Times times_of(const detail::TraceData& trace) {
 /// Records empty ranges until one is dropped, and returns how many it tried.
 std::uint64_t fill_up(Scripted& script) {
     std::uint64_t tried = 0;
-    for (; Scripted::Recorder::State::cursor().dropped_ranges == 0; ++tried) {
+    for (; tried == 0 || detail::writer_of(Scripted::Recorder::State::cursor()).dropped_ranges == 0;
+         ++tried) {
         script.push("filler").pop();
     }
     return tried;
@@ -37,6 +41,17 @@ TEST(Time, IsExactAcrossAnyGap) {
     script.at(hour).push("c").at(hour + 30).pop();
     EXPECT_EQ(times_of(script.stop()),
               (Times{{5, 5 + longest}, {5 + longest, 6 + 2 * longest}, {hour, hour + 30}}));
+}
+
+TEST(Time, IsExactWhenShortStepsAddUpToMoreThanAValueHolds) {
+    constexpr std::int64_t step = detail::max_value / 3;
+    Scripted script;
+    Times expected;
+    for (std::int64_t start = 0; start < 20 * step; start += 2 * step) {
+        script.at(start).push("a").at(start + step).pop();
+        expected.emplace_back(start, start + step);
+    }
+    EXPECT_EQ(times_of(script.stop()), expected);
 }
 
 TEST(Time, StandsStillWhileAClockThatSteppedBackCatchesUp) {
@@ -114,7 +129,7 @@ TEST(Storage, ARangeTakesTwelveBytesAndAChainedOneEight) {
                         : static_cast<void>(script.push("a").pop());
             }
         }
-        return script.stop().pieces.at(0).events.size_bytes();
+        return script.stop().pieces.front().events.size_bytes();
     };
     EXPECT_EQ(bytes_for(2000, false) - bytes_for(1000, false), 12'000U);
     EXPECT_EQ(bytes_for(2000, true) - bytes_for(1000, true), 8'000U);
@@ -144,9 +159,9 @@ TEST(OutOfMemory, RecordedAndDroppedAddUpToWhatWasTried) {
     Scripted::ration(1);
     const std::uint64_t tried = fill_up(script) + 2;
     script.push("a").push("b").mark("m").pop().pop();
-    const detail::TraceData& trace = script.stop();
-    EXPECT_EQ(detail::count_spans(trace).ranges + trace.losses.ranges, tried);
-    EXPECT_EQ(trace.losses.marks, 1U);
+    const detail::RecordedBlocks& trace = script.stop();
+    EXPECT_EQ(detail::count_spans(trace).ranges + trace.progress.losses.ranges, tried);
+    EXPECT_EQ(trace.progress.losses.marks, 1U);
 }
 
 TEST(OutOfMemory, NestingIsRightWhenMemoryComesBack) {
@@ -172,6 +187,77 @@ TEST(OutOfMemory, NestingIsRightWhenMemoryComesBack) {
     EXPECT_EQ(text.find("dropped"), std::string::npos);
 }
 
+TEST(OutOfMemory, TheTimeOfDroppedRangesIsNotTheirParentsInMemoryOrInAFile) {
+    Scripted script;
+    Scripted::ration(1);
+    script.push("root").at(10);
+    fill_up(script);
+    script.push("dropped").at(1000).pop().at(1010).pop();
+    const Scratch scratch;
+    const Trace trace = script.trace();
+    trace.save(scratch / "t.json");
+    for (const Summary& summary : {summarize(trace), summarize(load_trace(scratch / "t.json"))}) {
+        EXPECT_EQ(summary.rows.at(0).name, "root");
+        EXPECT_EQ(summary.rows.at(0).measured.total_ns, 1010);
+        EXPECT_EQ(summary.rows.at(0).measured.self_ns, 10);
+        EXPECT_EQ(summary.unrecorded_ns, 1000);
+    }
+}
+
+TEST(Decode, SavingAndSummarisingEachReadEveryNameOnce) {
+    static std::size_t reads = 0;
+    detail::Setup setup = detail::shipped_setup({}, detail::tsc_unavailable());
+    setup.decode_name = [](const detail::Word* in) noexcept {
+        ++reads;
+        return detail::InternedNames::decode(in);
+    };
+    setup.range_cost_ns = 1;
+    const detail::Epoch epoch = detail::start_session(detail::shipped_channel, setup);
+    {
+        TARE_RANGE("root");
+        const AsyncSpan span{"span"};
+        for (int range = 1; range < 200'000; ++range) {
+            TARE_RANGE("child");
+        }
+    }
+    const Trace trace = detail::make_trace(detail::stop_session(detail::shipped_channel, epoch));
+    const Scratch scratch;
+    reads = 0;
+    trace.save(scratch / "t.json");
+    EXPECT_EQ(std::exchange(reads, 0), 200'000U);
+    summarize(trace, {.intervals = true});
+    EXPECT_EQ(reads, 200'000U);
+}
+
+TEST(Decode, RangesThatAreSavedAfterThoseInsideThemLoadInTheirPlaces) {
+    Scripted script;
+    script.push("empty").pop().push("outer").push("inner").push("same times").at(1).pop();
+    for (int range = 0; range < 70'000; ++range) {
+        script.push("child").pop();
+    }
+    script.pop().mark("after inner").pop().push("next").at(2).pop();
+    const Scratch scratch;
+    const Trace trace = script.trace();
+    trace.save(scratch / "t.json");
+    EXPECT_NE(read_file(scratch / "t.json").find("begin_order"), std::string::npos);
+    EXPECT_TRUE(outline(load_trace(scratch / "t.json")) == outline(trace));
+}
+
+TEST(Decode, QuantilesOfManyCallsAreExact) {
+    Scripted script;
+    std::int64_t now = 0;
+    for (std::int64_t call = 0; call < 10'000; ++call) {
+        script.at(now).push("long").at(now + (call * 7919) % 10'000 + 1).pop();
+        script.at(now + 20'000).push("short").at(now + 20'000 + call % 100 + 1).pop();
+        now += 30'000;
+    }
+    const std::vector<SummaryRow> rows = summarize(script.trace()).rows;
+    EXPECT_EQ(std::pair(rows.at(0).measured.p50_ns, rows.at(0).measured.p99_ns),
+              std::pair(5000L, 9900L));
+    EXPECT_EQ(std::pair(rows.at(1).measured.p50_ns, rows.at(1).measured.p99_ns),
+              std::pair(50L, 99L));
+}
+
 TEST(OutOfMemory, AChainResumes) {
     Scripted script;
     Scripted::ration(0);
@@ -182,9 +268,9 @@ TEST(OutOfMemory, AChainResumes) {
         Scripted::ration(1);
         chain.next(detail::intern("c"));
     }
-    const detail::TraceData& trace = script.stop();
+    const detail::RecordedBlocks& trace = script.stop();
     EXPECT_EQ(outline(trace), "c");
-    EXPECT_EQ(trace.losses.ranges, 2U);
+    EXPECT_EQ(trace.progress.losses.ranges, 2U);
 }
 
 TEST(OutOfMemory, ErrnoIsLeftAlone) {

@@ -13,6 +13,8 @@ int main(int argc, char** argv) {
     TARE_RANGE_DYNAMIC(std::to_string(++evaluated) + argv[0]);
     TARE_INPUTS(++evaluated, argc);
     TARE_MARK("mark");
+    TARE_ASYNC_RANGE("span");
+    TARE_COUNTER("counter", ++evaluated);
     TARE_NET_EVENT(*reinterpret_cast<tare::NetTracer*>(argv), .op = ++evaluated);
     return evaluated;
 }

@@ -100,7 +100,8 @@ TEST(Inputs, SurviveEveryPlaceAtTheEndOfABlockAndMayBeLargerThanOne) {
     const std::vector<Span> spans = spans_of(trace);
     ASSERT_EQ(spans.size(), calls + 1);
     for (std::size_t i = 0; i < spans.size(); ++i) {
-        const std::string value = data_of(trace).inputs(spans[i]).at(0).value;
+        const std::string value =
+            spans[i].details->inputs.value_or(std::vector<detail::InputText>{}).at(0).value;
         ASSERT_EQ(value.empty() ? json::array() : json::parse(value),
                   i < calls ? json(std::vector(i % 17, i)) : json(std::vector(100'000, 5)));
     }

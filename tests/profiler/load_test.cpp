@@ -46,7 +46,7 @@ TEST(Load, FormatOneOpensWithItsDevicesRanksAndLosses) {
     EXPECT_THAT(kernel_report(trace), HasSubstr("Step_1"));
     const Scratch scratch;
     trace.save(scratch / "again.json");
-    EXPECT_EQ(read_file(scratch / "again.json"), read_file(path));
+    EXPECT_EQ(read_file(scratch / "again.json"), with_local_async_id(read_file(path)));
 }
 
 TEST(Load, CountsOfLossesMayBeSpelledOtherwise) {
@@ -162,6 +162,8 @@ TEST(Load, BadFilesAreRefusedWithTheirCause) {
              {"[1,2]", "none of its 2 events"},
              {"{\"traceEvents\":[\n{\"ph\":", "line 2: the file is cut off"},
              {"{\"traceEvents\":[\n\n{]}", "line 3: this is not valid JSON"},
+             {R"([{"name":"lib\cuda"}])", "line 1: a backslash is not escaped, in \\c"},
+             {R"([{"name":")" + std::string(33 << 20, 'x'), "over the limit of 32 MiB"},
              {std::string(100, '['), "nested more than 64"},
              {"\xFF\xFE[", "UTF-16"},
              {"\x1F\x8B\x08\x01 no gzip at all", "gzip data is damaged"},
@@ -169,6 +171,23 @@ TEST(Load, BadFilesAreRefusedWithTheirCause) {
         EXPECT_THAT([&bad = text] { load(bad); }, ThrowsMessage<std::runtime_error>(AllOf(
                                                       HasSubstr("t.json: "), HasSubstr(cause))));
     }
+}
+
+TEST(Load, TheWholeEventsOfACutFileOrOneWithALastCommaLoadWithAWarning) {
+    const std::string start = R"({"traceEvents":[{"ph":"X","name":"a","ts":1,"dur":5},)";
+    for (const auto& [end, cause] :
+         {std::pair{R"({"ph":"X","na)", "cut off"}, {"]}", "comma after the last"}}) {
+        EXPECT_EQ(outline(load(start + end)), "a");
+        EXPECT_THAT(summarize(load(start + end)).warnings, testing::ElementsAre(HasSubstr(cause)));
+    }
+}
+
+TEST(Load, OurOwnFilesHaveNoLimitOnTheirSize) {
+    const Scratch scratch;
+    std::filesystem::resize_file(scratch.write("t.json", read_file(fixture("trace_format_1.json"))),
+                                 std::uintmax_t{5} << 30);
+    EXPECT_THAT([&] { load_trace(scratch / "t.json"); },
+                ThrowsMessage<std::runtime_error>(HasSubstr("not valid JSON")));
 }
 
 TEST(Load, AFileOverTheLimitIsRefusedUnread) {

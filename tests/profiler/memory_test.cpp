@@ -6,6 +6,7 @@
 #include <array>
 #include <atomic>
 #include <barrier>
+#include <random>
 #include <thread>
 
 #include <gtest/gtest.h>
@@ -23,8 +24,12 @@ constexpr std::size_t mib = std::size_t{1} << 20;
 struct WatchedAlloc final : detail::BlockSource {
     std::atomic<std::size_t> held{0};
     std::atomic<std::size_t> most{0};
+    std::atomic<std::size_t> allowed{detail::no_memory_limit};
 
     detail::Memory acquire(std::size_t /*full_bytes*/) noexcept override {
+        if (held >= allowed) {
+            return {};
+        }
         most = std::max(most.load(), held += detail::block_bytes);
         return detail::map_pages(detail::block_bytes);
     }
@@ -154,6 +159,95 @@ TEST_F(Memory, AFlightRecorderForgetsThreadsThatExitedInsideARange) {
     EXPECT_EQ(spans_of(trace).size() + trace.dropped_ranges(), 300'050U);
 }
 
+TEST_F(Memory, RangesThatAreNeverEndedDoNotMakeAFlightRecorderGrow) {
+    const Name name{"jumped past"};
+    start({.memory_limit = mib, .when_full = WhenFull::keep_newest});
+    for (int range = 0; range < 1'000'000; ++range) {
+        push(name);
+    }
+    const Trace trace = stop();
+    std::size_t bytes = 0;
+    for (const detail::Piece& piece : data_of(trace).pieces) {
+        bytes += piece.block->bytes;
+    }
+    EXPECT_LT(bytes, mib + mib / 16);
+    EXPECT_EQ(spans_of(trace).size() + trace.dropped_ranges(), 1'000'000U);
+}
+
+TEST_F(Memory, AFlightRecorderKeepsTheTrueEndOfARandomProgram) {
+    const std::array names{Name{"0"}, Name{"1"}, Name{"2"}, Name{"3"},
+                           Name{"4"}, Name{"5"}, Name{"6"}};
+    std::mt19937 random{1};
+    start({.memory_limit = 0, .when_full = WhenFull::keep_newest});
+    std::size_t depth = 0;
+    std::uint64_t begun = 0;
+    for (int step = 0; step < 2'000'000; ++step) {
+        if (depth == 0 || (depth < 500 && random() % 2 == 0)) {
+            push(names.at(depth++ % names.size()));
+            ++begun;
+        } else {
+            pop();
+            --depth;
+        }
+    }
+    const Trace trace = stop();
+    const std::vector<Span> spans = spans_of(trace);
+    EXPECT_TRUE(std::ranges::all_of(spans, [&](const Span& span) {
+        return span.name == names.at(span.depth % names.size()).text();
+    }));
+    EXPECT_EQ(std::ranges::count(spans, true, &Span::unfinished), depth);
+    EXPECT_EQ(spans.size() + trace.dropped_ranges(), begun);
+    EXPECT_EQ(summarize(trace).unmatched_ends, 0U);
+}
+
+TEST_F(Memory, AFlightRecorderThatGetsNoMoreRecyclesWhatItHas) {
+    start({.when_full = WhenFull::keep_newest});
+    source.allowed = source.held + 2 * mib;
+    record_tree(1'000'000);
+    source.allowed = detail::no_memory_limit;
+    const Trace trace = stop();
+    EXPECT_TRUE(outline(trace).starts_with("root ") && outline(trace).ends_with(" .last"));
+    EXPECT_GT(spans_of(trace).size(), mib / 12);
+}
+
+TEST_F(Memory, ThousandsOfLiveThreadsDropNothingUnderTheDefaultLimit) {
+#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
+    constexpr int count = 200;
+    const Options options{.memory_limit = 256 * mib / 10};
+#else
+    constexpr int count = 2000;
+    const Options options;
+#endif
+    std::barrier all_have_recorded{count + 1};
+    Recording recording{options};
+    std::vector<std::jthread> threads(count);
+    for (std::jthread& thread : threads) {
+        thread = std::jthread{[&] {
+            record_tree(2000);
+            all_have_recorded.arrive_and_wait();
+            all_have_recorded.arrive_and_wait();
+        }};
+    }
+    all_have_recorded.arrive_and_wait();
+    const Summary summary = summarize(recording.stop());
+    all_have_recorded.arrive_and_wait();
+    EXPECT_EQ(summary.dropped_ranges, 0U);
+    EXPECT_EQ(summary.total.calls, 2000U * count);
+}
+
+TEST_F(Memory, TheTimeOfDiscardedRangesIsNotTheirParents) {
+    start({.memory_limit = 0, .when_full = WhenFull::keep_newest});
+    {
+        TARE_RANGE("root");
+        {
+            TARE_RANGE("discarded");
+            std::this_thread::sleep_for(std::chrono::milliseconds{2});
+        }
+        record_tree(100'000);
+    }
+    EXPECT_GE(summarize(stop()).unrecorded_ns, 1'900'000);
+}
+
 TEST_F(Memory, RepeatedDeepRecursionDecodesInOrder) {
     constexpr std::uint32_t depth = 10'000;
     const Name name{"level"};
@@ -190,7 +284,9 @@ TEST_F(Memory, AFreshBlockIsFaultedInAsItFills) {
         EXPECT_EQ(mincore(block, detail::block_bytes, pages.data()), 0);
         return std::ranges::count_if(pages, [](unsigned char page) { return (page & 1U) != 0; });
     };
-    const auto resident_pages = [&] { return resident_in(detail::shipped_cursor.block); };
+    const auto resident_pages = [&] {
+        return resident_in(detail::writer_of(detail::shipped_cursor).block);
+    };
     const detail::Memory trial = detail::map_pages(detail::block_bytes);
     const bool is_ignored =
         madvise(trial.data(), trial.size(), 23) == 0 && resident_in(trial.data()) < 64;

@@ -1,5 +1,8 @@
 // Whole processes, and the settings in their environment.
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <filesystem>
 #include <map>
 #include <stdexcept>
@@ -28,6 +31,12 @@ protected:
     }
     [[nodiscard]] std::string saved(const std::string& name = "t.json") const {
         return outline(load_trace(scratch / name));
+    }
+    /// How many of the files have that outline.
+    [[nodiscard]] std::ptrdiff_t saved_in_all(const std::string& wanted) const {
+        return std::ranges::count_if(
+            std::filesystem::directory_iterator{scratch / ""},
+            [&](const auto& file) { return saved(file.path().filename()) == wanted; });
     }
 
     Scratch scratch;
@@ -86,16 +95,110 @@ TEST_F(Process, AForkedChildRunsOnAndLeavesItsParentsFileAlone) {
     ASSERT_EQ(
         host("TARE_TRACE=t.json TARE_MEMORY_LIMIT=1MiB TARE_WHEN_FULL=keep_newest", "fork").status,
         0);
-    EXPECT_EQ(scratch.files(), 1);
+    EXPECT_EQ(saved_in_all("in the child after main"), 20);
     EXPECT_THAT(saved(), Not(HasSubstr("in the child")));
+}
+
+TEST_F(Process, AProgramThatInheritsTheNameSavesBesideItsParent) {
+    const Result result = host("TARE_TRACE=t.json", "spawn");
+    EXPECT_THAT(result.err, HasSubstr("t.json is another process's trace"));
+    EXPECT_EQ(saved(), "before main main .!parent after main");
+    EXPECT_EQ(saved_in_all("before main main after main"), 1);
+}
+
+TEST_F(Process, ARunDoesNotReplaceATraceThatWasSavedWhileItRanButALaterRunDoes) {
+    EXPECT_EQ(host("TARE_TRACE=t.json", "spawn_unrelated").status, 0);
+    EXPECT_EQ(saved_in_all("before main main .!parent after main") +
+                  saved_in_all("before main main after main"),
+              2);
+    EXPECT_EQ(host("TARE_TRACE=t.json").err, "");
+    EXPECT_EQ(scratch.files(), 2);
+}
+
+TEST_F(Process, ChildrenOfAStreamEachGetAFile) {
+    // ThreadSanitizer must be told that a forked child may start a thread.
+    const std::string settings = "TSAN_OPTIONS=die_after_fork=0 TARE_TRACE=t.tare";
+    EXPECT_EQ(host(settings, "daemon | cat").status, 0);
+    EXPECT_EQ(saved("t.tare"), "before main main?");
+    EXPECT_EQ(saved_in_all("!daemon after main"), 1);
+    EXPECT_EQ(host(settings, "spawn").status, 0);
+    EXPECT_EQ(saved("t.tare"), "before main main .!parent after main");
+    EXPECT_EQ(saved_in_all("before main main after main"), 1);
+}
+
+TEST_F(Process, AStreamIsNamedByTheLastRankAndKeepsNoProgramAlive) {
+    EXPECT_EQ(host("TARE_TRACE=t%r.tare TARE_SNAPSHOT_SIGNAL=USR1", "signal").status, 0);
+    EXPECT_EQ(saved("t5.tare"), "before main main after main");
+    EXPECT_EQ(scratch.files(), 1);
+#ifndef __SANITIZE_THREAD__
+    EXPECT_EQ(host("TARE_TRACE=t.tare timeout -s KILL 20", "pthread_exit").status, 0);
+#endif
+}
+
+TEST_F(Process, TareModeSamplesWithNoRebuildAndAChildHasItsOwnSampler) {
+#ifdef __SANITIZE_THREAD__
+    GTEST_SKIP()
+        << "ThreadSanitizer takes a child's new thread for the parent's, whose stack it gets";
+#endif
+    const std::string settings = "TARE_MODE=Sample TARE_TRACE=t.tare";
+    const Result result = host(settings, "sampled_child");
+    EXPECT_EQ(result.status, 0) << result.err;
+    EXPECT_EQ(saved("t.tare"), "before main main after main");
+    EXPECT_EQ(saved_in_all("in the child after main"), 1);
+    EXPECT_TRUE(summarize(load_trace(scratch / "t.tare")).sampling);
+    EXPECT_EQ(host(settings + " timeout -s KILL 20", "pthread_exit").status, 0);
+    EXPECT_THAT(host("TARE_MODE=smaple TARE_TRACE=t.json").err,
+                HasSubstr("neither trace nor sample"));
+}
+
+TEST_F(Process, ASampledTareFileOutlivesAKill) {
+    EXPECT_NE(host("TARE_MODE=sample TARE_TRACE=t.tare", "killed_once_saved").status, 0);
+    EXPECT_THAT(saved("t.tare"), StartsWith("before main"));
+}
+
+TEST_F(Process, ASampledRunLeavesOneFileHoweverOftenItWasSaved) {
+    EXPECT_EQ(host("TARE_MODE=sample TARE_TRACE=t%r.tare", "renamed_once_saved").err, "");
+    EXPECT_EQ(saved("t5.tare"), "before main main after main");
+    EXPECT_EQ(scratch.files(), 1);
+}
+
+TEST_F(Process, ADaemonSavesItsTrace) {
+    // It keeps the pipe open until it has exited.
+    EXPECT_EQ(host("TARE_TRACE=t.json", "daemon | cat").status, 0);
+    EXPECT_EQ(saved_in_all("!daemon after main"), 1);
+}
+
+TEST_F(Process, AFileThatCannotBeWrittenGivesOneWarningAndTheHostsOwnStatus) {
+    for (const auto& [before, cause] : std::map<std::string, std::string>{
+             {"ulimit -f 8;", "File too large"},
+             {"mkfifo t.json; head -c 1 t.json >/dev/null &", "Broken pipe"}}) {
+        const Result result = host("rm -f t.json; " + before + " TARE_TRACE=t.json", "many");
+        EXPECT_EQ(result.status, 0);
+        EXPECT_THAT(result.err, HasSubstr(cause));
+        EXPECT_EQ(std::ranges::count(result.err, '\n'), 1) << result.err;
+    }
+}
+
+TEST_F(Process, ASaveThatIsKilledLeavesNothing) {
+    const int unnamed = open((scratch / "").c_str(), O_WRONLY | O_TMPFILE, 0600);
+    if (unnamed < 0 || close(unnamed) != 0) {
+        GTEST_SKIP() << "this file system has no unnamed files";
+    }
+    EXPECT_NE(host("", "killed_while_saving").status, 0);
+    EXPECT_EQ(scratch.files(), 0);
+}
+
+TEST_F(Process, TheHostsForkHandlersMayHoldRanges) {
+    EXPECT_EQ(host("TARE_TRACE=t.json TARE_MEMORY_LIMIT=512KiB TARE_WHEN_FULL=keep_newest timeout "
+                   "-s KILL 60",
+                   "fork_handlers")
+                  .status,
+              0);
 }
 
 TEST_F(Process, AForkedChildRepeatsNoneOfItsParentsEvents) {
     ASSERT_EQ(host("TARE_TRACE=%p.json TARE_MEMORY_LIMIT=1MiB", "fork").status, 0);
-    int children = 0;
-    for (const auto& file : std::filesystem::directory_iterator{scratch / ""}) {
-        children += saved(file.path().filename()) == "in the child after main" ? 1 : 0;
-    }
+    const std::ptrdiff_t children = saved_in_all("in the child after main");
     EXPECT_EQ(children, 20);
     EXPECT_EQ(scratch.files(), 21);
 }

@@ -7,6 +7,7 @@
 #include <tare/strategies/alloc/lazy.hpp>
 #include <tare/tare.hpp>
 
+#include "profiler/decode/recorded_trace.hpp"
 #include "profiler/record/session.hpp"
 
 namespace tare::test {
@@ -71,7 +72,7 @@ public:
         Recorder::emit<detail::Kind::mark, detail::InternedNames>(epoch_, detail::intern(name).id);
         return *this;
     }
-    const detail::TraceData& stop() {
+    const detail::RecordedBlocks& stop() {
         trace_ = detail::stop_session(Recorder::State::channel(), epoch_);
         return *trace_;
     }
@@ -84,7 +85,7 @@ private:
     static constexpr detail::Ticks origin = detail::Ticks{1} << 60;
 
     detail::Epoch epoch_;
-    std::shared_ptr<const detail::TraceData> trace_;
+    std::shared_ptr<const detail::RecordedBlocks> trace_;
 };
 
 }  // namespace tare::test

@@ -19,7 +19,8 @@ public:
     ///     void end();
     ///
     /// It may also have `start()` and `stop()`, which come around each sample, and `recorded()`,
-    /// the count of ranges since the start, by which each sample is then checked.
+    /// the count of ranges since the start, by which each sample is then checked. With
+    /// `self_ns(name)`, the self time of a name since the start, it is scored for accuracy too.
     template <class Profiler>
     void add_profiler(std::string name) {
         rows_.push_back(detail::profiler_row<Profiler>(std::move(name)));

@@ -9,8 +9,9 @@
 
 namespace tare {
 
-/// Reads a Chrome trace, plain or gzipped, from tare or another tool, or the SQLite file of Nsight
-/// Systems or nvprof. Throws std::runtime_error with the path, the place and the likely cause.
+/// Reads a `.tare` file, which stays open while the trace lasts; a Chrome trace, plain or gzipped,
+/// from tare or another tool; or the SQLite file of Nsight Systems or nvprof. Throws
+/// std::runtime_error with the path, the place and the likely cause.
 Trace load_trace(const std::filesystem::path& path);
 
 }  // namespace tare

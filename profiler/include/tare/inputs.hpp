@@ -25,8 +25,7 @@ template <class Shapes = FlatShapes, class... Values>
 ///     void tare_describe(auto& inputs, const MyTensor& tensor) {
 ///         inputs.tensor(tare::Dtype::float32, tensor.sizes(), tensor.strides());
 ///     }
-#define TARE_INPUTS(...)                                    \
-    (::tare::detail::Shipped::live() != ::tare::detail::off \
-         ? ::tare::detail::record_inputs(__VA_ARGS__)       \
-         : static_cast<void>(0))
+#define TARE_INPUTS(...)                                                             \
+    (::tare::detail::Shipped::is_live() ? ::tare::detail::record_inputs(__VA_ARGS__) \
+                                        : static_cast<void>(0))
 #endif

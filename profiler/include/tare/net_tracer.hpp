@@ -69,7 +69,12 @@ public:
 
     /// Call it before each run of the net. Returns whether the run is traced. A dump that is due
     /// is written by another thread.
-    bool start_iteration() noexcept;
+    bool start_iteration() noexcept {
+        const std::int64_t started = iteration() + 1;
+        iteration_.store(started, std::memory_order_relaxed);
+        // A small net has few events to share the cost of a call and its divisions.
+        return started >= next_to_decide_ && decide(started);
+    }
     /// The latest that was started, from 0.
     [[nodiscard]] std::int64_t iteration() const noexcept {
         return iteration_.load(std::memory_order_relaxed);
@@ -88,6 +93,10 @@ private:
         return traced_.load(std::memory_order_acquire);
     }
 
+    bool decide(std::int64_t iteration) noexcept;
+
+    /// No iteration before this one is traced or dumps.
+    std::int64_t next_to_decide_ = 0;
     std::atomic<detail::Epoch> traced_{detail::off};
     std::atomic<std::int64_t> iteration_{-1};
     std::unique_ptr<detail::NetTracerState> state_;
@@ -103,8 +112,8 @@ public:
         if (began_ == detail::off) {
             return;
         }
-        detail::Cursor* const last = detail::net_thread.writing;
-        cursor_ = last != nullptr && last->epoch == began_ ? last : switch_to(tracer);
+        detail::ChannelCursor* const last = detail::net_thread.writing;
+        cursor_ = last != nullptr && last->writer->epoch == began_ ? last : switch_to(tracer);
         if (cursor_ != nullptr) [[likely]] {
             detail::net_thread.innermost = this;
             detail::NetRecorder::emit<detail::Kind::begin, detail::NetFields>(began_, event);
@@ -131,10 +140,10 @@ public:
 
 private:
     /// Returns this thread's cursor for the tracer, or counts the event as dropped.
-    static detail::Cursor* switch_to(const NetTracer& tracer) noexcept;
+    static detail::ChannelCursor* switch_to(const NetTracer& tracer) noexcept;
     void end_slowly() noexcept;
 
-    detail::Cursor* cursor_ = nullptr;
+    detail::ChannelCursor* cursor_ = nullptr;
     // Unset in a guard that was made empty, so that an event that is not traced stores one word.
     const NetEventGuard* outer_;
     detail::Epoch began_;
@@ -150,10 +159,10 @@ private:
 #else
 /// A NetEventGuard for the rest of the scope. The condition and the fields, such as `.op = 3`, are
 /// evaluated only in a traced iteration; `tracer` is then evaluated twice.
-#define TARE_NET_EVENT_IF(condition, tracer, ...)                                \
-    const ::tare::NetEventGuard TARE_DETAIL_JOIN(tare_net_event_, __COUNTER__) = \
-        __builtin_expect((tracer).is_tracing() && (condition), false)            \
-            ? ::tare::NetEventGuard{(tracer), ::tare::NetEvent{__VA_ARGS__}}     \
+#define TARE_NET_EVENT_IF(condition, tracer, ...)                            \
+    const ::tare::NetEventGuard TARE_DETAIL_UNIQUE(tare_net_event_) =        \
+        __builtin_expect((tracer).is_tracing() && (condition), false)        \
+            ? ::tare::NetEventGuard{(tracer), ::tare::NetEvent{__VA_ARGS__}} \
             : ::tare::NetEventGuard(::tare::detail::Untraced{})
 #endif
 #define TARE_NET_EVENT(tracer, ...) TARE_NET_EVENT_IF(true, tracer, __VA_ARGS__)

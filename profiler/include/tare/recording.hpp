@@ -14,9 +14,13 @@ namespace detail {
 class BackEnd;
 }
 
-/// What a recording does beyond timing ranges on the CPU: cuda_mode(), nvtx_mode(), or nothing.
-/// Only copy one or leave it null: its type may change.
+/// What a recording does other than trace ranges on the CPU: sampling_mode(), cuda_mode(),
+/// nvtx_mode(), or nothing. Only copy one or leave it null: its type may change.
 using Mode = std::shared_ptr<const detail::BackEnd>;
+
+/// Ranges count themselves and read no clock, while another thread samples where they are. Counts
+/// are exact, times are estimates, and there is no timeline.
+Mode sampling_mode();
 
 /// Both TSC clocks fall back to `monotonic` where the TSC cannot be trusted; the trace says so.
 enum class Clock : std::uint8_t {
@@ -33,10 +37,12 @@ enum class WhenFull : std::uint8_t {
 
 struct Options {
     Clock clock = Clock::tsc;
-    /// Bytes of events; at least 256 KiB. If absent, TARE_MEMORY_LIMIT, or else 256 MiB.
+    /// Bytes of events; at least 256 KiB. If absent, TARE_MEMORY_LIMIT, or else 256 MiB, or
+    /// 32 MiB of call paths in sampling mode.
     std::optional<std::size_t> memory_limit{};
     /// If absent, TARE_WHEN_FULL, or else `drop`.
     std::optional<WhenFull> when_full{};
+    /// If null, TARE_MODE, or else tracing.
     Mode mode{};
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -42,6 +43,26 @@ struct DeviceTimes {
     std::int64_t self_ns = 0;  ///< Less the device time of the ranges inside.
 };
 
+/// How far sampled times may be from the true ones, with 95% confidence.
+struct SamplingError {
+    std::int64_t total_ns = 0;
+    std::int64_t self_ns = 0;
+};
+
+/// How a profile was sampled.
+struct Sampling {
+    std::uint64_t samples = 0;
+    /// The time that one sample stands for, as a mean over the time of the run.
+    double interval_ns = 0;
+};
+
+struct SourceLine {
+    std::string file;
+    std::uint32_t line = 0;
+
+    auto operator<=>(const SourceLine&) const = default;
+};
+
 struct SummaryRow {
     std::string name;
     std::string shape;      ///< With GroupBy::shape.
@@ -54,14 +75,36 @@ struct SummaryRow {
     /// The time without the profiler lies between this and `measured`.
     std::optional<Times> corrected;
     DeviceTimes device;
+    /// If any of its calls were sampled. Its quantiles and its longest call are then not known, and
+    /// 0.
+    std::optional<SamplingError> error{};
+    /// The call sites that use its name, in order. A name that is given at run time has none.
+    std::vector<SourceLine> sources{};
+    /// In a GPU capture: the devices' time in the copies and fills that were launched inside its
+    /// calls. It is no part of `device`. The total row has none.
+    std::int64_t transfer_ns = 0;
 };
 
-/// The kernels that a loaded file has for one device.
+/// The values that one counter had.
+struct CounterRow {
+    std::string name;
+    std::string rank;
+    std::uint64_t values = 0;
+    double min = 0;
+    double max = 0;
+    double last = 0;
+};
+
+/// The work that a loaded file has for one device. A whole CUDA graph counts as one kernel.
 struct DeviceKernels {
     std::string rank;
     int device = 0;
     std::uint64_t kernels = 0;
-    std::int64_t total_ns = 0;
+    std::int64_t total_ns = 0;  ///< Of the kernels.
+    std::uint64_t copies = 0;
+    std::int64_t copy_ns = 0;
+    std::uint64_t fills = 0;
+    std::int64_t fill_ns = 0;
 };
 
 struct Summary {
@@ -72,7 +115,7 @@ struct Summary {
     /// The trace's own calibration. Other tools' traces have none.
     std::optional<double> range_cost_ns;
     std::uint64_t dropped_ranges = 0;
-    std::uint64_t dropped_marks = 0;
+    std::uint64_t dropped_marks = 0;   ///< Values of counters too.
     std::uint64_t dropped_inputs = 0;  ///< Ranges that are here without theirs.
     std::uint64_t unfinished_ranges = 0;
     std::uint64_t unmatched_ends = 0;
@@ -83,6 +126,17 @@ struct Summary {
     // Ranges with no device time: it could not be read, or their stream was being captured.
     std::uint64_t unresolved_device_ranges = 0;
     std::uint64_t captured_device_ranges = 0;
+    /// The time inside ranges for which the ranges within were dropped. It is in no row's self
+    /// time.
+    std::int64_t unrecorded_ns = 0;
+    /// What is wrong with a loaded file, such as that it is cut off.
+    std::vector<std::string> warnings{};
+    /// Set if the trace was sampled, or is a merge of which a part was.
+    std::optional<Sampling> sampling{};
+    /// By name.
+    std::vector<CounterRow> counters{};
+    /// Scopes that ended when they were not their thread's innermost range.
+    std::uint64_t ends_out_of_order = 0;
 };
 
 Summary summarize(const Trace& trace, const SummaryOptions& options = {});

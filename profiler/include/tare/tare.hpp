@@ -1,7 +1,10 @@
 #pragma once
 
-// The one header that programs include. Everything in tare::detail may change in any release.
+// The whole of tare::tare. Everything in tare::detail may change in any release.
 
+#include <tare/detail/standard.hpp>
+
+#ifdef TARE_DETAIL_HAS_CXX20
 #include <tare/async_span.hpp>
 #include <tare/inputs.hpp>
 #include <tare/kernels.hpp>
@@ -13,3 +16,4 @@
 #include <tare/sequence.hpp>
 #include <tare/summary.hpp>
 #include <tare/trace.hpp>
+#endif

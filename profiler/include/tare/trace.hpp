@@ -21,7 +21,8 @@ public:
     Trace(const Trace&) = default;
     Trace& operator=(const Trace&) = default;
 
-    /// Writes the format that the extension names: `.json` or `.json.gz` for a Chrome trace, and
+    /// Writes the format that the extension names: `.tare` for tare's own, `.json` or `.json.gz`
+    /// for a Chrome trace, and
     /// `.folded` for a flame graph. On failure it throws std::runtime_error, and both this trace
     /// and any older file at `path` are intact.
     void save(const std::filesystem::path& path) const;

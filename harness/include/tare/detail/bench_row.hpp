@@ -27,6 +27,7 @@ struct BenchRow {
     std::string name;
     /// For a profiler.
     std::unique_ptr<harness::Subject> (*make)() = nullptr;
+    bool has_profile = true;
     // For a strategy.
     std::string_view unavailable{};
     harness::Loop loop = nullptr;
@@ -43,12 +44,12 @@ struct BenchWorkload {
 
 template <class Profiler>
 BenchRow profiler_row(std::string name) {
-    return {std::move(name), &harness::profiler_subject<Profiler>};
+    return {std::move(name), &harness::profiler_subject<Profiler>, harness::HasProfile<Profiler>};
 }
 
 template <class Strategy>
 BenchRow strategy_row() {
-    BenchRow row{std::string{Strategy::name}, nullptr, why_unavailable<Strategy>()};
+    BenchRow row{std::string{Strategy::name}, nullptr, true, why_unavailable<Strategy>()};
     const auto use =
         [&row]<class R, class Probe = scenarios::RecorderProbe<R>>(BlockSource& source) {
             row.loop = &scenarios::iterate<Probe>;

@@ -1,62 +1,78 @@
 #pragma once
 
-#include <atomic>
 #include <cstdint>
 #include <string_view>
 #include <type_traits>
 
+#include <tare/detail/atomic.hpp>
 #include <tare/detail/event.hpp>
+#include <tare/detail/label.hpp>
+
+// Initial-exec spares plug-ins a call to __tls_get_addr for each event. nvcc does not take the
+// attribute, and would only warn.
+#ifdef __NVCC__
+#define TARE_DETAIL_INITIAL_EXEC
+#else
+#define TARE_DETAIL_INITIAL_EXEC __attribute__((tls_model("initial-exec")))
+#endif
 
 namespace tare::detail {
 
-struct Block;
-class Forwarder;
-class RefillObserver;
 struct Session;
 
 /// Numbers each recording, so that a scope can tell whether its own is still the one running.
 using Epoch = std::uint32_t;
 inline constexpr Epoch off = 0;
 
+/// Where a thread is among its ranges. The upper half numbers the thread's joining of a recording.
+/// The lower half starts in its middle, and goes up with each beginning and down with each end. So
+/// a scope is the innermost range of this very thread if the value is as its beginning left it.
+using Nesting = std::uint64_t;
+inline constexpr Nesting no_scope = 0;
+
 /// What all threads share of one recorder. It has a cache line to itself, as every event reads it.
 struct alignas(64) Channel {
-    std::atomic<Epoch> epoch{off};
+    Atomic<Epoch> epoch{off};
     /// Spares dropped events the lock. Relaxed: a stale value costs one lock or one more drop.
-    std::atomic<bool> full{false};
+    Atomic<bool> full;
+    /// The number of the running recording's first joining. The epoch's release store publishes it.
+    Atomic<std::uint32_t> first_joining;
     Session* session = nullptr;  ///< Guarded by the session lock.
 };
 
-/// One thread's place in one recorder.
+/// The part of a Writer that inlined code reads. The rest is private to libtare.
+struct WriterHead {
+    void* side_store = nullptr;
+    Epoch epoch = off;          ///< The recording that it joined last.
+    bool has_back_end = false;  ///< The recording samples, forwards, or times ranges on a device.
+};
+
+/// While a thread is sampled, its cursor has no room, and `next` holds the address of its
+/// PlaceCursor plus this. Static TLS has no word to spare for that.
+inline constexpr std::uintptr_t sampling_tag = 1;
+/// Likewise, `next` holds this while a forwarder has ranges of the thread open.
+inline constexpr std::uintptr_t forwarding_tag = 2;
+
+/// One thread's place in one channel. It holds only what the hot path needs, because it lies in
+/// static TLS, of which a library that is loaded late finds little left.
 struct Cursor {
     /// Words before this are complete: a release store publishes each event to the stopper.
-    std::atomic<Word*> next{nullptr};
+    Atomic<Word*> next;
     /// The address at which the block ends, or 0 to send every event down the cold path. Relaxed:
     /// a writer that misses the stopper's 0 adds an unread event to a block that it still holds.
-    std::atomic<std::uintptr_t> limit{0};
-    Ticks last = 0;
-    void* side_store = nullptr;
+    Atomic<std::uintptr_t> limit;
+    Ticks base = 0;  ///< The thread's latest tick event, from which later events count.
+    WriterHead* writer = nullptr;  ///< Null until the thread first records in the channel.
+    /// Only its thread uses it. It is an Atomic for the instructions that fold a load into its use.
+    Atomic<Nesting> nesting;
 
-    // The rest is for the cold path.
-    Block* block = nullptr;
-    std::size_t ready_bytes = 0;  ///< How much of the block events may fill before the next step.
+    /// The recording that it joined last.
+    [[nodiscard]] Epoch epoch() const noexcept { return writer != nullptr ? writer->epoch : off; }
+};
+
+/// A cursor of a channel that is made at run time.
+struct ChannelCursor : Cursor {
     Channel* channel = nullptr;
-    Ticks (*read_clock)() noexcept = nullptr;
-    RefillObserver* observer = nullptr;
-    const Forwarder* forwarder = nullptr;  ///< Takes the events in place of a block.
-    Cursor* next_in_session = nullptr;
-    Cursor* previous_in_session = nullptr;
-    Cursor* next_in_thread = nullptr;
-    // Relaxed: a drop that races with the stop may go uncounted, as a late event goes unread.
-    std::atomic<std::uint64_t> dropped_ranges{0};
-    std::atomic<std::uint64_t> dropped_marks{0};
-    std::atomic<std::uint64_t> dropped_inputs{0};
-    Epoch epoch = off;
-    bool has_back_end = false;  ///< The recording forwards, or times ranges on a device.
-    bool has_refilled = false;
-    bool starved = false;             ///< The last refill failed.
-    std::uint32_t skipped_depth = 0;  ///< Dropped ranges that are still open.
-    std::uint32_t lost_ends = 0;      ///< Recorded ranges that ended while there was no room.
-    std::uint32_t forwarded = 0;      ///< Ranges that the forwarder has begun and not ended.
 };
 
 // No destructor means no guard on access, and a cursor that works while its thread exits.
@@ -67,15 +83,20 @@ static_assert(std::is_trivially_destructible_v<Cursor>);
 Word* reserve(Channel& channel, Cursor& cursor, Epoch epoch, Kind kind,
               std::size_t payload_words) noexcept;
 
-/// What a back end is told of an event.
-struct Told {
+/// Whether the end of the scope that `began` is to be recorded on this thread. It counts one that
+/// is not the thread's innermost range.
+bool admit_end_of_scope(Channel& channel, Cursor& cursor, Epoch running, Nesting began) noexcept;
+
+/// What a back end gets to see of an event.
+struct BackEndEvent {
     std::string_view name{};
     Link link{};
     bool is_backward = false;
+    NameId name_id = 0;  ///< 0 unless the name is interned.
 };
 
 /// After each event of a cursor that has a back end, whether or not it was `recorded`.
-void tell_back_end(Cursor& cursor, Epoch epoch, Kind kind, const Told& told,
+void tell_back_end(Cursor& cursor, Epoch epoch, Kind kind, const BackEndEvent& event,
                    bool recorded) noexcept;
 
 /// Ends all that the forwarder has open on this thread. Another tool's stack must not be left

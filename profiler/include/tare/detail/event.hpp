@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -11,26 +10,39 @@ using Word = std::uint32_t;
 using Ticks = std::uint64_t;
 
 /// An event is a header word, 4 bits of kind over 28 bits of value, and then its payload.
-/// This layout lives only in memory, so it is free to change.
+/// A .tare file whose program was killed holds events so, and formats/native.md specifies them.
 enum class Kind : std::uint8_t {
-    // The value is the ticks since the thread's previous event.
-    end,          ///< No payload.
-    begin,        ///< A name, as the names strategy encodes it.
-    next,         ///< An end and a begin at one instant. A name.
-    mark,         ///< A name.
-    begin_text,   ///< A length and that many bytes.
-    async_begin,  ///< An id, a length and that many bytes.
-    async_end,    ///< An id.
+    // The value is the ticks since the thread's latest tick event.
+    end,               ///< No payload.
+    begin,             ///< A name, as the names strategy encodes it.
+    next,              ///< An end and a begin at one instant. A name.
+    mark,              ///< A name.
+    begin_text,        ///< A length and that many bytes.
+    async_begin,       ///< An id, and a name.
+    async_begin_text,  ///< An id, a length and that many bytes.
+    async_end,         ///< An id.
+    gap,               ///< No payload. From here to the next event, ranges were dropped.
+    counter,           ///< The id of an interned name, and a double.
     // These read no clock.
-    forward,   ///< A Link, for the innermost range.
-    backward,  ///< A Link, for the innermost range.
-    note,      ///< A Note, for the innermost range. The layer that records says what it means.
-    device,    ///< A Note of where the innermost range's device time is kept.
-    inputs,    ///< For the innermost range. The value is the length of the payload.
-    tick,      ///< Absolute ticks. Opens every block, and bridges a gap too long for a value.
-    abandon,   ///< The value counts open ranges whose ends were lost.
+    forward,     ///< A Link, for the innermost range.
+    backward,    ///< A Link, for the innermost range.
+    attachment,  ///< For the innermost range. The value is an Attachment over the payload's length.
+    inputs,      ///< For the innermost range. The value is the length of the payload.
+    abandon,     ///< The value counts open ranges whose ends were lost.
+    /// Absolute ticks. Opens every block, and recurs before a value would overflow. Its own value
+    /// is 0, so no header is all ones.
+    tick,
 };
 
+/// What a layer may attach to a range. Only that layer knows the payload.
+enum class Attachment : std::uint8_t {
+    kernel_call,
+    device_slot,   ///< Where the range's time on a device is kept.
+    popped_early,  ///< When an NVTX range was popped, with another domain's still open inside it.
+    cancelled,     ///< A net's event that is to be left out.
+};
+
+inline constexpr int attachment_length_bits = 20;
 inline constexpr int value_bits = 28;
 inline constexpr Word max_value = (Word{1} << value_bits) - 1;
 
@@ -38,6 +50,11 @@ constexpr bool is_timed(Kind kind) noexcept { return kind < Kind::forward; }
 
 constexpr Word make_header(Kind kind, Word value) noexcept {
     return static_cast<Word>(kind) << value_bits | value;
+}
+
+constexpr Word attachment_header(Attachment type, std::size_t words) noexcept {
+    return make_header(Kind::attachment, static_cast<Word>(type) << attachment_length_bits |
+                                             static_cast<Word>(words));
 }
 
 constexpr std::size_t words_for(std::size_t bytes) noexcept {
@@ -79,12 +96,28 @@ struct LinkPayload {
     }
 };
 
-using Note = std::array<Word, 3>;
+struct CounterPayload {
+    struct Key {
+        Word name_id;
+        double value;
+    };
+    static constexpr std::size_t words(Key /*key*/) noexcept { return 3; }
+    static void encode(Word* out, Key key) noexcept {
+        out[0] = key.name_id;
+        store_words(out + 1, key.value);
+    }
+    static Key decode(const Word* in) noexcept { return {in[0], load_words<double>(in + 1)}; }
+};
 
-struct NotePayload {
-    using Key = Note;
-    static constexpr std::size_t words(Note note) noexcept { return note.size(); }
-    static void encode(Word* out, Note note) noexcept { store_words(out, note); }
+template <Attachment type, class Value>
+struct AttachmentPayload {
+    using Key = Value;
+    static constexpr std::size_t words(Key /*value*/) noexcept { return words_for(sizeof(Value)); }
+    static void encode(Word* out, Key value) noexcept {
+        out[-1] = attachment_header(type, words(value));
+        store_words(out, value);
+    }
+    static Value decode(const Word* in) noexcept { return load_words<Value>(in); }
 };
 
 }  // namespace tare::detail

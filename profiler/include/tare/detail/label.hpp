@@ -32,10 +32,14 @@ struct Label {
 struct DecodedName {
     std::string_view text;
     std::size_t words;
+    NameId id = 0;  ///< 0 unless the text is interned.
 };
 
 /// Copies `text` into the process's name table, unless it is there already.
 Label intern(std::string_view text) noexcept;
+
+/// The same, and notes that the name is used at that line of that file.
+Label intern_at(std::string_view text, std::string_view file, std::uint32_t line) noexcept;
 
 std::string_view interned_text(NameId id) noexcept;
 

@@ -19,8 +19,8 @@ struct LinkedName {
         out[1] = make_header(direction, 0);
         LinkPayload::encode(out + 2, key.link);
     }
-    static Told told(Key key) noexcept {
-        return {interned_text(key.name), key.link, direction == Kind::backward};
+    static BackEndEvent back_end_event(Key key) noexcept {
+        return {interned_text(key.name), key.link, direction == Kind::backward, key.name};
     }
 };
 

@@ -13,8 +13,7 @@ class NetEventGuard;
 
 namespace tare::detail {
 
-/// The names strategy of a net's recording. An event's "name" is all of its fields, which the
-/// recorder carries as bytes and the dump unpacks. The only note is that of a cancelled event.
+/// The names strategy of a net's recording. It stores all of an event's fields with its name.
 struct NetFields {
     using Key = NetEvent;
 
@@ -38,28 +37,32 @@ struct NetFields {
     }
 
     static DecodedName decode(const Word* in) noexcept {
-        const std::size_t bytes = head_words * sizeof(Word) + in[0] + in[1];
-        return {{reinterpret_cast<const char*>(in), bytes}, words_for(bytes)};
+        return {unpack(in).name, head_words + words_for(std::size_t{in[0]} + in[1])};
     }
 
-    static NetEvent unpack(std::string_view bytes) noexcept {
-        const auto* const in = reinterpret_cast<const Word*>(bytes.data());
-        bytes.remove_prefix(head_words * sizeof(Word));
-        return {bytes.substr(0, in[0]),          bytes.substr(in[0]),     static_cast<int>(in[2]),
-                static_cast<int>(in[3]),         static_cast<int>(in[4]), static_cast<int>(in[5]),
+    static NetEvent unpack(const Word* in) noexcept {
+        const char* const text = reinterpret_cast<const char*>(in + head_words);
+        return {{text, in[0]},
+                {text + in[0], in[1]},
+                static_cast<int>(in[2]),
+                static_cast<int>(in[3]),
+                static_cast<int>(in[4]),
+                static_cast<int>(in[5]),
                 load_words<std::int64_t>(in + 6)};
     }
 };
 
 struct NetThread {
     /// The cursor that it used last. No two recordings have one epoch, so that tells whose it is.
-    Cursor* writing = nullptr;
+    ChannelCursor* writing = nullptr;
     const NetEventGuard* innermost = nullptr;
 };
-[[gnu::tls_model("initial-exec")]] extern constinit thread_local NetThread net_thread;
+extern constinit thread_local NetThread net_thread TARE_DETAIL_INITIAL_EXEC;
 
 template <>
 struct RecorderState<TscClock, NetFields> {
+    static constexpr bool follows_nesting = false;
+
     static Cursor& cursor() noexcept { return *net_thread.writing; }
     static Channel& channel() noexcept { return *net_thread.writing->channel; }
 };

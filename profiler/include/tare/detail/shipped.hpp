@@ -7,12 +7,14 @@
 namespace tare::detail {
 
 // Defined in the library, so that a program and its plug-ins share one profiler whatever their
-// symbol visibility. Initial-exec spares plug-ins a call to __tls_get_addr for each event.
+// symbol visibility.
 extern constinit Channel shipped_channel;
-[[gnu::tls_model("initial-exec")]] extern constinit thread_local Cursor shipped_cursor;
+extern constinit thread_local Cursor shipped_cursor TARE_DETAIL_INITIAL_EXEC;
 
 template <>
 struct RecorderState<TscClock, InternedNames> {
+    static constexpr bool follows_nesting = true;
+
     static Channel& channel() noexcept { return shipped_channel; }
     static Cursor& cursor() noexcept { return shipped_cursor; }
 };

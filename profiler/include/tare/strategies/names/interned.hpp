@@ -16,7 +16,7 @@ struct InternedNames {
     static Key key(const Label& label) noexcept { return label.id; }
     static constexpr std::size_t words(Key /*id*/) noexcept { return 1; }
     static void encode(Word* out, Key id) noexcept { *out = id; }
-    static DecodedName decode(const Word* in) noexcept { return {interned_text(*in), 1}; }
+    static DecodedName decode(const Word* in) noexcept { return {interned_text(*in), 1, *in}; }
 };
 
 }  // namespace tare::detail

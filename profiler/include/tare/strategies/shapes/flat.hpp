@@ -31,7 +31,11 @@ struct FlatShapes {
                 *out = static_cast<Word>(static_cast<Word>(InputTag::tensor) |
                                          static_cast<Word>(dtype) << 8U | rank << 16U |
                                          stride_count << 24U);
-                copy(strides, copy(sizes, out + 1));
+                if (rank == stride_count) [[likely]] {
+                    copy_together(sizes, strides, out + 1);
+                } else {
+                    copy(strides, copy(sizes, out + 1));
+                }
             }
         }
 
@@ -49,29 +53,47 @@ struct FlatShapes {
         }
 
         [[nodiscard]] std::uintptr_t end() const { return at_; }
+        [[nodiscard, gnu::always_inline]] Word* next() const {
+            // NOLINTNEXTLINE(performance-no-int-to-ptr): as a pointer it could not pass the end.
+            return reinterpret_cast<Word*>(at_);
+        }
 
     private:
         static constexpr std::size_t max_rank = 255;
 
-        [[gnu::always_inline]] Word* next() const {
-            // NOLINTNEXTLINE(performance-no-int-to-ptr): as a pointer it could not pass the end.
-            return reinterpret_cast<Word*>(at_);
-        }
         [[gnu::always_inline]] bool take(std::size_t words) {
             at_ += words * sizeof(Word);
             return at_ <= limit_;
         }
 
+        template <class Number>
+        [[gnu::always_inline]] static void store_wide(Word* out, Number number) {
+            auto wide = static_cast<std::int64_t>(number);
+            // Keeps its loop a plain one: for a few numbers, memcpy and vector code both lose.
+            __asm__("" : "+r"(wide));
+            store_words(out, wide);
+        }
+
         template <class Numbers>
         [[gnu::always_inline]] static Word* copy(const Numbers& numbers, Word* out) {
             for (const auto number : numbers) {
-                auto wide = static_cast<std::int64_t>(number);
-                // Keeps this a plain loop: for a few numbers, memcpy and vector code both lose.
-                __asm__("" : "+r"(wide));
-                store_words(out, wide);
+                store_wide(out, number);
                 out += 2;
             }
             return out;
+        }
+
+        /// In one loop, whose setting up costs more than its few turns.
+        template <class Sizes, class Strides>
+        [[gnu::always_inline]] static void copy_together(const Sizes& sizes, const Strides& strides,
+                                                         Word* out) {
+            const std::size_t rank = std::size(sizes);
+            auto size = std::begin(sizes);
+            auto stride = std::begin(strides);
+            for (std::size_t index = 0; index < rank; ++index, ++size, ++stride) {
+                store_wide(out + 2 * index, *size);
+                store_wide(out + 2 * (rank + index), *stride);
+            }
         }
 
         std::uintptr_t at_;
@@ -81,10 +103,10 @@ struct FlatShapes {
     template <class Recorder, class... Values>
     [[gnu::always_inline]] static void record(Epoch epoch, const Values&... values) noexcept {
         Cursor& cursor = Recorder::State::cursor();
-        Word* const header = cursor.next.load(std::memory_order_relaxed);
-        const std::uintptr_t limit = cursor.limit.load(std::memory_order_relaxed);
-        if (const std::size_t words = encode(cursor, header, limit, values...)) [[unlikely]] {
-            record_cold<Recorder>(epoch, words - 1, values...);
+        Word* const header = cursor.next.load_relaxed();
+        const std::uintptr_t limit = cursor.limit.load_relaxed();
+        if (const std::size_t bytes = encode(cursor, header, limit, values...)) [[unlikely]] {
+            record_cold<Recorder>(epoch, bytes / sizeof(Word) - 1, values...);
         }
     }
 
@@ -111,20 +133,20 @@ struct FlatShapes {
     }
 
 private:
-    /// Publishes the event and returns 0, or returns the words that it needs, header included.
+    /// Publishes the event and returns 0, or returns the bytes that it needs, header included.
+    /// Flattened, as GCC at -O2 would call tare_describe(), and keep the encoder in memory for it.
     template <class... Values>
-    [[gnu::always_inline]] static std::size_t encode(Cursor& cursor, Word* header,
-                                                     std::uintptr_t limit,
-                                                     const Values&... values) noexcept {
+    [[gnu::flatten]] static std::size_t encode(Cursor& cursor, Word* header, std::uintptr_t limit,
+                                               const Values&... values) noexcept {
         const auto start = reinterpret_cast<std::uintptr_t>(header);
         Encoder encoder{start + sizeof(Word), limit};
         (encoder.add(values), ...);
-        const std::size_t words = (encoder.end() - start) / sizeof(Word);
         if (encoder.end() > limit) [[unlikely]] {
-            return words;
+            return encoder.end() - start;
         }
-        *header = make_header(Kind::inputs, static_cast<Word>(words - 1));
-        cursor.next.store(header + words, std::memory_order_release);
+        const std::size_t payload_words = (encoder.end() - start) / sizeof(Word) - 1;
+        *header = make_header(Kind::inputs, static_cast<Word>(payload_words));
+        cursor.next.store_release(encoder.next());
         return 0;
     }
 
@@ -137,7 +159,7 @@ private:
             if (encode(cursor, at - 1, reinterpret_cast<std::uintptr_t>(at + words), values...) !=
                 0) {
                 // The values grew between the two passes. The header stands, with no inputs.
-                cursor.next.store(at, std::memory_order_release);
+                cursor.next.store_release(at);
             }
         }
     }

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "harness/history/causes.hpp"
+#include "harness/judge/budgets.hpp"
+
+namespace tare::harness {
+
+/// All that is concluded from a history. It points into it.
+struct Review {
+    Review(const History& reviewed, double threshold, const std::vector<Budget>& limits = {})
+        : history{reviewed},
+          warnings{reviewed.warnings},
+          causes{causes_of(find_changes(reviewed, threshold, warnings))},
+          budgets{check_budgets(limits, {reviewed.newest})} {}
+    Review(const History&& reviewed, double threshold,
+           const std::vector<Budget>& limits = {}) = delete;
+
+    [[nodiscard]] std::size_t count(Standing standing) const {
+        return static_cast<std::size_t>(std::ranges::count(causes, standing, &Cause::standing));
+    }
+    [[nodiscard]] std::size_t broken_budgets() const {
+        return static_cast<std::size_t>(
+            std::ranges::count(budgets, true, &CheckedBudget::is_broken));
+    }
+
+    const History& history;
+    /// Of all but the distrusted runs.
+    std::vector<std::string> warnings;
+    std::vector<Cause> causes;
+    std::vector<CheckedBudget> budgets;
+};
+
+}  // namespace tare::harness

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "harness/measure/family.hpp"
+
+namespace tare::harness {
+
+using MakeSubject = std::function<std::unique_ptr<Subject>()>;
+
+/// A row's passes, at the least. Together they give a sampler two seconds.
+inline constexpr std::size_t accuracy_passes = 10;
+
+/// One pass: recordings of the workload, in turns with its baseline and with rounds of its true
+/// times.
+Sample take_accuracy_pass(Subject& subject, Loop baseline, Workload& workload);
+
+/// A variant that is scored by such passes.
+Variant accuracy_variant(std::string name, MakeSubject make, Loop baseline,
+                         std::string_view unavailable = {});
+
+}  // namespace tare::harness

@@ -1,0 +1,23 @@
+#include "harness/measure/stream_subject.hpp"
+
+#include "harness/measure/machine.hpp"
+
+namespace tare::harness {
+
+void StreamSubject::start(RefillObserver* observer) {
+    detail::Setup setup = detail::stream_setup({});
+    setup.observer = observer;
+    const std::filesystem::path path = folder_ / "run.tare";
+    start_threads(shares_the_core_, [&] {
+        stream_ = &detail::TraceStream::start(detail::shipped_channel, setup,
+                                              {.names = [path] { return std::array{path, path}; }});
+    });
+}
+
+void StreamSubject::stop() {
+    const detail::StreamOutcome outcome = stream_->finish(true);
+    recorded_ = {outcome.ranges, outcome.dropped_ranges, file_size(outcome.path)};
+    remove(outcome.path);
+}
+
+}  // namespace tare::harness

@@ -1,0 +1,12 @@
+# shellcheck shell=bash disable=SC2154  # contestant.sh sets $name.
+case $name in
+    tare_streaming) settings=(TARE_TRACE=run.tare) ;;
+    tare_sampling) settings=(TARE_TRACE=run.tare TARE_MODE=sample) ;;
+    *) settings=() ;;
+esac
+
+describe() { echo "$("$TARE_BUILD/tare" --version), ${settings[*]:-a tare::Recording, saved as .tare afterwards}"; }
+record() { env "${settings[@]}" "$TARE_BUILD/peer_tare"; }
+summary() { "$TARE_BUILD/tare" summary run.tare --format json; }
+count() { summary | jq '.calls - .unfinished_ranges'; }
+self_times() { summary | jq --raw-output '.rows[] | "\(.self_ns) \(.name)"'; }

@@ -1,0 +1,164 @@
+#include "harness/peers/job.hpp"
+
+#include <sys/resource.h>
+
+#include <cmath>
+#include <cstdlib>
+#include <iostream>
+#include <string>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "harness/measure/floor.hpp"
+#include "harness/measure/machine.hpp"
+#include "harness/measure/true_times.hpp"
+#include "harness/system/files.hpp"
+#include "scenarios/models/known_mixes.hpp"
+#include "scenarios/models/models.hpp"
+
+namespace tare::harness {
+namespace {
+
+class JobPass {
+public:
+    JobPass(const Job& job, Workload (*make)(), std::size_t least_ranges)
+        : job_{job},
+          workload_{make()},
+          trial_{job.subject, job.baseline, workload_,
+                 static_cast<double>(scenarios::count_ranges(workload_))},
+          iterations_{static_cast<std::size_t>(
+              std::ceil(static_cast<double>(least_ranges) / trial_.units))} {
+        job.subject.set_workload_factory(make);
+    }
+
+    /// One recording, in turns with its baseline and the floor.
+    void time_in_turns() {
+        constexpr std::size_t turns = 100;
+        constexpr std::size_t pairs = 5 * floor_pairs;
+        const std::size_t each = iterations_in_each_of(turns);
+        job_.baseline(workload_, 1);
+        job_.subject.start(nullptr);
+        double added_ns = 0;
+        double baseline_ns = 0;
+        double floor_ns = 0;
+        const double cpu_before = thread_cpu_ns();
+        for (std::size_t turn = 0; turn < turns; ++turn) {
+            floor_ns += trial_.time(floor_loop(), pairs);
+            const double bare_ns = trial_.time(job_.baseline, each);
+            added_ns += trial_.time(job_.subject.loop(), each) - bare_ns;
+            baseline_ns += bare_ns;
+        }
+        add(figure::timed_cpu_ns, thread_cpu_ns() - cpu_before);
+        add(counter::overhead_ns, added_ns / ranges());
+        add(counter::baseline_ns, baseline_ns);
+        add(counter::floor_ns, floor_ns / (turns * pairs));
+        stop();
+    }
+
+    void time_tails() {
+        for (const auto& [name, value] : time_each_range(job_.subject, job_.single, workload_,
+                                                         static_cast<std::size_t>(ranges()))) {
+            add(name, value);
+        }
+        stop();
+    }
+
+    /// One recording, in turns with rounds of the true times.
+    void take_profile() {
+        constexpr std::size_t turns = 50;
+        constexpr std::size_t rounds_in_a_turn = 8;
+        const std::size_t each = iterations_in_each_of(turns);
+        const TrueTimes truth{workload_};
+        job_.subject.start(nullptr);
+        for (std::size_t turn = 0; turn < turns; ++turn) {
+            for (std::size_t round = 0; round < rounds_in_a_turn; ++round) {
+                add(figure::true_round, fmt::format("{}", fmt::join(truth.take_round(8), " ")));
+            }
+            job_.subject.loop()(workload_, each);
+        }
+        stop();
+        const std::vector<double> self_times = job_.subject.self_times(truth.names());
+        for (std::size_t index = 0; index < self_times.size(); ++index) {
+            const Name& name = truth.names()[index];
+            add(figure::scored_name,
+                fmt::format("{} {} {}", self_times[index], slot_of(name), name.text()));
+        }
+    }
+
+    [[nodiscard]] const std::string& figures() const { return figures_; }
+
+private:
+    [[nodiscard]] double ranges() const { return static_cast<double>(iterations_) * trial_.units; }
+
+    /// Rounds the iterations up to a multiple of `turns`.
+    std::size_t iterations_in_each_of(std::size_t turns) {
+        const std::size_t each = (iterations_ + turns - 1) / turns;
+        iterations_ = each * turns;
+        return each;
+    }
+
+    void add(const std::string& key, const auto& value) {
+        figures_ += fmt::format("{} {}\n", key, value);
+    }
+
+    void stop() {
+        job_.subject.stop();
+        add(counter::ranges, ranges());
+        // The whole process's, since some profilers take their buffers before main().
+        rusage usage{};
+        getrusage(RUSAGE_SELF, &usage);
+        add(counter::peak_bytes, 1024 * usage.ru_maxrss);
+        if (job_.subject.records()) {
+            add(figure::recorded, job_.subject.inspect().ranges);
+        }
+        if (job_.sent_bytes != nullptr) {
+            add(figure::written_bytes, job_.sent_bytes());
+        }
+    }
+
+    const Job& job_;
+    Workload workload_;
+    Trial trial_;
+    std::size_t iterations_;
+    std::string figures_;
+};
+
+std::string figures_of(const Job& job, const std::string& kind, std::size_t ranges) {
+    if (kind == "deep_wide") {
+        JobPass pass{job, [] { return scenarios::make_deep_wide(1); }, ranges};
+        pass.time_in_turns();
+        return pass.figures();
+    }
+    if (kind == "accuracy") {
+        JobPass pass{job, scenarios::make_short_mix, ranges};
+        pass.take_profile();
+        return pass.figures();
+    }
+    JobPass pass{job, scenarios::make_empty, ranges};
+    kind == "tails" ? pass.time_tails() : pass.time_in_turns();
+    return pass.figures();
+}
+
+}  // namespace
+
+bool is_job() { return std::getenv(pass_variable) != nullptr; }
+
+int run_job(const Job& job) {
+    const char* const kind = std::getenv(pass_variable);
+    const char* const ranges = std::getenv(ranges_variable);
+    try {
+        if (kind == nullptr || ranges == nullptr) {
+            throw std::runtime_error{
+                "this program is one pass of the leaderboard. Run ci/peers.sh."};
+        }
+        prepare_machine();
+        write_file(figures_file, figures_of(job, kind, std::stoul(ranges)));
+        return EXIT_SUCCESS;
+    } catch (const std::exception& error) {
+        std::cerr << error.what() << '\n';
+        return EXIT_FAILURE;
+    }
+}
+
+}  // namespace tare::harness

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/peers/contestant.hpp"
+#include "harness/runs/run.hpp"
+
+/// The leaderboard's arithmetic: from each contestant's passes to its row.
+namespace tare::harness {
+
+/// One turn of a contestant. Each member is the figures of one process.
+struct Round {
+    /// Next to no ranges: what starting and ending cost.
+    Counters idle;
+    Counters empty;
+    Counters deep_wide;
+    Counters tails;
+    PassResult accuracy;
+};
+
+struct Entrant {
+    std::string name;
+    std::string description{};
+    /// Why it is missing, or how it failed.
+    std::string problem{};
+    std::vector<Round> rounds{};
+};
+
+/// Costs are in nanoseconds a range. A figure that cannot be had is NaN.
+struct LeaderboardRow {
+    std::string name;
+    std::string description{};
+    /// If there is one, the figures below mean nothing.
+    std::string problem{};
+    /// On `empty`: what it adds to the thread, and the CPU time that it takes besides.
+    Estimate all{};
+    double thread_ns = no_figure;
+    double elsewhere_ns = no_figure;
+    /// What it adds to the thread.
+    Estimate deep_wide{};
+    Estimate p99999_ns{};
+    double p999_ns = no_figure;
+    /// Of one pass on `empty`.
+    double ranges = no_figure;
+    double peak_bytes = no_figure;
+    double bytes_per_range = no_figure;
+    /// Whether its ranges could be counted. If any were lost, that is its `problem`.
+    bool is_counted = false;
+    double misattributed_pct = no_figure;
+    double truth_error_pct = no_figure;
+};
+
+struct Standings {
+    /// Cheapest first, and then those with a problem.
+    std::vector<LeaderboardRow> rows;
+    /// The median of every pass's floor. Each cost to a thread is scaled from its own floor to
+    /// this.
+    double floor_ns = no_figure;
+};
+
+/// An entrant with no problem needs at least two rounds.
+Standings rank_entrants(const std::vector<Entrant>& entrants);
+
+}  // namespace tare::harness

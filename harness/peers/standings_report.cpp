@@ -1,0 +1,158 @@
+#include "harness/peers/standings_report.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "harness/judge/ties.hpp"
+#include "harness/report/run_charts.hpp"
+#include "harness/report/run_report.hpp"
+
+namespace tare::harness {
+namespace {
+
+bool is_ours(const LeaderboardRow& row) { return row.name.starts_with("tare"); }
+
+/// One column's cells, each a figure with its interval and its tie marks.
+std::vector<std::string> marked_cells(const std::vector<LeaderboardRow>& rows,
+                                      Estimate LeaderboardRow::* column, double unit) {
+    std::vector<Estimate> intervals(rows.size());
+    std::ranges::transform(rows, intervals.begin(), column);
+    std::vector<std::string> marks = tie_marks(intervals);
+    std::vector<std::string> doubts;
+    std::size_t doubt_width = 0;
+    for (std::size_t index = 0; index < rows.size(); ++index) {
+        doubts.push_back(fmt::format(
+            "±{} {}", format_figure(intervals[index].half_width() / unit, 1), marks[index]));
+        doubt_width = std::max(doubt_width, width_of(doubts.back()));
+    }
+    for (std::size_t index = 0; index < rows.size(); ++index) {
+        marks[index] = fmt::format("{} {:{}}", format_figure(intervals[index].value / unit, 1),
+                                   doubts[index], doubt_width);
+    }
+    return marks;
+}
+
+Table table_of(const std::vector<LeaderboardRow>& ranked) {
+    const std::string on_empty = "ns a range on empty";
+    const std::string tails = "one range, µs";
+    Table table{
+        "Profilers by all the CPU time that a range takes, with the 95% interval and tie marks",
+        {{"profiler"},
+         {.heading = "all", .group = on_empty, .goes_right = true},
+         {"thread", on_empty, 1},
+         {"others", on_empty, 1},
+         {.heading = "deep_wide", .goes_right = true},
+         {"p99.9", tails},
+         {.heading = "p99.999", .group = tails, .goes_right = true},
+         {"MiB", "", 0},
+         {"bytes", "", 1},
+         {.heading = "lost", .goes_right = true},
+         {.heading = "wrong %", .goes_right = true}}};
+    const std::vector<std::string> all = marked_cells(ranked, &LeaderboardRow::all, 1);
+    const std::vector<std::string> deep_wide = marked_cells(ranked, &LeaderboardRow::deep_wide, 1);
+    const std::vector<std::string> p99999 = marked_cells(ranked, &LeaderboardRow::p99999_ns, 1e3);
+    for (std::size_t index = 0; index < ranked.size(); ++index) {
+        const LeaderboardRow& row = ranked[index];
+        table.rows.push_back(
+            {{row.name, all[index], row.thread_ns, row.elsewhere_ns, deep_wide[index],
+              row.p999_ns / 1e3, p99999[index], row.peak_bytes / (1 << 20), row.bytes_per_range,
+              row.is_counted ? "0" : "?",
+              std::isnan(row.misattributed_pct)
+                  ? ""
+                  : fmt::format("{:.1f} ±{:.1f}", row.misattributed_pct, row.truth_error_pct)}});
+    }
+    return table;
+}
+
+/// Says where a rival is clearly lower than `ours` in one column, and nothing if none is.
+std::string beaten_in(const char* title, Estimate LeaderboardRow::* column,
+                      const LeaderboardRow& ours, const std::vector<LeaderboardRow>& ranked) {
+    std::string names;
+    for (const LeaderboardRow& rival : ranked) {
+        if (!is_ours(rival) && (rival.*column).high < (ours.*column).low) {
+            names += (names.empty() ? "" : ", ") + rival.name;
+        }
+    }
+    return names.empty() ? "" : fmt::format(" Lower {}: {}.", title, names);
+}
+
+std::vector<std::string> conclusions_of(const std::vector<LeaderboardRow>& ranked) {
+    const auto rival = std::ranges::find_if_not(ranked, is_ours);
+    if (rival == ranked.end()) {
+        return {"No rival is ranked."};
+    }
+    std::vector<std::string> sentences;
+    for (const LeaderboardRow& row : ranked) {
+        if (is_ours(row)) {
+            sentences.push_back(
+                fmt::format("{} costs {:.2f}× as much as the cheapest rival, {}{}.{}{}", row.name,
+                            row.all.value / rival->all.value, rival->name,
+                            are_tied(row.all, rival->all) ? ", which is a tie" : "",
+                            beaten_in("on deep_wide", &LeaderboardRow::deep_wide, row, ranked),
+                            beaten_in("in p99.999", &LeaderboardRow::p99999_ns, row, ranked)));
+        }
+    }
+    return sentences;
+}
+
+}  // namespace
+
+Report standings_report(const Standings& standings, const Context& machine) {
+    std::vector<LeaderboardRow> ranked = standings.rows;
+    std::erase_if(ranked, [](const LeaderboardRow& row) { return !row.problem.empty(); });
+    Table table = table_of(ranked);
+    table.sentences = conclusions_of(ranked);
+    Table settings{"Versions and settings", {{"profiler"}, {"ranges"}, {"settings"}}};
+    for (const LeaderboardRow& row : standings.rows) {
+        if (!row.problem.empty()) {
+            table.rows.push_back(
+                {.cells = {row.name}, .remark = "not ranked: " + row.problem, .dim = true});
+        }
+        if (!row.description.empty()) {
+            settings.rows.push_back(
+                {{row.name, std::isnan(row.ranges) ? "" : fmt::format("{:.3g}M", row.ranges / 1e6),
+                  row.description}});
+        }
+    }
+    std::vector<std::string> notes{
+        "others: CPU time in other threads and processes, and in stopping. deep_wide: ns a range "
+        "for the thread.",
+        "MiB: the program's peak memory. bytes: written or sent for each range. lost: ? if no "
+        "reader can count them.",
+        "wrong %: self time that is misattributed on four short ranges, ± the truth's own "
+        "uncertainty.",
+        fmt::format("Rows that share a mark tie in that column; ~ also ties with zero. The floor "
+                    "was {} ns.",
+                    format_figure(standings.floor_ns))};
+    const Run run{machine, {}};
+    notes.push_back(
+        fmt::format("{}, {}", run.fact(context_key::cpu_model), run.fact(context_key::kernel)));
+    notes.push_back(describe_platform(run).back());
+    Report report{{}, {table, settings}, notes, {}};
+    if (machine.contains(context_key::caveat)) {
+        report.warnings.push_back(machine.at(context_key::caveat));
+    }
+    return report;
+}
+
+std::string standings_chart(const Standings& standings) {
+    std::vector<Row> rows;
+    for (const LeaderboardRow& row : standings.rows) {
+        if (!std::isnan(row.misattributed_pct)) {
+            rows.push_back({.name = row.name,
+                            .variant = row.name,
+                            .counters = {{counter::misattributed_pct, row.misattributed_pct},
+                                         {counter::truth_error_pct, row.truth_error_pct}},
+                            .overhead = row.all});
+        }
+    }
+    Group group{"Profilers", "short ranges"};
+    for (const Row& row : rows) {
+        group.rows.push_back({&row});
+    }
+    return accuracy_chart(group);
+}
+
+}  // namespace tare::harness

@@ -1,0 +1,140 @@
+#include "harness/report/history_sentences.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "harness/report/quantity.hpp"
+
+namespace tare::harness {
+namespace {
+
+std::string night_in_words(const Night& night) {
+    return night.commit.empty()
+               ? format_day(night.date)
+               : fmt::format("{} of {}", short_commit(night), format_day(night.date));
+}
+
+/// Times go before tails and counts.
+auto badness_of(const Finding& finding) {
+    return std::pair{finding.series->metric.kind == Metric::Kind::time, finding.rise_left};
+}
+
+}  // namespace
+
+std::string counted(std::size_t count, const char* noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string short_commit(const Night& night) {
+    constexpr std::size_t digits = 10;
+    const std::string& commit = night.commit;
+    if (commit.empty()) {
+        return format_day(night.date);
+    }
+    // Leading zeros tell nothing apart.
+    const bool is_hash = commit.find_first_not_of("0123456789abcdef") == std::string::npos &&
+                         !commit.starts_with("00000");
+    return is_hash ? commit.substr(0, digits) : commit;
+}
+
+std::string title_of(const Series& series) {
+    return series.metric.name == "real_time" ? series.name : short_name(series.name);
+}
+
+std::string verdict_of(const Review& review) {
+    const History& history = review.history;
+    const Cause* cause = nullptr;
+    const Finding* worst = nullptr;
+    for (const Cause& each : review.causes) {
+        for (const Finding& finding : each.findings) {
+            if (each.standing == Standing::open &&
+                (worst == nullptr || badness_of(finding) > badness_of(*worst))) {
+                cause = &each;
+                worst = &finding;
+            }
+        }
+    }
+    if (worst == nullptr) {
+        return history.nights.size() < 6
+                   ? "No open regression, but it takes six nights to find one."
+                   : "No open regression.";
+    }
+    const std::size_t open = review.count(Standing::open);
+    const std::size_t others = cause->benchmarks() - 1;
+    return fmt::format(
+        "{}{} {}{} is {} since {}, on {}.{}", counted(open, "open regression"),
+        open > 1 ? ". The worst:" : ":", worst->series->is_over_floor ? "the overhead of " : "",
+        title_of(*worst->series), format_change(worst->remaining()),
+        short_commit(history.nights[cause->nights.first]),
+        names_of(history, cause->machines(worst->series)),
+        others > 0 ? fmt::format(" {} rose with it.", counted(others, "more benchmark")) : "");
+}
+
+std::string limits_of(const Review& review) {
+    std::vector<std::string> sentences;
+    if (const std::size_t broken = review.broken_budgets(); broken > 0) {
+        sentences.push_back(fmt::format("The newest run breaks {}.", counted(broken, "budget")));
+    }
+    const auto slowed = std::ranges::find_if(review.causes, [](const Cause& cause) {
+        return cause.standing == Standing::machine && cause.findings.front().rise_left > 0;
+    });
+    if (slowed != review.causes.end()) {
+        sentences.push_back(
+            fmt::format("A common slowing of {} since {} is put down to the machine.",
+                        format_change(slowed->findings.front().change()),
+                        short_commit(review.history.nights[slowed->nights.first])));
+    }
+    return fmt::to_string(fmt::join(sentences, " "));
+}
+
+std::string extent_of(const History& history) {
+    const auto retired =
+        static_cast<std::size_t>(std::ranges::count(history.series, true, &Series::is_retired));
+    return fmt::format("{} from {} to {} ({}), on {}. {} series{}.",
+                       counted(history.nights.size(), "night"),
+                       format_day(history.nights.front().date),
+                       format_day(history.nights.back().date), short_commit(history.nights.back()),
+                       counted(history.machines.size(), "machine"), history.series.size() - retired,
+                       retired > 0 ? fmt::format(", and {} retired", retired) : "");
+}
+
+std::string names_of(const History& history, const std::vector<std::size_t>& machines) {
+    constexpr std::size_t most_named = 3;
+    if (machines.size() > most_named) {
+        return counted(machines.size(), "machine");
+    }
+    std::vector<std::string> names(machines.size());
+    std::ranges::transform(machines, names.begin(),
+                           [&](std::size_t machine) { return history.machines[machine]; });
+    return fmt::to_string(fmt::join(names, " and "));
+}
+
+std::string levels_of(const Finding& finding) {
+    if (!std::isfinite(finding.before + finding.after)) {
+        return {};
+    }
+    const Unit unit = unit_for(finding.series->metric.name, finding.before);
+    return fmt::format("{} to {}", unit.format(finding.before), unit.format(finding.after));
+}
+
+std::string sentences_on(const History& history, const Finding& finding) {
+    const std::string& machine = history.machines[finding.machine];
+    const std::string first = night_in_words(history.nights[finding.nights.first]);
+    if (finding.standing == Standing::unstable) {
+        return fmt::format("{} is unstable on {}, since {}. {}", title_of(*finding.series), machine,
+                           first, finding.evidence);
+    }
+    return fmt::format("All got {} on {}, at {}. {}", finding.rise > 0 ? "slower" : "faster",
+                       machine, first, finding.evidence);
+}
+
+std::string sentence_on(const History& history, const DistrustedRun& run) {
+    const Night& night = history.nights[run.night];
+    return fmt::format("the times of the run of {}{} are left out, because {}",
+                       format_day(night.date),
+                       night.commit.empty() ? "" : " at " + short_commit(night), run.why);
+}
+
+}  // namespace tare::harness

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/history/review.hpp"
+
+/// The words that the terminal and the site both use of a history.
+namespace tare::harness {
+
+/// "1 night", "2 nights".
+std::string counted(std::size_t count, const char* noun);
+
+/// A hash's first digits, or the day if there is no commit.
+std::string short_commit(const Night& night);
+
+/// A series' name for people.
+std::string title_of(const Series& series);
+
+/// How many causes are open, and the worst: what, by how much, since when and on which machine.
+std::string verdict_of(const Review& review);
+
+/// What the verdict must not be read without: broken budgets, and a slowing that was put down to
+/// the machine and has not gone. Empty if there is neither.
+std::string limits_of(const Review& review);
+
+/// How much history there is.
+std::string extent_of(const History& history);
+
+std::string names_of(const History& history, const std::vector<std::size_t>& machines);
+
+/// "20.0 ns to 32.0 ns". Empty if the finding has no such figures.
+std::string levels_of(const Finding& finding);
+
+/// For a change in a machine, or an unstable series.
+std::string sentences_on(const History& history, const Finding& finding);
+
+/// Without a capital, as warnings are.
+std::string sentence_on(const History& history, const DistrustedRun& run);
+
+}  // namespace tare::harness

@@ -1,0 +1,197 @@
+// Draws a graph at its real width, and reads any night of it out by pointer, touch or keys.
+
+/**
+ * `style` chooses a line's colour and dashes.
+ * @typedef {{label: string, style: number, line: Line, facts: ValueFacts}} Trace
+ *
+ * `machine` is named in the readout, unless the traces' labels are machines. Nights before
+ * `firstNight` are not drawn.
+ * @typedef {{title: string, traces: Trace[], marks: Mark[], machine: string, firstNight: number,
+ *            height: number}} Plot
+ */
+
+/** @type {(parent: Element, tag: string, attributes?: Record<string, string | number>, text?: string) => HTMLElement} */
+function addElement(parent, tag, attributes = {}, text = "") {
+    const isSvg = tag === "svg" || parent instanceof SVGElement;
+    const element = document.createElementNS(isSvg ? "http://www.w3.org/2000/svg" : "http://www.w3.org/1999/xhtml", tag);
+    Object.entries(attributes).forEach(([name, value]) => element.setAttribute(name, String(value)));
+    element.textContent = text;
+    return /** @type {HTMLElement} */ (parent.appendChild(element));
+}
+
+/**
+ * As line_class() in svg.cpp.
+ * @type {(style: number) => string}
+ */
+const lineClass = (style) => `l${style % 6} d${style % 5}`;
+
+/** @type {(value: number, digits: number) => string} */
+const figureOf = (value, digits) => String(Number(value.toPrecision(digits)));
+
+class Chart {
+    /**
+     * @param {HTMLElement} holder Its children are replaced.
+     * @param {Plot} plot
+     */
+    constructor(holder, plot) {
+        this.plot = plot;
+        /** The indices that each trace has among the nights that are drawn. */
+        this.drawn = plot.traces.map(({ line }) => line.nights.flatMap((night, at) => (night >= plot.firstNight ? [at] : [])));
+        this.nights = [...new Set(plot.traces.flatMap(({ line }) => line.nights))]
+            .filter((night) => night >= plot.firstNight).sort((a, b) => a - b);
+        this.chosen = this.nights.length - 1;
+        this.left = 58;
+        this.right = holder.clientWidth - 10;
+        this.top = 22;
+        this.bottom = plot.height - 22;
+        holder.replaceChildren();
+        this.svg = addElement(holder, "svg", {
+            width: holder.clientWidth, height: plot.height, tabindex: 0, role: "slider", "aria-label": plot.title,
+            "aria-valuemin": 0, "aria-valuemax": this.nights.length - 1,
+        });
+        this.scale = scaleFor(plot.traces.map(({ line }, trace) => this.drawn[trace].map((at) => line.values[at])),
+            plot.traces[0].facts.knee);
+
+        this.drawGround();
+        plot.traces.forEach((trace, at) => this.drawTrace(trace, this.drawn[at]));
+        this.drawMarks();
+        this.cursor = addElement(this.svg, "g", { class: "cursor" });
+
+        const readout = addElement(holder, "div", { class: "readout" });
+        const bar = addElement(readout, "p");
+        this.when = addElement(bar, "span");
+        addElement(bar, "button", { "aria-label": "The night before", tabindex: -1 }, "‹").onclick = () => this.choose(this.chosen - 1);
+        addElement(bar, "button", { "aria-label": "The night after", tabindex: -1 }, "›").onclick = () => this.choose(this.chosen + 1);
+        const list = addElement(readout, "ul");
+        this.figures = plot.traces.map((trace) => {
+            const item = addElement(list, "li");
+            addElement(addElement(item, "svg", { class: "key", viewBox: "0 0 28 10", "aria-hidden": "true" }),
+                "path", { class: `line ${lineClass(trace.style)}`, d: "M2 5h24" });
+            addElement(item, "span", {}, trace.label);
+            return addElement(item, "b");
+        });
+        this.svg.onpointerdown = this.svg.onpointermove = (event) => this.point(event);
+        this.svg.onkeydown = (event) => this.press(event);
+        this.choose(this.chosen);
+    }
+
+    /** @param {number} night */
+    x(night) {
+        const span = index.nights.length - 1 - this.plot.firstNight;
+        const share = span > 0 ? Math.max(0, night - this.plot.firstNight) / span : 0.5;
+        return Math.round(10 * (this.left + share * (this.right - this.left))) / 10;
+    }
+
+    /**
+     * A value that is off the scale is at the edge.
+     * @param {number} value
+     */
+    y(value) {
+        const share = Math.max(0, Math.min(1, this.scale.share(value)));
+        return Math.round(10 * (this.bottom + share * (this.top - this.bottom))) / 10;
+    }
+
+    drawGround() {
+        const { firstNight, traces } = this.plot;
+        for (const [machine, first, last] of index.spells) {
+            if (last >= firstNight && traces.some(({ line }) => line.machine === machine)) {
+                addElement(this.svg, "rect", {
+                    class: "spell", x: this.x(first) - 1, y: this.top,
+                    width: this.x(last) - this.x(first) + 2, height: this.bottom - this.top,
+                });
+            }
+        }
+        for (const tick of this.scale.ticks) {
+            addElement(this.svg, "path", { class: "grid", d: `M${this.left} ${this.y(tick)}H${this.right}` });
+            addElement(this.svg, "text", { class: "end", x: this.left - 6, y: this.y(tick) + 4 },
+                figureOf(tick, 4) + traces[0].facts.unit);
+        }
+        addElement(this.svg, "text", { x: this.left, y: this.bottom + 17 }, index.nights[firstNight][0]);
+        addElement(this.svg, "text", { class: "end", x: this.right, y: this.bottom + 17 }, index.nights[index.nights.length - 1][0]);
+    }
+
+    /**
+     * @param {Trace} trace
+     * @param {number[]} drawn
+     */
+    drawTrace({ line, style }, drawn) {
+        const group = addElement(this.svg, "g", { class: lineClass(style) });
+        /** @type {(values: number[]) => string[]} */
+        const points = (values) => drawn.map((at) => `${this.x(line.nights[at])} ${this.y(values[at])}`);
+        addElement(group, "path", { class: "band", d: `M${points(line.highs).concat(points(line.lows).reverse()).join(" ")}z` });
+        addElement(group, "path", { class: "line", d: `M${points(line.values).join(" ")}` });
+
+        // Another machine's line may be the one that has the culprit's own night.
+        const dotted = new Set(this.plot.marks.map((mark) => line.nights.findIndex((night) => night >= mark.night)));
+        dotted.add(line.nights.length - 1);
+        for (const at of drawn) {
+            const [x, y] = [this.x(line.nights[at]), this.y(line.values[at])];
+            const share = this.scale.share(line.values[at]);
+            if (share < 0 || share > 1) {
+                addElement(group, "path", { class: "off-scale", d: `M${x - 5} ${y}h10l-5 ${share > 1 ? -8 : 8}z` });
+            } else if (dotted.has(at)) {
+                addElement(group, "circle", { class: "dot", cx: x, cy: y, r: 3 });
+            }
+        }
+    }
+
+    /** The most pressing get a label first, and one that would overlap those goes without. */
+    drawMarks() {
+        const labelWidth = 68;
+        /** @type {number[]} */
+        const labelled = [];
+        for (const mark of this.plot.marks.filter(({ night }) => night >= this.plot.firstNight)) {
+            const group = addElement(this.svg, "g", { class: `mark ${mark.standing}` });
+            addElement(group, "path", { d: `M${this.x(mark.night)} ${this.top - 4}V${this.bottom}` });
+            const middle = Math.min(this.x(mark.night), this.right + 10 - labelWidth / 2);
+            if (labelled.every((other) => Math.abs(other - middle) >= labelWidth)) {
+                labelled.push(middle);
+                addElement(group, "text", { class: "middle", x: middle, y: this.top - 9 }, mark.label);
+            }
+        }
+    }
+
+    /** @param {number} place Among `this.nights`. */
+    choose(place) {
+        this.chosen = Math.max(0, Math.min(this.nights.length - 1, place));
+        const night = this.nights[this.chosen];
+        const when = [...index.nights[night], this.plot.machine].filter(Boolean).join(" · ");
+        const spoken = [when];
+        this.when.textContent = when;
+        this.cursor.replaceChildren();
+        addElement(this.cursor, "path", { d: `M${this.x(night)} ${this.top}V${this.bottom}` });
+        this.plot.traces.forEach(({ label, line, facts, style }, trace) => {
+            const at = line.nights.indexOf(night);
+            let text = "no run";
+            if (at >= 0) {
+                const share = this.scale.share(line.values[at]);
+                text = figureOf(line.values[at], 3) + facts.unit +
+                    (line.plains.length > 0 ? `, ${figureOf(line.plains[at], 3)}${facts.plainUnit}` : "") +
+                    (share < 0 || share > 1 ? ", off the scale" : "");
+                spoken.push(`${label}: ${text}`);
+                addElement(this.cursor, "circle", { class: lineClass(style), cx: this.x(night), cy: this.y(line.values[at]), r: 4.5 });
+            }
+            this.figures[trace].textContent = text;
+        });
+        this.svg.setAttribute("aria-valuenow", String(this.chosen));
+        this.svg.setAttribute("aria-valuetext", spoken.join("; "));
+    }
+
+    /** @param {PointerEvent} event */
+    point(event) {
+        const x = event.clientX - this.svg.getBoundingClientRect().left;
+        const distances = this.nights.map((night) => Math.abs(this.x(night) - x));
+        this.choose(distances.lastIndexOf(distances.reduce((a, b) => Math.min(a, b))));
+    }
+
+    /** @param {KeyboardEvent} event */
+    press(event) {
+        /** @type {Record<string, number | undefined>} */
+        const steps = { ArrowLeft: -1, ArrowRight: 1, PageDown: -30, PageUp: 30, Home: -Infinity, End: Infinity };
+        const step = steps[event.key];
+        if (step && !event.altKey && !event.metaKey) {
+            event.preventDefault();
+            this.choose(this.chosen + step);
+        }
+    }
+}

@@ -1,0 +1,105 @@
+#include "harness/report/site/site.hpp"
+
+#include <fmt/format.h>
+
+#include "harness/report/history_sentences.hpp"
+#include "harness/report/site/cause_list.hpp"
+#include "harness/report/site/graph_data.hpp"
+#include "harness/report/site/html.hpp"
+#include "harness/report/site/strategies.hpp"
+#include "harness/report/svg.hpp"
+#include "site_assets.hpp"
+
+namespace tare::harness {
+namespace {
+
+/// The page holds the graphs' values itself if that leaves it within this size.
+constexpr std::size_t most_page_bytes = 950'000;
+
+std::string header_of(const Review& review) {
+    const std::size_t open = review.count(Standing::open);
+    std::string machines;
+    for (std::size_t index = 0; index < review.history.machines.size(); ++index) {
+        machines += fmt::format("<li>{}{}</li>", line_key(index),
+                                escape_markup(review.history.machines[index], 200));
+    }
+    return fmt::format(
+        "<header><h1 class=\"{}\">{}</h1>\n<p class=\"open\">{}</p>\n<p class=\"faint\">{}</p>\n"
+        "<ul class=\"machines faint\" aria-label=\"Machines\">{}</ul></header>\n",
+        open > 0 ? "open" : "", open > 0 ? counted(open, "open regression") : verdict_of(review),
+        escape_markup(limits_of(review)), escape_markup(extent_of(review.history)), machines);
+}
+
+constexpr std::string_view controls = R"(<nav>
+<input id="filter" type="search" placeholder="Names or a commit" aria-label="Filter by names or a commit" autocapitalize="none" spellcheck="false">
+<select id="machine" aria-label="Machine"><option value="">All machines</option></select>
+<select id="nights" aria-label="Nights to draw"><option value="">All nights</option><option value="365">Last 365</option><option value="90">Last 90</option><option value="30">Last 30</option></select>
+</nav>
+<p id="nothing" role="status" hidden></p>
+<noscript><p>The graphs and the filter need JavaScript.</p></noscript>
+)";
+
+constexpr std::string_view series_section = R"(<section id="graphs" data-group><h2>Every series</h2>
+<p class="faint">Point at a graph, touch it, or use the arrow keys on it, to read any night. The band is the 95% interval. A triangle marks a night that is off the scale, and grey the nights on which the machine was not itself.</p>
+<div id="series" class="graphs"></div></section>
+)";
+
+std::string page_of(const std::string& title, const std::string& body, const std::string& index,
+                    const std::string& values) {
+    return fmt::format(R"(<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width,initial-scale=1">
+<link rel="icon" href="data:,">
+<title>{}</title>
+<style>{}{}</style>
+</head>
+<body>
+{}
+<script id="index" type="application/json">{}</script>
+<script id="values" type="application/json">[{}]</script>
+<script>
+{}</script>
+</body>
+</html>
+)",
+                       escape_markup(title), chart_style, site_style, body, index, values,
+                       site_script);
+}
+
+}  // namespace
+
+void write_site(const Review& review, const std::string& repository, const WriteFile& write) {
+    const GraphData data{review};
+    CauseList causes{review, repository};
+    const std::string news = causes.news();
+    const std::string rest = causes.rest() + std::string{series_section};
+    const std::string title = "tare: " + verdict_of(review);
+    const std::string index = data.index();
+    const auto body = [&](bool opens_first_family) {
+        return header_of(review) + std::string{controls} + news +
+               strategies_section(review.history, opens_first_family) + rest;
+    };
+
+    const std::string whole_body = body(true);
+    const std::size_t page_bytes = page_of(title, whole_body, index, "").size();
+    const std::vector<Series>& all = review.history.series;
+    std::string values;
+    for (auto series = all.begin();
+         series != all.end() && page_bytes + values.size() <= most_page_bytes; ++series) {
+        values += (values.empty() ? "" : ",\n") + data.values_of(*series);
+    }
+    if (page_bytes + values.size() <= most_page_bytes) {
+        write("index.html", page_of(title, whole_body, index, values));
+        return;
+    }
+    // A page that is opened from a file may load scripts, but not JSON.
+    for (const Series& series : all) {
+        write(fmt::format("values/{}.js", file_of(series)),
+              fmt::format("receiveValues({});\n", data.values_of(series)));
+    }
+    write("index.html", page_of(title, body(false), index, ""));
+}
+
+}  // namespace tare::harness

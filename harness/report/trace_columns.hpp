@@ -1,0 +1,76 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <tare/summary.hpp>
+
+#include "harness/report/table.hpp"
+
+/// What the reports on traces have in common.
+namespace tare::harness {
+
+struct TimeField {
+    const char* name;
+    std::int64_t Times::* member;
+    bool is_sum;
+};
+
+inline constexpr std::array<TimeField, 6> time_fields{{{"total", &Times::total_ns, true},
+                                                       {"self", &Times::self_ns, true},
+                                                       {"mean", &Times::mean_ns, false},
+                                                       {"p50", &Times::p50_ns, false},
+                                                       {"p99", &Times::p99_ns, false},
+                                                       {"max", &Times::max_ns, false}}};
+
+/// Samples say nothing of single calls but their mean.
+inline bool is_known(const TimeField& field, const SummaryRow& row) {
+    return !row.error || field.is_sum || field.member == &Times::mean_ns;
+}
+
+struct TimeUnit {
+    const char* name;
+    double nanoseconds;
+
+    [[nodiscard]] Cell cell(std::int64_t time_ns) const {
+        return static_cast<double>(time_ns) / nanoseconds;
+    }
+};
+
+/// The smallest in which `largest_ns` has at most four digits.
+TimeUnit time_unit_for(std::int64_t largest_ns);
+
+inline std::int64_t count(std::uint64_t number) { return static_cast<std::int64_t>(number); }
+
+inline std::span<const SummaryRow> first_rows(const Summary& summary, std::size_t limit) {
+    return std::span{summary.rows}.first(std::min(limit, summary.rows.size()));
+}
+
+inline bool has_device_time(const Summary& summary) { return summary.total.device.calls > 0; }
+
+inline bool has_transfers(const Summary& summary) {
+    return std::ranges::any_of(summary.rows,
+                               [](const SummaryRow& row) { return row.transfer_ns > 0; });
+}
+
+/// Its name, set in by its depth in a tree.
+std::string indented(const SummaryRow& row);
+
+/// The column that tells rows of one name apart, or null if there is none.
+const char* detail_heading(GroupBy by);
+Cell detail_cell(const SummaryRow& row, GroupBy by);
+/// A number if it is one.
+Cell rank_cell(const std::string& rank);
+
+bool has_sources(std::span<const SummaryRow> rows);
+/// Such as "parser.cpp:12", or "parser.cpp:12 +2" if two more call sites have the name.
+std::string source_text(const SummaryRow& row);
+
+/// What is missing from a summary, or may be wrong in it.
+std::vector<std::string> warnings_of(const Summary& summary);
+
+}  // namespace tare::harness

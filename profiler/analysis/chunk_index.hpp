@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "profiler/analysis/input_file.hpp"
+#include "profiler/formats/native_format.hpp"
+
+namespace tare::detail::native {
+
+/// Where each lane's chunks are, and what the other chunks say.
+class ChunkIndex {
+public:
+    struct Lane {
+        std::optional<ThreadInfo> thread;
+        std::vector<std::uint64_t> chunks;  ///< Offsets, as if the extents were one.
+        std::uint32_t blocks = 0;
+    };
+
+    /// It stops at the first chunk that makes no sense.
+    ChunkIndex(const InputFile& file, const FileHeader& header);
+
+    /// Gives the payload of the chunk at `offset`, which lies in `buffer`. Throws Damage.
+    std::string_view read_chunk(std::uint64_t offset, std::string& buffer) const;
+
+    std::map<std::uint32_t, Lane> lanes;
+    std::optional<TraceFacts> facts;
+    bool has_last_facts = false;
+    /// It found all the chunks that the header counts.
+    bool has_every_chunk = false;
+    std::uint64_t bytes = 0;
+
+private:
+    [[nodiscard]] bool read(std::uint64_t offset, std::span<std::byte> out) const;
+    [[nodiscard]] ChunkHeader header_at(std::uint64_t offset) const;
+    void add(const ChunkHeader& header, std::string& buffer);
+
+    const InputFile& file_;
+    std::array<Extent, 2> extents_;
+};
+
+}  // namespace tare::detail::native

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include <tare/trace.hpp>
+
+#include "profiler/model/trace_source.hpp"
+
+namespace tare::detail {
+
+/// Times count from the start of the trace.
+struct Cut {
+    std::int64_t from_ns = 0;
+    std::int64_t to_ns = std::numeric_limits<std::int64_t>::max();
+    /// Of a range as it was recorded. A cut that has one keeps no arrows, since their ranges may be
+    /// gone.
+    std::int64_t least_ns = 0;
+};
+
+/// The part of a trace that lies within a cut. A range that reaches beyond it is shortened to it.
+/// Times stay as they were, and nothing is held but the open ranges.
+class CutTrace final : public TraceSource {
+public:
+    CutTrace(const Trace& whole, const Cut& cut) : whole_{whole}, cut_{cut} {}
+
+    [[nodiscard]] const TraceFacts& facts() const noexcept override {
+        return source_of(whole_).facts();
+    }
+    TraceFacts visit(TraceVisitor& visitor) const override;
+
+    // Of the latest visit.
+    [[nodiscard]] std::uint64_t spans_kept() const { return spans_kept_; }
+    [[nodiscard]] const TraceFacts& last_facts() const { return last_facts_; }
+
+private:
+    Trace whole_;
+    Cut cut_;
+    mutable std::uint64_t spans_kept_ = 0;
+    mutable TraceFacts last_facts_;
+};
+
+}  // namespace tare::detail

@@ -1,0 +1,34 @@
+#include "profiler/control/trace_format.hpp"
+
+#include <stdexcept>
+
+#include <fmt/format.h>
+
+#include <tare/trace.hpp>
+
+#include "profiler/base/atomic_file.hpp"
+
+namespace tare::detail {
+
+TraceFormat format_of(const std::filesystem::path& path) {
+    for (const TraceFormat format : {TraceFormat{".json", write_chrome_trace},
+                                     {".json.gz", write_gzipped_chrome_trace},
+                                     {".tare", write_native_trace},
+                                     {".folded", write_folded_stacks}}) {
+        if (path.native().ends_with(format.extension)) {
+            return format;
+        }
+    }
+    throw std::runtime_error{fmt::format(
+        "{}: the extension names no trace format. Use .tare, .json, .json.gz or .folded.",
+        path.string())};
+}
+
+}  // namespace tare::detail
+
+void tare::Trace::save(const std::filesystem::path& path) const {
+    const detail::TraceFormat format = detail::format_of(path);
+    detail::AtomicFile file{path};
+    format.write(*source_, [&](std::string_view bytes) { file.write(bytes); });
+    file.commit();
+}

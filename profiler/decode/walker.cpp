@@ -1,0 +1,271 @@
+#include "profiler/decode/walker.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include <tare/strategies/names/interned.hpp>
+
+#include "profiler/model/input_text.hpp"
+
+namespace tare::detail {
+namespace {
+
+constinit std::array<DecodeAttachment, (max_value >> attachment_length_bits) + 1>
+    attachment_decoders{};
+
+/// Both ends work out the id for themselves, so nothing has to be remembered between them.
+Flow flow_of(const Span& linked) {
+    constexpr unsigned number_bits = 36;
+    const auto number =
+        static_cast<std::uint64_t>(linked.link.number) % (std::uint64_t{1} << number_bits);
+    return {linked.is_backward ? 'f' : 's',
+            linked.is_backward,
+            "fwdbwd",
+            "fwdbwd",
+            std::uint64_t{linked.link.thread} << number_bits | number,
+            linked.start_ns};
+}
+
+bool can_pass_bare_events(const Walk& walk, const TraceVisitor& visitor) {
+    return visitor.takes_bare_events() && walk.layer == nullptr &&
+           walk.setup.decode_name == &InternedNames::decode;
+}
+
+}  // namespace
+
+void decode_in_every_walk(Attachment type, DecodeAttachment decode) noexcept {
+    attachment_decoders[static_cast<std::size_t>(type)] = decode;
+}
+
+Walker::Walker(Walk& walk, ThreadInfo thread, TraceVisitor& visitor)
+    : walk_{walk},
+      visitor_{visitor},
+      wants_inputs_{visitor.wants_inputs()},
+      passes_bare_events_{can_pass_bare_events(walk, visitor)} {
+    if (walk_.layer != nullptr) {
+        walk_.layer->thread_begins(thread);
+    }
+    visitor_.thread(thread);
+    thread_ = std::make_shared<const ThreadInfo>(std::move(thread));
+}
+
+Walker::Walker(Walk& walk, std::shared_ptr<const ThreadInfo> thread, TraceVisitor& visitor,
+               std::vector<Span> open, std::int64_t now_ns)
+    : walk_{walk},
+      visitor_{visitor},
+      wants_inputs_{visitor.wants_inputs()},
+      passes_bare_events_{can_pass_bare_events(walk, visitor)},
+      thread_{std::move(thread)},
+      open_{std::move(open)},
+      now_ns_{now_ns} {}
+
+[[gnu::always_inline]] inline void Walker::start(Span& span, const DecodedName& name,
+                                                 const Word* encoded_name) {
+    // The view was just stored as two words, and one wide load of both would wait for the stores.
+    const char* text = name.text.data();
+    asm("" : "+r"(text));
+    span.name = {text, name.text.size()};
+    span.name_id = name.id;
+    span.start_ns = span.end_ns = now_ns_;
+    if (walk_.layer != nullptr) {
+        walk_.layer->span_begins(span, encoded_name);
+    }
+}
+
+[[gnu::always_inline]] inline void Walker::begin_range(const DecodedName& name,
+                                                       const Word* encoded_name) {
+    // Built in place: copying a span just written causes a store-forwarding stall.
+    Span& range = open_.emplace_back(static_cast<std::uint32_t>(open_.size()));
+    start(range, name, encoded_name);
+    visitor_.begin(range);
+}
+
+[[gnu::always_inline]] inline void Walker::end_range() {
+    if (open_.empty()) {
+        ++walk_.unmatched_ends;
+        return;
+    }
+    Span& range = open_.back();
+    range.end_ns = range.ended_early ? std::clamp(range.end_ns, range.start_ns, now_ns_) : now_ns_;
+    visitor_.end(range);
+    if (range.link.number >= 0) {
+        visitor_.flow(flow_of(range));
+    }
+    open_.pop_back();
+}
+
+void Walker::read(std::span<const Word> events) {
+    const DecodeName decode_name = walk_.setup.decode_name;
+    const Timeline timeline = walk_.timeline;
+    EventTime time;
+    for (const Word* at = events.data(); at != events.data() + events.size();) {
+        // Nearly all events are of these two kinds.
+        const Kind kind = kind_of(*at);
+        const bool is_rare = (kind != Kind::end && kind != Kind::begin) || gap_start_ns_;
+        if (is_rare || (passes_bare_events_ && kind == Kind::begin && at[1] != 0)) {
+            EventTime moved = time;
+            at =
+                is_rare ? read_any(at, moved) : read_bare(at, events.data() + events.size(), moved);
+            time = moved;
+            continue;
+        }
+        __builtin_prefetch(std::min(
+            at + 256, events.data() + events.size()));  // Another core has just written them.
+        time.move_to(*at++);
+        // Not std::max, whose branch would be mispredicted whenever the clock has not moved.
+        if (const std::int64_t time_ns = timeline.nanoseconds(time.now); time_ns >= now_ns_)
+            [[likely]] {
+            now_ns_ = time_ns;
+        }
+        if (kind == Kind::end) {
+            end_range();
+        } else {
+            const DecodedName name = decode_name(at);
+            begin_range(name, at);
+            at += name.words;
+        }
+    }
+}
+
+const Word* Walker::read_bare(const Word* at, const Word* end, EventTime& time) {
+    constexpr std::size_t most_events = 512;
+    // NOLINTBEGIN(cppcoreguidelines-pro-type-member-init): each is written before it is read.
+    std::array<BareEvents::Event, most_events> events;
+    std::array<std::uint16_t, most_events> still_open;  // Places in `events`.
+    // NOLINTEND(cppcoreguidelines-pro-type-member-init)
+    std::size_t count = 0;
+    std::size_t depth = 0;
+    // In locals, which the stores to the arrays cannot alias.
+    const Timeline timeline = walk_.timeline;
+    EventTime own_time = time;
+    std::int64_t now_ns = now_ns_;
+    for (; count < most_events && at != end; ++count) {
+        const Word header = *at;
+        NameId name = 0;
+        if (kind_of(header) == Kind::end && depth > 0) {
+            --depth;
+            ++at;
+        } else if (kind_of(header) == Kind::begin && at[1] != 0) {
+            __builtin_prefetch(at + 256);  // Another core has just written them.
+            still_open[depth++] = static_cast<std::uint16_t>(count);
+            name = at[1];
+            at += 2;
+        } else {
+            break;
+        }
+        own_time.move_to(header);
+        now_ns = std::max(now_ns, timeline.nanoseconds(own_time.now));
+        events[count] = {now_ns, name};
+    }
+    time = own_time;
+    now_ns_ = now_ns;
+    visitor_.bare_events({std::span{events}.first(count), interned_text});
+    for (const std::uint16_t place : std::span{still_open}.first(depth)) {
+        Span& range = open_.emplace_back(static_cast<std::uint32_t>(open_.size()));
+        range.name_id = events[place].name;
+        range.name = interned_text(range.name_id);
+        range.start_ns = range.end_ns = events[place].at_ns;
+    }
+    return at;
+}
+
+const Word* Walker::read_any(const Word* at, EventTime& time) {
+    const Event event = read_event(at, walk_.setup.decode_name, time);
+    // Time stands still while a clock that stepped back catches up.
+    now_ns_ = std::max(now_ns_, walk_.timeline.nanoseconds(time.now));
+    if (is_timed(event.kind) || event.kind == Kind::abandon) {
+        end_gap();
+    }
+    if (ends_range(event.kind)) {
+        end_range();
+    }
+    if (begins_range(event.kind)) {
+        begin_range(event.name, event.payload.data());
+    } else if (event.kind != Kind::end) {
+        apply(event);
+    }
+    return at + 1 + event.payload.size();
+}
+
+void Walker::apply(const Event& event) {
+    const Word* const payload = event.payload.data();
+    if (event.kind == Kind::mark) {
+        Span mark;
+        mark.is_mark = true;
+        mark.depth = static_cast<std::uint32_t>(open_.size());
+        start(mark, event.name, payload);
+        visitor_.mark(mark);
+    } else if (event.kind == Kind::counter) {
+        set_counter(payload);
+    } else if (begins_async_span(event.kind)) {
+        Span span;
+        span.depth = static_cast<std::uint32_t>(open_.size());
+        start(span, event.name, payload + async_id_words);
+        span.depth = 0;
+        walk_.async_halves.begin(load_words<std::uint64_t>(payload), std::move(span), thread_);
+    } else if (event.kind == Kind::async_end) {
+        walk_.async_halves.end(load_words<std::uint64_t>(payload), now_ns_);
+    } else if (event.kind == Kind::abandon) {
+        abandon(event.value);
+    } else if (!open_.empty()) {
+        apply_to_innermost(event, open_.back());
+    }
+}
+
+void Walker::set_counter(const Word* payload) {
+    Span mark{static_cast<std::uint32_t>(open_.size())};
+    const auto [name_id, value] = CounterPayload::decode(payload);
+    if (!std::isfinite(value)) {
+        ++walk_.skipped_events;
+        return;
+    }
+    mark.is_mark = mark.is_counter = true;
+    mark.counter_value = value;
+    start(mark, {interned_text(name_id), 1, name_id}, payload);
+    visitor_.mark(mark);
+}
+
+void Walker::apply_to_innermost(const Event& event, Span& innermost) {
+    const Word* const payload = event.payload.data();
+    if (event.kind == Kind::gap) {
+        gap_start_ns_ = now_ns_;
+    } else if (event.kind == Kind::inputs && wants_inputs_) {
+        innermost.edit_details().inputs = input_texts(walk_.setup.decode_inputs(event.payload));
+    } else if (event.kind == Kind::forward || event.kind == Kind::backward) {
+        innermost.link = LinkPayload::decode(payload);
+        innermost.is_backward = event.kind == Kind::backward;
+    } else if (event.kind == Kind::attachment) {
+        const Word type = event.value >> attachment_length_bits;
+        if (const DecodeAttachment decode = attachment_decoders[type]) {
+            decode(innermost, payload, walk_.process_rank);
+        } else if (walk_.layer != nullptr) {
+            walk_.layer->attach(innermost, static_cast<Attachment>(type), payload);
+        }
+    }
+}
+
+void Walker::end_gap() {
+    if (const std::int64_t length = now_ns_ - gap_start_ns_.value_or(now_ns_); length > 0) {
+        open_.back().edit_details().unrecorded_ns += length;
+    }
+    gap_start_ns_.reset();
+}
+
+void Walker::abandon(std::size_t ranges) {
+    for (; ranges > 0 && !open_.empty(); --ranges) {
+        open_.back().unfinished = true;
+        end_range();
+    }
+}
+
+void Walker::finish(std::int64_t end_ns) {
+    now_ns_ = std::max(now_ns_, end_ns);
+    end_gap();
+    abandon(open_.size());
+    if (walk_.layer != nullptr) {
+        walk_.layer->thread_ends(*thread_);
+    }
+}
+
+}  // namespace tare::detail

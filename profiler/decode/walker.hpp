@@ -1,0 +1,69 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "profiler/decode/async_pairs.hpp"
+#include "profiler/decode/layer.hpp"
+#include "profiler/record/events.hpp"
+
+namespace tare::detail {
+
+/// What all the threads of one walk share.
+struct Walk {
+    const Setup& setup;
+    const Timeline& timeline;
+    int process_rank;
+    AsyncHalves& async_halves;
+    LayerDecoder* layer;  ///< Null if the recording has none.
+    std::uint64_t unmatched_ends = 0;
+    std::uint64_t skipped_events = 0;  ///< Values of counters that are not finite.
+};
+
+/// Turns one thread's blocks into beginnings and ends, as they come. It keeps only the ranges that
+/// are open, and of a block only the names of those that were recorded as text.
+class Walker {
+public:
+    /// Tells the visitor of the thread.
+    Walker(Walk& walk, ThreadInfo thread, TraceVisitor& visitor);
+
+    /// Goes on where another walker left off, at `now_ns`. The visitor knows of the thread, and of
+    /// the ranges that are `open`.
+    Walker(Walk& walk, std::shared_ptr<const ThreadInfo> thread, TraceVisitor& visitor,
+           std::vector<Span> open, std::int64_t now_ns);
+
+    /// The events of the thread's next block.
+    void read(std::span<const Word> events);
+    /// What is still open lasts until `end_ns`, and is unfinished.
+    void finish(std::int64_t end_ns);
+
+    /// Outermost first.
+    [[nodiscard]] std::span<const Span> open_ranges() const { return open_; }
+
+private:
+    /// Passes on the bare events from `at`, which is a beginning. Returns where the next event is.
+    [[gnu::noinline]] const Word* read_bare(const Word* at, const Word* end, EventTime& time);
+    /// Returns where the next event is.
+    [[gnu::noinline]] const Word* read_any(const Word* at, EventTime& time);
+    void apply(const Event& event);
+    void set_counter(const Word* payload);
+    void apply_to_innermost(const Event& event, Span& innermost);
+    void start(Span& span, const DecodedName& name, const Word* encoded_name);
+    void begin_range(const DecodedName& name, const Word* encoded_name);
+    void end_range();
+    void abandon(std::size_t ranges);
+    void end_gap();
+
+    Walk& walk_;
+    TraceVisitor& visitor_;
+    bool wants_inputs_;
+    bool passes_bare_events_;
+    std::shared_ptr<const ThreadInfo> thread_;
+    std::vector<Span> open_;
+    std::int64_t now_ns_ = 0;
+    std::optional<std::int64_t> gap_start_ns_;
+};
+
+}  // namespace tare::detail

@@ -1,0 +1,199 @@
+#include "profiler/formats/lane_encoder.hpp"
+
+#include <zlib.h>
+
+#include <cstring>
+#include <stdexcept>
+#include <utility>
+
+namespace tare::detail::native {
+namespace {
+
+bool has_only_name_and_times(const Span& span) {
+    return span.details == nullptr && span.link.number < 0 && !span.unfinished && !span.ended_early;
+}
+
+}  // namespace
+
+void append_chunk(std::string& out, ChunkType type, std::uint32_t lane, std::uint32_t blocks,
+                  std::string_view payload) {
+    if (payload.size() > most_chunk_bytes) {
+        throw std::runtime_error{"one event is over the limit of 64 MiB for a .tare file"};
+    }
+    const ChunkHeader header{0, static_cast<std::uint32_t>(payload.size()), type, lane, blocks};
+    const std::size_t start = out.size();
+    out.append(reinterpret_cast<const char*>(&header), sizeof(header)).append(payload);
+    const std::string_view checked = std::string_view{out}.substr(start + sizeof(header.checksum));
+    const auto checksum = static_cast<std::uint32_t>(
+        crc32_z(0, reinterpret_cast<const Bytef*>(checked.data()), checked.size()));
+    std::memcpy(&out[start], &checksum, sizeof(checksum));
+}
+
+/// Returns how far that is from the lane's time.
+inline std::uint64_t LaneEncoder::advance_to(std::int64_t time_ns) {
+    if (time_ns < now_ns_) [[unlikely]] {
+        records_(1U, is_no_beginning, Record::set_time, now_ns_ = time_ns);
+    }
+    return static_cast<std::uint64_t>(time_ns - std::exchange(now_ns_, time_ns));
+}
+
+void LaneEncoder::start_record(Record record, std::int64_t time_ns) {
+    records_(advance_to(time_ns) << 1U | 1U, is_no_beginning, record);
+}
+
+/// So that names without bound take no memory without bound.
+inline void LaneEncoder::forget_names_if_many() {
+    if (name_bytes_ > std::size_t{1} << 20) [[unlikely]] {
+        start_record(Record::forget_names, now_ns_);
+        names_ = {};
+        name_bytes_ = 0;
+        recent_ = {};
+    }
+}
+
+inline void LaneEncoder::put_name(std::string_view name, NameId id) {
+    auto& [recent_id, place] = recent_[id % recent_.size()];
+    if (id == 0 || recent_id != id) {
+        const std::size_t known = names_.size();
+        recent_id = id;
+        place = names_.id_of(name);
+        if (place > known) {
+            constexpr std::size_t bytes_to_keep_one = 80;
+            name_bytes_ += name.size() + bytes_to_keep_one;
+            records_(is_new_name, name);
+            return;
+        }
+    }
+    records_.put_number(first_known_name + place - 1);
+}
+
+void LaneEncoder::begin(const Span& range) {
+    ++depth_;
+    const auto [recent_id, place] = recent_[range.name_id % recent_.size()];
+    if (range.name_id == 0 || recent_id != range.name_id || range.start_ns < now_ns_) [[unlikely]] {
+        begin_any(range.start_ns, range.name, range.name_id);
+        return;
+    }
+    records_.put_number(
+        static_cast<std::uint64_t>(range.start_ns - std::exchange(now_ns_, range.start_ns)) << 1U |
+        1U);
+    records_.put_number(first_known_name + place - 1);
+}
+
+void LaneEncoder::begin_any(std::int64_t start_ns, std::string_view name, NameId id) {
+    forget_names_if_many();
+    records_.put_number(advance_to(start_ns) << 1U | 1U);
+    put_name(name, id);
+}
+
+std::size_t LaneEncoder::put_usual_events(std::span<const BareEvents::Event> events) {
+    // In locals, since a store of a char may alias any member.
+    char* at = records_.room_for(2 * Packer::most_number_bytes * events.size());
+    std::int64_t now_ns = now_ns_;
+    std::size_t done = 0;
+    std::size_t ends = 0;
+    for (; done < events.size() && events[done].at_ns >= now_ns; ++done) {
+        const auto [at_ns, name] = events[done];
+        const auto step = static_cast<std::uint64_t>(at_ns - now_ns) << 1U;
+        if (name == 0) {
+            at = Packer::write_number(at, step);
+            ++ends;
+        } else if (const auto [recent_id, place] = recent_[name % recent_.size()];
+                   recent_id == name) {
+            at = Packer::write_number(Packer::write_number(at, step | 1U),
+                                      first_known_name + place - 1);
+        } else {
+            break;
+        }
+        now_ns = at_ns;
+    }
+    records_.keep_up_to(at);
+    now_ns_ = now_ns;
+    ended_ranges_ += ends;
+    depth_ = depth_ + done - 2 * ends;
+    return done;
+}
+
+void LaneEncoder::bare_events(const BareEvents& bare) {
+    // Their times never fall, and an end is never the first. So only a beginning can be unusual.
+    for (auto rest = bare.events.subspan(put_usual_events(bare.events)); !rest.empty();
+         rest = rest.subspan(1 + put_usual_events(rest.subspan(1)))) {
+        ++depth_;
+        begin_any(rest.front().at_ns, bare.text_of(rest.front().name), rest.front().name);
+    }
+}
+
+void LaneEncoder::end(const Span& range) {
+    least_depth_ = std::min(least_depth_, --depth_);
+    if (!has_only_name_and_times(range) || range.end_ns < now_ns_) [[unlikely]] {
+        end_any(range);
+        return;
+    }
+    ++ended_ranges_;
+    records_.put_number(
+        static_cast<std::uint64_t>(range.end_ns - std::exchange(now_ns_, range.end_ns)) << 1U);
+}
+
+void LaneEncoder::end_any(const Span& range) {
+    ended_ranges_ += range.unfinished ? 0U : 1U;
+    start_record(Record::whole_end, range.end_ns);
+    records_(range);
+}
+
+void LaneEncoder::mark(const Span& mark) {
+    forget_names_if_many();
+    start_record(mark.is_counter ? Record::counter : Record::mark, mark.start_ns);
+    put_name(mark.name, mark.name_id);
+    mark.is_counter ? records_(mark.counter_value) : records_(mark);
+}
+
+void LaneEncoder::flow(const Flow& flow) {
+    start_record(Record::flow, now_ns_);
+    records_(static_cast<unsigned char>(flow.phase), flow.binds_to_enclosing, flow.id,
+             flow.at_ns - now_ns_);
+    put_name(flow.category, 0);
+    put_name(flow.name, 0);
+}
+
+void LaneEncoder::viewer_event(const Span& event) {
+    forget_names_if_many();
+    start_record(Record::viewer_event, event.start_ns);
+    put_name(event.name, event.name_id);
+    records_(event, event.is_mark, event.end_ns - event.start_ns);
+}
+
+void LaneEncoder::add_async_span(const Span& span, std::uint32_t began_in_lane) {
+    forget_names_if_many();
+    start_record(Record::async_span, now_ns_);
+    put_name(span.name, span.name_id);
+    records_(began_in_lane, span.start_ns - now_ns_, span, span.end_ns - span.start_ns);
+}
+
+void LaneEncoder::add_async_begin(std::uint64_t id, const Span& span, std::uint32_t began_in_lane) {
+    forget_names_if_many();
+    start_record(Record::async_begin, span.start_ns);
+    put_name(span.name, span.name_id);
+    records_(began_in_lane, std::int64_t{0}, span, id);
+}
+
+void LaneEncoder::add_async_end(std::uint64_t id, std::int64_t end_ns) {
+    start_record(Record::async_end, end_ns);
+    records_(id);
+}
+
+void LaneEncoder::note_open_ranges(std::span<const Span> open) {
+    for (const Span& range : open.subspan(std::max<std::size_t>(least_depth_, 1) - 1)) {
+        if (!has_only_name_and_times(range)) {
+            start_record(Record::open_range, now_ns_);
+            records_(range.depth, range);
+        }
+    }
+    least_depth_ = depth_;
+}
+
+void LaneEncoder::move_chunk_to(std::string& out, std::uint32_t lane, std::uint32_t blocks) {
+    append_chunk(out, ChunkType::events, lane, blocks, records_.bytes());
+    records_.clear();
+}
+
+}  // namespace tare::detail::native

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <limits>
+
+#include "profiler/model/trace_source.hpp"
+
+/// The layout of a `.tare` file, which native.md specifies.
+namespace tare::detail::native {
+
+static_assert(std::endian::native == std::endian::little);
+
+inline constexpr std::array<char, 8> magic{'\x89', 't', 'a', 'r', 'e', '\r', '\n', '\x1A'};
+inline constexpr std::uint32_t format_version = 1;
+
+struct Extent {
+    std::uint64_t offset = 0;
+    std::uint64_t bytes = 0;
+};
+inline constexpr std::uint64_t to_the_end = std::numeric_limits<std::uint64_t>::max();
+
+struct FileHeader {
+    std::array<char, 8> mark = magic;
+    std::uint32_t version = format_version;
+    /// 1 while a program records into the file, and for good if that was killed.
+    std::uint32_t is_live = 0;
+    /// One after the other, these hold the chunks.
+    std::array<Extent, 2> extents{};
+};
+static_assert(sizeof(FileHeader) == 48);
+
+// NOLINTNEXTLINE(performance-enum-size): its size in the file
+enum class ChunkType : std::uint32_t { events, thread, facts, last_facts };
+
+struct ChunkHeader {
+    std::uint32_t checksum;  ///< The CRC-32 of the rest of this header and the payload.
+    std::uint32_t bytes;     ///< Of the payload.
+    ChunkType type;
+    std::uint32_t lane;
+    /// How many of its thread's blocks the file has taken in, with this chunk.
+    std::uint32_t blocks;
+};
+inline constexpr std::uint32_t most_chunk_bytes = std::uint32_t{64} << 20;
+
+/// The lane whose thread chunk holds what all of a recording's threads share.
+inline constexpr std::uint32_t process_lane = 0;
+/// The lane of the halves of a recording's asynchronous spans.
+inline constexpr std::uint32_t async_lane = std::numeric_limits<std::uint32_t>::max();
+
+/// The records that are neither a plain beginning nor a plain end.
+enum class Record : std::uint8_t {
+    set_time,
+    forget_names,
+    mark,
+    whole_end,
+    open_range,
+    flow,
+    async_span,
+    async_begin,
+    async_end,
+    counter,
+    viewer_event,
+};
+
+// The code of a name, in a record.
+inline constexpr std::uint64_t is_no_beginning = 0;
+inline constexpr std::uint64_t is_new_name = 1;
+inline constexpr std::uint64_t first_known_name = 2;
+
+// Each of these lists a type's fields, in the file's order, for a Packer or an Unpacker.
+
+void fields(auto& archive, InputText& input) {
+    archive(input.type, input.dims, input.strides, input.value);
+}
+void fields(auto& archive, KernelCall& call) { archive(call.tag, call.rank, call.device); }
+void fields(auto& archive, DeviceTime& time) {
+    archive(time.state, time.device, time.length_ns, time.peak_bytes);
+}
+void fields(auto& archive, ForeignValue& value) { archive(value.json); }
+void fields(auto& archive, Argument& argument) { archive(argument.key, argument.value); }
+void fields(auto& archive, SampledCalls& sampled) { archive(sampled.calls, sampled.self_variance); }
+void fields(auto& archive, Sampling& sampling) { archive(sampling.samples, sampling.interval_ns); }
+void fields(auto& archive, Details& details) {
+    archive(details.category, details.inputs, details.kernel, details.device, details.arguments,
+            details.unrecorded_ns, details.sampled, details.transfer_ns, details.members,
+            details.phase);
+}
+/// All but its name and its times.
+void fields(auto& archive, Span& span) {
+    archive(span.link.number, span.link.thread, span.is_backward, span.unfinished, span.ended_early,
+            span.details);
+}
+void fields(auto& archive, ThreadInfo& thread) {
+    archive(thread.process, thread.number, thread.name, thread.process_name, thread.rank,
+            thread.device, thread.repeats_host);
+}
+void fields(auto& archive, NameUse& use) { archive(use.name, use.source.file, use.source.line); }
+void fields(auto& archive, TraceFacts& facts) {
+    archive(facts.start_unix_ns, facts.duration_ns, facts.clock, facts.clock_fallback,
+            facts.range_cost_ns, facts.losses.ranges, facts.losses.marks, facts.losses.inputs,
+            facts.losses.ends_out_of_order, facts.unmatched_ends, facts.skipped_events,
+            facts.overlapping_ranges, facts.has_several_processes, facts.sampling,
+            facts.call_sites);
+}
+
+}  // namespace tare::detail::native

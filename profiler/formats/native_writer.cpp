@@ -1,0 +1,77 @@
+#include <map>
+#include <memory>
+
+#include "profiler/formats/lane_encoder.hpp"
+#include "profiler/formats/writers.hpp"
+
+namespace tare::detail {
+namespace {
+
+class NativeWriter final : public TraceVisitor {
+public:
+    NativeWriter(const TraceFacts& facts, const Sink& sink) : sink_{sink} {
+        const native::FileHeader header{.extents = {{{sizeof(header), native::to_the_end}}}};
+        out_.assign(reinterpret_cast<const char*>(&header), sizeof(header));
+        // In case the file is cut off before the last.
+        native::append_chunk(out_, native::ChunkType::facts, 0, facts);
+    }
+
+    void thread(const ThreadInfo& thread) override {
+        hand_over();
+        lanes_[{thread.process, thread.number}] = ++lane_;
+        native::append_chunk(out_, native::ChunkType::thread, lane_, thread);
+        encoder_ = std::make_unique<native::LaneEncoder>();
+    }
+
+    void begin(const Span& range) override { encoder().begin(range); }
+    void end(const Span& range) override { encoder().end(range); }
+    void mark(const Span& mark) override { encoder().mark(mark); }
+    void flow(const Flow& flow) override { encoder().flow(flow); }
+    [[nodiscard]] bool takes_bare_events() const override { return true; }
+    void bare_events(const BareEvents& bare) override { encoder().bare_events(bare); }
+    void viewer_event(const Span& event) override { encoder().viewer_event(event); }
+    void async_span(const Span& span, const ThreadInfo& began_on) override {
+        encoder().add_async_span(span, lanes_.at({began_on.process, began_on.number}));
+    }
+
+    void finish(const TraceFacts& facts) {
+        hand_over();
+        native::append_chunk(out_, native::ChunkType::last_facts, 0, facts);
+        sink_(out_);
+    }
+
+private:
+    native::LaneEncoder& encoder() {
+        // A file that is cut off loses its last chunk, so they are small.
+        if (encoder_->waiting_bytes() >= std::size_t{32} << 10) {
+            hand_over();
+        }
+        return *encoder_;
+    }
+
+    void hand_over() {
+        if (encoder_ != nullptr && encoder_->waiting_bytes() > 0) {
+            encoder_->move_chunk_to(out_, lane_, 0);
+        }
+        if (out_.size() >= piece_bytes) {
+            sink_(out_);
+            out_.clear();
+        }
+    }
+
+    const Sink& sink_;
+    std::string out_;
+    std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t>
+        lanes_;  ///< By process and thread.
+    std::uint32_t lane_ = 0;
+    std::unique_ptr<native::LaneEncoder> encoder_;
+};
+
+}  // namespace
+
+void write_native_trace(const TraceSource& trace, const Sink& sink) {
+    NativeWriter writer{trace.facts(), sink};
+    writer.finish(trace.visit(writer));
+}
+
+}  // namespace tare::detail

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "profiler/formats/native_format.hpp"
+
+namespace tare::detail::native {
+
+/// Appends values to bytes, as native.md gives them.
+class Packer {
+public:
+    void operator()(const auto&... values) { (put(values), ...); }
+
+    [[gnu::always_inline]] void put_number(std::uint64_t number) {
+        if (number < 0x80 && size_ != capacity_) [[likely]] {
+            bytes_[size_++] = static_cast<char>(number);
+        } else {
+            put_any_number(number);
+        }
+    }
+
+    [[nodiscard]] std::string_view bytes() const { return {bytes_.data(), size_}; }
+    /// It keeps its memory.
+    void clear() { size_ = 0; }
+
+    // A loop over many numbers is faster with these: it makes room once, writes, and then keeps
+    // that.
+
+    static constexpr std::size_t most_number_bytes = 10;
+
+    char* room_for(std::size_t more) {
+        if (capacity_ - size_ < more) [[unlikely]] {
+            bytes_.resize(capacity_ = std::max(2 * capacity_, size_ + more));
+        }
+        return bytes_.data() + size_;
+    }
+
+    /// Seven bits in each byte, the lowest first. All but the last byte have their top bit set.
+    /// Returns the end of what it wrote.
+    static char* write_number(char* at, std::uint64_t number) {
+        for (; number >= 0x80; number >>= 7U) [[unlikely]] {
+            *at++ = static_cast<char>(number | 0x80U);
+        }
+        *at++ = static_cast<char>(number);
+        return at;
+    }
+
+    void keep_up_to(const char* end) { size_ = static_cast<std::size_t>(end - bytes_.data()); }
+
+private:
+    [[gnu::noinline]] void put_any_number(std::uint64_t number) {
+        keep_up_to(write_number(room_for(most_number_bytes), number));
+    }
+
+    template <class T>
+    void put(const T& value) {
+        if constexpr (std::is_convertible_v<T, std::string_view>) {
+            put_number(value.size());
+            size_ += value.copy(room_for(value.size()), value.size());
+        } else if constexpr (std::is_same_v<T, double>) {
+            put_number(std::bit_cast<std::uint64_t>(value));
+        } else if constexpr (std::is_signed_v<T>) {
+            // Zigzag: 0, -1, 1, -2 and so on.
+            put_number(static_cast<std::uint64_t>(value) << 1U ^
+                       (value < 0 ? ~std::uint64_t{0} : 0));
+        } else if constexpr (std::is_scalar_v<T>) {
+            put_number(static_cast<std::uint64_t>(value));
+        } else if constexpr (requires { *value; }) {
+            put(static_cast<bool>(value));
+            if (value) {
+                put(*value);
+            }
+        } else if constexpr (requires { value.index(); }) {
+            put(value.index());
+            std::visit([this](const auto& held) { this->put(held); }, value);
+        } else if constexpr (requires { value.begin(); }) {
+            put(value.size());
+            for (const auto& item : value) {
+                put(item);
+            }
+        } else {
+            fields(*this, const_cast<T&>(
+                              value));  // The list is shared with the Unpacker. It only reads here.
+        }
+    }
+
+    std::vector<char> bytes_;
+    std::size_t size_ = 0;
+    std::size_t capacity_ = 0;
+};
+
+}  // namespace tare::detail::native

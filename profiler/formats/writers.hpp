@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "profiler/model/trace_source.hpp"
+
+namespace tare::detail {
+
+inline constexpr int chrome_format_version = 1;
+
+/// Writers hand over their bytes in pieces of about `piece_bytes`. No locale affects them.
+using Sink = std::function<void(std::string_view bytes)>;
+inline constexpr std::size_t piece_bytes = std::size_t{1} << 20;
+
+void write_chrome_trace(const TraceSource& trace, const Sink& sink);
+void write_gzipped_chrome_trace(const TraceSource& trace, const Sink& sink);
+void write_native_trace(const TraceSource& trace, const Sink& sink);
+void write_folded_stacks(const TraceSource& trace, const Sink& sink);
+
+}  // namespace tare::detail

@@ -1,0 +1,127 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include <tare/detail/event.hpp>
+#include <tare/detail/label.hpp>
+
+namespace tare::detail {
+
+/// One input of a range, spelled as in PyTorch's traces.
+struct InputText {
+    std::string type;
+    /// Lists in brackets, such as "[8,50]", or "[[8,1],null]" for a list of inputs.
+    std::string dims = "[]";
+    std::string strides = "[]";
+    std::string value;
+};
+
+struct KernelCall {
+    std::string tag;
+    int rank = 0;
+    int device = -1;  ///< Negative for the CPU.
+};
+
+/// What a host range made a device do.
+struct DeviceTime {
+    enum class State : std::uint8_t { unresolved, captured, timed };
+
+    State state = State::unresolved;
+    int device = 0;
+    std::int64_t length_ns = 0;
+    std::uint64_t peak_bytes = 0;
+};
+
+/// What makes a span stand for all of a thread's calls along one path of names. Its length is their
+/// estimated total time, and its start means nothing.
+struct SampledCalls {
+    std::uint64_t calls = 0;
+    /// Of the estimate of their self time, in square nanoseconds.
+    double self_variance = 0;
+};
+
+/// A value from another tool's trace that is no text. It is kept as that trace had it, in JSON, so
+/// that no digit changes.
+struct ForeignValue {
+    std::string json;
+};
+
+/// Something that tare passes on without interpreting it.
+struct Argument {
+    std::string key;
+    std::variant<std::string, ForeignValue> value;
+
+    /// The text itself, or the other value's JSON.
+    [[nodiscard]] const std::string& text() const {
+        const auto* const foreign = std::get_if<ForeignValue>(&value);
+        return foreign != nullptr ? foreign->json : std::get<std::string>(value);
+    }
+};
+
+/// Null if none has that key.
+inline const Argument* find_argument(const std::vector<Argument>& arguments, std::string_view key) {
+    const auto found = std::ranges::find(arguments, key, &Argument::key);
+    return found != arguments.end() ? &*found : nullptr;
+}
+
+/// What few spans have.
+struct Details {
+    std::string category{};
+    std::optional<std::vector<InputText>> inputs{};
+    std::optional<KernelCall> kernel{};
+    std::optional<DeviceTime> device{};
+    std::vector<Argument> arguments{};
+    /// The time directly inside it for which the ranges were dropped.
+    std::int64_t unrecorded_ns = 0;
+    std::optional<SampledCalls> sampled{};
+    /// A device's time in the copies and fills that were launched inside it.
+    std::int64_t transfer_ns = 0;
+    /// The members of its Chrome event, outside `args`, that tare does not interpret.
+    std::vector<Argument> members{};
+    /// The `ph` of a viewer event.
+    std::string phase{};
+};
+
+/// A range, an asynchronous span, or a mark, which has no length. A value of a counter is a mark
+/// too.
+struct Span {
+    Span() = default;
+    /// A vector that makes one this way does not first fill it with zeros.
+    explicit Span(std::uint32_t own_depth) : depth{own_depth} {}
+
+    /// It lasts as long as the trace.
+    std::string_view name;
+    /// Within one trace, spans with the same id have the same name, and ids are small. 0 if the
+    /// name was recorded as text, as there may be no end of those.
+    NameId name_id = 0;
+    std::uint32_t depth = 0;
+    std::int64_t start_ns = 0;
+    std::int64_t end_ns = 0;
+    Link link;
+    /// Null if it has none. Copies share them, so nothing changes them once the span has ended.
+    std::shared_ptr<Details> details;
+    double counter_value = 0;  ///< Finite.
+    bool is_mark = false;
+    bool is_counter = false;
+    bool is_backward = false;
+    /// Still open at the stop, or its end was dropped. `end_ns` is then the latest it can be.
+    bool unfinished = false;
+    /// It began as a range, but ended before one inside it did. So it counts as asynchronous.
+    bool ended_early = false;
+
+    Details& edit_details() {
+        if (details == nullptr) {
+            details = std::make_shared<Details>();
+        }
+        return *details;
+    }
+};
+
+}  // namespace tare::detail

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include <tare/summary.hpp>
+
+#include "profiler/model/trace_source.hpp"
+
+namespace tare::detail {
+
+/// What tells rows of one name apart.
+inline std::string SummaryRow::* detail_of(GroupBy by) {
+    if (by == GroupBy::rank) {
+        return &SummaryRow::rank;
+    }
+    return by == GroupBy::thread ? &SummaryRow::thread : &SummaryRow::shape;
+}
+
+/// The figure that `by` names; 0 for the name.
+std::int64_t sort_key(const SummaryRow& row, SortBy by);
+
+/// How a summary names a thread, and the rank that it belongs to.
+std::string thread_title(const ThreadInfo& thread, bool names_process);
+std::string rank_of(const ThreadInfo& thread, bool names_process);
+
+/// Fills in all of a summary that needs no event.
+void copy_facts(const TraceFacts& facts, Summary& summary);
+
+/// Without `quantiles`, it keeps nothing of single calls.
+Summary summarize_source(const TraceSource& source, const SummaryOptions& options, bool quantiles);
+
+}  // namespace tare::detail

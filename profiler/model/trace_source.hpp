@@ -1,0 +1,143 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <tare/summary.hpp>
+
+#include "profiler/model/losses.hpp"
+#include "profiler/model/span.hpp"
+
+namespace tare::detail {
+
+/// Sums stop at the largest value rather than wrap, whatever a loaded file holds.
+inline void add_to(std::int64_t& sum, std::int64_t more) {
+    if (__builtin_add_overflow(sum, more, &sum)) {
+        sum = std::numeric_limits<std::int64_t>::max();
+    }
+}
+
+/// One end of an arrow between two spans. Its texts last as long as the trace.
+struct Flow {
+    char phase = 's';  ///< `s` starts the arrow, `t` continues it and `f` finishes it.
+    bool binds_to_enclosing = false;
+    std::string_view category;
+    std::string_view name;
+    std::uint64_t id = 0;
+    std::int64_t at_ns = 0;
+};
+
+struct ThreadInfo {
+    std::uint32_t process = 0;
+    std::uint32_t number = 0;
+    std::string name;
+    std::string process_name{};
+    /// Usually a number. A merge gives a file with none its name.
+    std::string rank{};
+    /// Set if this is a lane of that device, and no thread.
+    std::optional<int> device{};
+    /// Its spans are host ranges again, drawn where the device ran them. Summaries leave them out.
+    bool repeats_host = false;
+
+    bool operator==(const ThreadInfo&) const = default;
+};
+
+/// The lanes of devices take their numbers from here on, far above any thread's.
+inline constexpr std::uint32_t first_lane_number = 1'000'000'000;
+
+/// A line of source that uses a name.
+struct NameUse {
+    std::string name;
+    SourceLine source;
+
+    auto operator<=>(const NameUse&) const = default;
+};
+
+/// Sorts them, and keeps one of each.
+void put_in_order(std::vector<NameUse>& uses);
+
+struct TraceFacts {
+    std::uint64_t start_unix_ns = 0;
+    std::int64_t duration_ns = 0;
+    std::string clock;
+    std::string clock_fallback;
+    std::optional<double> range_cost_ns;
+    Losses losses;
+    /// Ends with nothing open: a surplus pop, or a push from before the recording.
+    std::uint64_t unmatched_ends = 0;
+    std::uint64_t skipped_events = 0;
+    std::uint64_t overlapping_ranges = 0;
+    bool has_several_processes = false;
+    /// Set if any of its spans are sampled.
+    std::optional<Sampling> sampling{};
+    /// In order. Some may be of names that the trace does not have.
+    std::vector<NameUse> call_sites{};
+    /// What a reader found wrong with the file, and went on from. Each is a sentence without a
+    /// capital.
+    std::vector<std::string> warnings{};
+};
+
+/// Consecutive beginnings and ends of ranges that have nothing but a name and times. Each end is
+/// that of a range that began among them. A range that they leave open ends later, as any other
+/// does.
+struct BareEvents {
+    struct Event {
+        std::int64_t at_ns;
+        NameId name;  ///< 0 for an end.
+    };
+
+    std::span<const Event> events;
+    std::string_view (*text_of)(NameId) noexcept;
+};
+
+/// Gets a trace one thread at a time, and each thread's events in the order in which they happened.
+class TraceVisitor {
+public:
+    /// The thread's events follow. Every range of the thread before it has ended.
+    virtual void thread(const ThreadInfo& /*thread*/) {}
+    /// Only the range's name, depth and start are known yet.
+    virtual void begin(const Span& /*range*/) {}
+    /// The innermost range, whole.
+    virtual void end(const Span& /*range*/) {}
+    virtual void mark(const Span& /*mark*/) {}
+    /// It comes after the beginning of the range that it binds to.
+    virtual void flow(const Flow& /*flow*/) {}
+    /// One of the present thread's, as viewer_events.hpp defines them. They follow its ranges.
+    virtual void viewer_event(const Span& /*event*/) {}
+    /// These may come at any time after the thread that they began on.
+    virtual void async_span(const Span& /*span*/, const ThreadInfo& /*began_on*/) {}
+
+    /// If not, a source may leave them out, which spares it most of the work of a span that has
+    /// any.
+    [[nodiscard]] virtual bool wants_inputs() const { return true; }
+
+    /// If so, a source may call bare_events() in place of begin() and end(), and make no spans.
+    [[nodiscard]] virtual bool takes_bare_events() const { return false; }
+    virtual void bare_events(const BareEvents& /*events*/) {}
+
+protected:
+    ~TraceVisitor() = default;
+};
+
+/// A trace, whether it was recorded here or loaded from a file.
+class TraceSource {
+public:
+    TraceSource() = default;
+    TraceSource(const TraceSource&) = delete;
+    TraceSource& operator=(const TraceSource&) = delete;
+    virtual ~TraceSource() = default;
+
+    /// It reads no event, and so may not know of every unmatched end.
+    [[nodiscard]] virtual const TraceFacts& facts() const noexcept = 0;
+    /// Reads each event once. Returns the facts, with all that the events add to them.
+    virtual TraceFacts visit(TraceVisitor& visitor) const = 0;
+    /// Those that a visit would give. A source that need not read its events for that overrides it.
+    [[nodiscard]] virtual std::vector<ThreadInfo> threads() const;
+};
+
+}  // namespace tare::detail

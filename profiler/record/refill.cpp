@@ -1,0 +1,225 @@
+#include "profiler/record/refill.hpp"
+
+#include <algorithm>
+#include <new>
+#include <optional>
+
+#include <tare/detail/pages.hpp>
+#include <tare/detail/posix_clock.hpp>
+
+#include "profiler/record/flight_recorder.hpp"
+#include "profiler/record/session.hpp"
+
+namespace tare::detail {
+namespace {
+
+/// Room under the memory limit, and how to fill it.
+struct Claim {
+    std::size_t bytes;
+    BlockSource* source;
+    bool is_sources_size;
+    std::shared_ptr<void> (*make_side_store)();
+};
+
+Block* obtain_block(const Claim& claim, const Block* full) noexcept {
+    const bool follows_own = full != nullptr && full->source == claim.source;
+    Block* const block = claim.is_sources_size
+                             ? acquire_block(*claim.source, follows_own ? full->bytes : 0)
+                             : mapped_block(claim.bytes);
+    if (block != nullptr && claim.make_side_store != nullptr) {
+        try {
+            block->side_store = claim.make_side_store();
+        } catch (const std::bad_alloc&) {
+            release_block(block);
+            return nullptr;
+        }
+    }
+    return block;
+}
+
+/// What a thread gets when a whole block no longer fits under the limit.
+constexpr std::size_t small_block_bytes = std::size_t{16} * 1024;
+
+/// A thread keeps its block while it is idle. So that many threads cannot use up the limit with
+/// empty room, each gets only half as much again as it has filled, once whole blocks for them all
+/// would take an eighth of the limit.
+std::size_t block_size_for(const Session& session, const Writer& writer) noexcept {
+    if (writer.is_in_file) {
+        return session.setup.file_block_bytes;
+    }
+    const std::size_t limit = session.setup.memory_limit;
+    const bool is_crowded = (session.writer_count - 1) * block_bytes >= limit / 8;
+    const std::size_t wanted =
+        is_crowded ? std::min(block_bytes, (writer.bytes_taken / 2 / page_bytes + 1) * page_bytes)
+                   : block_bytes;
+    const std::size_t staying = session.bytes - (writer.keeps_newest ? session.sealed.bytes() : 0);
+    return staying + wanted > limit ? std::min(wanted, small_block_bytes) : wanted;
+}
+
+std::optional<Claim> claim_room(Writer& writer, std::size_t words) noexcept {
+    BlockList discarded;  // Released once the lock has gone.
+    const std::lock_guard lock{session_mutex};
+    Session* const session = session_of(writer);
+    const std::size_t needed = sizeof(Block) + words * sizeof(Word);
+    if (session == nullptr || needed > session->setup.memory_limit) {
+        return std::nullopt;
+    }
+    const Setup& setup = session->setup;
+    const std::size_t usual_bytes = writer.is_in_file ? setup.file_block_bytes : block_bytes;
+    const std::size_t last_resort_bytes = writer.is_in_file ? usual_bytes : small_block_bytes;
+    if (setup.keeps_newest && session->bytes + std::max(needed, usual_bytes) > setup.memory_limit) {
+        session->seal_block_of(writer, nullptr);  // It may be the only block that can go.
+    }
+    const std::size_t bytes = std::max(needed, block_size_for(*session, writer));
+    while (session->bytes + bytes > setup.memory_limit) {
+        if (!setup.keeps_newest) {
+            writer.channel->full.store_relaxed(bytes <= last_resort_bytes);
+            return std::nullopt;
+        }
+        if (session->sealed.size() == 0) {
+            if (bytes > last_resort_bytes) {
+                return std::nullopt;
+            }
+            break;  // Other threads hold it all, and a flight recorder must not stop.
+        }
+        discard_oldest_block(*session, discarded);
+    }
+    session->bytes += bytes;
+    return Claim{bytes, setup.source, bytes == usual_bytes, setup.make_side_store};
+}
+
+/// For a flight recorder that the system gives no more memory: from now on it recycles what it has,
+/// less two blocks for its prologues. Returns whether that lowered its limit.
+bool make_do_with_less(Writer& writer) noexcept {
+    const std::lock_guard lock{session_mutex};
+    Session* const session = session_of(writer);
+    if (session == nullptr || session->bytes < block_bytes) {
+        return false;
+    }
+    const std::size_t limit = std::max(session->bytes, 3 * block_bytes) - 2 * block_bytes;
+    return limit <
+           std::exchange(session->setup.memory_limit, std::min(limit, session->setup.memory_limit));
+}
+
+/// Needs the session lock, or it could undo a stop's shutting of the hot path.
+void open_hot_path(Writer& writer, const Session& session) noexcept {
+    if (session.setup.clock_is_inline) {
+        const std::uintptr_t end =
+            reinterpret_cast<std::uintptr_t>(writer.block) + writer.ready_bytes;
+        writer.cursor->limit.store_relaxed(end - reserved_words * sizeof(Word));
+    }
+}
+
+/// How much of a block that the writer is about to take is made ready for an event of `words`.
+std::size_t first_step(const Writer& writer, Block& block, std::size_t words) noexcept {
+    if (!block.source->is_touched_by_steps()) {
+        return block.bytes;
+    }
+    // The header has touched one page. A thread starts with that alone, as it may need no more.
+    const std::size_t needed = sizeof(Block) + words * sizeof(Word);
+    return writer.bytes_taken == 0 && needed <= page_bytes ? page_bytes
+                                                           : touch_steps(block, page_bytes, needed);
+}
+
+/// Returns false if the rest of the block is too small, or the recording has stopped.
+bool take_step(Writer& writer, std::size_t words, Ticks began_ns) noexcept {
+    const std::size_t needed =
+        writer.ready_bytes + words * sizeof(Word) - writer.room() * sizeof(Word);
+    if (needed > writer.block->bytes) {
+        return false;
+    }
+    if (writer.observer != nullptr) {
+        writer.observer->refill_begins();
+    }
+    writer.ready_bytes =
+        touch_steps(*writer.block, writer.ready_bytes, std::max(needed, writer.ready_bytes));
+    bool is_running = false;
+    if (const std::lock_guard lock{session_mutex}; Session* const session = session_of(writer)) {
+        session->refill_ns += read_posix_clock(CLOCK_MONOTONIC) - began_ns;
+        open_hot_path(writer, *session);
+        is_running = true;
+    }
+    if (writer.observer != nullptr) {
+        writer.observer->refill_ends(0);
+    }
+    return is_running;
+}
+
+/// Settles the claim with the block that was obtained, if any. Returns the block that is left over.
+Block* settle_claim(Writer& writer, const Claim& claim, Block* fresh, std::size_t ready_bytes,
+                    Ticks began_ns) noexcept {
+    const std::lock_guard lock{session_mutex};
+    Session* const session = session_of(writer);
+    if (session == nullptr) {
+        return fresh;
+    }
+    session->bytes -= claim.bytes;
+    if (fresh == nullptr) {
+        return nullptr;
+    }
+    session->bytes += fresh->bytes;
+    fresh->sequence = writer.blocks_taken++;
+    Block* left_over = nullptr;
+    if (writer.block != nullptr && fresh->source == writer.block->source &&
+        fresh->source->replaces_full_block()) {
+        left_over = writer.move_into(fresh);
+        session->bytes -= left_over->bytes;
+    } else {
+        // A thread's first block comes before any of its ranges, so none of them pays for it.
+        session->refill_ns +=
+            writer.bytes_taken > 0 ? read_posix_clock(CLOCK_MONOTONIC) - began_ns : 0;
+        session->seal_block_of(writer, fresh);
+    }
+    writer.bytes_taken += fresh->bytes;
+    writer.ready_bytes = ready_bytes;
+    open_hot_path(writer, *session);
+    return left_over;
+}
+
+/// Returns the size of the block that the writer got: 0 if the system had no memory, and nothing if
+/// the limit left no room.
+std::optional<std::size_t> take_block(Writer& writer, std::size_t words, Ticks began_ns) noexcept {
+    const std::optional<Claim> claim = claim_room(writer, words);
+    if (!claim) {
+        return std::nullopt;
+    }
+    // Outside the lock: a slow allocation must not hold up other threads, or the stop.
+    Block* const fresh = obtain_block(*claim, writer.block);
+    const std::size_t ready = fresh != nullptr ? first_step(writer, *fresh, words) : 0;
+    Block* const left_over = settle_claim(writer, *claim, fresh, ready, began_ns);
+    const std::size_t bytes = fresh != nullptr && left_over != fresh ? fresh->bytes : 0;
+    release_block(left_over);
+    return bytes;
+}
+
+}  // namespace
+
+bool refill(Writer& writer, std::size_t words) noexcept {
+    writer.cursor->limit.store_relaxed(0);
+    words += reserved_words;
+    const bool is_full = writer.channel->full.load_relaxed();
+    const bool has_steps_left = writer.block != nullptr && writer.ready_bytes < writer.block->bytes;
+    if (words > words_for(max_name_bytes) + 2 * reserved_words || (is_full && !has_steps_left) ||
+        session_mutex.is_held_by_this_thread()) {
+        return false;
+    }
+    const Ticks began_ns = read_posix_clock(CLOCK_MONOTONIC);
+    if (has_steps_left && take_step(writer, words, began_ns)) {
+        return true;
+    }
+    if (writer.observer != nullptr) {
+        writer.observer->refill_begins();
+    }
+    skim_block_of(writer);
+    std::optional<std::size_t> bytes = take_block(writer, words, began_ns);
+    if (bytes == 0U && writer.keeps_newest && words * sizeof(Word) < block_bytes &&
+        make_do_with_less(writer)) {
+        bytes = take_block(writer, words, began_ns);
+    }
+    if (writer.observer != nullptr) {
+        writer.observer->refill_ends(bytes.value_or(0));
+    }
+    return bytes > 0U;
+}
+
+}  // namespace tare::detail
