@@ -44,6 +44,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
     # libstdc++ 12's stable_sort calls a function that it deprecates.
     add_compile_options(-Wno-deprecated-declarations)
 endif()
+if(PROJECT_IS_TOP_LEVEL AND CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # GCC is quicker if it collects no garbage until it has a GiB of it. The code is the same.
+    add_compile_options(--param=ggc-min-heapsize=1048576)
+endif()
 # Private headers are included by their path from here.
 include_directories(${PROJECT_SOURCE_DIR})
 

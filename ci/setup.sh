@@ -88,9 +88,10 @@ configure() {
 # Without these, ccache passes over every file that uses a precompiled header.
 export CCACHE_SLOPPINESS=pch_defines,time_macros
 
-# build FOLDER [cmake --build flags]
+# build FOLDER [cmake --build flags]: the compiler gets huge pages, and so takes fewer page faults.
 build() {
-    cmake --build "$root/$1" --parallel "$(nproc)" "${@:2}" >&2
+    GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=$((64 << 20)) \
+        cmake --build "$root/$1" --parallel "$(nproc)" "${@:2}" >&2
 }
 
 # Sets `scratch` to a new folder, which goes when the script ends. It is not under /tmp, which may
