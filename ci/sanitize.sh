@@ -8,6 +8,9 @@ need_packages "${test_packages[@]}"
 # GCC 12's sanitizers cannot lay out their memory under the address randomisation of new kernels.
 fixed_addresses=(setarch --addr-no-randomize)
 "${fixed_addresses[@]}" true 2>/dev/null || fixed_addresses=()
+# ThreadSanitizer gives other threads time to race with an exit. Its whole second adds up in the tests
+# that fork many children.
+export TSAN_OPTIONS="atexit_sleep_ms=100 ${TSAN_OPTIONS-}"
 
 for preset in address thread; do
     folder=build-$preset

@@ -87,6 +87,8 @@ configure() {
 
 # Without these, ccache passes over every file that uses a precompiled header.
 export CCACHE_SLOPPINESS=pch_defines,time_macros
+# Without this, it preprocesses each file that it lacks before the compiler does so again.
+export CCACHE_DEPEND=true
 
 # build FOLDER [cmake --build flags]: the compiler gets huge pages, and so takes fewer page faults.
 build() {
