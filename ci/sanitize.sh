@@ -16,6 +16,7 @@ for preset in address thread; do
     folder=build-$preset
     configure "$folder" --preset "$preset"
     build "$folder"
-    "${fixed_addresses[@]}" ctest --test-dir "$root/$folder" --parallel "$(nproc)" \
+    # AddressSanitizer refuses to start after a preloaded library.
+    env --unset LD_PRELOAD "${fixed_addresses[@]}" ctest --test-dir "$root/$folder" --parallel "$(nproc)" \
         --output-on-failure --no-tests=error
 done
