@@ -23,7 +23,7 @@ namespace tare::detail {
 namespace {
 
 /// The largest page of any supported system.
-constexpr std::size_t alignment = std::size_t{64} << 10;
+constexpr std::size_t file_alignment = std::size_t{64} << 10;
 
 std::pair<dev_t, ino_t> identity_of(int descriptor) noexcept {
     struct stat status{};
@@ -71,9 +71,10 @@ LiveFile::LiveFile(const std::filesystem::path& path, std::size_t slots,
     rlimit limit{};
     getrlimit(RLIMIT_FSIZE, &limit);
     const std::size_t name_room =
-        std::min<std::size_t>(std::size_t{16} << 20, limit.rlim_cur / 16) / alignment * alignment;
+        std::min<std::size_t>(std::size_t{16} << 20, limit.rlim_cur / 16) / file_alignment *
+        file_alignment;
     slots = std::clamp<std::size_t>(limit.rlim_cur / 2 / slot_bytes, 2, slots);
-    slots_offset_ = alignment + name_room;
+    slots_offset_ = file_alignment + name_room;
     const std::size_t bytes = slots_offset_ + slots * slot_bytes;
     free_slots_.reserve(slots);
 
@@ -103,11 +104,11 @@ LiveFile::LiveFile(const std::filesystem::path& path, std::size_t slots,
 
     native::LiveHeader& live = header() = facts;
     live.file = {.is_live = 1, .extents = {{{bytes, 0}}}};
-    live.names = {alignment, 0};
+    live.names = {file_alignment, 0};
     live.slots_offset = slots_offset_;
     live.slot_bytes = slot_bytes;
     live.events_offset = sizeof(Block);
-    names_ = mapping_.subspan(alignment, name_room);
+    names_ = mapping_.subspan(file_alignment, name_room);
     mirror_names_to(*this);
 }
 
@@ -193,7 +194,7 @@ void LiveFile::add_call_site(const CallSite& site) noexcept {
 
 void LiveFile::append_to_names(std::span<const std::byte> head, std::string_view text) noexcept {
     const std::size_t end = name_bytes_ + head.size() + text.size();
-    const std::size_t first_page = name_bytes_ / alignment * alignment;
+    const std::size_t first_page = name_bytes_ / file_alignment * file_alignment;
     if (end > names_.size() || (end > writable_name_bytes_ &&
                                 !make_writable(names_.subspan(first_page, end - first_page)))) {
         names_ = {};  // Ids count the names, so none may follow one that is missing.
@@ -244,7 +245,7 @@ void LiveFile::shrink() noexcept {
     const std::uint64_t staying = chunk_bytes_ - moved;
     bool is_sound = write_header();
     // The mapping is only memory by now, and its first page is no block's.
-    const std::span buffer{reinterpret_cast<char*>(mapping_.data()), alignment};
+    const std::span buffer{reinterpret_cast<char*>(mapping_.data()), file_alignment};
     for (std::uint64_t done = 0; is_sound && done < moved; done += buffer.size()) {
         const std::size_t bytes = std::min<std::uint64_t>(buffer.size(), moved - done);
         is_sound = pread(descriptor_, buffer.data(), bytes,
