@@ -68,8 +68,8 @@ Json json_of(ondemand::value value) {
         }
         case json_type::array: {
             Json array = Json::array();
-            for (const ondemand::value item : value.get_array()) {
-                array.push_back(json_of(item));
+            for (auto item : value.get_array()) {
+                array.push_back(json_of(item.value()));
             }
             return array;
         }
