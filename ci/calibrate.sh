@@ -5,7 +5,7 @@
 #   history      tare history check on simulated years of a shared runner, in four minutes.
 #   gate         tare compare --run with its default time budget, in twenty minutes.
 #   idle, busy   tare compare beside Google Benchmark's compare.py, with the other cores idle or
-#                busy, in half an hour each.
+#                busy, in a quarter of an hour each.
 set -euo pipefail
 # shellcheck source=ci/setup.sh
 source "$(dirname "$0")/setup.sh"
@@ -42,10 +42,8 @@ theirs() {
 # builds BASE NEW FILTER ROWS SECONDS: compare.py gets the same time, as 20 repetitions a side.
 builds() {
     ours --run "$1" "$2" --filter "$3" --budget "$5" --no-instructions
-    if [[ $4 != - ]]; then
-        theirs benchmarks "$1" "$2" --benchmark_filter="$3" --benchmark_repetitions=20 \
-            --benchmark_enable_random_interleaving --benchmark_min_time="$(jq -n "$5 / $4 / 40 / 1.4")"
-    fi
+    theirs benchmarks "$1" "$2" --benchmark_filter="$3" --benchmark_repetitions=20 \
+        --benchmark_enable_random_interleaving --benchmark_min_time="$(jq -n "$5 / $4 / 40 / 1.4")"
 }
 
 # one_process VARIANT: each takes about a second.
@@ -66,7 +64,7 @@ trial() {
         "${@:3}" | paste -s -d ' '
     done >"$scratch/tries"
     awk -v title="$1 | $load" '{ for (i = 1; i <= NF; ++i) sum[i] += $i }
-        END { printf "| %s | %d |", title, NR; for (i = 1; i <= 4; ++i) printf " %s |", i in sum ? sum[i] : "-"; print "" }' \
+        END { printf "| %s | %d |", title, NR; for (i = 1; i <= 4; ++i) printf " %s |", sum[i]; print "" }' \
         "$scratch/tries"
 }
 
@@ -122,7 +120,6 @@ if [[ " $* " == *" tables "* ]]; then
 fi
 ((${#loads[@]} > 0)) || exit 0
 
-cp "$root/build/bench_profiler" "$scratch/"
 echo '| Trial | Other cores | Tries | tare: above zero | tare: slower | compare.py: above zero | compare.py: over 1% |'
 echo '|---|---|--:|--:|--:|--:|--:|'
 for load in "${loads[@]}"; do
@@ -133,12 +130,10 @@ for load in "${loads[@]}"; do
         fi
     done
     trial 'Identical builds, 10 rows, 5 s' 20 builds "$known"_{base,plus_0} '^(plain|profiled)/' 10 5
-    trial 'Identical bench_profiler, 10 benchmarks, 10 s' 20 builds {"$root/build","$scratch"}/bench_profiler \
-        '^(ladder/tare(_chained|_off)?|names/(literal|dynamic))/(empty|deep_wide)/' - 10
     trial 'One process, no change, 1 s' 20 one_process plus_0
     trial 'One process, +1%, 1 s' 20 one_process plus_1
     for percent in 5 2 1; do
-        trial "Two builds, +$percent%, 20 s" 10 builds "$known"_{base,"plus_$percent"} '^plain/deep_wide$' 1 20
+        trial "Two builds, +$percent%, 10 s" 10 builds "$known"_{base,"plus_$percent"} '^plain/deep_wide$' 1 10
     done
     kill "${spinners[@]}" 2>/dev/null || true
     spinners=()
