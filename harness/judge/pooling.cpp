@@ -147,7 +147,8 @@ double set_overhead(Counters& counters, const Uncertain& sampled_ns, double layo
     counters[counter::layout_ns] = layout_ns;
     counters[counter::overhead_pct] = baseline_ns > 0 ? 100 * added_ns / baseline_ns : 0;
     counters[counter::floor_ratio] = stated.value / value_of(counters, counter::floor_ns);
-    return baseline_ns + added_ns;
+    // If the baseline's turns were interrupted often, the estimate can fall below any real time.
+    return std::max(baseline_ns + added_ns, 0.0);
 }
 
 std::optional<Pooled> pool_entries(std::span<const Repetitions> processes) {

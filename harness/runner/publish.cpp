@@ -76,8 +76,7 @@ void report_entry(const Entry& entry, benchmark::State& state) {
     const auto batch =
         std::max(state.max_iterations, static_cast<benchmark::IterationCount>(entry.iterations));
     while (state.KeepRunningBatch(batch)) {
-        state.SetIterationTime(std::max(0.0, entry.real_time_ns) * static_cast<double>(batch) /
-                               1e9);
+        state.SetIterationTime(entry.real_time_ns * static_cast<double>(batch) / 1e9);
     }
     state.counters.insert(entry.counters.begin(), entry.counters.end());
     state.counters[cpu_time_counter] = entry.cpu_time_ns;

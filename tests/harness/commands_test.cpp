@@ -80,7 +80,8 @@ TEST_F(Commands, EveryVariantRunsAndCarriesTheSameCounters) {
         EXPECT_GE(row["jitter_samples"], 5);
         EXPECT_GE(row["max_ns"], row["p50_ns"]);
         EXPECT_GT(row["p50_ns"], 0);
-        EXPECT_GT(row["cpu_time"], 0);
+        EXPECT_GE(row["cpu_time"], 0);
+        EXPECT_EQ(row["cpu_time"] > 0, row["real_time"] > 0);
         EXPECT_LE(row["cpu_time"], 1.000001 * row["real_time"].get<double>());
         if (row["name"] == "ladder/tare/deep_wide/manual_time") {
             EXPECT_NEAR(row["bytes_per_range"], 12, 0.1);

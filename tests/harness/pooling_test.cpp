@@ -71,6 +71,12 @@ TEST(Pooling, RepetitionsThatDifferOnlyAsTheirFloorsDoAgree) {
     EXPECT_LT(row.overhead.half_width(), 1.5);
 }
 
+TEST(Pooling, AnOverheadFarBelowZeroIsKeptButGivesNoNegativeTime) {
+    const Row row = run_of({profiler("f/v/s", -150, 400), profiler("f/v/s", -250, 400)}).rows.at(0);
+    EXPECT_DOUBLE_EQ(row.overhead.value, -200);
+    EXPECT_EQ(row.real_time_ns, 0);
+}
+
 TEST(Pooling, ARowThatIsTimedWholeOwesNothingToItsFloor) {
     std::vector entries{profiler("f/v/s", 100, 1), profiler("f/v/s", 100, 1)};
     entries[1].counters["floor_ns"] = 30;
