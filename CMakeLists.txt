@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(tare VERSION 0.2.0 DESCRIPTION "A C++20 profiler, and benchmarks of what profiling costs" LANGUAGES CXX)
+project(tare VERSION 0.3.0 DESCRIPTION "A C++20 profiler, and benchmarks of what profiling costs" LANGUAGES CXX)
 
 option(TARE_BENCHMARKS "Build bench_profiler and the tare command" ${PROJECT_IS_TOP_LEVEL})
 set(cuda_default OFF)

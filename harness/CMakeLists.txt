@@ -82,6 +82,7 @@ include(report/site/assets.cmake)
 
 add_library(tare_tables STATIC
     report/accuracy_report.cpp
+    report/clock_conclusions.cpp
     report/conclusions.cpp
     report/overhead_table.cpp
     report/run_report.cpp
@@ -110,6 +111,7 @@ add_library(tare_report STATIC
     report/site/site.cpp
     report/site/strategies.cpp
     report/slowest_report.cpp
+    report/summary_notes.cpp
     report/summary_records.cpp
     report/summary_report.cpp
     report/svg.cpp

@@ -20,6 +20,7 @@ set(sources
     control/trace_stream.cpp
     control/whole_run.cpp
     decode/block_encoder.cpp
+    decode/interruptions.cpp
     decode/recorded_trace.cpp
     decode/sampled_spans.cpp
     decode/walker.cpp
@@ -46,14 +47,15 @@ set(sources
     record/name_table.cpp
     record/nesting.cpp
     record/pages.cpp
-    record/range_cost.cpp
     record/rank.cpp
     record/refill.cpp
     record/sampled_threads.cpp
     record/sampler.cpp
     record/session.cpp
     record/shipped.cpp
+    record/steady_clock.cpp
     record/thread_state.cpp
+    record/timeline.cpp
     record/tsc_trust.cpp
     record/writer.cpp
     tracer/dump_queue.cpp
@@ -137,6 +139,7 @@ if(nlohmann_json_FOUND AND simdjson_FOUND AND SQLite3_FOUND)
         analysis/capture.cpp
         analysis/capture_reader.cpp
         analysis/chrome_arguments.cpp
+        analysis/chrome_facts.cpp
         analysis/chrome_parser.cpp
         analysis/chrome_reader.cpp
         analysis/chunk_index.cpp

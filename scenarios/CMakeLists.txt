@@ -22,6 +22,7 @@ add_library(tare_scenarios STATIC
     models/empty.cpp
     models/known_mixes.cpp
     models/lstm.cpp
+    models/ordinary.cpp
     workload.cpp)
 set_target_properties(tare_scenarios PROPERTIES UNITY_BUILD OFF)  # How it is inlined is measured.
 target_link_libraries(tare_scenarios PUBLIC tare::tare tare_nets PRIVATE Eigen3::Eigen fmt::fmt)

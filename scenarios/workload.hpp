@@ -92,15 +92,18 @@ template <class Probe>
         Probe probe;
         // Unrolled, because a one-cycle loop runs at half speed at some addresses. It would also
         // flatter: its time hides behind the clock reads, and would be subtracted all the same.
+        // The inner loop goes whole, since GCC unrolls in part only those that are small.
+        for (std::size_t tens = Workload::bare_range_count / 10; tens > 0; --tens) {
 #pragma GCC unroll 10
-        for (std::size_t left = Workload::bare_range_count; left > 0; --left) {
-            probe.range(workload.bare_name, [&] {
-                if constexpr (jit::TakesInputs<Probe>) {
-                    Probe::inputs(workload.bare_inputs[0], workload.bare_inputs[1]);
-                }
-                // As with real work, the compiler must assume that the body changed memory.
-                __asm__ volatile("" ::: "memory");
-            });
+            for (std::size_t left = 10; left > 0; --left) {
+                probe.range(workload.bare_name, [&] {
+                    if constexpr (jit::TakesInputs<Probe>) {
+                        Probe::inputs(workload.bare_inputs[0], workload.bare_inputs[1]);
+                    }
+                    // As with real work, the compiler must assume that the body changed memory.
+                    __asm__ volatile("" ::: "memory");
+                });
+            }
         }
     }
 }

@@ -52,6 +52,7 @@ tare_tests(profiler_tests 100
     profiler/capture_test.cpp
     profiler/chrome_test.cpp
     profiler/conformance_test.cpp
+    profiler/correction_test.cpp
     profiler/counters_test.cpp
     profiler/decode_test.cpp
     profiler/inline_ranges.cpp
@@ -62,11 +63,13 @@ tare_tests(profiler_tests 100
     profiler/native_test.cpp
     profiler/net_text_test.cpp
     profiler/net_tracer_test.cpp
+    profiler/open_format_test.cpp
     profiler/other_tools_test.cpp
     profiler/process_test.cpp
     profiler/sampling_test.cpp
     profiler/schedule_test.cpp
     profiler/sources_test.cpp
+    profiler/steady_clock_test.cpp
     profiler/summary_test.cpp
     profiler/suspension_test.cpp
     profiler/threads_test.cpp

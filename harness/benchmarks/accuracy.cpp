@@ -37,6 +37,11 @@ Family accuracy_family() {
                              detail::PooledAlloc>,
             detail::why_unavailable<Strategy>());
     };
+    add("tare", [] { return shipped_subject<scenarios::PushPopProbe>(); });
+    add(
+        "tare_unordered",
+        [] { return shipped_subject<scenarios::PushPopProbe>({.clock = Clock::tsc}); },
+        detail::tsc_unavailable());
     detail::ClockStrategies::for_each(add_clock);
     add(
         "option_fenced",

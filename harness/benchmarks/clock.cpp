@@ -11,7 +11,7 @@ Variant clock_variant(std::string_view name, Make make) {
             clock_counters(make, clock_loops<Clock, Recorder>)};
 }
 
-/// A clock as users get it through tare::Options, which is by way of the cold path.
+/// A clock as users get it through tare::Options. `monotonic` comes by way of the cold path.
 template <class Strategy>
 Variant option_variant(std::string_view name, Clock clock) {
     return clock_variant<Strategy, detail::Shipped>(

@@ -1,8 +1,7 @@
-// Whether a summary's interval holds the time that a range takes with no profiler.
+// How close a summary's times come to those that ranges take with no profiler.
 
 #include <cmath>
 #include <cstdint>
-#include <stdexcept>
 
 #include <tare/tare.hpp>
 
@@ -46,6 +45,22 @@ double time_bare(std::size_t steps) {
     return now_ns() - start;
 }
 
+/// Of one child with no profiler. Few of its short timings meet an interruption.
+double usual_length_ns(std::size_t steps) {
+    constexpr std::size_t calls = 50;
+    std::vector<double> times(101);
+    for (double& time : times) {
+        const double start = now_ns();
+        work(1, 0);
+        const double middle = now_ns();
+        for (std::uint64_t value = 1, left = calls; left > 0; --left) {
+            value = work(value, steps);
+        }
+        time = (now_ns() - middle - (middle - start)) / calls;
+    }
+    return median(times);
+}
+
 void run_recorded(std::size_t steps) {
     TARE_RANGE("parent");
     std::uint64_t value = 1;
@@ -65,16 +80,17 @@ Variant correction_variant(const char* name, Clock clock) {
         const Trace trace = recording.stop();
         bare_ns += time_bare(steps);
 
-        const SummaryRow parent = summarize(trace, {GroupBy::tree, SortBy::name, true}).rows.at(0);
-        if (!parent.corrected) {
-            throw std::runtime_error{"the trace does not know its cost"};
-        }
-        const auto width_ns =
-            static_cast<double>(parent.measured.total_ns - parent.corrected->total_ns);
-        return Sample{static_cast<double>(parent.measured.total_ns),
+        const Summary summary = summarize(trace, {GroupBy::tree, SortBy::name});
+        const SummaryRow& parent = summary.rows.at(0);
+        const auto total_ns = static_cast<double>(parent.times().total_ns);
+        const auto raw_ns = static_cast<double>(parent.measured.total_ns);
+        const auto p50_ns = static_cast<double>(summary.rows.at(1).times().p50_ns);
+        return Sample{raw_ns,
                       {{counter::ranges, children},
                        {counter::baseline_ns, bare_ns},
-                       {counter::bound_ns, width_ns / children}}};
+                       {counter::bound_ns, (raw_ns - total_ns) / children},
+                       {counter::total_error_pct, 100 * (total_ns / bare_ns - 1)},
+                       {counter::p50_error_pct, 100 * (p50_ns / usual_length_ns(steps) - 1)}}};
     };
     return {.name = name, .pass = pass, .least_passes = 10};
 }

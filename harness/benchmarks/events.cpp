@@ -18,6 +18,29 @@ struct CRangeProbe : scenarios::WithLinks {
     }
 };
 
+struct CScopeProbe : scenarios::WithLinks {
+    template <class Body>
+    [[gnu::always_inline]] void range(const Name& /*name*/, Body body) {
+        TARE_SCOPE("operator");
+        body();
+    }
+};
+
+struct CChainProbe : scenarios::WithLinks {
+    tare_chain_t chain = TARE_CHAIN_INIT;
+
+    CChainProbe() = default;
+    CChainProbe(const CChainProbe&) = delete;
+    CChainProbe& operator=(const CChainProbe&) = delete;
+    ~CChainProbe() { tare_chain_end(&chain); }
+
+    template <class Body>
+    [[gnu::always_inline]] void range(const Name& name, Body body) {
+        tare_chain_next(&chain, detail::label_of(name).id);
+        body();
+    }
+};
+
 struct AsyncRangeProbe : scenarios::WithoutLinks {
     template <class Body>
     [[gnu::always_inline]] void range(const Name& /*name*/, Body body) {
@@ -72,6 +95,8 @@ Family events_family(const std::vector<Scenario>& scenarios) {
         family.variants.end(),
         {{"cpp_range", [] { return shipped_subject<scenarios::PushPopProbe>(); }},
          {"c_range", [] { return shipped_subject<CRangeProbe>(); }},
+         {"c_scope", [] { return shipped_subject<CScopeProbe>(); }},
+         {"c_chain", [] { return shipped_subject<CChainProbe>(); }},
          any_event_variant<AsyncRangeProbe>("async_range"),
          any_event_variant<CounterProbe<false>>("counter"),
          any_event_variant<CounterProbe<true>>("c_counter")});

@@ -16,6 +16,17 @@ Variant step(const char* name) {
             [] { return std::make_unique<pytorch_2018::Profiler<Clock, Event, touches_pages>>(); }};
 }
 
+/// Reads the default clock at both ends of a range, and keeps nothing: the least that a range with
+/// that clock can cost.
+struct OrderedReadsProbe : scenarios::WithoutLinks {
+    template <class Body>
+    [[gnu::always_inline]] void range(const Name& /*name*/, Body body) {
+        __asm__ volatile("" : : "r"(detail::TscFencedClock::now()));
+        body();
+        __asm__ volatile("" : : "r"(detail::TscFencedClock::now()));
+    }
+};
+
 }  // namespace
 
 /// The steps of PyTorch's pull request 11773, each on top of the last, and then tare.
@@ -35,11 +46,14 @@ Family ladder_family(const std::vector<Scenario>& scenarios) {
          // The steps above always grow into fresh pages, so this is their like for like.
          {"tare_fresh", fresh_subject},
          {"tare", [] { return shipped_subject<PushPopProbe>(); }},
+         {"tare_unordered", [] { return shipped_subject<PushPopProbe>({.clock = Clock::tsc}); },
+          detail::tsc_unavailable()},
          {"tare_flight_recorder",
           [] { return std::make_unique<FullFlightRecorder>(std::size_t{2} << 20); }},
          {"tare_chained", [] { return shipped_subject<scenarios::ChainProbe>(); }},
          plain_variant("tare_off", &scenarios::iterate<PushPopProbe>),
-         {"tare_sampling", [] { return std::make_unique<SamplingSubject>(); }}});
+         {"tare_sampling", [] { return std::make_unique<SamplingSubject>(); }},
+         plain_variant("two_ordered_reads", &scenarios::iterate<OrderedReadsProbe>)});
     return family;
 }
 

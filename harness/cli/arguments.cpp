@@ -98,9 +98,10 @@ std::array<CLI::Option*, 2> add_grouping(CLI::App& command, GroupBy& by, const c
                        ->excludes(group)};
 }
 
-void add_intervals(CLI::App& command, bool& intervals) {
-    command.add_flag("--intervals", intervals,
-                     "Show times from fully corrected for the profiler's cost to uncorrected");
+void add_correction(CLI::App& command, bool& raw, bool& intervals) {
+    command.add_flag("--intervals", intervals, "Show each time both corrected and raw")
+        ->excludes(command.add_flag(
+            "--raw", raw, "Show the clock's times, with the profiler's own cost left in"));
 }
 
 void add_limit(CLI::App& command, auto& limit, const char* help) {
@@ -117,7 +118,7 @@ void add_summary_options(CLI::App& command, SummaryArguments& arguments, const c
     add_choice(command, "--sort", options.sort_by,
                {"name", "calls", "total", "self", "mean", "p50", "p99", "max", "device"},
                sort_help);
-    add_intervals(command, options.intervals);
+    add_correction(command, options.raw, options.intervals);
     add_limit(command, arguments.limit,
               "Rows to show; 0 is all. 50 by default, and all in csv and json");
     add_format(command, arguments.format);
@@ -349,7 +350,7 @@ private:
         add_grouping(command, arguments.options.group_by,
                      "Keep only the slowest call of each group", "Group by the calls around it");
         add_choice(command, "--sort", arguments.options.sort_by, {"total", "self", "device"});
-        add_intervals(command, arguments.intervals);
+        add_correction(command, arguments.options.raw, arguments.intervals);
         add_limit(command, arguments.options.limit, "Calls to show; 0 is all. 10 by default");
         add_format(command, arguments.format);
         command.footer("Example: tare slowest run.tare parse --limit 3");

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cctype>
 #include <filesystem>
+#include <iterator>
 #include <limits>
 #include <stdexcept>
 
@@ -83,9 +84,9 @@ std::string command_to_cut(const std::vector<std::string>& paths, const detail::
         out = fmt::format("slowest-{}.json", number);
     }
     command += fmt::format(" -o {} --from {}ns --to {}ns", out, call.start_ns,
-                           call.start_ns + call.duration_ns);
+                           call.start_ns + call.measured_ns);
     if (call.descendants > most_for_a_viewer) {
-        command += fmt::format(" --min-duration {}ns", call.duration_ns / 100'000);
+        command += fmt::format(" --min-duration {}ns", call.measured_ns / 100'000);
     }
     return command;
 }
@@ -105,7 +106,7 @@ Outcome summary_command(const SummaryArguments& arguments) {
     }
     return for_programs(arguments.format, make_records(summary, options, limit),
                         warnings_of(summary), facts_of(summary, options),
-                        {counter_records(summary)});
+                        {counter_records(summary), thread_records(summary)});
 }
 
 Outcome diff_command(const SummaryArguments& arguments) {
@@ -172,7 +173,9 @@ Outcome merge_command(const MergeArguments& arguments) {
     const auto cut = std::make_shared<const detail::CutTrace>(trace, arguments.cut);
     detail::make_trace(cut).save(arguments.out_path);
     const detail::TraceFacts& facts = cut->last_facts();
-    warnings.insert(warnings.end(), facts.warnings.begin(), facts.warnings.end());
+    // Folded stacks are a report, and have no place of their own for these.
+    std::ranges::copy(extension == ".folded" ? caveats_of(facts) : facts.warnings,
+                      std::back_inserter(warnings));
     if (cut->spans_kept() > most_for_a_viewer && extension.starts_with(".json")) {
         warnings.push_back(
             fmt::format("{} has {} events, which may be too large for a viewer. Cut it with "

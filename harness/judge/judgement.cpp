@@ -59,6 +59,13 @@ FamilyTables tables_of(const Run& run, const std::vector<const Row*>& rows) {
                                   value_of(pooled, counter::clock_recorded_ns),
                                   value_of(pooled, counter::misattributed_pct),
                                   value_of(pooled, counter::truth_error_pct)};
+        auto& workloads = family.clocks[variant].workloads;
+        for (const auto& [workload, wrong] : counter::wrong_by_workload) {
+            if (const double percent = value_of(pooled, wrong); percent > 0) {
+                workloads.emplace_back(workload, percent);
+            }
+        }
+        std::ranges::sort(workloads, std::greater{}, [](const auto& each) { return each.second; });
     }
     return family;
 }

@@ -36,10 +36,17 @@ struct ClockFacts {
     double step_ns;
     double true_ns;
     double recorded_ns;
-    /// Of a profile of short ranges, with the uncertainty of the truth. 0 or NaN if it was not
-    /// measured.
+    /// On its worst workload, with the uncertainty of the truth. 0 or NaN if it was not measured.
     double misattributed_pct = 0;
     double truth_error_pct = 0;
+    /// The same by workload, the worst first. A run that scored only short ranges has none.
+    std::vector<std::pair<std::string, double>> workloads{};
+
+    /// A profile is right if no more than this is surely in the wrong rows.
+    static constexpr double most_right_pct = 5;
+    [[nodiscard]] bool is_right() const {
+        return !workloads.empty() && misattributed_pct - truth_error_pct <= most_right_pct;
+    }
 
     /// A clock that ticks more slowly than short work runs gives most such ranges no length at all.
     [[nodiscard]] bool times_short_ranges() const { return recorded_ns > 0 && step_ns <= true_ns; }

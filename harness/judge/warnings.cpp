@@ -52,18 +52,14 @@ void warn_of_row(const Row& row, std::vector<std::string>& warnings) {
             "{} is too slow to fill a block in one sample, so its refills are overcharged.",
             short_name(row.name)));
     }
-    if (row[counter::bound_ns] > 0 && !lies_within_bound(row)) {
+    if (row[counter::bound_ns] > 0 && std::abs(row[counter::total_error_pct]) > 10) {
         warnings.push_back(
-            fmt::format("in {}, the summary's interval misses the time with no profiler.",
+            fmt::format("in {}, the corrected total is over 10% from the time with no profiler.",
                         short_name(row.name)));
     }
 }
 
 }  // namespace
-
-bool lies_within_bound(const Row& row) {
-    return row.overhead.low <= row[counter::bound_ns] && row.overhead.high >= 0;
-}
 
 std::vector<std::string> warnings_of(const Run& run, const std::vector<FamilyTables>& families) {
     std::vector<std::string> warnings;

@@ -10,6 +10,7 @@
 #include "harness/stats/estimate.hpp"
 #include "profiler/decode/recorded_trace.hpp"
 #include "scenarios/models/known_mixes.hpp"
+#include "scenarios/models/ordinary.hpp"
 
 namespace tare::harness {
 namespace {
@@ -45,7 +46,7 @@ double recorded_length_ns(RecorderSubject& subject, const ClockLoops& loops) {
         std::vector<double> lengths;
 
         void end(const detail::Span& range) override {
-            lengths.push_back(static_cast<double>(range.end_ns - range.start_ns));
+            lengths.push_back(static_cast<double>(range.corrected_ns()));
         }
     };
     Visitor visitor;
@@ -57,14 +58,31 @@ double recorded_length_ns(RecorderSubject& subject, const ClockLoops& loops) {
 /// What is measured only once for each clock.
 Counters lasting_facts(RecorderSubject& subject) {
     Counters facts{{counter::clock_step_ns, measure_step(subject.setup().clock)}};
-    Workload workload = scenarios::make_short_mix();
-    Attribution attribution;
-    for (std::size_t pass = 0; pass < accuracy_passes / 2 && subject.times_every_range(); ++pass) {
-        attribution.append(
-            take_accuracy_pass(subject, &scenarios::iterate<scenarios::NoProbe<0>>, workload)
-                .attribution);
+    if (!subject.times_every_range()) {
+        return facts;
     }
-    attribution.add_to(facts);
+    using namespace scenarios;
+    // The workloads on which clocks go wrong, each in its own way.
+    for (const auto& [wrong, make] : {std::pair{counter::wrong_on_short_pct, &make_short_mix},
+                                      {counter::wrong_on_nested_pct, &make_nested_mix},
+                                      {counter::wrong_on_fanout_pct, &make_fanout_mix},
+                                      {counter::wrong_on_memory_pct, &make_memory_mix},
+                                      {counter::wrong_on_ordinary_pct, &make_ordinary}}) {
+        constexpr int passes = 2;
+        Workload workload = make();
+        Attribution attribution;
+        for (int pass = 0; pass < passes; ++pass) {
+            attribution.append(
+                take_accuracy_pass(subject, &iterate<NoProbe<0>>, workload).attribution);
+        }
+        Counters own;
+        attribution.add_to(own);
+        facts[wrong] = own[counter::misattributed_pct];
+        if (own[counter::misattributed_pct] >= facts[counter::misattributed_pct]) {
+            facts[counter::misattributed_pct] = own[counter::misattributed_pct];
+            facts[counter::truth_error_pct] = own[counter::truth_error_pct];
+        }
+    }
     return facts;
 }
 

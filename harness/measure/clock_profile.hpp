@@ -14,7 +14,7 @@ double measure_step(const detail::ClockInfo& clock);
 
 /// A Variant's add_counters for a clock. It gives the cost of a read, the resolution, how long
 /// a short piece of work takes beside how long its range says that it took, and how much of a
-/// profile of short ranges is misattributed.
+/// profile is misattributed, on several workloads and at worst.
 std::function<void(Counters&)> clock_counters(
     const std::function<std::unique_ptr<RecorderSubject>()>& make, const ClockLoops& loops);
 

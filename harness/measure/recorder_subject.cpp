@@ -81,7 +81,7 @@ std::vector<double> RecorderSubject::self_times(const std::vector<Name>& names) 
     times.reserve(names.size());
     for (const Name& name : names) {
         const auto row = std::ranges::find(rows, name.text(), &SummaryRow::name);
-        times.push_back(row != rows.end() ? static_cast<double>(row->measured.self_ns) : 0);
+        times.push_back(row != rows.end() ? static_cast<double>(row->times().self_ns) : 0);
     }
     return times;
 }

@@ -130,8 +130,9 @@ std::string figures_of(const Job& job, const std::string& kind, std::size_t rang
         pass.time_in_turns();
         return pass.figures();
     }
-    if (kind == "accuracy") {
-        JobPass pass{job, scenarios::make_short_mix, ranges};
+    if (kind == "accuracy" || kind == "memory") {
+        JobPass pass{job, kind == "memory" ? scenarios::make_memory_mix : scenarios::make_short_mix,
+                     ranges};
         pass.take_profile();
         return pass.figures();
     }

@@ -8,7 +8,7 @@
 /// One pass of the leaderboard, in a process that has one profiler to itself.
 namespace tare::harness {
 
-/// Which pass to make: `empty`, `deep_wide`, `tails` or `accuracy`.
+/// Which pass to make: `empty`, `deep_wide`, `tails`, `accuracy` or `memory`.
 inline constexpr const char* pass_variable = "TARE_PEER_PASS";
 /// At least how many ranges it is to have.
 inline constexpr const char* ranges_variable = "TARE_PEER_RANGES";

@@ -21,6 +21,8 @@ namespace {
 struct Options {
     std::vector<std::string> names{"tare_memory",
                                    "tare_streaming",
+                                   "tare_tsc_memory",
+                                   "tare_tsc_streaming",
                                    "tare_sampling",
                                    "tracy_attached",
                                    "tracy_unattached",
@@ -45,7 +47,8 @@ Round run_round(const Contestant& contestant, std::size_t ranges) {
             .empty = pass("empty", ranges).figures,
             .deep_wide = pass("deep_wide", ranges / 5).figures,
             .tails = pass("tails", ranges).figures,
-            .accuracy = pass("accuracy", ranges / 20)};
+            .accuracy = pass("accuracy", ranges / 20),
+            .memory = pass("memory", ranges / 20)};
 }
 
 /// Does `work` unless the entrant has a problem already. A failure becomes its problem.

@@ -45,8 +45,8 @@ std::string miscount_of(const Entrant& entrant) {
     double lost = 0;
     double extra = 0;
     for (const Round& round : entrant.rounds) {
-        for (const Counters* pass :
-             {&round.empty, &round.deep_wide, &round.tails, &round.accuracy.figures}) {
+        for (const Counters* pass : {&round.empty, &round.deep_wide, &round.tails,
+                                     &round.accuracy.figures, &round.memory.figures}) {
             const double missing = pass->at(counter::ranges) - value_of(*pass, {figure::recorded});
             made += pass->at(counter::ranges);
             lost += std::fmax(0, missing);
@@ -59,6 +59,17 @@ std::string miscount_of(const Entrant& entrant) {
     return extra > 0 ? fmt::format("its output has {:.0f} ranges more than the {:.0f} that ran",
                                    extra, made)
                      : "";
+}
+
+Misattribution misattribution_of(const Entrant& entrant, PassResult Round::* pass) {
+    Attribution attribution;
+    for (const Round& round : entrant.rounds) {
+        attribution.append((round.*pass).attribution);
+    }
+    Counters scores;
+    attribution.add_to(scores);
+    return {value_of(scores, counter::misattributed_pct),
+            value_of(scores, counter::truth_error_pct)};
 }
 
 LeaderboardRow standing_of(const Entrant& entrant, double floor_ns) {
@@ -98,14 +109,8 @@ LeaderboardRow standing_of(const Entrant& entrant, double floor_ns) {
         row.ranges;
     row.is_counted = first.empty.contains(figure::recorded);
 
-    Attribution attribution;
-    for (const Round& round : entrant.rounds) {
-        attribution.append(round.accuracy.attribution);
-    }
-    Counters accuracy;
-    attribution.add_to(accuracy);
-    row.misattributed_pct = value_of(accuracy, counter::misattributed_pct);
-    row.truth_error_pct = value_of(accuracy, counter::truth_error_pct);
+    row.on_short = misattribution_of(entrant, &Round::accuracy);
+    row.on_memory = misattribution_of(entrant, &Round::memory);
     return row;
 }
 

@@ -16,7 +16,8 @@ struct Round {
     Counters empty;
     Counters deep_wide;
     Counters tails;
-    PassResult accuracy;
+    PassResult accuracy;  ///< On short ranges.
+    PassResult memory{};
 };
 
 struct Entrant {
@@ -25,6 +26,12 @@ struct Entrant {
     /// Why it is missing, or how it failed.
     std::string problem{};
     std::vector<Round> rounds{};
+};
+
+/// The share of self time that is in the wrong rows, and the uncertainty of the truth.
+struct Misattribution {
+    double percent = no_figure;
+    double truth_error_pct = no_figure;
 };
 
 /// Costs are in nanoseconds a range. A figure that cannot be had is NaN.
@@ -47,8 +54,12 @@ struct LeaderboardRow {
     double bytes_per_range = no_figure;
     /// Whether its ranges could be counted. If any were lost, that is its `problem`.
     bool is_counted = false;
-    double misattributed_pct = no_figure;
-    double truth_error_pct = no_figure;
+    Misattribution on_short{};
+    Misattribution on_memory{};
+
+    [[nodiscard]] const Misattribution& worst() const {
+        return on_memory.percent > on_short.percent ? on_memory : on_short;
+    }
 };
 
 struct Standings {

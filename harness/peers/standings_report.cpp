@@ -49,7 +49,8 @@ Table table_of(const std::vector<LeaderboardRow>& ranked) {
          {"MiB", "", 0},
          {"bytes", "", 1},
          {.heading = "lost", .goes_right = true},
-         {.heading = "wrong %", .goes_right = true}}};
+         {"short", "wrong %", 1},
+         {"memory", "wrong %", 1}}};
     const std::vector<std::string> all = marked_cells(ranked, &LeaderboardRow::all, 1);
     const std::vector<std::string> deep_wide = marked_cells(ranked, &LeaderboardRow::deep_wide, 1);
     const std::vector<std::string> p99999 = marked_cells(ranked, &LeaderboardRow::p99999_ns, 1e3);
@@ -58,10 +59,7 @@ Table table_of(const std::vector<LeaderboardRow>& ranked) {
         table.rows.push_back(
             {{row.name, all[index], row.thread_ns, row.elsewhere_ns, deep_wide[index],
               row.p999_ns / 1e3, p99999[index], row.peak_bytes / (1 << 20), row.bytes_per_range,
-              row.is_counted ? "0" : "?",
-              std::isnan(row.misattributed_pct)
-                  ? ""
-                  : fmt::format("{:.1f} ±{:.1f}", row.misattributed_pct, row.truth_error_pct)}});
+              row.is_counted ? "0" : "?", row.on_short.percent, row.on_memory.percent}});
     }
     return table;
 }
@@ -78,6 +76,26 @@ std::string beaten_in(const char* title, Estimate LeaderboardRow::* column,
     return names.empty() ? "" : fmt::format(" Lower {}: {}.", title, names);
 }
 
+std::string errors_beside(const LeaderboardRow& ours, const LeaderboardRow& rival) {
+    if (std::isnan(ours.worst().percent)) {
+        return "";
+    }
+    return fmt::format(" It is up to {:.1f}% wrong{}.", ours.worst().percent,
+                       std::isnan(rival.worst().percent)
+                           ? ""
+                           : fmt::format(", and that rival {:.1f}%", rival.worst().percent));
+}
+
+/// The largest among the rows.
+double truth_error_of(const std::vector<LeaderboardRow>& rows,
+                      Misattribution LeaderboardRow::* workload) {
+    double largest = no_figure;
+    for (const LeaderboardRow& row : rows) {
+        largest = std::fmax(largest, (row.*workload).truth_error_pct);
+    }
+    return largest;
+}
+
 std::vector<std::string> conclusions_of(const std::vector<LeaderboardRow>& ranked) {
     const auto rival = std::ranges::find_if_not(ranked, is_ours);
     if (rival == ranked.end()) {
@@ -86,12 +104,12 @@ std::vector<std::string> conclusions_of(const std::vector<LeaderboardRow>& ranke
     std::vector<std::string> sentences;
     for (const LeaderboardRow& row : ranked) {
         if (is_ours(row)) {
-            sentences.push_back(
-                fmt::format("{} costs {:.2f}× as much as the cheapest rival, {}{}.{}{}", row.name,
-                            row.all.value / rival->all.value, rival->name,
-                            are_tied(row.all, rival->all) ? ", which is a tie" : "",
-                            beaten_in("on deep_wide", &LeaderboardRow::deep_wide, row, ranked),
-                            beaten_in("in p99.999", &LeaderboardRow::p99999_ns, row, ranked)));
+            sentences.push_back(fmt::format(
+                "{} costs {:.2f}× as much as the cheapest rival, {}{}.{}{}{}", row.name,
+                row.all.value / rival->all.value, rival->name,
+                are_tied(row.all, rival->all) ? ", which is a tie" : "", errors_beside(row, *rival),
+                beaten_in("on deep_wide", &LeaderboardRow::deep_wide, row, ranked),
+                beaten_in("in p99.999", &LeaderboardRow::p99999_ns, row, ranked)));
         }
     }
     return sentences;
@@ -121,8 +139,10 @@ Report standings_report(const Standings& standings, const Context& machine) {
         "for the thread.",
         "MiB: the program's peak memory. bytes: written or sent for each range. lost: ? if no "
         "reader can count them.",
-        "wrong %: self time that is misattributed on four short ranges, ± the truth's own "
-        "uncertainty.",
+        fmt::format("wrong %: self time that is misattributed, on short ranges and on memory-bound "
+                    "ones. The truth is sure to ±{} and ±{}.",
+                    format_figure(truth_error_of(ranked, &LeaderboardRow::on_short), 1),
+                    format_figure(truth_error_of(ranked, &LeaderboardRow::on_memory), 1)),
         fmt::format("Rows that share a mark tie in that column; ~ also ties with zero. The floor "
                     "was {} ns.",
                     format_figure(standings.floor_ns))};
@@ -140,15 +160,15 @@ Report standings_report(const Standings& standings, const Context& machine) {
 std::string standings_chart(const Standings& standings) {
     std::vector<Row> rows;
     for (const LeaderboardRow& row : standings.rows) {
-        if (!std::isnan(row.misattributed_pct)) {
+        if (!std::isnan(row.worst().percent)) {
             rows.push_back({.name = row.name,
                             .variant = row.name,
-                            .counters = {{counter::misattributed_pct, row.misattributed_pct},
-                                         {counter::truth_error_pct, row.truth_error_pct}},
+                            .counters = {{counter::misattributed_pct, row.worst().percent},
+                                         {counter::truth_error_pct, row.worst().truth_error_pct}},
                             .overhead = row.all});
         }
     }
-    Group group{"Profilers", "short ranges"};
+    Group group{"Profilers", "the worse of short and memory-bound ranges"};
     for (const Row& row : rows) {
         group.rows.push_back({&row});
     }

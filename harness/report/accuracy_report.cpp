@@ -1,6 +1,7 @@
 #include "harness/report/accuracy_report.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -53,12 +54,11 @@ std::string trade_of(const Record& record) {
                                           : "");
 }
 
-}  // namespace
-
-Table misattribution_table(const FamilyTables& family) {
-    Table table{
-        family.name + ": % of self time that is misattributed, ± the truth's own uncertainty",
-        {{"variant"}}};
+/// A row for each variant that has the counter `shown`, and a column for each scenario. A run gives
+/// 0 to the counters that a row lacks, so for some it `skips_zero`.
+Table table_of(const FamilyTables& family, const char* title, const Counter& shown, bool skips_zero,
+               auto text_of) {
+    Table table{family.name + title, {{"variant"}}};
     for (const Group& group : family.groups) {
         table.columns.push_back({.heading = group.scenario, .goes_right = true});
     }
@@ -67,12 +67,10 @@ Table misattribution_table(const FamilyTables& family) {
         bool has_figure = false;
         for (const Group& group : family.groups) {
             const MarkedRow* const marked = group.find(variant);
-            const bool is_measured = marked != nullptr && marked->row->is_measured();
-            line.cells.emplace_back(is_measured
-                                        ? fmt::format("{:.1f} ±{:.1f}",
-                                                      (*marked->row)[counter::misattributed_pct],
-                                                      (*marked->row)[counter::truth_error_pct])
-                                        : "-");
+            const bool is_measured = marked != nullptr && marked->row->is_measured() &&
+                                     std::isfinite((*marked->row)[shown]) &&
+                                     (!skips_zero || (*marked->row)[shown] != 0);
+            line.cells.emplace_back(is_measured ? text_of(*marked->row) : "-");
             has_figure = has_figure || is_measured;
         }
         if (has_figure) {
@@ -80,6 +78,23 @@ Table misattribution_table(const FamilyTables& family) {
         }
     }
     return table;
+}
+
+}  // namespace
+
+Table misattribution_table(const FamilyTables& family) {
+    return table_of(family, ": % of self time that is misattributed, ± the truth's own uncertainty",
+                    counter::misattributed_pct, false, [](const Row& row) {
+                        return fmt::format("{:.1f} ±{:.1f}", row[counter::misattributed_pct],
+                                           row[counter::truth_error_pct]);
+                    });
+}
+
+Table total_error_table(const FamilyTables& family) {
+    return table_of(family, ": % by which the profile's total exceeds the time with no profiler",
+                    counter::total_error_pct, true, [](const Row& row) {
+                        return fmt::format("{:+.1f}", row[counter::total_error_pct]);
+                    });
 }
 
 std::vector<std::string> accuracy_conclusions(const FamilyTables& family) {

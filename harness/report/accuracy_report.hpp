@@ -11,6 +11,8 @@ namespace tare::harness {
 
 /// Variants down and scenarios across.
 Table misattribution_table(const FamilyTables& family);
+/// How far the sum of each profile is from the time with no profiler.
+Table total_error_table(const FamilyTables& family);
 
 /// Which variant is the most right, and what the others that are worth choosing trade for their
 /// cost.

@@ -7,8 +7,8 @@
 #include <fmt/format.h>
 
 #include "harness/judge/ties.hpp"
-#include "harness/judge/warnings.hpp"
 #include "harness/report/accuracy_report.hpp"
+#include "harness/report/clock_conclusions.hpp"
 #include "harness/report/quantity.hpp"
 
 namespace tare::harness {
@@ -208,27 +208,7 @@ void say_what_else_ties(const FamilyTables& family, const std::string& best, Sen
     }
 }
 
-/// What the best variant does to a whole profile, and the cheapest clock that does clearly better.
-std::string profile_with(const FamilyTables& family, const ClockFacts& best) {
-    std::string text =
-        fmt::format(" misattributes {:.1f}% of a profile of short ranges", best.misattributed_pct);
-    std::size_t compared = 0;
-    for (const Row* row : family.contenders(featured_group(family))) {
-        const auto other = family.clocks.find(row->variant);
-        if (other == family.clocks.end()) {
-            continue;
-        }
-        ++compared;
-        if (const ClockFacts& clock = other->second;
-            clock.misattributed_pct + clock.truth_error_pct <
-            (best.misattributed_pct - best.truth_error_pct) * 3 / 4) {
-            return fmt::format("{}. The cheapest that does clearly better is {}, with {:.1f}%.",
-                               text, row->variant, clock.misattributed_pct);
-        }
-    }
-    return text + (compared > 1 ? ", and no other clock does clearly better." : ".");
-}
-
+/// For clocks whose profiles were not scored on several workloads.
 void say_how_right_clocks_are(const FamilyTables& family, const std::string& best,
                               Sentences& sentences) {
     constexpr double notable_error = 0.25;
@@ -251,18 +231,10 @@ void say_how_right_clocks_are(const FamilyTables& family, const std::string& bes
     }
     if (const auto clock = family.clocks.find(best);
         clock != family.clocks.end() && clock->second.misattributed_pct > 0) {
-        sentences.push_back(best + profile_with(family, clock->second));
-    }
-    for (const auto& [variant, clock] : family.clocks) {
-        if (!clock.times_short_ranges()) {
-            const std::string step =
-                std::isfinite(clock.step_ns)
-                    ? "ticks only every " +
-                          unit_for(counter::clock_step_ns, clock.step_ns).format(clock.step_ns)
-                    : "was not seen to tick";
-            sentences.push_back(fmt::format(
-                "{} cannot time short ranges, and is not ranked: it {}.", variant, step));
-        }
+        sentences.push_back(
+            fmt::format("This run scored only short ranges, of which {} misattributes {:.1f}%, so "
+                        "it cannot say which clock is right.",
+                        best, clock->second.misattributed_pct));
     }
 }
 
@@ -276,15 +248,16 @@ const Group& featured_group(const FamilyTables& family) {
 }
 
 std::string outcome_of_checks(const FamilyTables& family) {
-    std::size_t bounded = 0;
-    std::size_t held = 0;
+    double worst_total_pct = no_figure;
+    double worst_p50_pct = no_figure;
     double worst_miss = no_figure;
     for (const Group& group : family.groups) {
         for (const MarkedRow& marked : group.rows) {
             const Row& row = *marked.row;
             if (row[counter::bound_ns] > 0) {
-                ++bounded;
-                held += lies_within_bound(row) ? 1U : 0U;
+                worst_total_pct =
+                    std::fmax(worst_total_pct, std::abs(row[counter::total_error_pct]));
+                worst_p50_pct = std::fmax(worst_p50_pct, std::abs(row[counter::p50_error_pct]));
             }
             if (row[counter::known_ns] > 0) {
                 worst_miss = std::fmax(worst_miss,
@@ -292,10 +265,11 @@ std::string outcome_of_checks(const FamilyTables& family) {
             }
         }
     }
-    if (bounded > 0) {
+    if (!std::isnan(worst_total_pct)) {
         return fmt::format(
-            "The summary's interval holds the time with no profiler in {} of {} rows.", held,
-            bounded);
+            "A corrected total is within {:.1f}% of the time with no profiler, and a corrected p50 "
+            "within {:.1f}%.",
+            worst_total_pct, worst_p50_pct);
     }
     return std::isnan(worst_miss)
                ? ""
@@ -311,13 +285,13 @@ std::vector<std::string> conclusions_of(const FamilyTables& family) {
     if (family.unit == units::profiled_range) {
         return accuracy_conclusions(family);
     }
-    Sentences sentences;
-    const std::string best = best_variant(family);
-    if (!best.empty()) {
+    Sentences sentences = clock_recommendation(family, featured_group(family));
+    if (const std::string best = best_variant(family); sentences.empty() && !best.empty()) {
         say_what_is_cheapest(family, best, sentences);
         say_what_else_ties(family, best, sentences);
+        say_how_right_clocks_are(family, best, sentences);
     }
-    say_how_right_clocks_are(family, best, sentences);
+    std::ranges::move(coarse_clock_notes(family), std::back_inserter(sentences));
     return sentences;
 }
 

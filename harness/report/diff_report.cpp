@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "harness/report/quantity.hpp"
+#include "harness/report/summary_notes.hpp"
 #include "harness/report/trace_columns.hpp"
 #include "profiler/model/summarize.hpp"
 
@@ -83,8 +83,10 @@ std::int64_t sampling_error_of(Pair pair) {
     return std::llround(std::hypot(error(pair.before), error(pair.after)));
 }
 
-std::string as_time(std::int64_t time_ns) {
-    return unit_for("self_ns", static_cast<double>(time_ns)).format(static_cast<double>(time_ns));
+/// Whether its self time is within the correction's uncertainty on each side that has it.
+bool is_in_doubt(Pair pair) {
+    return (pair.before == nullptr || pair.before->is_within_uncertainty()) &&
+           (pair.after == nullptr || pair.after->is_within_uncertainty());
 }
 
 void add_name_fields(Fields<RowPair>& fields, GroupBy by) {
@@ -137,7 +139,9 @@ Fields<RowPair> DiffReport::fields() const {
     fields.push_back(
         {"new_calls", [calls](Pair pair) { return calls(pair.after); }, {"after", "calls"}});
 
-    const TimeUnit unit = add_time_pair(fields, "self", time_named(SortBy::self), pairs_, true);
+    const TimeOf raw_self = [](const SummaryRow& row) { return row.measured.self_ns; };
+    const TimeUnit unit = add_time_pair(
+        fields, "self", options_.intervals ? raw_self : time_named(SortBy::self), pairs_, true);
     const std::string self_group = fields.back().column.group;
     if (before_.sampling || after_.sampling) {
         fields.push_back(
@@ -145,15 +149,18 @@ Fields<RowPair> DiffReport::fields() const {
                  return unit.cell(sampling_error_of(pair));
              }});
     }
-    fields.push_back({"",
-                      [](Pair pair) { return relative_change(pair, SortBy::self); },
-                      {.heading = "%", .group = self_group, .goes_right = true}});
     if (options_.intervals) {
         const TimeOf corrected = [](const SummaryRow& row) {
             return row.corrected ? std::optional{row.corrected->self_ns} : std::nullopt;
         };
         add_time_pair(fields, "corrected_self", corrected, pairs_, true);
     }
+    fields.push_back({"",
+                      [](Pair pair) {
+                          return is_in_doubt(pair) ? doubt_mark
+                                                   : relative_change(pair, SortBy::self);
+                      },
+                      {.heading = "%", .group = fields.back().column.group, .goes_right = true}});
     add_time_pair(fields, "total", time_named(SortBy::total), pairs_, by == SortBy::total);
     if (by > SortBy::self) {
         constexpr std::array names{"mean", "p50", "p99", "max", "device_total"};
@@ -175,18 +182,20 @@ std::string DiffReport::verdict() const {
     const RowPair total{&before_.total, &after_.total};
     const std::string share = relative_change(total, SortBy::self);
     std::string text = fmt::format(
-        "The time in ranges went from {} to {}{}.", as_time(before_.total.measured.self_ns),
-        as_time(after_.total.measured.self_ns), share.empty() ? "" : " (" + share + ")");
+        "The time in ranges went from {} to {}{}.", as_time(before_.total.times().self_ns),
+        as_time(after_.total.times().self_ns), share.empty() ? "" : " (" + share + ")");
     const auto largest = std::ranges::max_element(
-        pairs_, {}, [](Pair pair) { return std::abs(pair.change(SortBy::self)); });
-    if (const std::int64_t change_ns = largest != pairs_.end() ? largest->change(SortBy::self) : 0;
+        pairs_, {}, [](Pair pair) { return std::abs(pair.weighed_change(SortBy::self)); });
+    if (const std::int64_t change_ns =
+            largest != pairs_.end() ? largest->weighed_change(SortBy::self) : 0;
         change_ns != 0) {
-        text += fmt::format(" The largest change is in {}: {} {}{}.",
-                            shortened(largest->either().name, 60), as_time(std::abs(change_ns)),
-                            change_ns > 0 ? "more" : "less",
-                            std::abs(change_ns) <= sampling_error_of(*largest)
-                                ? ", which is within the sampling's error"
-                                : "");
+        text += fmt::format(
+            " The largest change is in {}: {} {}{}{}.", shortened(largest->either().name, 60),
+            as_time(std::abs(change_ns)), change_ns > 0 ? "more" : "less",
+            change_ns != largest->change(SortBy::self) ? ", in asynchronous spans" : "",
+            std::abs(change_ns) <= sampling_error_of(*largest)
+                ? ", which is within the sampling's error"
+                : "");
     }
     return text;
 }
@@ -195,6 +204,10 @@ Report DiffReport::for_people() const {
     Report report;
     report.verdict = verdict();
     report.tables = {table_for_people("", fields(), first_pairs())};
+    if (std::ranges::any_of(first_pairs(),
+                            [](const RowPair* pair) { return is_in_doubt(*pair); })) {
+        report.notes.emplace_back(doubt_note);
+    }
     if (pairs_.size() > limit_) {
         report.notes.push_back(fmt::format("These are {} of {} rows. --limit 0 shows every row.",
                                            limit_, pairs_.size()));
@@ -211,8 +224,8 @@ Table DiffReport::records() const { return table_for_programs(fields(), first_pa
 Facts DiffReport::facts() const {
     return {{"base_calls", count(before_.total.calls)},
             {"new_calls", count(after_.total.calls)},
-            {"base_total_ns", before_.total.measured.total_ns},
-            {"new_total_ns", after_.total.measured.total_ns}};
+            {"base_total_ns", before_.total.times().total_ns},
+            {"new_total_ns", after_.total.times().total_ns}};
 }
 
 std::vector<std::string> DiffReport::warnings() const {
@@ -226,6 +239,11 @@ std::vector<std::string> DiffReport::warnings() const {
         all.emplace_back(
             "one profile was sampled and the other traced, so their times hold different costs of "
             "the profiler.");
+    } else if (before_.total.corrected.has_value() != after_.total.corrected.has_value() &&
+               !before_.rows.empty() && !after_.rows.empty()) {
+        all.emplace_back(
+            "only one trace has a calibration, so the profiler's own cost is taken off that one "
+            "alone. --raw leaves it in both.");
     }
     return all;
 }

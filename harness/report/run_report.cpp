@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "harness/report/accuracy_report.hpp"
+#include "harness/report/clock_conclusions.hpp"
 #include "harness/report/conclusions.hpp"
 #include "harness/report/overhead_table.hpp"
 #include "harness/report/scenario_table.hpp"
@@ -65,6 +66,7 @@ void add_family(const FamilyTables& family, const Judgement& judgement, Detail d
         add_brief_tables(family, tables);
     }
     if (family.unit == units::profiled_range) {
+        tables.push_back(total_error_table(family));
         tables.push_back(misattribution_table(family));
     }
     if (!family.clocks.empty()) {
@@ -99,7 +101,8 @@ Table clock_table(const FamilyTables& family) {
     const bool has_profiles = std::ranges::any_of(
         family.clocks, [](const auto& clock) { return clock.second.misattributed_pct > 0; });
     if (has_profiles) {
-        table.columns.push_back({"misattributed %", "short ranges", 1});
+        table.columns.insert(table.columns.end(),
+                             {{"misattributed %", "worst profile", 1}, {"on", "worst profile"}});
     }
     for (const std::string& variant : family.variants) {
         if (const auto found = family.clocks.find(variant); found != family.clocks.end()) {
@@ -109,6 +112,7 @@ Table clock_table(const FamilyTables& family) {
             if (has_profiles) {
                 table.rows.back().cells.emplace_back(
                     clock.misattributed_pct > 0 ? clock.misattributed_pct : no_figure);
+                table.rows.back().cells.emplace_back(worst_workload_of(clock));
             }
         }
     }

@@ -158,10 +158,12 @@ private:
                        ns_per_ms;
             };
         };
-        add({"stated bound", added()}, figure(counter::bound_ns));
+        add({"taken off", added()}, figure(counter::bound_ns));
         add({"corrected", parent}, parent_ms(1));
         add({"no profiler", parent}, figure(counter::baseline_ns, ns_per_ms));
         add({"uncorrected", parent}, parent_ms(0));
+        add({"total", "% off", 1}, figure(counter::total_error_pct));
+        add({"p50", "% off", 1}, figure(counter::p50_error_pct));
     }
 
     const FamilyTables& family_;

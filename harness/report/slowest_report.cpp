@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -56,13 +55,11 @@ Fields<SlowCall> call_fields(const SlowestReport& report) {
         };
         fields.push_back({name + "_ns", value, {name + ' ' + unit.name, "", 3}, shown, true});
     };
-    add_time("duration", [](Call call) { return call.duration_ns; });
-    if (const std::optional<double> cost_ns = report.slowest.facts.range_cost_ns;
-        report.has_intervals && cost_ns) {
-        add_time("corrected", [each_ns = *cost_ns](Call call) {
-            const double most_ns = each_ns * static_cast<double>(1 + call.descendants);
-            return std::llround(std::fmax(0, static_cast<double>(call.duration_ns) - most_ns));
-        });
+    add_time("duration", [is_raw = report.has_intervals](Call call) {
+        return is_raw ? call.measured_ns : call.duration_ns;
+    });
+    if (report.has_intervals && report.slowest.facts.calibration) {
+        add_time("corrected", [](Call call) { return call.duration_ns; });
     }
     add_time("self", [](Call call) { return call.self_ns; });
     add_time("device", [](Call call) { return call.device_ns; });
@@ -130,6 +127,10 @@ Report SlowestReport::for_people() const {
     report.tables = {table_for_people("", call_fields(*this), pointers_to(slowest.calls))};
     if (!worst.children.empty()) {
         report.tables.push_back(children_table(worst));
+    }
+    if (slowest.facts.calibration && !options.raw && !has_intervals) {
+        report.notes.emplace_back(
+            "The profiler's own cost is taken off these times; --raw leaves it in.");
     }
     report.notes.emplace_back("To open the slowest in Perfetto, cut it out:");
     report.command = command;

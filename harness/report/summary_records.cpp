@@ -12,14 +12,16 @@ namespace {
 
 void add_time_fields(Fields<SummaryRow>& fields, bool has_intervals) {
     for (const TimeField& field : time_fields) {
-        fields.push_back({fmt::format("{}_ns", field.name), [field](const SummaryRow& row) {
-                              return is_known(field, row) ? Cell{row.measured.*field.member}
-                                                          : Cell{};
+        fields.push_back({fmt::format("{}_ns", field.name), [=](const SummaryRow& row) {
+                              const Times& times = has_intervals ? row.measured : row.times();
+                              return is_known(field, row) ? Cell{times.*field.member} : Cell{};
                           }});
         if (has_intervals) {
             fields.push_back(
                 {fmt::format("corrected_{}_ns", field.name), [field](const SummaryRow& row) {
-                     return row.corrected ? Cell{(*row.corrected).*field.member} : Cell{};
+                     return row.corrected && is_known(field, row)
+                                ? Cell{(*row.corrected).*field.member}
+                                : Cell{};
                  }});
         }
     }
@@ -36,6 +38,11 @@ Fields<SummaryRow> summary_fields(const Summary& summary, const SummaryOptions& 
     }
     fields.push_back({"calls", [](Row row) { return count(row.calls); }});
     add_time_fields(fields, options.intervals);
+    if (summary.total.corrected) {
+        fields.push_back({"self_uncertainty_ns", [](Row row) { return row.self_uncertainty_ns; }});
+        fields.push_back(
+            {"within_uncertainty", [](Row row) { return row.is_within_uncertainty(); }});
+    }
     if (has_device_time(summary)) {
         fields.push_back({"device_calls", [](Row row) { return count(row.device.calls); }});
         fields.push_back({"device_total_ns", [](Row row) { return row.device.total_ns; }});
@@ -87,24 +94,37 @@ NestedList counter_records(const Summary& summary) {
     return list;
 }
 
+NestedList thread_records(const Summary& summary) {
+    NestedList list{"threads", {{"thread"}, {"in_ranges_ns"}, {"outside_ns"}}};
+    for (const auto& [thread, in_ranges_ns, outside_ns] : summary.threads) {
+        list.records.push_back({thread, in_ranges_ns, outside_ns});
+    }
+    return list;
+}
+
 Facts facts_of(const Summary& summary, const SummaryOptions& options) {
-    Facts facts{{"calls", count(summary.total.calls)},
-                {"total_ns", summary.total.measured.total_ns},
-                {"unrecorded_ns", summary.unrecorded_ns},
-                {"range_cost_ns", summary.range_cost_ns ? Cell{*summary.range_cost_ns} : Cell{}},
-                {"dropped_ranges", count(summary.dropped_ranges)},
-                {"dropped_marks", count(summary.dropped_marks)},
-                {"dropped_inputs", count(summary.dropped_inputs)},
-                {"unfinished_ranges", count(summary.unfinished_ranges)},
-                {"unmatched_ends", count(summary.unmatched_ends)},
-                {"ends_out_of_order", count(summary.ends_out_of_order)},
-                {"overlapping_ranges", count(summary.overlapping_ranges)},
-                {"skipped_events", count(summary.skipped_events)},
-                {"unresolved_device_ranges", count(summary.unresolved_device_ranges)},
-                {"captured_device_ranges", count(summary.captured_device_ranges)}};
+    Facts facts{
+        {"calls", count(summary.total.calls)},
+        {"total_ns", (options.intervals ? summary.total.measured : summary.total.times()).total_ns},
+        {"duration_ns", summary.duration_ns},
+        {"corrected", summary.total.corrected.has_value()},
+        {"overhead_ns", overhead_of(summary)},
+        {"unrecorded_ns", summary.unrecorded_ns},
+        {"range_cost_ns", summary.range_cost_ns ? Cell{*summary.range_cost_ns} : Cell{}},
+        {"dropped_ranges", count(summary.dropped_ranges)},
+        {"dropped_marks", count(summary.dropped_marks)},
+        {"dropped_inputs", count(summary.dropped_inputs)},
+        {"unfinished_ranges", count(summary.unfinished_ranges)},
+        {"unmatched_ends", count(summary.unmatched_ends)},
+        {"ends_out_of_order", count(summary.ends_out_of_order)},
+        {"overlapping_ranges", count(summary.overlapping_ranges)},
+        {"skipped_events", count(summary.skipped_events)},
+        {"unresolved_device_ranges", count(summary.unresolved_device_ranges)},
+        {"captured_device_ranges", count(summary.captured_device_ranges)}};
     if (const std::optional<Sampling>& sampling = summary.sampling) {
         facts.insert(facts.end(), {{"samples", count(sampling->samples)},
-                                   {"sample_interval_ns", sampling->interval_ns}});
+                                   {"sample_interval_ns", sampling->interval_ns},
+                                   {"unsampled_ns", sampling->unsampled_ns}});
     }
     if (options.group_by == GroupBy::rank) {
         const std::optional<detail::Straggler> slow = detail::find_straggler(summary);

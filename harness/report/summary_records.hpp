@@ -13,6 +13,7 @@ namespace tare::harness {
 Table make_records(const Summary& summary, const SummaryOptions& options, std::size_t limit);
 NestedList counter_records(const Summary& summary);
 /// What holds for the whole trace.
+NestedList thread_records(const Summary& summary);
 Facts facts_of(const Summary& summary, const SummaryOptions& options);
 
 }  // namespace tare::harness

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <span>
 
 #include <fmt/format.h>
 
 #include "harness/report/quantity.hpp"
+#include "harness/report/summary_notes.hpp"
 #include "harness/report/trace_columns.hpp"
 #include "profiler/analysis/straggler.hpp"
 
@@ -50,7 +52,7 @@ void add_ratio_column(Table& table, const Summary& summary) {
             index + 1 < table.rows.size() && index < others.size() && others[index] > 0;
         std::vector<Cell>& cells = table.rows[index].cells;
         cells.insert(cells.begin() + 2,
-                     has_ratio ? Cell{static_cast<double>(summary.rows[index].measured.self_ns) /
+                     has_ratio ? Cell{static_cast<double>(summary.rows[index].times().self_ns) /
                                       others[index]}
                                : Cell{});
     }
@@ -93,15 +95,16 @@ Table devices_table(const Summary& summary) {
 /// Which of the times a table shows, and in which units.
 class TimeColumns {
 public:
-    explicit TimeColumns(const Summary& summary) : summary_{summary} {
+    TimeColumns(const Summary& summary, bool has_intervals)
+        : summary_{summary}, has_intervals_{has_intervals} {
         std::int64_t longest_ns = 0;
         bool has_short_calls = false;
         for (const SummaryRow& row : summary.rows) {
-            longest_ns = std::max({longest_ns, row.measured.max_ns, row.measured.mean_ns});
-            has_short_calls = has_short_calls || row.measured.mean_ns < 100'000;
+            longest_ns = std::max({longest_ns, row.times().max_ns, row.times().mean_ns});
+            has_short_calls = has_short_calls || row.times().mean_ns < 100'000;
         }
         // An asynchronous span is no part of the total.
-        sum_unit_ = time_unit_for(std::max(summary.total.measured.total_ns, longest_ns));
+        sum_unit_ = time_unit_for(std::max(summary.total.times().total_ns, longest_ns));
         // Single calls stay in µs for as long as they can: most are far shorter than the longest.
         call_unit_ = time_unit_for(has_short_calls ? 0 : longest_ns / 1000);
         const auto is_sampled = [](const SummaryRow& row) { return row.error.has_value(); };
@@ -113,7 +116,7 @@ public:
     void add_headings(std::vector<Column>& columns) const {
         for (const TimeField& field : fields_) {
             const std::string heading = fmt::format("{} {}", field.name, unit_of(field).name);
-            if (summary_.total.corrected) {
+            if (has_intervals_) {
                 columns.insert(columns.end(), {{"from", heading}, {"to", heading}});
             } else {
                 columns.push_back({heading, "", 3});
@@ -127,10 +130,13 @@ public:
     void add_cells(const SummaryRow& row, std::vector<Cell>& cells) const {
         for (const TimeField& field : fields_.first(&row == &summary_.total ? 2 : fields_.size())) {
             const TimeUnit unit = unit_of(field);
-            if (row.corrected) {
-                cells.push_back(unit.cell((*row.corrected).*field.member));
+            const auto add = [&](const Times& times) {
+                cells.push_back(is_known(field, row) ? unit.cell(times.*field.member) : Cell{});
+            };
+            add(row.times());
+            if (has_intervals_) {
+                add(row.measured);
             }
-            cells.push_back(is_known(field, row) ? unit.cell(row.measured.*field.member) : Cell{});
             if (summary_.sampling && field.is_sum) {
                 cells.push_back(row.error ? unit.cell(error_in(field, *row.error)) : Cell{});
             }
@@ -143,6 +149,7 @@ private:
     }
 
     const Summary& summary_;
+    bool has_intervals_;
     TimeUnit sum_unit_{};
     TimeUnit call_unit_{};
     std::span<const TimeField> fields_{time_fields};
@@ -155,8 +162,25 @@ void add_source_column(Table& table, std::span<const SummaryRow> rows) {
     }
 }
 
-Table summary_table(const Summary& summary, GroupBy by, std::size_t limit) {
-    const TimeColumns times{summary};
+/// It follows the column of self %.
+void add_doubt_column(Table& table, std::span<const SummaryRow> rows) {
+    const auto place =
+        std::ranges::find(table.columns, "self %", &Column::heading) + 1 - table.columns.begin();
+    table.columns.insert(table.columns.begin() + place, {""});
+    for (std::size_t index = 0; index < table.rows.size(); ++index) {
+        std::vector<Cell>& cells = table.rows[index].cells;
+        cells.emplace(
+            cells.begin() + place,
+            std::string{index < rows.size() && rows[index].is_within_uncertainty() ? doubt_mark
+                                                                                   : ""});
+    }
+    table.sentences.emplace_back(doubt_note);
+}
+
+Table summary_table(const Summary& summary, const SummaryOptions& options, std::size_t limit) {
+    const GroupBy by = options.group_by;
+    const bool has_intervals = options.intervals && summary.total.corrected;
+    const TimeColumns times{summary, has_intervals};
     Table table{"", {{.heading = "name", .may_shrink = true}}};
     if (detail_heading(by) != nullptr) {
         table.columns.push_back({.heading = detail_heading(by), .may_shrink = true});
@@ -170,8 +194,8 @@ Table summary_table(const Summary& summary, GroupBy by, std::size_t limit) {
             cells.push_back(detail_cell(row, by));
         }
         cells.emplace_back(count(row.calls));
-        cells.emplace_back(100 * static_cast<double>(row.measured.self_ns) /
-                           static_cast<double>(summary.total.measured.self_ns));
+        cells.emplace_back(100 * static_cast<double>(row.times().self_ns) /
+                           static_cast<double>(summary.total.times().self_ns));
         times.add_cells(row, cells);
         table.rows.push_back({std::move(cells)});
     };
@@ -185,9 +209,13 @@ Table summary_table(const Summary& summary, GroupBy by, std::size_t limit) {
         add_ratio_column(table, summary);
     }
     // With intervals, the table is as wide as a terminal already.
-    if (!summary.total.corrected && has_sources(rows)) {
+    if (!has_intervals && has_sources(rows)) {
         add_source_column(table, rows);
     }
+    if (std::ranges::any_of(rows, &SummaryRow::is_within_uncertainty)) {
+        add_doubt_column(table, rows);
+    }
+    std::ranges::copy(coverage_sentences(summary), std::back_inserter(table.sentences));
     return table;
 }
 
@@ -218,33 +246,14 @@ Table counters_table(const Summary& summary, std::size_t limit) {
     return table;
 }
 
-std::string cost_note(const Summary& summary) {
-    if (const std::optional<Sampling>& sampling = summary.sampling) {
-        return fmt::format(
-            "This profile was sampled, {} times. Calls are exact. Times are estimates, and ± is "
-            "their error at 95% confidence.",
-            sampling->samples);
-    }
-    if (!summary.range_cost_ns) {
-        return "This trace does not say what its profiler cost, so its times are as they were "
-               "recorded.";
-    }
-    const double most_ns = *summary.range_cost_ns * static_cast<double>(summary.total.calls);
-    const auto all_ns =
-        static_cast<double>(std::max<std::int64_t>(1, summary.total.measured.self_ns));
-    return fmt::format(
-        "Up to {}% of the total may be the profiler's own, at {} ns a range. Clock reads overlap "
-        "with real work, so it is usually less. {}",
-        format_figure(100 * std::min(1.0, most_ns / all_ns)), format_figure(*summary.range_cost_ns),
-        summary.total.corrected ? "Each time runs from fully corrected to uncorrected."
-                                : "--intervals shows what that leaves of each time.");
-}
-
 }  // namespace
 
 Report make_report(const Summary& summary, const SummaryOptions& options, std::size_t limit) {
     Report report;
-    report.tables = {summary_table(summary, options.group_by, limit)};
+    report.tables = {summary_table(summary, options, limit)};
+    if (Table threads = threads_table(summary, limit); !threads.rows.empty()) {
+        report.tables.push_back(std::move(threads));
+    }
     if (!summary.devices.empty()) {
         report.tables.push_back(devices_table(summary));
     }
@@ -262,15 +271,8 @@ Report make_report(const Summary& summary, const SummaryOptions& options, std::s
             "These are {} of {} rows, and the total is of them all. --limit 0 shows every row.",
             limit, summary.rows.size()));
     }
-    if (const auto time_ns = static_cast<double>(summary.unrecorded_ns); time_ns > 0) {
-        report.tables.front().sentences.push_back(fmt::format(
-            "Not recorded: {} more, {}% of the time in ranges. The ranges inside were dropped "
-            "then, so it is in no row's self time.",
-            unit_for("self_ns", time_ns).format(time_ns),
-            format_figure(100 * time_ns /
-                          (time_ns + static_cast<double>(summary.total.measured.self_ns)))));
-    }
-    report.notes.push_back(summary.rows.empty() ? "The trace holds no range." : cost_note(summary));
+    report.notes.push_back(summary.rows.empty() ? "The trace holds no range."
+                                                : cost_note(summary, options));
     report.warnings = warnings_of(summary);
     return report;
 }

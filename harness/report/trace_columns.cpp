@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "harness/report/quantity.hpp"
 #include "profiler/model/summarize.hpp"
 
 namespace tare::harness {
@@ -13,6 +14,10 @@ TimeUnit time_unit_for(std::int64_t largest_ns) {
         return {"µs", 1e3};
     }
     return largest_ns < 10'000'000'000 ? TimeUnit{"ms", 1e6} : TimeUnit{"s", 1e9};
+}
+
+std::string as_time(std::int64_t time_ns) {
+    return unit_for("self_ns", static_cast<double>(time_ns)).format(static_cast<double>(time_ns));
 }
 
 std::string indented(const SummaryRow& row) {

@@ -50,6 +50,14 @@ inline std::span<const SummaryRow> first_rows(const Summary& summary, std::size_
     return std::span{summary.rows}.first(std::min(limit, summary.rows.size()));
 }
 
+/// What the correction took off the total.
+inline std::int64_t overhead_of(const Summary& summary) {
+    return summary.total.measured.self_ns - summary.total.times().self_ns;
+}
+
+/// With its unit, for a sentence.
+std::string as_time(std::int64_t time_ns);
+
 inline bool has_device_time(const Summary& summary) { return summary.total.device.calls > 0; }
 
 inline bool has_transfers(const Summary& summary) {

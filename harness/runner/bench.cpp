@@ -27,7 +27,7 @@ void run_own(Workload& workload, std::size_t iterations) {
 /// A user's workload may be too slow to fill a block, and may have threads.
 class WholeProgram final : public RecorderSubject {
 public:
-    explicit WholeProgram(Clock clock)
+    explicit WholeProgram(std::optional<Clock> clock = {})
         : RecorderSubject{&run_own, detail::shipped_channel,
                           detail::shipped_setup({.clock = clock}, detail::tsc_unavailable())} {}
 
@@ -38,7 +38,7 @@ public:
 Workload workload_of(const BenchWorkload& given) {
     Workload workload{.own_iteration = given.iteration};
     run_own(workload, 1);  // The first may have more to do.
-    WholeProgram counting{Clock::tsc};
+    WholeProgram counting;
     counting.start(nullptr);
     const double began = now_ns();
     double iterations = 0;
@@ -110,9 +110,11 @@ Family workload_family(const std::vector<BenchWorkload>& workloads) {
         check_name(given.name, taken);
         family.scenarios.push_back({given.name, [&given] { return workload_of(given); }});
     }
-    for (const auto& [name, clock] : {std::pair{"tare", Clock::tsc},
-                                      {"option_fenced", Clock::tsc_fenced},
-                                      {"option_monotonic", Clock::monotonic}}) {
+    for (const auto& [name, clock] :
+         {std::pair<const char*, std::optional<Clock>>{"tare", std::nullopt},
+          {"tare_unordered", Clock::tsc},
+          {"option_fenced", Clock::tsc_fenced},
+          {"option_monotonic", Clock::monotonic}}) {
         family.variants.push_back(
             {name, [chosen = clock] { return std::make_unique<WholeProgram>(chosen); }});
     }

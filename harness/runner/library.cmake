@@ -22,6 +22,7 @@ target_include_directories(tare_bench PUBLIC
 install(DIRECTORY include/ TYPE INCLUDE)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/scenarios DESTINATION ${inner}
         FILES_MATCHING PATTERN *.hpp REGEX "/(gpu|models|function_builder.hpp|gradients.hpp|kernels.hpp)$" EXCLUDE)
-install(FILES ${PROJECT_SOURCE_DIR}/profiler/record/setup.hpp DESTINATION ${inner}/profiler/record)
+install(FILES ${PROJECT_SOURCE_DIR}/profiler/record/probes.hpp ${PROJECT_SOURCE_DIR}/profiler/record/setup.hpp
+        DESTINATION ${inner}/profiler/record)
 install(FILES measure/clock_loops.hpp measure/profiler_adapter.hpp measure/subject.hpp
         DESTINATION ${inner}/harness/measure)

@@ -2,6 +2,7 @@
 
 #include "scenarios/models/known_mixes.hpp"
 #include "scenarios/models/models.hpp"
+#include "scenarios/models/ordinary.hpp"
 
 namespace tare::harness {
 
@@ -24,6 +25,8 @@ Family family_for_accuracy() {
                           {"nested", make_nested_mix},
                           {"throughput", make_throughput_mix},
                           {"memory", make_memory_mix},
+                          {"fanout", make_fanout_mix},
+                          {"ordinary", make_ordinary},
                           {"periodic", make_periodic_mix},
                           {"deep_wide", [] { return make_deep_wide(1); }}},
             .variants = {},

@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace tare::harness {
@@ -70,6 +71,8 @@ inline constexpr Counter clock_true_ns{"clock_true_ns"};
 inline constexpr Counter clock_recorded_ns{"clock_recorded_ns"};
 inline constexpr Counter misattributed_pct{"misattributed_pct"};
 inline constexpr Counter truth_error_pct{"truth_error_pct"};
+inline constexpr Counter total_error_pct{"total_error_pct"};
+inline constexpr Counter p50_error_pct{"p50_error_pct"};
 inline constexpr Counter known_ns{"known_ns"};
 inline constexpr Counter recorder_ns{"recorder_ns"};
 inline constexpr Counter bound_ns{"bound_ns"};
@@ -80,6 +83,20 @@ inline constexpr Counter range_p99999_ns{"range_p99999_ns"};
 inline constexpr Counter range_max_ns{"range_max_ns", Counter::Kind::worst_time};
 inline constexpr Counter refill_max_ns{"refill_max_ns", Counter::Kind::worst_time};
 
+// A clock's rows have what it misattributes on each of these workloads, and the worst of them as
+// their misattributed_pct.
+inline constexpr Counter wrong_on_short_pct{"wrong_on_short_pct"};
+inline constexpr Counter wrong_on_nested_pct{"wrong_on_nested_pct"};
+inline constexpr Counter wrong_on_fanout_pct{"wrong_on_fanout_pct"};
+inline constexpr Counter wrong_on_memory_pct{"wrong_on_memory_pct"};
+inline constexpr Counter wrong_on_ordinary_pct{"wrong_on_ordinary_pct"};
+inline constexpr std::array<std::pair<std::string_view, Counter>, 5> wrong_by_workload{
+    {{"short", wrong_on_short_pct},
+     {"nested", wrong_on_nested_pct},
+     {"fanout", wrong_on_fanout_pct},
+     {"memory", wrong_on_memory_pct},
+     {"ordinary", wrong_on_ordinary_pct}}};
+
 // clang-format off
 inline constexpr std::array all{
     overhead_ns, overhead_lo_ns, overhead_hi_ns, overhead_pct, layout_ns, samples, baseline_ns,
@@ -89,7 +106,9 @@ inline constexpr std::array all{
     bytes_per_range, allocs_per_range, instructions_per_range, page_faults, dropped, peak_bytes,
     clock_read_ns, clock_step_ns, clock_true_ns, clock_recorded_ns, known_ns, recorder_ns,
     bound_ns, background_ns, first_range_ns, range_p999_ns, range_p99999_ns, range_max_ns,
-    refill_max_ns, misattributed_pct, truth_error_pct};
+    refill_max_ns, misattributed_pct, truth_error_pct, total_error_pct, p50_error_pct,
+    wrong_on_short_pct, wrong_on_nested_pct, wrong_on_fanout_pct, wrong_on_memory_pct,
+    wrong_on_ordinary_pct};
 // clang-format on
 
 }  // namespace counter

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 
+#include "profiler/formats/writers.hpp"
 #include "profiler/model/viewer_events.hpp"
 
 namespace tare::detail {
@@ -94,7 +96,8 @@ void read_details(const Json& event, Span& span) {
     }
     if (const Json& sampled = at(arguments, "sampled"); is_understood("sampled", event)) {
         span.edit_details().sampled = {count_of(at(sampled, "calls")),
-                                       at(sampled, "self_variance").get<double>()};
+                                       at(sampled, "self_variance").get<double>(),
+                                       nanoseconds_of(at(sampled, "unsampled_ns"))};
     }
     for (auto member = arguments.begin(); arguments.is_object() && member != arguments.end();
          ++member) {
@@ -103,7 +106,7 @@ void read_details(const Json& event, Span& span) {
         }
     }
     // Asynchronous spans get new ids.
-    keep_members(event, {"id", "id2", "scope"}, span);
+    keep_members(event, {"id", "id2", "scope", overhead_key}, span);
 }
 
 }  // namespace
@@ -130,8 +133,14 @@ std::uint64_t count_of(const Json& value) {
     return number.is_number() && number >= 0 && number < 0x1p63 ? number.get<std::uint64_t>() : 0;
 }
 
+std::int64_t nanoseconds_of(const Json& value) {
+    return static_cast<std::int64_t>(
+        std::min<std::uint64_t>(count_of(value), std::numeric_limits<std::int64_t>::max()));
+}
+
 void read_arguments(const Json& event, std::uint32_t thread, Span& span) {
     const Json& arguments = at(event, "args");
+    span.overhead_ns = nanoseconds_of(at(event, overhead_key));
     span.unfinished = at(arguments, "unfinished") == true;
     const Json& depth = at(arguments, "depth");
     span.depth = depth.is_number_unsigned() ? depth.get<std::uint32_t>() : unknown_depth;
@@ -148,7 +157,9 @@ bool is_for_viewers_alone(const Json& event) {
     const std::string name = text_of(at(event, "name"));
     // Clang's -ftime-trace ends with the sum of each kind of range, as if that were one more.
     const bool is_clangs_total = name.starts_with("Total ") && arguments.contains("avg ms");
-    return is_clangs_total || at(arguments, for_viewers_key) == true ||
+    // Bazel repeats the actions of its critical path on a lane of their own.
+    const bool is_bazels_repeat = at(event, "cat") == "critical path component";
+    return is_clangs_total || is_bazels_repeat || at(arguments, for_viewers_key) == true ||
            is_profiler_marker(text_of(at(event, "cat")), name);
 }
 
@@ -161,7 +172,7 @@ void keep_uninterpreted(const Json& event, Span& span) {
             details.arguments.push_back(argument_from(key, value));
         }
     }
-    keep_members(event, {}, span);
+    keep_members(event, {overhead_key}, span);
 }
 
 void add_end_arguments(Span& begin, const Span& end) {

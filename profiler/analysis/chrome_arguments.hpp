@@ -13,6 +13,8 @@ const Json& at(const Json& object, const char* key);
 std::string text_of(const Json& value);
 /// 0 for what is no count.
 std::uint64_t count_of(const Json& value);
+/// The same, of nanoseconds.
+std::int64_t nanoseconds_of(const Json& value);
 
 /// Fills in all that an event's `cat` and `args` say of its span on `thread`.
 void read_arguments(const Json& event, std::uint32_t thread, Span& span);

@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "profiler/analysis/chrome_arguments.hpp"
+#include "profiler/analysis/chrome_facts.hpp"
 #include "profiler/analysis/launches.hpp"
 #include "profiler/formats/writers.hpp"
 #include "profiler/model/viewer_events.hpp"
@@ -28,7 +29,8 @@ public:
                      {"pid", range.process},
                      {"tid", range.thread},
                      {"ts", range.start_ns},
-                     {"dur", range.length_ns}});
+                     {"dur", range.length_ns},
+                     {overhead_key, range.overhead_ns}});
             return;
         }
         if (const std::pair ids{range.process, range.thread}; ids != latest_ids_) {
@@ -45,6 +47,7 @@ public:
         trace_->give_name(span, range.name);
         span.start_ns = range.start_ns;
         span.end_ns = range.start_ns + range.length_ns;
+        span.overhead_ns = range.overhead_ns;
         first_ns_ = std::min(first_ns_, span.start_ns);
     }
 
@@ -78,7 +81,7 @@ public:
         } else if (has_time && phase.size() == 1 && phase != "X") {
             add_viewer_event(event);
             trace_->skip("phase " + phase);
-        } else {
+        } else if (event != Json::object()) {  // JAX closes its list with an empty one.
             ++trace_->known.skipped_events;
         }
     }
@@ -86,7 +89,8 @@ public:
     std::shared_ptr<const LoadedTrace> finish(ChromeFile file) && {
         const Json& header = file.header;
         trace_->known.warnings = std::move(file.warnings);
-        const bool is_ours = read_facts(facts_.is_null() ? at(header, "otherData") : facts_);
+        const bool is_ours =
+            read_facts(facts_.is_null() ? at(header, "otherData") : facts_, trace_->known);
         restore_begin_order();
         for (const Track& track : trace_->tracks) {
             for (const Span& span : track.spans) {
@@ -317,43 +321,6 @@ private:
         }
         std::erase_if(edges, [](const Edge& edge) { return !edge.begins; });
         return edges;
-    }
-
-    bool read_facts(const Json& data) {
-        const Json& format = at(data, "tare_format");
-        if (format.is_null()) {
-            return false;
-        }
-        if (format != chrome_format_version &&
-            text_of(format) != std::to_string(chrome_format_version)) {
-            throw std::runtime_error{fmt::format(
-                "this trace has format {}, and this tare reads format {}. Use a newer tare",
-                text_of(format), chrome_format_version)};
-        }
-        TraceFacts& facts = trace_->known;
-        facts.start_unix_ns = count_of(at(data, "start_unix_ns"));
-        facts.duration_ns = static_cast<std::int64_t>(count_of(at(data, "duration_ns")));
-        facts.losses = {count_of(at(data, "dropped_ranges")), count_of(at(data, "dropped_marks")),
-                        count_of(at(data, "dropped_inputs")),
-                        count_of(at(data, "ends_out_of_order"))};
-        facts.unmatched_ends = count_of(at(data, "unmatched_ends"));
-        facts.clock = text_of(at(data, "clock"));
-        facts.clock_fallback = text_of(at(data, "clock_fallback"));
-        if (const Json& cost = at(data, "range_cost_ns"); cost.is_number() && cost >= 0) {
-            facts.range_cost_ns = cost.get<double>();
-        }
-        if (const Json& interval = at(data, "sample_interval_ns"); interval.is_number()) {
-            facts.sampling = {count_of(at(data, "samples")), interval.get<double>()};
-        }
-        for (const Json& site : at(data, "call_sites")) {
-            if (site.is_array() && site.size() == 3) {
-                facts.call_sites.push_back(
-                    {text_of(site[0]),
-                     {text_of(site[1]), static_cast<std::uint32_t>(count_of(site[2]))}});
-            }
-        }
-        put_in_order(facts.call_sites);
-        return true;
     }
 
     /// Makes times count from the start, and nests each track.

@@ -3,13 +3,14 @@
 #include <zlib.h>
 
 #include <cmath>
+#include <utility>
 
 #include "profiler/analysis/lane_decoder.hpp"
 
 namespace tare::detail::native {
 
 ChunkIndex::ChunkIndex(const InputFile& file, const FileHeader& header)
-    : file_{file}, extents_{header.extents} {
+    : version{header.version}, file_{file}, extents_{header.extents} {
     const std::uint64_t size = file.size();
     bool is_cut_off = false;
     for (Extent& extent : extents_) {
@@ -50,7 +51,7 @@ ChunkHeader ChunkIndex::header_at(std::uint64_t offset) const {
         read(offset, std::as_writable_bytes(std::span{&header, 1})) &&
         header.bytes <= most_chunk_bytes &&
         offset + sizeof(header) + header.bytes <= extents_[0].bytes + extents_[1].bytes &&
-        header.type <= ChunkType::last_facts && (header.checksum != 0 || header.bytes != 0);
+        (header.checksum != 0 || header.bytes != 0);
     return is_sound ? header : throw Damage{};
 }
 
@@ -73,16 +74,22 @@ void ChunkIndex::add(const ChunkHeader& header, std::string& buffer) {
         lanes[header.lane].blocks = header.blocks;
         return;
     }
-    Unpacker in{read_chunk(bytes, buffer)};
+    Unpacker in{read_chunk(bytes, buffer), version};
+    if (header.type > ChunkType::last_facts) {
+        return;  // Its checksum holds, so it is a later tare's, and no damage.
+    }
     if (header.type == ChunkType::thread) {
         lanes[header.lane].thread = in.take<ThreadInfo>();
         return;
     }
     auto found = in.take<TraceFacts>();
-    if (const double cost = found.range_cost_ns.value_or(0); found.duration_ns < 0 ||
-                                                             found.duration_ns > latest_time_ns ||
-                                                             !std::isfinite(cost) || cost < 0) {
+    const double cost = found.range_cost_ns.value_or(0);
+    if (found.duration_ns < 0 || found.duration_ns > latest_time_ns || found.cut_from_ns < 0 ||
+        !std::isfinite(cost) || cost < 0 || !found.calibration.value_or(Calibration{}).is_sound()) {
         throw Damage{};
+    }
+    for (const std::string& warning : std::exchange(found.warnings, {})) {
+        found.inherit_warning(warning);
     }
     facts = std::move(found);
     has_last_facts = header.type == ChunkType::last_facts;

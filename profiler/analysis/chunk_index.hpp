@@ -25,6 +25,7 @@ public:
     /// Gives the payload of the chunk at `offset`, which lies in `buffer`. Throws Damage.
     std::string_view read_chunk(std::uint64_t offset, std::string& buffer) const;
 
+    std::uint32_t version;
     std::map<std::uint32_t, Lane> lanes;
     std::optional<TraceFacts> facts;
     bool has_last_facts = false;

@@ -1,6 +1,9 @@
 #include "profiler/analysis/cut.hpp"
 
 #include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
 
 #include "profiler/analysis/relay.hpp"
 #include "profiler/model/viewer_events.hpp"
@@ -82,8 +85,14 @@ private:
     }
 
     [[nodiscard]] Span shortened(Span span) const {
+        const std::int64_t whole_ns = span.end_ns - span.start_ns;
         span.start_ns = std::max(span.start_ns, cut_.from_ns);
         span.end_ns = std::clamp(span.end_ns, span.start_ns, cut_.to_ns);
+        if (const std::int64_t kept_ns = span.end_ns - span.start_ns; kept_ns < whole_ns) {
+            span.overhead_ns =
+                std::llround(static_cast<double>(span.overhead_ns) *
+                             (static_cast<double>(kept_ns) / static_cast<double>(whole_ns)));
+        }
         return span;
     }
 
@@ -120,13 +129,35 @@ private:
     std::size_t marks_passed_ = 0;
 };
 
+TraceFacts as_cut(TraceFacts facts, const Cut& cut) {
+    if (cut.least_ns > 0) {
+        facts.warnings.push_back(fmt::format(
+            "ranges shorter than {} ns were cut out (--min-duration). Calls, means and quantiles "
+            "are "
+            "of the longer ones alone, and the time of the others counts as their parents' own.",
+            cut.least_ns));
+    }
+    if (cut.from_ns > facts.cut_from_ns || cut.to_ns < facts.duration_ns) {
+        facts.duration_ns = std::min(facts.duration_ns, cut.to_ns);
+        facts.cut_from_ns = std::min(std::max(facts.cut_from_ns, cut.from_ns), facts.duration_ns);
+        facts.warnings.push_back(
+            fmt::format("only the part from {} ns to {} ns was kept, and the ranges that reached "
+                        "beyond it were shortened.",
+                        facts.cut_from_ns, facts.duration_ns));
+    }
+    return facts;
+}
+
 }  // namespace
+
+CutTrace::CutTrace(const Trace& whole, const Cut& cut)
+    : whole_{whole}, cut_{cut}, facts_{as_cut(source_of(whole).facts(), cut)} {}
 
 TraceFacts CutTrace::visit(TraceVisitor& visitor) const {
     Cutter cutter{cut_, visitor};
     last_facts_ = source_of(whole_).visit(cutter);
     spans_kept_ = cutter.kept;
-    return last_facts_;
+    return as_cut(last_facts_, cut_);
 }
 
 }  // namespace tare::detail

@@ -19,23 +19,22 @@ struct Cut {
 };
 
 /// The part of a trace that lies within a cut. A range that reaches beyond it is shortened to it.
-/// Times stay as they were, and nothing is held but the open ranges.
+/// Times stay as they were, and nothing is held but the open ranges. Its facts say what was cut.
 class CutTrace final : public TraceSource {
 public:
-    CutTrace(const Trace& whole, const Cut& cut) : whole_{whole}, cut_{cut} {}
+    CutTrace(const Trace& whole, const Cut& cut);
 
-    [[nodiscard]] const TraceFacts& facts() const noexcept override {
-        return source_of(whole_).facts();
-    }
+    [[nodiscard]] const TraceFacts& facts() const noexcept override { return facts_; }
     TraceFacts visit(TraceVisitor& visitor) const override;
 
-    // Of the latest visit.
+    // Of the latest visit. The facts are the whole trace's.
     [[nodiscard]] std::uint64_t spans_kept() const { return spans_kept_; }
     [[nodiscard]] const TraceFacts& last_facts() const { return last_facts_; }
 
 private:
     Trace whole_;
     Cut cut_;
+    TraceFacts facts_;
     mutable std::uint64_t spans_kept_ = 0;
     mutable TraceFacts last_facts_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <limits>
 #include <map>
 #include <string_view>
 #include <tuple>
@@ -32,9 +33,8 @@ public:
     std::vector<RowPair> in_order(SortBy by) && {
         const auto rank_of_node = [&](std::size_t index) {
             const RowPair& pair = nodes_[index].pair;
-            // An asynchronous span has no self time, so its total must place it.
             const std::int64_t of_total = by != SortBy::name ? pair.change(SortBy::total) : 0;
-            return std::tuple{-std::abs(pair.change(by)), -std::abs(of_total),
+            return std::tuple{-std::abs(pair.weighed_change(by)), -std::abs(of_total),
                               std::string_view{pair.either().name}, index};
         };
         std::vector<RowPair> pairs;
@@ -68,6 +68,15 @@ std::int64_t RowPair::change(SortBy by) const {
         return row != nullptr ? std::max<std::int64_t>(0, sort_key(*row, by)) : 0;
     };
     return figure(after) - figure(before);
+}
+
+std::int64_t RowPair::weighed_change(SortBy by) const {
+    const auto waited = [by](const SummaryRow* row) {
+        return row != nullptr && by == SortBy::self ? row->asynchronous_ns : 0;
+    };
+    std::int64_t sum = change(by);
+    add_to(sum, waited(after) - waited(before));
+    return std::max(sum, -std::numeric_limits<std::int64_t>::max());
 }
 
 std::vector<RowPair> pair_rows(const Summary& before, const Summary& after,

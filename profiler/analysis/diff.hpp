@@ -16,6 +16,8 @@ struct RowPair {
     [[nodiscard]] const SummaryRow& either() const { return after != nullptr ? *after : *before; }
     /// In the figure that `by` names. A missing row has 0 of each.
     [[nodiscard]] std::int64_t change(SortBy by) const;
+    /// The same, but that an asynchronous span, which has no self time, has its length for that.
+    [[nodiscard]] std::int64_t weighed_change(SortBy by) const;
 };
 
 /// Both summaries must have been made with `options`. The largest change in its figure comes first,

@@ -102,6 +102,7 @@ std::optional<std::int64_t> time_of(ondemand::value value) {
 class EventReader {
 public:
     void read(ondemand::object event) {
+        is_object_ = true;
         for (ondemand::field field : event) {
             const std::string_view key = field.unescaped_key();
             if (!take_usual(key, field.value())) {
@@ -114,9 +115,13 @@ public:
     [[nodiscard]] std::optional<PlainRange> plain_range() const {
         if (others_.is_null() && phase_ == "X" && process_ && thread_ && start_ns_ && length_ns_ &&
             *length_ns_ >= 0) {
-            return PlainRange{name_.value_or(""), category_.value_or("user_annotation"),
-                              *process_,          *thread_,
-                              *start_ns_,         *length_ns_};
+            return PlainRange{name_.value_or(""),
+                              category_.value_or("user_annotation"),
+                              *process_,
+                              *thread_,
+                              *start_ns_,
+                              *length_ns_,
+                              overhead_ns_.value_or(0)};
         }
         return std::nullopt;
     }
@@ -127,6 +132,9 @@ public:
                 others_[key] = *value;
             }
         };
+        if (is_object_ && others_.is_null()) {
+            others_ = Json::object();
+        }
         put("ph", phase_);
         put("name", name_);
         put("cat", category_);
@@ -134,6 +142,7 @@ public:
         put("tid", thread_);
         put("ts", start_ns_);
         put("dur", length_ns_);
+        put(overhead_key, overhead_ns_);
         return others_;
     }
 
@@ -148,6 +157,11 @@ private:
             (key == "pid" ? process_ : thread_) = id;
             return true;
         }
+        if (std::int64_t time_ns = 0;
+            key == overhead_key && value.get_int64().get(time_ns) == simdjson::SUCCESS) {
+            overhead_ns_ = std::max<std::int64_t>(0, time_ns);
+            return true;
+        }
         if ((key == "ph" || key == "name" || key == "cat") && value.type() == json_type::string) {
             (key == "ph" ? phase_ : key == "name" ? name_ : category_) = value.get_string().value();
             return true;
@@ -160,8 +174,10 @@ private:
     std::optional<std::string_view> category_;
     std::optional<std::uint64_t> process_;
     std::optional<std::uint64_t> thread_;
+    std::optional<std::int64_t> overhead_ns_;
     std::optional<std::int64_t> start_ns_;
     std::optional<std::int64_t> length_ns_;
+    bool is_object_ = false;
     Json others_;
 };
 
@@ -221,7 +237,7 @@ void EventBatch::add(std::string_view event, std::size_t line) {
         parts && known != nullptr) {
         parse();
         sink_.add(PlainRange{known->name, known->category, known->process, known->thread,
-                             parts->start_ns, parts->length_ns});
+                             parts->start_ns, parts->length_ns, parts->overhead_ns});
         return;
     }
     const bool is_learnt = parts && !parser_->openings.is_full();

@@ -20,6 +20,7 @@ struct PlainRange {
     std::uint64_t thread = 0;
     std::int64_t start_ns = 0;
     std::int64_t length_ns = 0;
+    std::int64_t overhead_ns = 0;
 };
 
 class ChromeEventSink {

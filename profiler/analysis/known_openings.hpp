@@ -1,10 +1,12 @@
 #pragma once
 
+#include <charconv>
 #include <optional>
 #include <string_view>
 #include <unordered_map>
 
 #include "profiler/analysis/event_batch.hpp"
+#include "profiler/formats/writers.hpp"
 #include "profiler/model/text_ids.hpp"
 
 namespace tare::detail {
@@ -17,11 +19,14 @@ public:
         std::string_view opening;
         std::int64_t start_ns;
         std::int64_t length_ns;
+        std::int64_t overhead_ns;
     };
 
-    /// Absent unless the event ends as `,"ts":1.000,"dur":2.000}` does.
+    /// Absent unless the event ends as `,"ts":1.000,"dur":2.000}` does, with or without an overhead
+    /// after those.
     static std::optional<Parts> parts_of(std::string_view event) {
-        Parts parts{event.substr(0, event.size() - 1), 0, 0};
+        Parts parts{event.substr(0, event.size() - 1), 0, 0, 0};
+        take_overhead(parts.opening, parts.overhead_ns);
         const bool has_times = event.ends_with('}') &&
                                take_time(parts.opening, R"(,"dur":)", parts.length_ns) &&
                                take_time(parts.opening, R"(,"ts":)", parts.start_ns);
@@ -43,6 +48,19 @@ public:
     }
 
 private:
+    /// Takes it off the end of `text`, if it is there.
+    static void take_overhead(std::string_view& text, std::int64_t& overhead_ns) {
+        std::size_t start = text.size();
+        while (start > 0 && text[start - 1] >= '0' && text[start - 1] <= '9') {
+            --start;
+        }
+        if (text.substr(0, start).ends_with(overhead_opening) &&
+            std::from_chars(text.data() + start, text.data() + text.size(), overhead_ns).ec ==
+                std::errc{}) {
+            text = text.substr(0, start - overhead_opening.size());
+        }
+    }
+
     /// Takes `key` and microseconds with three decimals off the end of `text`.
     static bool take_time(std::string_view& text, std::string_view key, std::int64_t& nanoseconds) {
         constexpr std::size_t most_digits = 18;

@@ -14,6 +14,10 @@ std::int64_t time_after(std::int64_t base_ns, std::int64_t offset_ns) {
 
 void read_fields(Unpacker& in, Span& span) {
     in(span);
+    if (span.overhead_ns < 0 || span.overhead_ns > latest_time_ns) {
+        span.overhead_ns = 0;
+        throw Damage{};
+    }
     if (const Details* const details = span.details.get();
         details != nullptr && (details->unrecorded_ns < 0 || details->transfer_ns < 0 ||
                                (details->device && details->device->length_ns < 0))) {
@@ -38,14 +42,27 @@ inline void LaneDecoder::end_range() {
     Span& range = !open_.empty() ? open_.back() : throw Damage{};
     range.end_ns = std::max(range.start_ns, now_ns_);
     visitor_.end(range);
+    const std::int64_t overhead_ns = range.overhead_ns;
     open_.pop_back();
+    // For a range whose own end the file lacks.
+    if (!open_.empty()) {
+        add_to(open_.back().overhead_ns, overhead_ns);
+    }
 }
 
 void LaneDecoder::read(std::string_view chunk) {
-    for (Unpacker in{chunk}; !in.is_empty();) {
+    // Version 1 had no overheads, and no bit for them.
+    const unsigned end_bits = version_ == 1 ? 1 : 2;
+    for (Unpacker in{chunk, version_}; !in.is_empty();) {
         const std::uint64_t first = in.take_number();
-        now_ns_ = time_after(now_ns_, static_cast<std::int64_t>(first >> 1U));
-        if (first % 2 == 0) {
+        const bool is_plain_end = (first & is_no_plain_end) == 0;
+        now_ns_ =
+            time_after(now_ns_, static_cast<std::int64_t>(first >> (is_plain_end ? end_bits : 1U)));
+        if (is_plain_end) {
+            if (first % (1U << end_bits) == has_new_overhead) {
+                overhead_ns_ = time_after(0, static_cast<std::int64_t>(in.take_number()));
+            }
+            (!open_.empty() ? open_.back() : throw Damage{}).overhead_ns = overhead_ns_;
             end_range();
         } else if (const std::uint64_t code = in.take_number(); code != is_no_beginning) {
             const Name& name = name_for(code, in);
@@ -54,8 +71,11 @@ void LaneDecoder::read(std::string_view chunk) {
             range.name_id = name.id;
             range.start_ns = range.end_ns = now_ns_;
             visitor_.begin(range);
-        } else {
-            read_record(in);
+        } else if (const std::uint64_t kind = in.take_number(); version_ == 1) {
+            // Its records have no length, so none can be passed over.
+            read_record(kind <= last_known_record ? static_cast<Record>(kind) : throw Damage{}, in);
+        } else if (Unpacker body = in.take_part(); kind <= last_known_record) {
+            read_record(static_cast<Record>(kind), body);
         }
     }
 }
@@ -102,8 +122,8 @@ void LaneDecoder::read_async_span(Unpacker& in, bool is_whole) {
     }
 }
 
-void LaneDecoder::read_record(Unpacker& in) {
-    switch (const auto record = in.take<Record>()) {
+void LaneDecoder::read_record(Record record, Unpacker& in) {
+    switch (record) {
         case Record::set_time:
             now_ns_ = time_after(0, in.take<std::int64_t>());
             return;
@@ -146,7 +166,6 @@ void LaneDecoder::read_record(Unpacker& in) {
             async_halves_.end(in.take_number(), now_ns_);
             return;
     }
-    throw Damage{};
 }
 
 }  // namespace tare::detail::native

@@ -26,9 +26,13 @@ inline constexpr std::int64_t latest_time_ns = std::int64_t{1} << 61;
 /// Gives a visitor the records of one lane, chunk by chunk.
 class LaneDecoder {
 public:
-    LaneDecoder(const Threads& threads, SharedNames& names, AsyncHalves& async_halves,
-                TraceVisitor& visitor)
-        : threads_{threads}, shared_names_{names}, async_halves_{async_halves}, visitor_{visitor} {}
+    LaneDecoder(std::uint32_t version, const Threads& threads, SharedNames& names,
+                AsyncHalves& async_halves, TraceVisitor& visitor)
+        : version_{version},
+          threads_{threads},
+          shared_names_{names},
+          async_halves_{async_halves},
+          visitor_{visitor} {}
 
     /// Throws Damage.
     void read(std::string_view chunk);
@@ -43,7 +47,7 @@ private:
         NameId id;
     };
 
-    void read_record(Unpacker& in);
+    void read_record(Record record, Unpacker& in);
     void read_mark(Unpacker& in, bool is_counter);
     void read_viewer_event(Unpacker& in);
     void read_async_span(Unpacker& in, bool is_whole);
@@ -51,6 +55,7 @@ private:
     Span named_span(Unpacker& in);
     void end_range();
 
+    std::uint32_t version_;
     const Threads& threads_;
     SharedNames& shared_names_;
     AsyncHalves& async_halves_;
@@ -58,6 +63,7 @@ private:
     std::vector<Name> names_;
     std::vector<Span> open_;
     std::int64_t now_ns_ = 0;
+    std::int64_t overhead_ns_ = 0;  ///< Of the latest plain end.
 };
 
 }  // namespace tare::detail::native

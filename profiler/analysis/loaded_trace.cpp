@@ -111,7 +111,11 @@ void LoadedTrace::name_skipped_kinds(std::string_view opening) {
         named.push_back(fmt::format("{:.80} ({})", kind, count));
     }
     if (!named.empty()) {
-        known.warnings.push_back(fmt::format("{}: {}.", opening, fmt::join(named, ", ")));
+        const std::string warning = fmt::format("{}: {}.", opening, fmt::join(named, ", "));
+        // The file may have inherited the same words with the same events.
+        std::erase_if(known.warnings,
+                      [&](const std::string& old) { return old.ends_with(warning); });
+        known.warnings.push_back(warning);
     }
 }
 

@@ -129,7 +129,8 @@ private:
 
 void add_facts(TraceFacts& all, const TraceFacts& part, std::int64_t offset_ns,
                const std::string& name) {
-    for (const std::string& warning : part.warnings) {
+    // A merge of several clocks no longer names any, so it keeps what is to be said of each.
+    for (const std::string& warning : all.clock == part.clock ? part.warnings : caveats_of(part)) {
         all.warnings.push_back(fmt::format("{}: {}", name, warning));
     }
     add_to(offset_ns, part.duration_ns);
@@ -140,15 +141,21 @@ void add_facts(TraceFacts& all, const TraceFacts& part, std::int64_t offset_ns,
     all.unmatched_ends += part.unmatched_ends;
     all.skipped_events += part.skipped_events;
     all.overlapping_ranges += part.overlapping_ranges;
-    all.range_cost_ns = all.range_cost_ns && part.range_cost_ns
-                            ? std::max(all.range_cost_ns, part.range_cost_ns)
-                            : std::nullopt;
+    if (part.calibration) {
+        all.calibration = all.calibration.value_or(Calibration{});
+        all.add_calibration(*part.calibration);
+    } else if (!all.calibration) {
+        all.range_cost_ns = all.range_cost_ns && part.range_cost_ns
+                                ? std::max(all.range_cost_ns, part.range_cost_ns)
+                                : std::nullopt;
+    }
     if (part.sampling) {
         const Sampling earlier = all.sampling.value_or(Sampling{});
         all.sampling = {earlier.samples + part.sampling->samples,
-                        std::max(earlier.interval_ns, part.sampling->interval_ns)};
+                        std::max(earlier.interval_ns, part.sampling->interval_ns),
+                        earlier.unsampled_ns};
+        add_to(all.sampling->unsampled_ns, part.sampling->unsampled_ns);
     }
-    all.clock = all.clock == part.clock ? all.clock : "several";
     all.clock_fallback = all.clock_fallback.empty() ? part.clock_fallback : all.clock_fallback;
 }
 
@@ -188,7 +195,16 @@ Merged merge(const std::vector<NamedTrace>& named) {
              .range_cost_ns = 0,
              .losses = {},
              .has_several_processes = true};
+    const bool any_calibration = std::ranges::any_of(
+        parts, [](const Part& part) { return part.source().facts().calibration.has_value(); });
     for (const Part& part : parts) {
+        const TraceFacts& own = part.source().facts();
+        facts.clock = facts.clock == own.clock ? facts.clock : "several";
+        if (any_calibration && !own.calibration && !own.sampling) {
+            facts.warnings.push_back(fmt::format(
+                "{} has no calibration, so its times are not corrected as the others' are.",
+                part.named.name));
+        }
         if (part.has_wall_time() == any_wall_time) {
             facts.start_unix_ns =
                 std::min(facts.start_unix_ns, part.source().facts().start_unix_ns);

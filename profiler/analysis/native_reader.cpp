@@ -41,10 +41,10 @@ native::FileHeader header_of(const InputFile& file) {
     if (!file.read_object(0, header)) {
         throw std::runtime_error{"the file is cut off within its header"};
     }
-    if (header.version != native::format_version) {
-        throw std::runtime_error{
-            fmt::format("this trace has format {}, and this tare reads format {}. Use a newer tare",
-                        header.version, native::format_version)};
+    if (header.version == 0 || header.version > native::format_version) {
+        throw std::runtime_error{fmt::format(
+            "this trace has format {}, and this tare reads formats 1 to {}. Use a newer tare",
+            header.version, native::format_version)};
     }
     return header;
 }
@@ -98,7 +98,8 @@ public:
         Reading reading;
         for (const auto& [lane, thread] : threads_) {
             visitor.thread(*thread);
-            native::LaneDecoder decoder{reading.threads, names_, async_pairs, visitor};
+            native::LaneDecoder decoder{index_.version, reading.threads, names_, async_pairs,
+                                        visitor};
             reading.threads[lane] = thread;
             const bool is_whole = read_chunks(lane, decoder, reading);
             Walker walker{walk, thread, visitor, decoder.take_open_ranges(), decoder.now_ns()};
@@ -115,11 +116,10 @@ public:
         // This lane holds no range, so one that a damaged file has there goes to no one.
         struct : TraceVisitor {
         } no_one;
-        native::LaneDecoder decoder{reading.threads, names_, async_pairs, no_one};
+        native::LaneDecoder decoder{index_.version, reading.threads, names_, async_pairs, no_one};
         read_chunks(native::async_lane, decoder, reading);
         async_pairs.finish(facts.duration_ns);
-        facts.unmatched_ends += walk.unmatched_ends;
-        facts.skipped_events += walk.skipped_events;
+        walk.add_to(facts);
         // Events in a lane that has no thread are damage too.
         const auto is_unread = [&](const auto& lane) {
             return !lane.second.chunks.empty() && lane.first != native::async_lane &&

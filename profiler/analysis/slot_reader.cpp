@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <iterator>
 #include <optional>
 #include <utility>
 
@@ -20,8 +21,8 @@ namespace {
 /// ids of this process. The walker can then trust them as it does its own.
 class EventChecker {
 public:
-    EventChecker(std::string names, NameEncoding encoding)
-        : names_{std::move(names)}, encoding_{encoding} {
+    EventChecker(std::string names, const LiveHeader& header)
+        : names_{std::move(names)}, encoding_{header.name_encoding}, version_{header.file.version} {
         std::uint32_t length = 0;
         for (std::string_view rest = names_; rest.size() >= sizeof(length);) {
             std::memcpy(&length, rest.data(), sizeof(length));
@@ -53,19 +54,31 @@ public:
         return uses;
     }
 
-    /// Returns how many of the words are whole events.
-    std::size_t check(std::span<Word> words, Ticks& last_tick) {
+    /// Keeps only the whole events, in today's encoding. Returns how many of the words those were.
+    std::size_t keep_whole_events(std::vector<Word>& words, Ticks& last_tick) {
+        std::vector<Word> kept;
         EventTime time;
-        for (rest_ = words; !rest_.empty();) {
-            const std::size_t whole = words.size() - rest_.size();
-            try {
-                check_event(time, whole == 0);
-            } catch (const Damage&) {
-                return whole;
+        std::size_t whole = 0;
+        try {
+            for (rest_ = words; !rest_.empty(); whole = words.size() - rest_.size()) {
+                const std::span<const Word> event = rest_;
+                // Version 1 had only the gap in this kind, with no payload.
+                if (version_ == 1 && whole > 0 && kind_of(event.front()) == Kind::extension) {
+                    time.move_to(take_word());
+                    kept.insert(kept.end(), {event.front(), type_and_length(Extension::gap, 0)});
+                } else {
+                    check_event(time, whole == 0);
+                    std::ranges::copy(event.first(event.size() - rest_.size()),
+                                      std::back_inserter(kept));
+                }
+                last_tick = std::max(last_tick, time.now);
             }
-            last_tick = std::max(last_tick, time.now);
+        } catch (const Damage&) {
+            rest_ = {};
         }
-        return words.size();
+        kept.shrink_to_fit();
+        words = std::move(kept);
+        return whole;
     }
 
 private:
@@ -121,55 +134,65 @@ private:
         }
     }
 
-    void check_attachment(Word value) {
-        const Word header = make_header(Kind::attachment, value);
-        if (header == attachment_header(Attachment::kernel_call, 3)) {
-            translate(take_word());
-        } else if (header != attachment_header(Attachment::popped_early, 2)) {
+    /// Checks what only its kind knows of a payload that has no name, text or inputs.
+    void check_contents(Kind kind, Word value, std::span<Word> payload, EventTime& time) {
+        bool is_sound = true;
+        if (kind == Kind::counter) {
+            // A value that was not written is a NaN, which the walker leaves out.
+            is_sound = encoding_ == NameEncoding::interned && payload[0] != unwritten;
+            translate(payload[0]);
+        } else if (kind == Kind::tick) {
+            time.now = time.base = load_words<Ticks>(payload.data());
+            is_sound = time.base >> 63U == 0;
+        } else if (begins_async_span(kind) || kind == Kind::async_end) {
+            is_sound = payload[async_id_words - 1] != unwritten;
+        } else if (kind == Kind::extension) {
+            is_sound = payload.front() != unwritten && payload.back() != unwritten;
+        } else if (kind == Kind::attachment) {
+            const auto is = [&](Attachment type) {
+                return type_in(value) == static_cast<Word>(type);
+            };
+            if (is(Attachment::kernel_call)) {
+                is_sound = payload.size() == 3 && payload[0] != unwritten;
+                translate(is_sound ? payload[0] : throw Damage{});
+            } else if (is(Attachment::popped_early)) {
+                is_sound = payload.size() == PoppedEarlyPayload::words({});
+            }
+        }
+        if (!is_sound) {
             throw Damage{};
         }
-        take(2);
     }
 
     void check_event(EventTime& time, bool is_first) {
         const Word header = take_word();
         const Kind kind = kind_of(header);
         const Word value = header & max_value;
-        if ((is_first && kind != Kind::tick) || (kind == Kind::inputs && value > rest_.size())) {
+        if (is_first && kind != Kind::tick) {
             throw Damage{};
         }
         if (is_timed(kind)) {
             time.move_to(header);
         }
-        if (begins_async_span(kind) || kind == Kind::async_end) {
-            take(1);
-            take_word();
+        const PayloadLayout& layout = layout_of(kind);
+        Word* const payload = take(layout.fixed_words).data();
+        const std::size_t tail_words = words_of_tail(layout.tail, value, payload);
+        if (kind == Kind::inputs) {
+            check_inputs(tail_words <= rest_.size() ? tail_words : throw Damage{});
+            return;
         }
-        if (kind == Kind::begin || kind == Kind::next || kind == Kind::mark ||
-            kind == Kind::async_begin) {
+        take(tail_words);
+        check_contents(kind, value, {payload, layout.fixed_words + tail_words}, time);
+        if (layout.tail == Tail::name) {
             check_name();
-        } else if (kind == Kind::begin_text || kind == Kind::async_begin_text) {
+        } else if (layout.tail == Tail::text) {
             take(words_for(take_word()));
-        } else if (kind == Kind::counter) {
-            translate(encoding_ == NameEncoding::interned ? take_word() : throw Damage{});
-            take(2);  // A value that was not written is a NaN, which the walker leaves out.
-        } else if (kind == Kind::forward || kind == Kind::backward) {
-            take(LinkPayload::words({}));
-        } else if (kind == Kind::tick) {
-            const Word low = take(1).front();
-            time.now = time.base = Ticks{take_word()} << 32U | low;
-            if (time.base >> 63U != 0) {
-                throw Damage{};
-            }
-        } else if (kind == Kind::attachment) {
-            check_attachment(value);
-        } else if (kind == Kind::inputs) {
-            check_inputs(value);
         }
     }
 
     std::string names_;
     NameEncoding encoding_;
+    std::uint32_t version_;
     std::vector<std::string_view> texts_;
     std::vector<CallSiteEntry> sites_;
     std::vector<NameId> own_ids_;
@@ -250,15 +273,13 @@ Slots read_slots(const InputFile& file) {
     std::string names(std::min<std::uint64_t>(later.names.bytes, std::size_t{16} << 20), '\0');
     names.resize(
         file.read(later.names.offset, std::as_writable_bytes(std::span{names})) ? names.size() : 0);
-    EventChecker checker{std::move(names), header.name_encoding};
+    EventChecker checker{std::move(names), header};
     if (header.name_encoding == NameEncoding::interned) {
         slots.call_sites = checker.call_sites();
     }
     for (auto& [thread, own] : slots.blocks) {
         for (SlotBlock& block : own) {
-            block.events.resize(checker.check(block.events, slots.last_tick));
-            block.events.shrink_to_fit();
-            if (block.label.used_words > block.events.size()) {
+            if (checker.keep_whole_events(block.events, slots.last_tick) < block.label.used_words) {
                 slots.has_damage = true;
                 block.label.used_words = 0;
             }

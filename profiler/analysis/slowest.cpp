@@ -40,7 +40,8 @@ public:
         std::vector<ChildCalls> children;
         children.reserve(chosen.size());
         for (const Tally& tally : chosen) {
-            children.push_back({names[tally.name], tally.calls, tally.total_ns});
+            children.push_back(
+                {names[tally.name], tally.calls, std::max<std::int64_t>(0, tally.total_ns)});
         }
         return children;
     }
@@ -95,7 +96,7 @@ public:
         }
         const Open call = open_.back();
         open_.pop_back();
-        const std::int64_t length_ns = range.end_ns - range.start_ns;
+        const std::int64_t length_ns = length_of(range);
         if (call.name == wanted_id_) {
             consider(range, thread_, range.ended_early ? nullptr : &call);
             children_.forget_from(call.first_child);
@@ -127,6 +128,7 @@ public:
         if (options_.limit > 0 && result_.calls.size() > options_.limit) {
             result_.calls.resize(options_.limit);
         }
+        result_.total_ns = std::max<std::int64_t>(0, result_.total_ns);
         result_.facts = std::move(facts);
         return std::move(result_);
     }
@@ -154,6 +156,11 @@ private:
             return time_of(a) != time_of(b) ? time_of(a) > time_of(b) : a.start_ns < b.start_ns;
         }
     };
+
+    /// It may be below zero.
+    [[nodiscard]] std::int64_t length_of(const Span& span) const {
+        return options_.raw ? span.end_ns - span.start_ns : span.corrected_ns();
+    }
 
     NameId name_of(const Span& span) {
         const std::size_t known = names_.size();
@@ -196,10 +203,12 @@ private:
             return;
         }
         candidate_.start_ns = span.start_ns;
-        candidate_.duration_ns = span.end_ns - span.start_ns;
+        candidate_.duration_ns = std::max<std::int64_t>(0, length_of(span));
+        candidate_.measured_ns = span.end_ns - span.start_ns;
         const std::int64_t outside_children_ns =
             call != nullptr
-                ? std::max<std::int64_t>(0, candidate_.duration_ns - call->in_children_ns)
+                ? std::max<std::int64_t>(
+                      0, candidate_.duration_ns - std::max<std::int64_t>(0, call->in_children_ns))
                 : 0;
         candidate_.self_ns = std::max<std::int64_t>(
             0, outside_children_ns - (details != nullptr ? details->unrecorded_ns : 0));
@@ -209,7 +218,7 @@ private:
             candidate_.device_ns = details->device->length_ns;
         }
         ++result_.call_count;
-        add_to(result_.total_ns, candidate_.duration_ns);
+        add_to(result_.total_ns, length_of(span));
 
         const IsSlower is_slower{options_.sort_by};
         std::vector<SlowCall>& kept = group_of(span, thread, call);

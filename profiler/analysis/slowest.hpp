@@ -17,6 +17,7 @@ struct SlowestOptions {
     GroupBy group_by = GroupBy::name;
     SlowestBy sort_by = SlowestBy::total;
     std::size_t limit = 10;  ///< 0 is no limit.
+    bool raw = false;        ///< Take no overhead off the times.
 };
 
 /// All the calls of one name that lie directly inside a slow call.
@@ -32,6 +33,7 @@ struct SlowCall {
 
     std::int64_t start_ns = 0;
     std::int64_t duration_ns = 0;
+    std::int64_t measured_ns = 0;  ///< The duration as the clock read it.
     std::int64_t self_ns = 0;
     std::optional<std::int64_t> device_ns{};
     std::uint64_t descendants = 0;

@@ -17,10 +17,29 @@ struct Damage : std::runtime_error {
 /// Reads what a Packer wrote. Each call throws Damage if the bytes run out.
 class Unpacker {
 public:
-    explicit Unpacker(std::string_view bytes)
-        : at_{bytes.data()}, end_{bytes.data() + bytes.size()} {}
+    /// `version` is that of the file.
+    Unpacker(std::string_view bytes, std::uint32_t version)
+        : at_{bytes.data()}, end_{bytes.data() + bytes.size()}, version_{version} {}
 
     void operator()(auto&... values) { (get(values), ...); }
+
+    /// A field that is absent is zero or empty, and one with a tag beyond these is passed over.
+    void tagged(InVersion1 old, auto&... values) {
+        ((values = {}), ...);
+        if (version_ == 1) {
+            std::size_t place = 0;
+            ((++place <= old.fields ? get(values) : void()), ...);
+            return;
+        }
+        while (const std::uint64_t tag = take_number()) {
+            Unpacker field = take_part();
+            std::uint64_t place = 0;
+            ((++place == tag ? field.get(values) : void()), ...);
+        }
+    }
+
+    /// What Packer::put_with_length() wrote.
+    Unpacker take_part() { return {take<std::string_view>(), version_}; }
 
     template <class T>
     T take() {
@@ -86,6 +105,7 @@ private:
 
     const char* at_;
     const char* end_;
+    std::uint32_t version_;
 };
 
 }  // namespace tare::detail::native

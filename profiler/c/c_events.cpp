@@ -1,6 +1,7 @@
 // The calls of <tare/tare.h> that record.
 
 #include <algorithm>
+#include <utility>
 
 #include <tare/ranges.hpp>
 #include <tare/recording.hpp>
@@ -16,9 +17,8 @@ using tare::detail::text_of;
 tare_name_t tare_name(const char* text) noexcept { return tare::detail::intern(text_of(text)).id; }
 
 tare_name_t tare_name_at(const char* text, const char* file, int line) noexcept {
-    return tare::detail::intern_at(text_of(text), file != nullptr ? file : "",
-                                   static_cast<std::uint32_t>(std::max(line, 0)))
-        .id;
+    return tare::detail::intern_call_site(text_of(text).data(), file != nullptr ? file : "",
+                                          static_cast<std::uint32_t>(std::max(line, 0)));
 }
 
 void tare_push(tare_name_t name) noexcept {
@@ -28,6 +28,21 @@ void tare_push(tare_name_t name) noexcept {
 }
 
 void tare_pop() noexcept { Shipped::pop(); }
+
+tare_scope_t tare_scope_begin(tare_name_t name) noexcept {
+    return Shipped::is_live() ? Shipped::begin_scope<Kind::begin, InternedNames>(name)
+                              : tare::detail::no_scope;
+}
+
+void tare_scope_end(tare_scope_t scope) noexcept { Shipped::end_scope(scope); }
+
+void tare_chain_next(tare_chain_t* chain, tare_name_t name) noexcept {
+    Shipped::continue_chain(chain->epoch, chain->scope, name);
+}
+
+void tare_chain_end(tare_chain_t* chain) noexcept {
+    Shipped::end_scope(std::exchange(*chain, {}).scope);
+}
 
 void tare_mark(tare_name_t name) noexcept {
     if (Shipped::is_live()) {

@@ -24,6 +24,14 @@ StreamOptions options_for_part(const std::string& prefix) {
             .process_name = program_invocation_short_name};
 }
 
+std::string pattern_for_part(const std::string& prefix) {
+    std::string pattern;
+    for (const char letter : prefix) {
+        pattern.append(letter == '%' ? 2 : 1, letter);
+    }
+    return fmt::format("{}%p-{}.tare", pattern, read_posix_clock(CLOCK_MONOTONIC));
+}
+
 void finish_part(TraceStream& stream) noexcept {
     try {
         if (const StreamOutcome outcome = stream.finish(false);

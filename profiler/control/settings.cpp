@@ -52,6 +52,18 @@ std::size_t parse_memory_limit(std::string_view text) {
     return static_cast<std::size_t>(bytes);
 }
 
+Clock parse_clock(std::string_view text) {
+    const std::string word = lower_case(text);
+    for (const auto& [name, clock] : {std::pair{"tsc_fenced", Clock::tsc_fenced},
+                                      {"tsc", Clock::tsc},
+                                      {"monotonic", Clock::monotonic}}) {
+        if (word == name) {
+            return clock;
+        }
+    }
+    throw std::invalid_argument{"it is none of tsc_fenced, tsc and monotonic"};
+}
+
 WhenFull parse_when_full(std::string_view text) {
     const std::string word = lower_case(text);
     if (word != "drop" && word != "keep_newest") {
@@ -103,8 +115,10 @@ std::filesystem::path library_folder() {
 }
 
 Options with_environment(Options options) {
+    static const auto clock = read_setting("TARE_CLOCK", parse_clock);
     static const auto memory_limit = read_setting("TARE_MEMORY_LIMIT", parse_memory_limit);
     static const auto when_full = read_setting("TARE_WHEN_FULL", parse_when_full);
+    options.clock = options.clock ? options.clock : clock;
     options.memory_limit = options.memory_limit ? options.memory_limit : memory_limit;
     options.when_full = options.when_full ? options.when_full : when_full;
     return options;

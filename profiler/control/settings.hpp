@@ -17,6 +17,7 @@ namespace tare::detail {
 
 /// "8MiB", "1.5 GB", "300k" or plain bytes.
 std::size_t parse_memory_limit(std::string_view text);
+Clock parse_clock(std::string_view text);
 WhenFull parse_when_full(std::string_view text);
 int parse_snapshot_signal(std::string_view text);
 /// Null for tracing.

@@ -52,9 +52,7 @@ TraceStream::Writing::Writing(const TraceStream& stream)
     try {
         encoder_ =
             std::make_unique<BlockEncoder>(stream.setup_, process, stream.options_.layer.get());
-        TraceFacts facts = facts_of(stream.setup_);
-        facts.start_unix_ns = at_start_.start_unix_ns;
-        native::append_chunk(chunks_, native::ChunkType::facts, 0, facts);
+        add_facts_chunk();
         native::append_chunk(chunks_, native::ChunkType::thread, native::process_lane, process);
         if (const int error = file_.append(std::exchange(chunks_, {}))) {
             throw std::system_error{error, std::generic_category(),
@@ -82,14 +80,21 @@ void TraceStream::Writing::warn_once(const std::string& message) {
     }
 }
 
+void TraceStream::Writing::add_facts_chunk() {
+    TraceFacts facts = facts_of(stream_.setup_);
+    facts.start_unix_ns = at_start_.start_unix_ns;
+    facts.add_calibration(encoder_->walk().calibration());
+    native::append_chunk(chunks_, native::ChunkType::facts, 0, facts);
+}
+
 void TraceStream::Writing::follow(const SessionProgress& progress) {
     const std::optional<int> rank = known_rank();
     if (encoder_) {
         encoder_->set_timeline({progress.start, progress.now});
         encoder_->set_rank(rank);
     }
-    file_.note({progress.now, progress.losses, progress.stray_ends + written_unmatched_ends_,
-                progress.range_cost_ns.value_or(0), rank.value_or(-1)});
+    file_.note({progress.now, progress.losses, progress.stray_ends + written_unmatched_ends_, 0,
+                rank.value_or(-1)});
 }
 
 bool TraceStream::Writing::append_chunks() {
@@ -100,7 +105,7 @@ bool TraceStream::Writing::append_chunks() {
         return false;
     }
     chunks_.clear();
-    written_unmatched_ends_ = encoder_ ? encoder_->unmatched_ends() : 0;
+    written_unmatched_ends_ = encoder_ ? encoder_->walk().unmatched_ends : 0;
     return true;
 }
 
@@ -119,6 +124,9 @@ bool TraceStream::Writing::write_sealed_blocks() {
             encoder_->add({block, block->events(), block->thread});
         }
         encoder_->move_chunks_to(chunks_);
+        if (unwritten_.size() > 0) {
+            add_facts_chunk();
+        }
     }
     if (!encoder_ || unwritten_.size() == 0 || !append_chunks()) {
         return false;
@@ -173,8 +181,7 @@ StreamOutcome TraceStream::Writing::finish(const std::shared_ptr<const RecordedB
         }
         encoder_->finish(chunks_);
         TraceFacts facts = facts_of(*rest);
-        facts.unmatched_ends += encoder_->unmatched_ends();
-        facts.skipped_events += encoder_->skipped_events();
+        encoder_->walk().add_to(facts);
         native::append_chunk(chunks_, native::ChunkType::last_facts, 0, facts);
         is_complete = is_complete && append_chunks();
     }

@@ -30,6 +30,8 @@ private:
     bool write_sealed_blocks();
     /// Returns whether all the chunks so far are in the file.
     bool append_chunks();
+    /// Those that hold so far, for a reader of a file that is never finished.
+    void add_facts_chunk();
     void follow(const SessionProgress& progress);
     void warn_once(const std::string& message);
 

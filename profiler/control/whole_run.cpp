@@ -14,7 +14,6 @@
 #include "profiler/control/trace_format.hpp"
 #include "profiler/control/trace_path.hpp"
 #include "profiler/decode/recorded_trace.hpp"
-#include "profiler/record/range_cost.hpp"
 #include "profiler/record/session.hpp"
 
 namespace tare::detail {
@@ -23,6 +22,8 @@ namespace {
 struct WholeRun {
     std::atomic<Epoch> epoch{off};
     TracePath path;
+    /// For snapshots, if TARE_TRACE gives them no name.
+    std::optional<TracePath> spare_path;
     /// Null if the recording is kept in memory.
     TraceStream* stream = nullptr;
     Checkpoints checkpoints;
@@ -34,19 +35,15 @@ Epoch start(Options options) {
     if (options.mode == nullptr) {
         options.mode = mode_from_environment();
     }
-    Setup setup = shipped_setup(with_environment(options), tsc_unavailable());
-    // A mode's calls are not calibrated, so its trace states no cost.
-    if (options.mode == nullptr) {
-        setup.range_cost_ns = measure_range_cost(setup);
-    }
-    return start_session(shipped_channel, setup);
+    return start_session(shipped_channel,
+                         shipped_setup(with_environment(options), tsc_unavailable()));
 }
 
 /// Returns the file, or nothing if there is none.
 std::filesystem::path save(WholeRun& run, Epoch epoch) {
     run.checkpoints.stop();
     const std::shared_ptr<const RecordedBlocks> blocks = stop_session(shipped_channel, epoch);
-    if (run.path.own() != run.path.as_given() && blocks->pieces.empty() &&
+    if ((run.is_part || run.path.own() != run.path.as_given()) && blocks->pieces.empty() &&
         blocks->counted_threads.empty()) {
         return {};
     }
@@ -82,7 +79,7 @@ bool finish() noexcept {
     if (epoch == off) {
         return false;
     }
-    if (run.is_part) {
+    if (run.is_part && run.stream != nullptr) {
         finish_part(*run.stream);
         return false;
     }
@@ -95,16 +92,28 @@ bool finish() noexcept {
                              run.path.as_given().filename().string(), path.string()));
         }
     } catch (const std::exception& error) {
-        warn(fmt::format("TARE_TRACE was not saved: {}", error.what()));
+        warn(fmt::format("{} was not saved: {}", run.is_part ? "the profile" : "TARE_TRACE",
+                         error.what()));
     }
-    return true;
+    return !run.is_part;
 }
 
 void start_stream(WholeRun& run, StreamOptions options) {
-    Setup setup = stream_setup(with_environment({}));
-    setup.range_cost_ns = measure_range_cost(setup);
-    run.stream = &TraceStream::start(shipped_channel, setup, std::move(options));
+    run.stream = &TraceStream::start(shipped_channel, stream_setup(with_environment({})),
+                                     std::move(options));
     run.epoch = run.stream->epoch();
+}
+
+void start_part(WholeRun& run, const std::string& prefix) {
+    run.is_part = true;
+    if (mode_from_environment() == nullptr) {
+        start_stream(run, options_for_part(prefix));
+        return;
+    }
+    run.path = TracePath{pattern_for_part(prefix)};
+    run.path.claim();
+    run.epoch = start({});
+    run.checkpoints.start(run.epoch, run.path);
 }
 
 /// Returns whether it started.
@@ -143,19 +152,21 @@ bool start_whole_run(WholeRun& run, const char* pattern) noexcept {
         auto& run = immortal<WholeRun>();
         if (const std::string prefix = read_text_setting(parts_prefix_variable);
             !wanted && !prefix.empty()) {
-            run.is_part = true;
-            start_stream(run, options_for_part(prefix));
+            start_part(run, prefix);
         }
         if (!wanted && !signal) {
             return;
         }
         if (!wanted || !start_whole_run(run, pattern)) {
-            run.path = TracePath{"tare-%p.json"};
+            run.spare_path = TracePath{"tare-%p.json"};
         }
         // Whatever became of the trace: a signal with no handler would end the program.
         if (signal) {
             // Not expanded yet: the program may still set its rank.
-            snapshot_on_signal(*signal, [] { return immortal<WholeRun>().path.for_snapshots(); });
+            snapshot_on_signal(*signal, [] {
+                const auto& own = immortal<WholeRun>();
+                return (own.spare_path ? *own.spare_path : own.path).for_snapshots();
+            });
         }
     } catch (const std::exception& error) {
         warn(fmt::format("the environment's settings are ignored: {}", error.what()));

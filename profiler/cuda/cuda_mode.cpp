@@ -20,7 +20,13 @@ struct CallersStream {
     int device = -1;  ///< Negative for whichever is current.
 };
 constinit thread_local CallersStream callers;
-constinit thread_local bool is_timed_on_device = true;
+/// Whether a thread's ranges are timed. By default they are once it has used CUDA: on any other
+/// thread they would only hold up the blocking streams, and break their captures.
+enum class Timing : std::uint8_t { with_a_context, on, off };
+constinit thread_local Timing timing = Timing::with_a_context;
+
+/// To name a stream or to make a mode is to ask for timing, unless the thread has turned it off.
+void ask_for_timing() noexcept { timing = timing == Timing::off ? Timing::off : Timing::on; }
 
 /// The timer allocates, and the host's allocator may hold ranges. Those are left untimed.
 class Entry {
@@ -58,7 +64,7 @@ public:
         }
         ++thread->depth;
         int device = callers.device;
-        if (!recorded || !is_timed_on_device ||
+        if (!recorded || !is_timed_here() ||
             (device < 0 && cudaGetDevice(&device) != cudaSuccess)) {
             return std::nullopt;
         }
@@ -123,6 +129,11 @@ private:
         }
     };
 
+    [[nodiscard]] bool is_timed_here() const noexcept {
+        return timing == Timing::with_a_context ? devices_.front()->context().thread_has_any()
+                                                : timing == Timing::on;
+    }
+
     Thread* own_thread() noexcept {
         try {
             const std::lock_guard lock{mutex_};
@@ -175,6 +186,7 @@ Mode cuda_mode_with(std::vector<int> devices, HostClock now) {
                                      .append(std::to_string(count - 1))
                                      .append(".")};
     }
+    ask_for_timing();
     auto mode = std::make_shared<CudaMode>();
     mode->devices = std::move(devices);
     mode->now = now;
@@ -190,13 +202,16 @@ Mode cuda_mode(std::vector<int> devices) {
 }
 
 void set_cuda_stream(CUstream_st* stream) noexcept {
+    detail::ask_for_timing();
     detail::callers = {stream == cudaStreamLegacy ? nullptr : stream};
     if (detail::callers.stream != nullptr && stream != cudaStreamPerThread) {
         cudaGetDevice(&detail::callers.device);
     }
 }
 
-void set_cuda_timing(bool is_on) noexcept { detail::is_timed_on_device = is_on; }
+void set_cuda_timing(bool is_on) noexcept {
+    detail::timing = is_on ? detail::Timing::on : detail::Timing::off;
+}
 
 void reset_cuda_peak_memory() {
     const detail::BesideCaptures beside_captures;

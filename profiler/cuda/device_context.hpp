@@ -32,6 +32,12 @@ public:
         bool has_pushed_ = false;
     };
 
+    /// Whether the calling thread has a current context, of any device. Asking starts none.
+    [[nodiscard]] bool thread_has_any() const noexcept {
+        CUcontext current = nullptr;
+        return get_current_(&current) == CUDA_SUCCESS && current != nullptr;
+    }
+
 private:
     bool has_been_reset() noexcept;
 

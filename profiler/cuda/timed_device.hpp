@@ -51,6 +51,7 @@ public:
     DeviceIntervals intervals(bool wait);
 
     [[nodiscard]] int device() const noexcept { return device_; }
+    [[nodiscard]] const DeviceContext& context() const noexcept { return context_; }
 
 private:
     /// Once it has run, a throw from the public constructor calls the destructor.

@@ -28,8 +28,8 @@ public:
     /// What is still open is unfinished.
     void finish(std::string& out);
 
-    [[nodiscard]] std::uint64_t unmatched_ends() const { return walk_.unmatched_ends; }
-    [[nodiscard]] std::uint64_t skipped_events() const { return walk_.skipped_events; }
+    /// What the blocks so far add to the facts.
+    [[nodiscard]] const Walk& walk() const { return walk_; }
     [[nodiscard]] std::uint64_t ended_ranges() const { return ended_ranges_; }
 
 private:

@@ -5,7 +5,7 @@
 #include <tare/detail/event.hpp>
 
 #include "profiler/model/trace_source.hpp"
-#include "profiler/record/calibration.hpp"
+#include "profiler/record/timeline.hpp"
 
 /// A layer records more than names and times, and only it can read that back.
 namespace tare::detail {

@@ -5,7 +5,7 @@
 
 #include "profiler/formats/native_format.hpp"
 #include "profiler/record/block.hpp"
-#include "profiler/record/calibration.hpp"
+#include "profiler/record/timeline.hpp"
 
 /// The parts of a `.tare` file that its program has mapped, and that hold what has not reached a
 /// chunk yet. formats/native.md specifies them.
@@ -20,7 +20,7 @@ struct Progress {
     Anchor now;
     Losses losses;
     std::uint64_t unmatched_ends = 0;  ///< Those that are not among the events in the slots.
-    double range_cost_ns = 0;          ///< 0 if it was not measured.
+    double range_cost_ns = 0;          ///< Only in version 1, and 0 if it was not measured.
     std::int64_t rank = -1;
 };
 

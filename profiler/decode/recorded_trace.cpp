@@ -27,6 +27,9 @@ TraceFacts facts_of(const Setup& setup) {
     TraceFacts facts;
     facts.clock = setup.clock.name;
     facts.clock_fallback = setup.clock_fallback;
+    if (setup.clock.run_probe != nullptr && !setup.samples) {
+        facts.calibration.emplace();
+    }
     return facts;
 }
 
@@ -34,7 +37,6 @@ TraceFacts facts_of(const RecordedBlocks& blocks) {
     TraceFacts facts = facts_of(blocks.setup);
     facts.start_unix_ns = blocks.progress.start_unix_ns;
     facts.duration_ns = blocks.timeline.duration_ns();
-    facts.range_cost_ns = blocks.progress.range_cost_ns;
     facts.losses = blocks.progress.losses;
     facts.unmatched_ends = blocks.progress.stray_ends;
     if (const SampleTally& tally = blocks.samples; blocks.setup.samples) {
@@ -45,6 +47,9 @@ TraceFacts facts_of(const RecordedBlocks& blocks) {
     }
     for (const ThreadCounts& thread : blocks.counted_threads) {
         facts.unmatched_ends += thread.unmatched_ends;
+        if (facts.sampling) {
+            facts.sampling->unsampled_ns += thread.unsampled_ns;
+        }
     }
     for (const CallSite* site = blocks.latest_call_site; site != nullptr; site = site->earlier) {
         facts.call_sites.push_back({std::string{interned_text(site->name)},
@@ -76,8 +81,7 @@ TraceFacts walk(const RecordedBlocks& blocks, TraceVisitor& visitor, LayerDecode
         walker.finish(facts.duration_ns);
     }
     async_pairs.finish(facts.duration_ns);
-    facts.unmatched_ends += shared.unmatched_ends;
-    facts.skipped_events += shared.skipped_events;
+    shared.add_to(facts);
     return facts;
 }
 

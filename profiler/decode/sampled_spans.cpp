@@ -39,7 +39,8 @@ void visit_sampled_places(const ThreadCounts& thread, TraceVisitor& visitor) {
         } else if (open.size() > 1) {
             const PlaceCounts& place = place_at(innermost.index);
             innermost.span.end_ns = now_ns += place.self_ns;
-            innermost.span.edit_details().sampled = {place.calls, place.squared_ns};
+            innermost.span.edit_details().sampled = {place.calls, place.squared_ns,
+                                                     thread.unsampled_ns};
             visitor.end(innermost.span);
             open.pop_back();
         } else {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include <tare/strategies/names/interned.hpp>
 
@@ -11,8 +12,7 @@
 namespace tare::detail {
 namespace {
 
-constinit std::array<DecodeAttachment, (max_value >> attachment_length_bits) + 1>
-    attachment_decoders{};
+constinit std::array<DecodeAttachment, (max_value >> length_bits) + 1> attachment_decoders{};
 
 /// Both ends work out the id for themselves, so nothing has to be remembered between them.
 Flow flow_of(const Span& linked) {
@@ -60,6 +60,19 @@ Walker::Walker(Walk& walk, std::shared_ptr<const ThreadInfo> thread, TraceVisito
       open_{std::move(open)},
       now_ns_{now_ns} {}
 
+/// To the innermost range.
+[[gnu::always_inline]] inline void Walker::charge(std::int64_t overhead_ns) {
+    if (!open_.empty()) {
+        add_to(open_.back().overhead_ns, overhead_ns);
+    }
+}
+
+/// The one that a timed event closes.
+[[gnu::always_inline]] inline void Walker::pass_interval(std::int64_t length_ns) {
+    charge(prices_.event_ns());
+    walk_.interruptions.add(std::exchange(just_begun_, 0), length_ns);
+}
+
 [[gnu::always_inline]] inline void Walker::start(Span& span, const DecodedName& name,
                                                  const Word* encoded_name) {
     // The view was just stored as two words, and one wide load of both would wait for the stores.
@@ -78,6 +91,8 @@ Walker::Walker(Walk& walk, std::shared_ptr<const ThreadInfo> thread, TraceVisito
     // Built in place: copying a span just written causes a store-forwarding stall.
     Span& range = open_.emplace_back(static_cast<std::uint32_t>(open_.size()));
     start(range, name, encoded_name);
+    // A name that is text has no id, and its length tells most apart.
+    just_begun_ = name.id != 0 ? name.id : static_cast<NameId>(name.text.size());
     visitor_.begin(range);
 }
 
@@ -92,7 +107,9 @@ Walker::Walker(Walk& walk, std::shared_ptr<const ThreadInfo> thread, TraceVisito
     if (range.link.number >= 0) {
         visitor_.flow(flow_of(range));
     }
+    const std::int64_t overhead_ns = range.overhead_ns;
     open_.pop_back();
+    charge(overhead_ns);
 }
 
 void Walker::read(std::span<const Word> events) {
@@ -113,16 +130,19 @@ void Walker::read(std::span<const Word> events) {
         __builtin_prefetch(std::min(
             at + 256, events.data() + events.size()));  // Another core has just written them.
         time.move_to(*at++);
+        const std::int64_t before_ns = now_ns_;
         // Not std::max, whose branch would be mispredicted whenever the clock has not moved.
         if (const std::int64_t time_ns = timeline.nanoseconds(time.now); time_ns >= now_ns_)
             [[likely]] {
             now_ns_ = time_ns;
         }
+        pass_interval(now_ns_ - before_ns);
         if (kind == Kind::end) {
             end_range();
         } else {
             const DecodedName name = decode_name(at);
             begin_range(name, at);
+            charge(prices_.payload_ns(true, name.words));
             at += name.words;
         }
     }
@@ -140,11 +160,15 @@ const Word* Walker::read_bare(const Word* at, const Word* end, EventTime& time) 
     const Timeline timeline = walk_.timeline;
     EventTime own_time = time;
     std::int64_t now_ns = now_ns_;
+    NameId just_begun = just_begun_;
+    Interruptions& interruptions = walk_.interruptions;
+    const std::uint32_t event_ns = prices_.event_ns();
     for (; count < most_events && at != end; ++count) {
         const Word header = *at;
         NameId name = 0;
+        std::uint32_t overhead_ns = 0;
         if (kind_of(header) == Kind::end && depth > 0) {
-            --depth;
+            overhead_ns = static_cast<std::uint32_t>(count - still_open[--depth]) * event_ns;
             ++at;
         } else if (kind_of(header) == Kind::begin && at[1] != 0) {
             __builtin_prefetch(at + 256);  // Another core has just written them.
@@ -155,27 +179,48 @@ const Word* Walker::read_bare(const Word* at, const Word* end, EventTime& time) 
             break;
         }
         own_time.move_to(header);
+        const std::int64_t before_ns = now_ns;
         now_ns = std::max(now_ns, timeline.nanoseconds(own_time.now));
-        events[count] = {now_ns, name};
+        interruptions.add(std::exchange(just_begun, name), now_ns - before_ns);
+        events[count] = {now_ns, name, overhead_ns};
     }
     time = own_time;
+    just_begun_ = just_begun;
     now_ns_ = now_ns;
     visitor_.bare_events({std::span{events}.first(count), interned_text});
+    std::size_t charged = 0;
+    const auto charge_events_before = [&](std::size_t place) {
+        charge(static_cast<std::int64_t>((place - std::exchange(charged, place)) * event_ns));
+    };
     for (const std::uint16_t place : std::span{still_open}.first(depth)) {
+        charge_events_before(place + 1U);
         Span& range = open_.emplace_back(static_cast<std::uint32_t>(open_.size()));
         range.name_id = events[place].name;
         range.name = interned_text(range.name_id);
         range.start_ns = range.end_ns = events[place].at_ns;
     }
+    charge_events_before(count);
     return at;
 }
 
 const Word* Walker::read_any(const Word* at, EventTime& time) {
     const Event event = read_event(at, walk_.setup.decode_name, time);
-    // Time stands still while a clock that stepped back catches up.
-    now_ns_ = std::max(now_ns_, walk_.timeline.nanoseconds(time.now));
+    const Word* const next = at + 1 + event.payload.size();
+    if (event.kind == Kind::tick) {
+        return next;
+    }
+    const std::int64_t before_ns = now_ns_;
     if (is_timed(event.kind) || event.kind == Kind::abandon) {
+        // Time stands still while a clock that stepped back catches up.
+        now_ns_ = std::max(now_ns_, walk_.timeline.nanoseconds(time.now));
         end_gap();
+    }
+    if (event.kind == Kind::extension) {
+        apply_extension(event, now_ns_ - before_ns);
+        return next;
+    }
+    if (is_timed(event.kind)) {
+        pass_interval(now_ns_ - before_ns);
     }
     if (ends_range(event.kind)) {
         end_range();
@@ -185,7 +230,25 @@ const Word* Walker::read_any(const Word* at, EventTime& time) {
     } else if (event.kind != Kind::end) {
         apply(event);
     }
-    return at + 1 + event.payload.size();
+    charge(prices_.payload_ns(is_timed(event.kind), event.payload.size()));
+    return next;
+}
+
+/// `elapsed_ns` is the time since the event before.
+void Walker::apply_extension(const Event& event, std::int64_t elapsed_ns) {
+    const Word* const value = event.payload.data() + 1;
+    const double ns_per_tick = walk_.timeline.ns_per_tick();
+    if (event.is(Extension::gap) && !open_.empty()) {
+        gap_start_ns_ = now_ns_;
+    } else if (event.is<Ticks>(Extension::own_time)) {
+        // More than has elapsed would be a jump of the clock.
+        charge(std::llround(std::fmin(static_cast<double>(load_words<Ticks>(value)) * ns_per_tick,
+                                      static_cast<double>(elapsed_ns))));
+    } else if (event.is<EventCosts>(Extension::event_costs)) {
+        walk_.probes += prices_.follow(load_words<EventCosts>(value), ns_per_tick);
+    } else if (event.is<PayloadCosts>(Extension::payload_costs)) {
+        prices_.follow(load_words<PayloadCosts>(value), ns_per_tick);
+    }
 }
 
 void Walker::apply(const Event& event) {
@@ -228,15 +291,13 @@ void Walker::set_counter(const Word* payload) {
 
 void Walker::apply_to_innermost(const Event& event, Span& innermost) {
     const Word* const payload = event.payload.data();
-    if (event.kind == Kind::gap) {
-        gap_start_ns_ = now_ns_;
-    } else if (event.kind == Kind::inputs && wants_inputs_) {
+    if (event.kind == Kind::inputs && wants_inputs_) {
         innermost.edit_details().inputs = input_texts(walk_.setup.decode_inputs(event.payload));
     } else if (event.kind == Kind::forward || event.kind == Kind::backward) {
         innermost.link = LinkPayload::decode(payload);
         innermost.is_backward = event.kind == Kind::backward;
     } else if (event.kind == Kind::attachment) {
-        const Word type = event.value >> attachment_length_bits;
+        const Word type = type_in(event.value);
         if (const DecodeAttachment decode = attachment_decoders[type]) {
             decode(innermost, payload, walk_.process_rank);
         } else if (walk_.layer != nullptr) {

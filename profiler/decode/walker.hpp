@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "profiler/decode/async_pairs.hpp"
+#include "profiler/decode/event_prices.hpp"
+#include "profiler/decode/interruptions.hpp"
 #include "profiler/decode/layer.hpp"
 #include "profiler/record/events.hpp"
 
@@ -20,6 +22,18 @@ struct Walk {
     LayerDecoder* layer;  ///< Null if the recording has none.
     std::uint64_t unmatched_ends = 0;
     std::uint64_t skipped_events = 0;  ///< Values of counters that are not finite.
+    Calibration probes{};
+    Interruptions interruptions{};
+
+    [[nodiscard]] Calibration calibration() const {
+        return {probes.events, probes.probes_ns, probes.probes_ns * interruptions.share()};
+    }
+
+    void add_to(TraceFacts& facts) const {
+        facts.unmatched_ends += unmatched_ends;
+        facts.skipped_events += skipped_events;
+        facts.add_calibration(calibration());
+    }
 };
 
 /// Turns one thread's blocks into beginnings and ends, as they come. It keeps only the ranges that
@@ -39,7 +53,7 @@ public:
     /// What is still open lasts until `end_ns`, and is unfinished.
     void finish(std::int64_t end_ns);
 
-    /// Outermost first.
+    /// Outermost first. The overhead of each lacks that of the open ones inside it.
     [[nodiscard]] std::span<const Span> open_ranges() const { return open_; }
 
 private:
@@ -48,6 +62,9 @@ private:
     /// Returns where the next event is.
     [[gnu::noinline]] const Word* read_any(const Word* at, EventTime& time);
     void apply(const Event& event);
+    void apply_extension(const Event& event, std::int64_t elapsed_ns);
+    void pass_interval(std::int64_t length_ns);
+    void charge(std::int64_t overhead_ns);
     void set_counter(const Word* payload);
     void apply_to_innermost(const Event& event, Span& innermost);
     void start(Span& span, const DecodedName& name, const Word* encoded_name);
@@ -63,6 +80,8 @@ private:
     std::shared_ptr<const ThreadInfo> thread_;
     std::vector<Span> open_;
     std::int64_t now_ns_ = 0;
+    EventPrices prices_;
+    NameId just_begun_ = 0;  ///< The range that the latest timed event began, or 0.
     std::optional<std::int64_t> gap_start_ns_;
 };
 

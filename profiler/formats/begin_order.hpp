@@ -21,6 +21,7 @@ public:
         std::string_view name;
         std::int64_t start_ns = 0;
         std::int64_t end_ns = 0;
+        std::int64_t overhead_ns = 0;
     };
 
     /// Returns the number of a new place at the back. `write` gets each place that leaves.

@@ -51,8 +51,11 @@ void append_details(std::string& out, const Details& details) {
         fmt::format_to(end, R"(,"unrecorded_ns":{})", details.unrecorded_ns);
     }
     if (const auto& sampled = details.sampled) {
-        fmt::format_to(end, R"(,"sampled":{{"calls":{},"self_variance":{}}})", sampled->calls,
+        fmt::format_to(end, R"(,"sampled":{{"calls":{},"self_variance":{})", sampled->calls,
                        json_number(sampled->self_variance));
+        out += sampled->unsampled_ns > 0
+                   ? fmt::format(R"(,"unsampled_ns":{}}})", sampled->unsampled_ns)
+                   : "}";
     }
     if (details.transfer_ns > 0) {
         fmt::format_to(end, R"(,"transfer_ns":{})", details.transfer_ns);
@@ -88,6 +91,22 @@ void append_facts(std::string& out, const TraceFacts& facts, std::uint64_t unfin
     if (const auto& sampling = facts.sampling) {
         out += fmt::format(R"("samples":{},"sample_interval_ns":{},)", sampling->samples,
                            json_number(sampling->interval_ns));
+        if (sampling->unsampled_ns > 0) {
+            out += fmt::format(R"("unsampled_ns":{},)", sampling->unsampled_ns);
+        }
+    }
+    if (const auto& sum = facts.calibration) {
+        out +=
+            fmt::format(R"("calibration":{{"events":{},"probes_ns":{},"interrupted_ns":{}}},)",
+                        sum->events, json_number(sum->probes_ns), json_number(sum->interrupted_ns));
+    }
+    if (facts.cut_from_ns > 0) {
+        out += fmt::format(R"("cut_from_ns":{},)", facts.cut_from_ns);
+    }
+    for (const std::string& warning : facts.warnings) {
+        append_json_string(out += &warning == facts.warnings.data() ? R"("warnings":[)" : "",
+                           warning);
+        out += &warning == &facts.warnings.back() ? "]," : ",";
     }
     out += R"("clock":)";
     append_json_string(out, facts.clock);

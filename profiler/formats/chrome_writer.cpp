@@ -104,6 +104,7 @@ public:
             place->name = range.name;
             place->start_ns = range.start_ns;
             place->end_ns = range.end_ns;
+            place->overhead_ns = range.overhead_ns;
         } else {
             place->text = span_text(range);
         }
@@ -188,11 +189,15 @@ private:
             opening = {place.name, threads_,
                        event_start(R"("X")", range_category, place.name, lane_) + R"(,"ts":)"};
         }
-        std::array<char, 64> times;
+        std::array<char, 96> times;
         char* end = std::ranges::copy(std::string_view{R"(,"dur":)"},
                                       write_time(times.data(), place.start_ns))
                         .out;
         end = write_time(end, place.end_ns - place.start_ns);
+        if (place.overhead_ns > 0) {
+            end = std::ranges::copy(overhead_opening, end).out;
+            end = std::to_chars(end, end + most_time_bytes, place.overhead_ns).ptr;
+        }
         *end++ = '}';
         out_.append(opening.text)
             .append(times.data(), static_cast<std::size_t>(end - times.data()));
@@ -244,6 +249,9 @@ private:
 
     void append_arguments(std::string& text, const Span& span, std::string_view more) {
         unwritten_names_.erase(span.name);
+        if (span.overhead_ns > 0) {
+            text.append(overhead_opening).append(std::to_string(span.overhead_ns));
+        }
         if (span.details != nullptr) {
             append_members(text, span.details->members);
         }

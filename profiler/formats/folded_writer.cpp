@@ -28,8 +28,8 @@ void write_folded_stacks(const TraceSource& trace, const Sink& sink) {
         std::ranges::transform(row.name.empty() ? "(unnamed)" : row.name, std::back_inserter(stack),
                                harmless);
         lengths.push_back(stack.size());
-        if (row.measured.self_ns > 0) {
-            out.append(stack).append(" ").append(std::to_string(row.measured.self_ns)).append("\n");
+        if (row.times().self_ns > 0) {
+            out.append(stack).append(" ").append(std::to_string(row.times().self_ns)).append("\n");
         }
         if (out.size() >= piece_bytes) {
             sink(out);

@@ -13,6 +13,16 @@ bool has_only_name_and_times(const Span& span) {
     return span.details == nullptr && span.link.number < 0 && !span.unfinished && !span.ended_early;
 }
 
+/// A plain end gives its overhead only if that is not the `latest_ns`.
+[[gnu::always_inline]] inline char* write_end(char* at, std::uint64_t step_ns,
+                                              std::int64_t overhead_ns, std::int64_t& latest_ns) {
+    if (overhead_ns == std::exchange(latest_ns, overhead_ns)) {
+        return Packer::write_number(at, step_ns << 2U);
+    }
+    return Packer::write_number(Packer::write_number(at, step_ns << 2U | has_new_overhead),
+                                static_cast<std::uint64_t>(overhead_ns));
+}
+
 }  // namespace
 
 void append_chunk(std::string& out, ChunkType type, std::uint32_t lane, std::uint32_t blocks,
@@ -32,19 +42,21 @@ void append_chunk(std::string& out, ChunkType type, std::uint32_t lane, std::uin
 /// Returns how far that is from the lane's time.
 inline std::uint64_t LaneEncoder::advance_to(std::int64_t time_ns) {
     if (time_ns < now_ns_) [[unlikely]] {
-        records_(1U, is_no_beginning, Record::set_time, now_ns_ = time_ns);
+        records_(is_no_plain_end, is_no_beginning, Record::set_time);
+        records_.put_with_length([&] { records_(now_ns_ = time_ns); });
     }
     return static_cast<std::uint64_t>(time_ns - std::exchange(now_ns_, time_ns));
 }
 
-void LaneEncoder::start_record(Record record, std::int64_t time_ns) {
-    records_(advance_to(time_ns) << 1U | 1U, is_no_beginning, record);
+void LaneEncoder::put_record(Record record, std::int64_t time_ns, auto write) {
+    records_(advance_to(time_ns) << 1U | is_no_plain_end, is_no_beginning, record);
+    records_.put_with_length(write);
 }
 
 /// So that names without bound take no memory without bound.
 inline void LaneEncoder::forget_names_if_many() {
     if (name_bytes_ > std::size_t{1} << 20) [[unlikely]] {
-        start_record(Record::forget_names, now_ns_);
+        put_record(Record::forget_names, now_ns_, [] {});
         names_ = {};
         name_bytes_ = 0;
         recent_ = {};
@@ -90,13 +102,14 @@ std::size_t LaneEncoder::put_usual_events(std::span<const BareEvents::Event> eve
     // In locals, since a store of a char may alias any member.
     char* at = records_.room_for(2 * Packer::most_number_bytes * events.size());
     std::int64_t now_ns = now_ns_;
+    std::int64_t overhead_ns = overhead_ns_;
     std::size_t done = 0;
     std::size_t ends = 0;
     for (; done < events.size() && events[done].at_ns >= now_ns; ++done) {
-        const auto [at_ns, name] = events[done];
+        const auto [at_ns, name, own_overhead_ns] = events[done];
         const auto step = static_cast<std::uint64_t>(at_ns - now_ns) << 1U;
         if (name == 0) {
-            at = Packer::write_number(at, step);
+            at = write_end(at, step >> 1U, own_overhead_ns, overhead_ns);
             ++ends;
         } else if (const auto [recent_id, place] = recent_[name % recent_.size()];
                    recent_id == name) {
@@ -109,6 +122,7 @@ std::size_t LaneEncoder::put_usual_events(std::span<const BareEvents::Event> eve
     }
     records_.keep_up_to(at);
     now_ns_ = now_ns;
+    overhead_ns_ = overhead_ns;
     ended_ranges_ += ends;
     depth_ = depth_ + done - 2 * ends;
     return done;
@@ -130,62 +144,66 @@ void LaneEncoder::end(const Span& range) {
         return;
     }
     ++ended_ranges_;
-    records_.put_number(
-        static_cast<std::uint64_t>(range.end_ns - std::exchange(now_ns_, range.end_ns)) << 1U);
+    const auto step_ns =
+        static_cast<std::uint64_t>(range.end_ns - std::exchange(now_ns_, range.end_ns));
+    records_.keep_up_to(write_end(records_.room_for(2 * Packer::most_number_bytes), step_ns,
+                                  range.overhead_ns, overhead_ns_));
 }
 
 void LaneEncoder::end_any(const Span& range) {
     ended_ranges_ += range.unfinished ? 0U : 1U;
-    start_record(Record::whole_end, range.end_ns);
-    records_(range);
+    put_record(Record::whole_end, range.end_ns, [&] { records_(range); });
 }
 
 void LaneEncoder::mark(const Span& mark) {
     forget_names_if_many();
-    start_record(mark.is_counter ? Record::counter : Record::mark, mark.start_ns);
-    put_name(mark.name, mark.name_id);
-    mark.is_counter ? records_(mark.counter_value) : records_(mark);
+    put_record(mark.is_counter ? Record::counter : Record::mark, mark.start_ns, [&] {
+        put_name(mark.name, mark.name_id);
+        mark.is_counter ? records_(mark.counter_value) : records_(mark);
+    });
 }
 
 void LaneEncoder::flow(const Flow& flow) {
-    start_record(Record::flow, now_ns_);
-    records_(static_cast<unsigned char>(flow.phase), flow.binds_to_enclosing, flow.id,
-             flow.at_ns - now_ns_);
-    put_name(flow.category, 0);
-    put_name(flow.name, 0);
+    put_record(Record::flow, now_ns_, [&] {
+        records_(static_cast<unsigned char>(flow.phase), flow.binds_to_enclosing, flow.id,
+                 flow.at_ns - now_ns_);
+        put_name(flow.category, 0);
+        put_name(flow.name, 0);
+    });
 }
 
 void LaneEncoder::viewer_event(const Span& event) {
     forget_names_if_many();
-    start_record(Record::viewer_event, event.start_ns);
-    put_name(event.name, event.name_id);
-    records_(event, event.is_mark, event.end_ns - event.start_ns);
+    put_record(Record::viewer_event, event.start_ns, [&] {
+        put_name(event.name, event.name_id);
+        records_(event, event.is_mark, event.end_ns - event.start_ns);
+    });
 }
 
 void LaneEncoder::add_async_span(const Span& span, std::uint32_t began_in_lane) {
     forget_names_if_many();
-    start_record(Record::async_span, now_ns_);
-    put_name(span.name, span.name_id);
-    records_(began_in_lane, span.start_ns - now_ns_, span, span.end_ns - span.start_ns);
+    put_record(Record::async_span, now_ns_, [&] {
+        put_name(span.name, span.name_id);
+        records_(began_in_lane, span.start_ns - now_ns_, span, span.end_ns - span.start_ns);
+    });
 }
 
 void LaneEncoder::add_async_begin(std::uint64_t id, const Span& span, std::uint32_t began_in_lane) {
     forget_names_if_many();
-    start_record(Record::async_begin, span.start_ns);
-    put_name(span.name, span.name_id);
-    records_(began_in_lane, std::int64_t{0}, span, id);
+    put_record(Record::async_begin, span.start_ns, [&] {
+        put_name(span.name, span.name_id);
+        records_(began_in_lane, std::int64_t{0}, span, id);
+    });
 }
 
 void LaneEncoder::add_async_end(std::uint64_t id, std::int64_t end_ns) {
-    start_record(Record::async_end, end_ns);
-    records_(id);
+    put_record(Record::async_end, end_ns, [&] { records_(id); });
 }
 
 void LaneEncoder::note_open_ranges(std::span<const Span> open) {
     for (const Span& range : open.subspan(std::max<std::size_t>(least_depth_, 1) - 1)) {
-        if (!has_only_name_and_times(range)) {
-            start_record(Record::open_range, now_ns_);
-            records_(range.depth, range);
+        if (!has_only_name_and_times(range) || range.overhead_ns > 0) {
+            put_record(Record::open_range, now_ns_, [&] { records_(range.depth, range); });
         }
     }
     least_depth_ = depth_;

@@ -58,12 +58,14 @@ private:
     std::size_t put_usual_events(std::span<const BareEvents::Event> events);
 
     std::uint64_t advance_to(std::int64_t time_ns);
-    void start_record(Record record, std::int64_t time_ns);
+    /// `write` puts its body.
+    void put_record(Record record, std::int64_t time_ns, auto write);
     void forget_names_if_many();
     void put_name(std::string_view name, NameId id);
 
     Packer records_;
     std::int64_t now_ns_ = 0;
+    std::int64_t overhead_ns_ = 0;  ///< Of the latest plain end.
     std::uint64_t ended_ranges_ = 0;
     std::size_t depth_ = 0;
     /// The least depth since note_open_ranges(). Ranges further out have not changed.

@@ -13,7 +13,7 @@ namespace tare::detail::native {
 static_assert(std::endian::native == std::endian::little);
 
 inline constexpr std::array<char, 8> magic{'\x89', 't', 'a', 'r', 'e', '\r', '\n', '\x1A'};
-inline constexpr std::uint32_t format_version = 1;
+inline constexpr std::uint32_t format_version = 2;
 
 struct Extent {
     std::uint64_t offset = 0;
@@ -63,46 +63,70 @@ enum class Record : std::uint8_t {
     counter,
     viewer_event,
 };
+inline constexpr auto last_known_record = static_cast<std::uint64_t>(Record::viewer_event);
+
+// The low bits of a record's first number. The time since the record before lies above them.
+inline constexpr std::uint64_t is_no_plain_end = 1;   ///< One bit.
+inline constexpr std::uint64_t has_new_overhead = 2;  ///< Of a plain end's two.
 
 // The code of a name, in a record.
 inline constexpr std::uint64_t is_no_beginning = 0;
 inline constexpr std::uint64_t is_new_name = 1;
 inline constexpr std::uint64_t first_known_name = 2;
 
-// Each of these lists a type's fields, in the file's order, for a Packer or an Unpacker.
+// Each of these lists a type's fields for a Packer or an Unpacker. These first types are tuples,
+// which cannot change.
 
 void fields(auto& archive, InputText& input) {
     archive(input.type, input.dims, input.strides, input.value);
 }
-void fields(auto& archive, KernelCall& call) { archive(call.tag, call.rank, call.device); }
-void fields(auto& archive, DeviceTime& time) {
-    archive(time.state, time.device, time.length_ns, time.peak_bytes);
-}
 void fields(auto& archive, ForeignValue& value) { archive(value.json); }
 void fields(auto& archive, Argument& argument) { archive(argument.key, argument.value); }
-void fields(auto& archive, SampledCalls& sampled) { archive(sampled.calls, sampled.self_variance); }
-void fields(auto& archive, Sampling& sampling) { archive(sampling.samples, sampling.interval_ns); }
+void fields(auto& archive, NameUse& use) { archive(use.name, use.source.file, use.source.line); }
+
+/// How many of a type's fields version 1 had. It stored them by position.
+struct InVersion1 {
+    std::size_t fields;
+};
+
+// In these, a field's tag is its place in the list, from 1. So a new field goes at the end.
+
+void fields(auto& archive, KernelCall& call) {
+    archive.tagged(InVersion1{3}, call.tag, call.rank, call.device);
+}
+void fields(auto& archive, DeviceTime& time) {
+    archive.tagged(InVersion1{4}, time.state, time.device, time.length_ns, time.peak_bytes);
+}
+void fields(auto& archive, SampledCalls& sampled) {
+    archive.tagged(InVersion1{2}, sampled.calls, sampled.self_variance, sampled.unsampled_ns);
+}
+void fields(auto& archive, Sampling& sampling) {
+    archive.tagged(InVersion1{2}, sampling.samples, sampling.interval_ns, sampling.unsampled_ns);
+}
+void fields(auto& archive, Calibration& sum) {
+    archive.tagged(InVersion1{0}, sum.events, sum.probes_ns, sum.interrupted_ns);
+}
 void fields(auto& archive, Details& details) {
-    archive(details.category, details.inputs, details.kernel, details.device, details.arguments,
-            details.unrecorded_ns, details.sampled, details.transfer_ns, details.members,
-            details.phase);
+    archive.tagged(InVersion1{10}, details.category, details.inputs, details.kernel, details.device,
+                   details.arguments, details.unrecorded_ns, details.sampled, details.transfer_ns,
+                   details.members, details.phase);
 }
 /// All but its name and its times.
 void fields(auto& archive, Span& span) {
-    archive(span.link.number, span.link.thread, span.is_backward, span.unfinished, span.ended_early,
-            span.details);
+    archive.tagged(InVersion1{6}, span.link.number, span.link.thread, span.is_backward,
+                   span.unfinished, span.ended_early, span.details, span.overhead_ns);
 }
 void fields(auto& archive, ThreadInfo& thread) {
-    archive(thread.process, thread.number, thread.name, thread.process_name, thread.rank,
-            thread.device, thread.repeats_host);
+    archive.tagged(InVersion1{7}, thread.process, thread.number, thread.name, thread.process_name,
+                   thread.rank, thread.device, thread.repeats_host);
 }
-void fields(auto& archive, NameUse& use) { archive(use.name, use.source.file, use.source.line); }
 void fields(auto& archive, TraceFacts& facts) {
-    archive(facts.start_unix_ns, facts.duration_ns, facts.clock, facts.clock_fallback,
-            facts.range_cost_ns, facts.losses.ranges, facts.losses.marks, facts.losses.inputs,
-            facts.losses.ends_out_of_order, facts.unmatched_ends, facts.skipped_events,
-            facts.overlapping_ranges, facts.has_several_processes, facts.sampling,
-            facts.call_sites);
+    archive.tagged(InVersion1{15}, facts.start_unix_ns, facts.duration_ns, facts.clock,
+                   facts.clock_fallback, facts.range_cost_ns, facts.losses.ranges,
+                   facts.losses.marks, facts.losses.inputs, facts.losses.ends_out_of_order,
+                   facts.unmatched_ends, facts.skipped_events, facts.overlapping_ranges,
+                   facts.has_several_processes, facts.sampling, facts.call_sites, facts.warnings,
+                   facts.calibration, facts.cut_from_ns);
 }
 
 }  // namespace tare::detail::native

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 #include <type_traits>
 #include <vector>
@@ -15,6 +17,32 @@ namespace tare::detail::native {
 class Packer {
 public:
     void operator()(const auto&... values) { (put(values), ...); }
+
+    /// Each that is not zero or empty has its tag and its length before it. A 0 ends them.
+    void tagged(InVersion1 /*unused*/, const auto&... values) {
+        std::uint64_t tag = 0;
+        (put_field(++tag, values), ...);
+        put_number(0);
+    }
+
+    /// Puts the length of what `write` puts before it.
+    void put_with_length(auto write) {
+        put_number(0);
+        const std::size_t start = size_;
+        write();
+        const std::size_t length = size_ - start;
+        if (length < 0x80) [[likely]] {
+            bytes_[start - 1] = static_cast<char>(length);
+            return;
+        }
+        std::array<char, most_number_bytes> number{};
+        const auto more =
+            static_cast<std::size_t>(write_number(number.data(), length) - number.data()) - 1;
+        room_for(more);
+        std::memmove(&bytes_[start + more], &bytes_[start], length);
+        std::memcpy(&bytes_[start - 1], number.data(), more + 1);
+        size_ += more;
+    }
 
     [[gnu::always_inline]] void put_number(std::uint64_t number) {
         if (number < 0x80 && size_ != capacity_) [[likely]] {
@@ -55,6 +83,20 @@ public:
 private:
     [[gnu::noinline]] void put_any_number(std::uint64_t number) {
         keep_up_to(write_number(room_for(most_number_bytes), number));
+    }
+
+    template <class T>
+    void put_field(std::uint64_t tag, const T& value) {
+        bool is_there = false;
+        if constexpr (requires { value.empty(); }) {
+            is_there = !value.empty();
+        } else {
+            is_there = static_cast<bool>(value);
+        }
+        if (is_there) {
+            put_number(tag);
+            put_with_length([&] { this->put(value); });
+        }
     }
 
     template <class T>

@@ -8,6 +8,10 @@
 namespace tare::detail {
 
 inline constexpr int chrome_format_version = 1;
+/// The member of a Chrome event that holds Span::overhead_ns. Viewers pass over it.
+inline constexpr const char* overhead_key = "tare_ns";
+/// That member, up to its number.
+inline constexpr std::string_view overhead_opening = R"(,"tare_ns":)";
 
 /// Writers hand over their bytes in pieces of about `piece_bytes`. No locale affects them.
 using Sink = std::function<void(std::string_view bytes)>;

@@ -22,7 +22,7 @@ using detail::printable;
 struct Call {
     std::string_view name;
     std::int64_t end_ns;
-    std::int64_t host_ns;
+    std::int64_t host_ns;  ///< Corrected, and so below zero in some calls that take no time.
     int device;
     std::optional<std::int64_t> device_ns;  ///< Absent if it ran on a device, and was not timed.
     std::uint64_t peak_mib;
@@ -47,12 +47,8 @@ struct Calls final : detail::TraceVisitor {
         if (details == nullptr || !details->kernel || span.unfinished) {
             return;
         }
-        Call call{span.name,
-                  span.end_ns,
-                  span.end_ns - span.start_ns,
-                  details->kernel->device,
-                  std::nullopt,
-                  0};
+        Call call{
+            span.name, span.end_ns, span.corrected_ns(), details->kernel->device, std::nullopt, 0};
         if (call.device < 0) {
             call.device_ns = 0;
         } else if (details->device && details->device->state == detail::DeviceTime::State::timed) {
@@ -82,7 +78,9 @@ std::string left_aligned(const std::vector<Cells>& rows, std::vector<std::size_t
     return text;
 }
 
-std::string microseconds(double nanoseconds) { return fmt::format("{:.3f}", nanoseconds / 1000); }
+std::string microseconds(double nanoseconds) {
+    return fmt::format("{:.3f}", std::max(0.0, nanoseconds) / 1000);
+}
 
 /// One name's time on the host, or on the device.
 struct Sum {
@@ -99,9 +97,11 @@ struct Sum {
         return calls > 0 ? microseconds(average_ns()) : "-";
     }
     [[nodiscard]] std::string percent(const Sum& all) const {
-        return calls > 0
-                   ? fmt::format("{:.2f}", all.total_ns > 0 ? 100 * total_ns / all.total_ns : 0)
-                   : "-";
+        return calls > 0 ? fmt::format("{:.2f}",
+                                       all.total_ns > 0
+                                           ? std::clamp(100 * total_ns / all.total_ns, 0.0, 100.0)
+                                           : 0)
+                         : "-";
     }
 };
 
@@ -189,6 +189,9 @@ std::map<int, std::string> texts_by_rank(const Trace& trace, std::optional<Kerne
              {std::pair{all.facts.losses.ranges, "Ranges dropped at the memory limit"},
               {all.facts.unmatched_ends, "Ends with nothing started"}}) {
             text += count > 0 ? fmt::format("\n{}: {}\n", what, count) : "";
+        }
+        for (const std::string& caveat : detail::caveats_of(all.facts)) {
+            text += fmt::format("\nWarning: {}\n", printable(caveat));
         }
     }
     return texts;

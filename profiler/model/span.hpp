@@ -45,6 +45,8 @@ struct SampledCalls {
     std::uint64_t calls = 0;
     /// Of the estimate of their self time, in square nanoseconds.
     double self_variance = 0;
+    /// Their thread's time for which no sample speaks. Any of it may be theirs.
+    std::int64_t unsampled_ns = 0;
 };
 
 /// A value from another tool's trace that is no text. It is kept as that trace had it, in JSON, so
@@ -104,6 +106,10 @@ struct Span {
     std::uint32_t depth = 0;
     std::int64_t start_ns = 0;
     std::int64_t end_ns = 0;
+    /// How much of a range's length was tare's own, with that inside the ranges within it. It is
+    /// never negative, and 0 in a trace with no calibration. It is an estimate that is right on
+    /// average, so in a short range it may exceed the length.
+    std::int64_t overhead_ns = 0;
     Link link;
     /// Null if it has none. Copies share them, so nothing changes them once the span has ended.
     std::shared_ptr<Details> details;
@@ -115,6 +121,9 @@ struct Span {
     bool unfinished = false;
     /// It began as a range, but ended before one inside it did. So it counts as asynchronous.
     bool ended_early = false;
+
+    /// It may be below zero, which a sum needs in order to be right.
+    [[nodiscard]] std::int64_t corrected_ns() const { return end_ns - start_ns - overhead_ns; }
 
     Details& edit_details() {
         if (details == nullptr) {

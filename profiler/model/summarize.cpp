@@ -1,8 +1,6 @@
 #include "profiler/model/summarize.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <map>
 
 #include <fmt/format.h>
 
@@ -20,8 +18,7 @@ public:
         : group_by_{options.group_by},
           quantiles_{quantiles},
           names_process_{facts.has_several_processes},
-          is_sampled_{facts.sampling.has_value()},
-          cost_{options.intervals && !is_sampled_ ? facts.range_cost_ns : std::nullopt},
+          corrects_{facts.calibration && !options.raw},
           rows_{options} {}
     Summarizer(const Summarizer&) = delete;
     Summarizer& operator=(const Summarizer&) = delete;
@@ -31,15 +28,20 @@ public:
     void thread(const ThreadInfo& thread) override {
         lane_ = lane_of(thread);
         skips_ = thread.repeats_host;
+        has_thread_time_ = false;
+        title_ = thread_title(thread, names_process_);
     }
 
     void begin(const Span& range) override {
         if (!skips_) {
+            const NameId name = rows_.name_of(range);
             RowTally* const parent = open_.empty() ? nullptr : open_.back().row;
-            open_.emplace_back().row =
-                group_by_ == GroupBy::tree ? &rows_.row_for(range, 0, parent) : nullptr;
-            if (is_sampled_) [[unlikely]] {
-                ++open_levels_of(range, open_.back());
+            Open& open = open_.emplace_back();
+            // In a tree, no call lies inside another of its row.
+            if (group_by_ == GroupBy::tree) {
+                open.row = &rows_.row_for(name, 0, parent);
+            } else {
+                open.call = recursion_.begin(name);
             }
         }
     }
@@ -49,18 +51,23 @@ public:
             return;
         }
         Open& inside = open_.back();
-        const bool is_counted = is_sampled_ && count_sampled(range, inside);
-        const std::int64_t on_device =
-            is_counted ? 0 : count(range, lane_, inside, !range.ended_early);
+        RowTally& row =
+            inside.row != nullptr ? *inside.row : row_of(range, inside.call.name, lane_);
+        const Inclusive whole = count(range, row, lane_, range.ended_early ? nullptr : &inside);
+        row.total.add(inside.row != nullptr ? whole : recursion_.end(inside.call, &row, whole));
+        // The children of a range that ended early are left to the range around it.
+        const Inclusive& passed_up = range.ended_early ? inside.children : whole;
         if (open_.size() > 1) {
-            // The children of a range that ended early are left to the range around it.
-            Open& parent = open_.end()[-2];
-            add_to(parent.in_children,
-                   range.ended_early ? inside.in_children : range.end_ns - range.start_ns);
-            parent.variance += inside.variance;
-            parent.children += 1;
-            parent.descendants += 1 + inside.descendants;
-            add_to(parent.children_on_device, std::max(on_device, inside.children_on_device));
+            Inclusive& siblings = open_.end()[-2].children;
+            add_to(siblings.length_ns, passed_up.length_ns);
+            add_to(siblings.overhead_ns, passed_up.overhead_ns);
+            add_to(siblings.device_ns, std::max(whole.device_ns, inside.children.device_ns));
+            siblings.variance += whole.variance;
+        } else if (!lane_.device) {
+            if (!std::exchange(has_thread_time_, true)) {
+                summary_.threads.push_back({title_});
+            }
+            add_to(summary_.threads.back().in_ranges_ns, passed_up.length_ns);
         }
         open_.pop_back();
     }
@@ -75,7 +82,7 @@ public:
         if (event.details->phase == "C") {
             counters_.add_each_series(event, lane_.rank);
         } else if (is_profiler_marker(event.details->category, event.name)) {
-            count(event, lane_, {}, false);
+            count_alone(event, lane_);
         } else if (lane_.device) {
             devices_.add(event, lane_.rank, *lane_.device);
         }
@@ -83,19 +90,19 @@ public:
 
     /// It overlaps other work, so none of its time is its own.
     void async_span(const Span& span, const ThreadInfo& began_on) override {
-        count(span, lane_of(began_on), {}, false);
+        add_to(count_alone(span, lane_of(began_on)).asynchronous_ns, span.end_ns - span.start_ns);
     }
 
     Summary finish(const TraceFacts& facts) && {
         copy_facts(facts, summary_);
         summary_.devices = devices_.rows();
-        std::move(rows_).move_into(summary_, facts.call_sites);
+        std::move(rows_).move_into(summary_, facts);
         summary_.counters = std::move(counters_).rows();
-        if (cost_) {
-            Times& corrected = summary_.total.corrected.emplace();
-            corrected.total_ns = corrected.self_ns = std::max<std::int64_t>(
-                0, summary_.total.measured.self_ns - cost_of(summary_.total.calls));
+        for (ThreadTime& thread : summary_.threads) {
+            thread.outside_ns =
+                std::max<std::int64_t>(0, summary_.duration_ns - thread.in_ranges_ns);
         }
+        std::ranges::stable_sort(summary_.threads, std::greater{}, &ThreadTime::in_ranges_ns);
         return std::move(summary_);
     }
 
@@ -110,17 +117,9 @@ private:
     /// What has happened inside a range that is still open.
     struct Open {
         RowTally* row = nullptr;  ///< Only in a tree, where its children need it.
-        std::int64_t in_children = 0;
-        std::uint64_t children = 0;
-        std::uint64_t descendants = 0;
-        std::int64_t children_on_device = 0;
-        double variance = 0;  ///< Of all its sampled time.
+        Recursion::Call call;     ///< Only outside a tree.
+        Inclusive children;
     };
-
-    /// How many open ranges count towards the same row.
-    std::uint32_t& open_levels_of(const Span& range, const Open& open) {
-        return open_levels_[{open.row, open.row != nullptr ? "" : range.name}];
-    }
 
     Lane lane_of(const ThreadInfo& thread) {
         Lane lane{rank_of(thread, names_process_), thread.device};
@@ -132,74 +131,74 @@ private:
         return lane;
     }
 
-    [[nodiscard]] std::int64_t cost_of(std::uint64_t ranges) const {
-        return std::llround(std::min(1e18, cost_.value_or(0) * static_cast<double>(ranges)));
-    }
-
-    /// Returns false if the range was traced.
-    bool count_sampled(const Span& range, Open& inside) {
-        const std::uint32_t levels = open_levels_of(range, inside)--;
-        if (range.details == nullptr || !range.details->sampled) {
-            return false;
-        }
-        const SampledCalls& sampled = *range.details->sampled;
-        RowTally& row =
-            inside.row != nullptr ? *inside.row : rows_.row_for(range, lane_.detail, nullptr);
-        const std::int64_t length = range.end_ns - range.start_ns;
-        row.calls += sampled.calls;
-        row.measured.add(length, std::max<std::int64_t>(0, length - inside.in_children), false);
-        if (row.variances == nullptr) {
-            row.variances = std::make_unique<Variances>();
-        }
-        inside.variance += sampled.self_variance;
-        row.variances->self += sampled.self_variance;
-        // A recursive name's total counts a sample once for each of n levels. The first n odd
-        // numbers add up to the square of that.
-        row.variances->total += (2.0 * levels - 1) * inside.variance;
-        return true;
-    }
-
-    /// Returns the span's time on a device, or 0.
-    std::int64_t count(const Span& span, const Lane& lane, const Open& inside, bool has_self_time) {
+    RowTally& row_of(const Span& span, NameId name, const Lane& lane) {
         const Details* const details = span.details.get();
         const bool has_shape = group_by_ == GroupBy::shape && details != nullptr && details->inputs;
-        RowTally& row =
-            inside.row != nullptr
-                ? *inside.row
-                : rows_.row_for(span,
-                                has_shape ? rows_.id_of(shape_text(*details->inputs)) : lane.detail,
-                                nullptr);
-        const std::int64_t length = span.end_ns - span.start_ns;
-        std::int64_t self =
-            has_self_time ? std::max<std::int64_t>(0, length - inside.in_children) : 0;
-        std::int64_t on_device = 0;
-        if (details != nullptr) {
-            const std::int64_t unrecorded = std::min(self, details->unrecorded_ns);
-            self -= unrecorded;
-            add_to(summary_.unrecorded_ns, unrecorded);
-            if (lane.device) {
-                devices_.add(span, lane.rank, *lane.device);
-            }
-            add_to(row.transfer_ns, details->transfer_ns);
-            on_device = count_device_time(*details, row);
-            // Children on other streams may outlast their parent.
-            add_to(row.device.self_ns,
-                   has_self_time ? std::max<std::int64_t>(0, on_device - inside.children_on_device)
-                                 : 0);
+        return rows_.row_for(
+            name, has_shape ? rows_.id_of(shape_text(*details->inputs)) : lane.detail, nullptr);
+    }
+
+    /// For a span that has no place among the thread's ranges.
+    RowTally& count_alone(const Span& span, const Lane& lane) {
+        RowTally& row = row_of(span, rows_.name_of(span), lane);
+        row.total.add(count(span, row, lane, nullptr));
+        return row;
+    }
+
+    /// Adds all but the row's total, and returns the span's part of that. With nothing `inside`,
+    /// the span has no self time.
+    [[gnu::always_inline]] Inclusive count(const Span& span, RowTally& row, const Lane& lane,
+                                           const Open* inside) {
+        Inclusive whole{span.end_ns - span.start_ns, span.overhead_ns};
+        std::int64_t self_ns = 0;
+        if (inside != nullptr) {
+            self_ns = std::max<std::int64_t>(0, whole.length_ns - inside->children.length_ns);
+            add_to(row.self_overhead_ns,
+                   std::max<std::int64_t>(0, whole.overhead_ns - inside->children.overhead_ns));
         }
-        ++row.calls;
+        std::uint64_t calls = 1;
+        if (const Details* const details = span.details.get(); details != nullptr) [[unlikely]] {
+            const std::int64_t unrecorded_ns = std::min(self_ns, details->unrecorded_ns);
+            self_ns -= unrecorded_ns;
+            add_to(summary_.unrecorded_ns, unrecorded_ns);
+            count_details(span, row, lane, inside, whole);
+            calls = details->sampled ? details->sampled->calls : 1;
+        }
+        row.calls += calls;
+        add_to(row.self_ns, self_ns);
         summary_.unfinished_ranges += span.unfinished ? 1U : 0U;
-        row.measured.add(length, self, quantiles_);
-        if (cost_) {
+        row.measured.add(whole.length_ns, quantiles_);
+        if (corrects_) {
             if (row.corrected == nullptr) {
                 row.corrected = std::make_unique<Tally>();
             }
-            // Part of a range's cost falls inside it and the rest in its parent. How it divides is
-            // not known, so each is charged all of it.
-            row.corrected->add(length - cost_of(1 + inside.descendants),
-                               self - cost_of(1 + inside.children), quantiles_);
+            row.corrected->add(span.corrected_ns(), quantiles_);
         }
-        return on_device;
+        return whole;
+    }
+
+    void count_details(const Span& span, RowTally& row, const Lane& lane, const Open* inside,
+                       Inclusive& whole) {
+        const Details& details = *span.details;
+        if (lane.device) {
+            devices_.add(span, lane.rank, *lane.device);
+        }
+        whole.transfer_ns = details.transfer_ns;
+        whole.device_ns = count_device_time(details, row);
+        if (inside == nullptr) {
+            return;
+        }
+        // Children on other streams may outlast their parent.
+        add_to(row.device_self_ns,
+               std::max<std::int64_t>(0, whole.device_ns - inside->children.device_ns));
+        if (const std::optional<SampledCalls>& sampled = details.sampled) {
+            if (row.sampled == nullptr) {
+                row.sampled = std::make_unique<SampledTally>();
+            }
+            row.sampled->self_variance += sampled->self_variance;
+            add_to(row.sampled->unsampled_ns, sampled->unsampled_ns);
+            whole.variance = inside->children.variance + sampled->self_variance;
+        }
     }
 
     std::int64_t count_device_time(const Details& details, RowTally& row) {
@@ -212,16 +211,15 @@ private:
                    : summary_.unresolved_device_ranges);
             return 0;
         }
-        ++row.device.calls;
-        add_to(row.device.total_ns, details.device->length_ns);
+        ++row.device_calls;
         return details.device->length_ns;
     }
 
     GroupBy group_by_;
     bool quantiles_;
     bool names_process_;
-    bool is_sampled_;
-    std::optional<double> cost_;
+    bool corrects_;
+    Recursion recursion_;
     SummaryRows rows_;
     CounterRows counters_;
     Summary summary_;
@@ -230,8 +228,8 @@ private:
     Lane lane_;
     bool skips_ = false;
     std::vector<Open> open_;
-    std::map<std::pair<const RowTally*, std::string_view>, std::uint32_t>
-        open_levels_;  ///< If it is sampled.
+    std::string title_;
+    bool has_thread_time_ = false;  ///< If so, it is the last of the summary's.
 };
 
 }  // namespace
@@ -243,7 +241,8 @@ void copy_facts(const TraceFacts& facts, Summary& summary) {
     summary.dropped_inputs = facts.losses.inputs;
     summary.ends_out_of_order = facts.losses.ends_out_of_order;
     summary.unmatched_ends = facts.unmatched_ends;
-    summary.warnings = facts.warnings;
+    summary.warnings = caveats_of(facts);
+    summary.duration_ns = std::max<std::int64_t>(0, facts.duration_ns - facts.cut_from_ns);
     summary.sampling = facts.sampling;
     summary.skipped_events = facts.skipped_events;
     summary.overlapping_ranges = facts.overlapping_ranges;

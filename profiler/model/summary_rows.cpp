@@ -13,16 +13,36 @@
 namespace tare::detail {
 namespace {
 
-Times times_of(Tally& tally, std::uint64_t calls) {
-    const std::int64_t total_ns = std::max<std::int64_t>(0, tally.total_ns);
+/// `sum_ns` is that of the calls' lengths.
+Times times_of(Tally& tally, std::uint64_t calls, std::int64_t total_ns, std::int64_t self_ns,
+               std::int64_t sum_ns) {
     const Times times{total_ns,
-                      std::max<std::int64_t>(0, tally.self_ns),
-                      total_ns / static_cast<std::int64_t>(std::max<std::uint64_t>(calls, 1)),
+                      self_ns,
+                      sum_ns / static_cast<std::int64_t>(std::max<std::uint64_t>(calls, 1)),
                       tally.lengths.percentile(50, calls),
                       tally.lengths.percentile(99, calls),
                       tally.max_ns};
     tally.lengths = {};
     return times;
+}
+
+std::int64_t scaled(std::int64_t time_ns, double factor) {
+    return std::llround(std::fmin(factor * static_cast<double>(time_ns), 1e18));
+}
+
+/// Sums also lose the interruptions that fell in tare's own time. Single calls keep theirs, since
+/// few calls meet one.
+Times corrected_times(RowTally& tally, const Calibration& calibration) {
+    const auto less = [&](std::int64_t time_ns, std::int64_t overhead_ns) {
+        return std::max<std::int64_t>(
+            0, time_ns - scaled(overhead_ns, 1 + calibration.interrupted_share()));
+    };
+    const std::int64_t self_ns = less(tally.self_ns, tally.self_overhead_ns);
+    const std::int64_t sum_ns = tally.measured.sum_ns;
+    return times_of(*tally.corrected, tally.calls,
+                    std::max(self_ns, less(tally.total.length_ns, tally.total.overhead_ns)),
+                    self_ns,
+                    less(sum_ns, sum_ns - std::max<std::int64_t>(0, tally.corrected->sum_ns)));
 }
 
 /// The longer side of the 95% score interval of a Poisson count, in time. Unlike the usual two
@@ -48,7 +68,7 @@ void rearrange(std::vector<SummaryRow>& rows, std::vector<std::size_t> order) {
 }  // namespace
 
 std::int64_t sort_key(const SummaryRow& row, SortBy by) {
-    const Times& times = row.measured;
+    const Times& times = row.times();
     return std::array{std::int64_t{0},    static_cast<std::int64_t>(row.calls),
                       times.total_ns,     times.self_ns,
                       times.mean_ns,      times.p50_ns,
@@ -57,8 +77,7 @@ std::int64_t sort_key(const SummaryRow& row, SortBy by) {
         .at(static_cast<std::size_t>(by));
 }
 
-RowTally& SummaryRows::row_for(const Span& span, NameId detail, RowTally* parent) {
-    const NameId name = names_.id_of(span);
+RowTally& SummaryRows::row_for(NameId name, NameId detail, RowTally* parent) {
     RowTally*& latest = grown_to(latest_, name);
     if (latest == nullptr) {
         latest = &rows_.emplace_back(RowTally{name, detail, parent});
@@ -71,35 +90,41 @@ RowTally& SummaryRows::row_for(const Span& span, NameId detail, RowTally* parent
     return *latest;
 }
 
-SummaryRow SummaryRows::row_of(RowTally& tally, const Summary& summary) const {
+SummaryRow SummaryRows::row_of(RowTally& tally, const TraceFacts& facts) const {
     SummaryRow row;
     row.name = names_[tally.name];
     if (tally.detail != 0) {
         row.*detail_of(options_.group_by) = details_[tally.detail];
     }
     row.calls = tally.calls;
-    if (tally.variances != nullptr) {
+    if (tally.sampled != nullptr) {
         // In a merge, its traced calls cannot speak for its sampled ones.
-        tally.measured.lengths = {};
-        tally.measured.max_ns = 0;
+        for (Tally* const each : {&tally.measured, tally.corrected.get()}) {
+            if (each != nullptr) {
+                *each = {each->sum_ns, 0, {}};
+            }
+        }
+        const Sampling sampling = facts.sampling.value_or(Sampling{});
+        const std::int64_t unsampled_ns = std::clamp<std::int64_t>(
+            std::min(tally.sampled->unsampled_ns, sampling.unsampled_ns), 0, std::int64_t{1} << 61);
+        row.error = {error_of(tally.total.variance, sampling) + unsampled_ns,
+                     error_of(tally.sampled->self_variance, sampling) + unsampled_ns};
     }
-    row.measured = times_of(tally.measured, tally.calls);
+    row.measured = times_of(tally.measured, tally.calls, tally.total.length_ns, tally.self_ns,
+                            tally.measured.sum_ns);
     if (tally.corrected != nullptr) {
-        row.corrected = times_of(*tally.corrected, tally.calls);
+        row.corrected = corrected_times(tally, facts.calibration.value_or(Calibration{}));
+        row.self_uncertainty_ns = scaled(tally.self_overhead_ns, Calibration::uncertain_share);
     }
-    row.device = tally.device;
-    row.transfer_ns = tally.transfer_ns;
-    if (tally.variances != nullptr) {
-        const Sampling sampling = summary.sampling.value_or(Sampling{});
-        row.error = {error_of(tally.variances->total, sampling),
-                     error_of(tally.variances->self, sampling)};
-    }
+    row.asynchronous_ns = tally.asynchronous_ns;
+    row.device = {tally.device_calls, tally.total.device_ns, tally.device_self_ns};
+    row.transfer_ns = tally.total.transfer_ns;
     return row;
 }
 
-void SummaryRows::move_into(Summary& summary, std::span<const NameUse> call_sites) && {
+void SummaryRows::move_into(Summary& summary, const TraceFacts& facts) && {
     std::unordered_map<std::string, std::vector<SourceLine>> sources;
-    for (const NameUse& use : call_sites) {
+    for (const NameUse& use : facts.call_sites) {
         sources[demangled(use.name)].push_back(use.source);
     }
     std::vector<SummaryRow>& rows = summary.rows;
@@ -113,7 +138,7 @@ void SummaryRows::move_into(Summary& summary, std::span<const NameUse> call_site
     std::unordered_map<const RowTally*, std::vector<std::size_t>> children;
     for (RowTally& tally : rows_) {
         const std::size_t index = rows.size();
-        SummaryRow& row = rows.emplace_back(row_of(tally, summary));
+        SummaryRow& row = rows.emplace_back(row_of(tally, facts));
         if (const auto found = sources.find(row.name); found != sources.end()) {
             row.sources = found->second;
         }
@@ -121,6 +146,13 @@ void SummaryRows::move_into(Summary& summary, std::span<const NameUse> call_site
         children[tally.parent].push_back(index);
         summary.total.calls += row.calls;
         add_to(summary.total.measured.self_ns, row.measured.self_ns);
+        if (row.corrected) {
+            Times& all = summary.total.corrected ? *summary.total.corrected
+                                                 : summary.total.corrected.emplace();
+            add_to(all.self_ns, row.corrected->self_ns);
+            all.total_ns = all.self_ns;
+            add_to(summary.total.self_uncertainty_ns, row.self_uncertainty_ns);
+        }
         summary.total.device.calls += row.device.calls;
         add_to(summary.total.device.self_ns, row.device.self_ns);
     }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <deque>
 #include <memory>
-#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -11,32 +10,31 @@
 
 #include "profiler/model/lengths.hpp"
 #include "profiler/model/plain_names.hpp"
+#include "profiler/model/recursion.hpp"
 #include "profiler/model/text_ids.hpp"
 #include "profiler/model/trace_source.hpp"
 
 namespace tare::detail {
 
-/// The times of one row's calls so far.
+/// The lengths of one row's calls so far.
 struct Tally {
-    std::int64_t total_ns = 0;
-    std::int64_t self_ns = 0;
+    std::int64_t sum_ns = 0;
     std::int64_t max_ns = 0;
     Lengths lengths;
 
-    void add(std::int64_t total, std::int64_t self, bool keeps_length) {
-        add_to(total_ns, total);
-        add_to(self_ns, self);
-        max_ns = std::max(max_ns, total);
+    void add(std::int64_t length_ns, bool keeps_length) {
+        add_to(sum_ns, length_ns);
+        max_ns = std::max(max_ns, length_ns);
         if (keeps_length) {
-            lengths.add(std::max<std::int64_t>(0, total));
+            lengths.add(std::max<std::int64_t>(0, length_ns));
         }
     }
 };
 
-/// How uncertain the sampled calls of a row make its times, in square nanoseconds.
-struct Variances {
-    double total = 0;
-    double self = 0;
+/// What makes the sampled calls of a row uncertain.
+struct SampledTally {
+    double self_variance = 0;
+    std::int64_t unsampled_ns = 0;
 };
 
 /// A row while a trace is read. It is small, as there may be millions.
@@ -45,11 +43,15 @@ struct RowTally {
     NameId detail;     ///< The shape, thread or rank that tells it from others of its name, or 0.
     RowTally* parent;  ///< Only in a tree.
     std::uint64_t calls = 0;
+    Inclusive total{};
+    std::int64_t self_ns = 0;
+    std::int64_t self_overhead_ns = 0;
+    std::int64_t asynchronous_ns = 0;
     Tally measured{};
     std::unique_ptr<Tally> corrected{};
-    DeviceTimes device{};
-    std::int64_t transfer_ns = 0;
-    std::unique_ptr<Variances> variances{};  ///< Only if it has sampled calls.
+    std::uint64_t device_calls = 0;
+    std::int64_t device_self_ns = 0;
+    std::unique_ptr<SampledTally> sampled{};  ///< Only if it has sampled calls.
 };
 
 /// Finds the row for each call, and sorts the rows in the end.
@@ -59,10 +61,11 @@ public:
 
     /// For RowTally::detail.
     NameId id_of(std::string_view detail) { return details_.id_of(detail); }
-    RowTally& row_for(const Span& span, NameId detail, RowTally* parent);
+    NameId name_of(const Span& span) { return names_.id_of(span); }
+    RowTally& row_for(NameId name, NameId detail, RowTally* parent);
 
     /// Fills in the summary's rows and their total.
-    void move_into(Summary& summary, std::span<const NameUse> call_sites) &&;
+    void move_into(Summary& summary, const TraceFacts& facts) &&;
 
 private:
     struct Key {
@@ -79,7 +82,7 @@ private:
         }
     };
 
-    [[nodiscard]] SummaryRow row_of(RowTally& tally, const Summary& summary) const;
+    [[nodiscard]] SummaryRow row_of(RowTally& tally, const TraceFacts& facts) const;
 
     SummaryOptions options_;
     PlainNames names_;

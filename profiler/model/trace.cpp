@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <tare/strategies/clock/tsc.hpp>
 #include <tare/trace.hpp>
 
 #include "profiler/model/trace_source.hpp"
@@ -15,6 +16,29 @@ Trace detail::make_trace(std::shared_ptr<const TraceSource> source) noexcept {
 }
 
 const detail::TraceSource& detail::source_of(const Trace& trace) noexcept { return *trace.source_; }
+
+void detail::TraceFacts::add_calibration(const Calibration& more) {
+    if (more.events > 0) {
+        Calibration& sum = calibration ? *calibration : calibration.emplace();
+        sum += more;
+        range_cost_ns = 2 * sum.probes_ns / static_cast<double>(sum.events);
+    }
+}
+
+void detail::TraceFacts::inherit_warning(std::string_view warning) {
+    constexpr std::string_view opening = "when this file was made: ";
+    warnings.push_back(std::string{warning.starts_with(opening) ? "" : opening}.append(warning));
+}
+
+std::vector<std::string> detail::caveats_of(const TraceFacts& facts) {
+    std::vector<std::string> caveats = facts.warnings;
+    if (facts.clock == TscClock::name) {
+        caveats.emplace_back(
+            "the clock was tsc, which does not wait for earlier work, so short and memory-bound "
+            "rows cannot be trusted. Record again with tsc_fenced, the default.");
+    }
+    return caveats;
+}
 
 void detail::put_in_order(std::vector<NameUse>& uses) {
     std::ranges::sort(uses);

@@ -10,15 +10,17 @@
 
 #include <tare/summary.hpp>
 
+#include "profiler/model/calibration.hpp"
 #include "profiler/model/losses.hpp"
 #include "profiler/model/span.hpp"
 
 namespace tare::detail {
 
-/// Sums stop at the largest value rather than wrap, whatever a loaded file holds.
+/// Sums stop at the ends of their range rather than wrap, whatever a loaded file holds.
 inline void add_to(std::int64_t& sum, std::int64_t more) {
     if (__builtin_add_overflow(sum, more, &sum)) {
-        sum = std::numeric_limits<std::int64_t>::max();
+        sum = more > 0 ? std::numeric_limits<std::int64_t>::max()
+                       : std::numeric_limits<std::int64_t>::min();
     }
 }
 
@@ -77,10 +79,22 @@ struct TraceFacts {
     std::optional<Sampling> sampling{};
     /// In order. Some may be of names that the trace does not have.
     std::vector<NameUse> call_sites{};
-    /// What a reader found wrong with the file, and went on from. Each is a sentence without a
-    /// capital.
+    /// What a reader found wrong with the file and went on from, or what was cut out of it. They
+    /// are saved with the trace. Each is a sentence without a capital.
     std::vector<std::string> warnings{};
+    /// Set if its ranges know their overhead. It is complete only after a visit.
+    std::optional<Calibration> calibration{};
+    /// The part of the recording that the trace holds begins here, and ends at `duration_ns`.
+    std::int64_t cut_from_ns = 0;
+
+    /// Also brings `range_cost_ns` up to date.
+    void add_calibration(const Calibration& more);
+    /// Takes a warning that a file holds, which is about the trace that the file was made from.
+    void inherit_warning(std::string_view warning);
 };
+
+/// All that a report must say of a trace's facts, beside the counts of what was lost.
+std::vector<std::string> caveats_of(const TraceFacts& facts);
 
 /// Consecutive beginnings and ends of ranges that have nothing but a name and times. Each end is
 /// that of a range that began among them. A range that they leave open ends later, as any other
@@ -88,7 +102,8 @@ struct TraceFacts {
 struct BareEvents {
     struct Event {
         std::int64_t at_ns;
-        NameId name;  ///< 0 for an end.
+        NameId name;                ///< 0 for an end.
+        std::uint32_t overhead_ns;  ///< For an end, that of its range.
     };
 
     std::span<const Event> events;

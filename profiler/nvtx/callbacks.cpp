@@ -9,9 +9,9 @@
 #define NVTX_NO_IMPL
 #include <nvtx3/nvToolsExt.h>
 
+#include <tare/detail/default_clock.hpp>
 #include <tare/detail/recorder.hpp>
 #include <tare/recording.hpp>
-#include <tare/strategies/clock/tsc.hpp>
 
 #include "profiler/control/settings.hpp"
 #include "profiler/control/trace_stream.hpp"
@@ -24,7 +24,7 @@
 namespace tare::detail {
 namespace {
 
-using Collector = Recorder<TscClock, MessageNames>;
+using Collector = Recorder<DefaultClock, MessageNames>;
 
 /// Each domain has a stack of its own, and the recorder has one for them all.
 struct OpenRange {
@@ -104,7 +104,7 @@ template <Kind kind, class Payload>
     const int level = range->level;
     if (range != &ranges->back()) [[unlikely]] {
         const Cursor& cursor = Collector::State::cursor();
-        range->popped_at = cursor.epoch() != off ? writer_of(cursor).read_clock() : 1;
+        range->popped_at = cursor.epoch() != off ? writer_of(cursor).steady_now() : 1;
         return level;
     }
     emit<Kind::end, NoPayload>({});

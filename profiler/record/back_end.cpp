@@ -2,6 +2,7 @@
 
 #include "profiler/base/keep_errno.hpp"
 #include "profiler/record/events.hpp"
+#include "profiler/record/own_time.hpp"
 #include "profiler/record/session.hpp"
 
 namespace tare::detail {
@@ -71,6 +72,7 @@ void tell_back_end(Cursor& cursor, Epoch epoch, Kind kind, const BackEndEvent& e
     } else if (writer.forwarder != nullptr) {
         forward(cursor, kind, event);
     } else if (begins_range(kind) || ends_range(kind) || kind == Kind::attachment) {
+        const OwnTime own_time{cursor, epoch};
         time_on_device(cursor, kind, recorded);
     }
 }

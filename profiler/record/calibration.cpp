@@ -1,41 +1,72 @@
 #include "profiler/record/calibration.hpp"
 
 #include <algorithm>
-#include <limits>
-
-#include <tare/detail/posix_clock.hpp>
+#include <array>
 
 namespace tare::detail {
+namespace {
 
-Anchor take_anchor(const ClockInfo& clock) noexcept {
-    if (clock.counts_nanoseconds) {
-        const Ticks now = clock.now();
-        return {now, now};
-    }
-    // An interrupt or a cold cache only ever widens a bracket, so the narrowest is the truest.
-    constexpr int tries = 32;
-    Anchor best;
-    Ticks narrowest = std::numeric_limits<Ticks>::max();
-    for (int i = 0; i < tries; ++i) {
-        const Ticks before = clock.now();
-        const Ticks nanoseconds = read_posix_clock(CLOCK_MONOTONIC);
-        const Ticks width = clock.now() - before;
-        if (width <= narrowest) {
-            narrowest = width;
-            best = {before + width / 2, nanoseconds};
+constexpr Word events_in_probe = 2 * ranges_in_probe;
+
+/// A recording on the stack, which is like the writer's in all that an event's cost depends on.
+class ScratchRecording {
+public:
+    explicit ScratchRecording(const Writer& real) noexcept : run_probe_{real.run_probe} {
+        writer_.read_clock = real.read_clock;
+        writer_.epoch = real.epoch;
+        channel_.epoch.store_relaxed(real.epoch);
+        writer_.cursor = &cursor_;
+        writer_.block = &block_;
+        writer_.ready_bytes = sizeof(block_) + sizeof(words_);
+        cursor_.writer = &writer_;
+        if (real.hot_path != HotPath::shut) {
+            cursor_.limit.store_relaxed(reinterpret_cast<std::intptr_t>(words_.data()) +
+                                        static_cast<std::int64_t>(sizeof(words_)));
         }
+        cursor_.base = real.read_clock();
     }
-    return best;
-}
 
-Timeline::Timeline(Anchor start, Anchor stop) noexcept
-    : origin_{start.ticks},
-      origin_ns_{static_cast<std::int64_t>(start.nanoseconds)},
-      duration_ns_{std::max<std::int64_t>(
-          0, static_cast<std::int64_t>(stop.nanoseconds - start.nanoseconds))} {
-    if (const auto ticks = static_cast<std::int64_t>(stop.ticks - start.ticks); ticks > 0) {
-        ns_per_tick_ = static_cast<double>(duration_ns_) / static_cast<double>(ticks);
+    /// At most max_value.
+    Word ticks_of(Probe probe) noexcept {
+        // Not at the very start, where the cold path would open the block with a tick event.
+        cursor_.next.store_relaxed(words_.data() + 1);
+        return static_cast<Word>(std::min<Ticks>(run_probe_(channel_, cursor_, probe), max_value));
     }
+
+private:
+    Channel channel_;
+    RunProbe run_probe_;
+    Cursor cursor_;
+    Writer writer_;
+    Block block_;
+    /// They follow their block's header. The cold path never finds too few left.
+    std::array<Word, 4 * reserved_words> words_;
+};
+
+}  // namespace
+
+MeasuredCosts calibrate(Writer& writer) noexcept {
+    ScratchRecording scratch{writer};
+    const auto two_of = [&](Probe probe) {
+        return std::ranges::minmax({scratch.ticks_of(probe), scratch.ticks_of(probe)});
+    };
+    // An interruption takes many times as long as a probe. The 1 is for a clock's rounding.
+    const auto [shorter, longer] = two_of(Probe::plain);
+    const Word both = shorter + (longer <= shorter * 3 / 2 + 1 ? longer : shorter);
+    MeasuredCosts costs{{.events = 2 * events_in_probe, .ticks = both}, {}};
+
+    const auto price_of_words = [&, plain = shorter](Probe probe) {
+        const Ticks more = std::clamp(two_of(probe).min, plain, 2 * plain) - plain;
+        return static_cast<Word>(std::min<Ticks>(
+            more * PayloadCosts::priced_words / (ranges_in_probe * more_words_in_probe),
+            max_value));
+    };
+    // They are small beside an event's own cost, so they need not be as fresh.
+    constexpr std::uint32_t payload_period = 32;
+    if (writer.calibrations++ % payload_period == 0) {
+        costs.payloads = {price_of_words(Probe::text), price_of_words(Probe::inputs)};
+    }
+    return costs;
 }
 
 }  // namespace tare::detail

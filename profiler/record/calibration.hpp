@@ -1,48 +1,18 @@
 #pragma once
 
-#include <cstdint>
+#include <optional>
 
-#include "profiler/record/setup.hpp"
+#include "profiler/record/events.hpp"
+#include "profiler/record/writer.hpp"
 
 namespace tare::detail {
 
-/// One instant, on a recording's clock and in nanoseconds.
-struct Anchor {
-    Ticks ticks = 0;
-    Ticks nanoseconds = 0;
+struct MeasuredCosts {
+    EventCosts events;
+    std::optional<PayloadCosts> payloads;  ///< Only now and then.
 };
 
-/// Pairs `clock` with CLOCK_MONOTONIC, unless it counts nanoseconds itself.
-Anchor take_anchor(const ClockInfo& clock) noexcept;
-
-/// Turns ticks into nanoseconds since the start, along the line through the anchors at the start
-/// and the stop. No instant is then further off than an anchor is, however short the recording.
-class Timeline {
-public:
-    Timeline() = default;
-    Timeline(Anchor start, Anchor stop) noexcept;
-
-    /// Never negative, and never smaller for a later tick.
-    [[nodiscard]] std::int64_t nanoseconds(Ticks ticks) const noexcept {
-        const auto elapsed = static_cast<std::int64_t>(ticks - origin_);
-        return elapsed > 0 ? static_cast<std::int64_t>(static_cast<double>(elapsed) * ns_per_tick_)
-                           : 0;
-    }
-
-    /// Whether ticks up to there give times under 70 years, as those of a damaged file may not.
-    [[nodiscard]] bool can_place(Ticks ticks) const noexcept {
-        return ticks <= origin_ || static_cast<double>(ticks - origin_) * ns_per_tick_ < 0x1p61;
-    }
-
-    /// The start, on CLOCK_MONOTONIC.
-    [[nodiscard]] std::int64_t origin_ns() const noexcept { return origin_ns_; }
-    [[nodiscard]] std::int64_t duration_ns() const noexcept { return duration_ns_; }
-
-private:
-    Ticks origin_ = 0;
-    std::int64_t origin_ns_ = 0;
-    double ns_per_tick_ = 1;
-    std::int64_t duration_ns_ = 0;
-};
+/// Measures what an event costs the calling thread now, in the time of about twenty ranges.
+MeasuredCosts calibrate(Writer& writer) noexcept;
 
 }  // namespace tare::detail

@@ -20,8 +20,8 @@ struct SampledPlace : Place {
     std::uint32_t index = 0;
     std::atomic<SampledPlace*> next_in_list{nullptr};
     std::string_view text;
-    // Only the sampler writes these: the time that its samples here stand for, and the sum of their
-    // squares. Relaxed: a reader may miss the latest sample.
+    // Written under the session lock: the time that its samples here stand for, and the sum of
+    // their squares. Relaxed: a reader may miss the latest sample.
     std::atomic<std::int64_t> self_ns{0};
     std::atomic<double> squared_ns{0};
 };
@@ -54,6 +54,9 @@ public:
     ThreadIdentity thread;
     CallTree* next_in_session = nullptr;
     CallTree* next_idle = nullptr;
+    Ticks joined_ns = 0;                   ///< When its present thread took it.
+    SampledPlace* last_sampled = nullptr;  ///< Of its present thread.
+    std::int64_t unsampled_ns = 0;         ///< Time for which no sample can speak.
 
 private:
     friend PlaceCursor;

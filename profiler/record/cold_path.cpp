@@ -1,10 +1,12 @@
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "profiler/base/keep_errno.hpp"
+#include "profiler/record/calibration.hpp"
 #include "profiler/record/events.hpp"
 #include "profiler/record/refill.hpp"
-#include "profiler/record/session_mutex.hpp"
+#include "profiler/record/session.hpp"
 
 namespace tare::detail {
 namespace {
@@ -12,20 +14,52 @@ namespace {
 /// A tick, an abandon, and the event's own header.
 constexpr std::size_t most_header_words = tick_event_words + 1 + 1;
 
+/// What the cold path records of itself: a tick, its own time, and a calibration.
+constexpr std::size_t upkeep_words = tick_event_words + extension_words<Ticks> +
+                                     extension_words<EventCosts> + extension_words<PayloadCosts>;
+
+bool needs_tick(const Writer& writer, Ticks now) noexcept {
+    return writer.written_end() == writer.block->begin() || !is_near(now, writer.cursor->base);
+}
+
+/// Reads the clock. If that needs a tick event, it first learns how far the clock has jumped.
+Ticks read_after_jumps(Writer& writer) noexcept {
+    Ticks now = writer.read_clock();
+    if (!writer.may_jump || !needs_tick(writer, now) || session_mutex.is_held_by_this_thread()) {
+        return now;
+    }
+    for (bool is_fresh = false; !is_fresh;) {
+        const Anchor anchor = take_anchor({{}, false, writer.read_clock}, 2);
+        if (const std::lock_guard lock{session_mutex};
+            Session* const session = session_of(writer)) {
+            session->steady_clock.follow(anchor);
+            writer.jumps = session->steady_clock.jumps();
+        }
+        now = writer.read_clock();
+        is_fresh = now - anchor.ticks <= max_value;
+    }
+    return now;
+}
+
 /// Returns where the payload goes.
-Word* write_header(Writer& writer, Kind kind, Ticks now) noexcept {
+[[gnu::always_inline]] inline Word* write_header(Writer& writer, Kind kind, Ticks now) noexcept {
     Cursor& cursor = *writer.cursor;
     Word* at = writer.written_end();
-    if (at == writer.block->begin() || now - cursor.base > max_value) {
-        at = write_tick(at, now);
+    if (needs_tick(writer, now)) {
+        at = write_tick(at, now - writer.jumps);
         cursor.base = now;
     }
     if (writer.lost_ends > 0) {
         *at++ = make_header(Kind::abandon, std::exchange(writer.lost_ends, 0));
     }
-    *at = make_header(kind, static_cast<Word>(now - cursor.base));
-    writer.is_in_gap = kind == Kind::gap;
+    *at = make_header(kind, is_timed(kind) ? static_cast<Word>(now - cursor.base) : 0);
+    writer.is_in_gap = false;
     return at + 1;
+}
+
+void write_extension(Writer& writer, Ticks now, Extension type, const auto& value) noexcept {
+    writer.cursor->next.store_release(
+        write_extension_payload(write_header(writer, Kind::extension, now), type, value));
 }
 
 /// Counts an event that has no room. All that is nested in a dropped range is dropped with it, so
@@ -41,8 +75,10 @@ void drop(Writer& writer, Kind kind) noexcept {
     if (begins_range(kind)) {
         ++writer.skipped_depth;
         // So that the enclosing range is not charged with the time of those that are dropped.
-        if (!writer.is_in_gap && writer.room() >= most_header_words) {
-            writer.cursor->next.store_release(write_header(writer, Kind::gap, writer.read_clock()));
+        if (!writer.is_in_gap && writer.room() > most_header_words) {
+            writer.cursor->next.store_release(
+                write_gap_payload(write_header(writer, Kind::extension, read_after_jumps(writer))));
+            writer.is_in_gap = true;
         }
     }
     // Only this thread writes these, so it needs no atomic addition.
@@ -57,6 +93,38 @@ void drop(Writer& writer, Kind kind) noexcept {
 /// These complete what is recorded already.
 bool may_use_reserve(Kind kind) noexcept {
     return kind == Kind::end || kind == Kind::async_end || kind == Kind::attachment;
+}
+
+/// For an event that needs more room or a new base. Here the writer also calibrates, and records
+/// how long all that took. Returns where the payload goes, or null if the event is dropped.
+[[gnu::noinline]] Word* write_with_upkeep(Writer& writer, Kind kind, std::size_t event_words,
+                                          bool is_short, Ticks entered) noexcept {
+    const KeepErrno keep_errno;
+    if (is_short && writer.skipped_depth == 0) {
+        writer.is_starved = !refill(writer, event_words + upkeep_words);
+    }
+    if (writer.is_starved && (!may_use_reserve(kind) || writer.room() < event_words)) {
+        drop(writer, kind);
+        return nullptr;
+    }
+    std::optional<MeasuredCosts> costs;
+    if (writer.run_probe != nullptr && !writer.is_starved) {
+        costs = calibrate(writer);
+    }
+    const Ticks now = read_after_jumps(writer);
+    // An end is timed before the upkeep and all else after it, so that no range of its own holds
+    // it.
+    if (kind == Kind::end) {
+        writer.cursor->next.store_release(write_header(writer, kind, entered));
+    }
+    if (costs) {
+        write_extension(writer, now, Extension::own_time, now - entered);
+        write_extension(writer, now, Extension::event_costs, costs->events);
+        if (costs->payloads) {
+            write_extension(writer, now, Extension::payload_costs, *costs->payloads);
+        }
+    }
+    return kind == Kind::end ? writer.written_end() : write_header(writer, kind, now);
 }
 
 }  // namespace
@@ -86,7 +154,8 @@ Word* reserve(Channel& channel, Cursor& cursor, Epoch epoch, Kind kind,
     }
 
     const std::size_t most_words = most_header_words + payload_words;
-    const bool is_short = writer.is_starved || writer.room() < most_words + reserved_words;
+    const bool is_short =
+        writer.is_starved || writer.room() < most_words + upkeep_words + reserved_words;
     if (kind == Kind::next && is_short) {
         // The refill goes between the two ranges, rather than into the second.
         if (Word* const after_end = reserve(channel, cursor, epoch, Kind::end, most_words)) {
@@ -95,21 +164,11 @@ Word* reserve(Channel& channel, Cursor& cursor, Epoch epoch, Kind kind,
         return reserve(channel, cursor, epoch, Kind::begin, payload_words);
     }
 
-    // An end is timed before the refill and a begin after it, so that neither range pays for it.
-    Ticks now = ends_range(kind) ? writer.read_clock() : cursor.base;
-    if (is_short && writer.skipped_depth == 0) {
-        const KeepErrno keep_errno;
-        writer.is_starved = !refill(writer, most_words);
-    }
-    if (writer.is_starved && (!may_use_reserve(kind) || writer.room() < most_words)) {
-        drop(writer, kind);
-        return nullptr;
-    }
-    if (is_timed(kind) && !ends_range(kind)) {
-        now = writer.read_clock();
-    }
-    Word* const payload = write_header(writer, kind, now);
-    if (kind == Kind::inputs) {
+    const Ticks now = is_timed(kind) || is_short ? writer.read_clock() : cursor.base;
+    Word* const payload = is_short || needs_tick(writer, now)
+                              ? write_with_upkeep(writer, kind, most_words, is_short, now)
+                              : write_header(writer, kind, now);
+    if (kind == Kind::inputs && payload != nullptr) {
         // If the process is killed before they are whole, they must not be read as events.
         payload[-1] = make_header(kind, static_cast<Word>(payload_words));
     }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <span>
 #include <string_view>
 
@@ -32,11 +34,97 @@ struct AsyncPayload {
     }
 };
 
+/// The payload of Extension::event_costs.
+struct EventCosts {
+    /// So many plain events took so many ticks.
+    Word events = 0;
+    Word ticks = 0;
+};
+
+/// The payload of Extension::payload_costs: the ticks that `priced_words` add, as the text of a
+/// name, and as inputs or an attachment.
+struct PayloadCosts {
+    Word text_ticks = 0;
+    Word inputs_ticks = 0;
+
+    static constexpr std::size_t priced_words = 1024;
+};
+
+/// What follows the fixed words of a payload.
+enum class Tail : std::uint8_t {
+    none,
+    name,      ///< As the names strategy encodes it.
+    text,      ///< A length, and that many bytes.
+    counted,   ///< As many words as the header's value.
+    attached,  ///< As many words as the header's value gives below its type.
+    extended,  ///< As many words as the last fixed word gives below its type.
+};
+
+struct PayloadLayout {
+    Kind kind;
+    std::size_t fixed_words;
+    Tail tail;
+};
+
+/// The grammar of a block, for every reader of one.
+inline constexpr std::array<PayloadLayout, 16> payload_layouts{{
+    {Kind::end, NoPayload::words({}), Tail::none},
+    {Kind::begin, 0, Tail::name},
+    {Kind::next, 0, Tail::name},
+    {Kind::mark, 0, Tail::name},
+    {Kind::begin_text, 0, Tail::text},
+    {Kind::async_begin, async_id_words, Tail::name},
+    {Kind::async_begin_text, async_id_words, Tail::text},
+    {Kind::async_end, async_id_words, Tail::none},
+    {Kind::extension, 1, Tail::extended},
+    {Kind::counter, CounterPayload::words({}), Tail::none},
+    {Kind::forward, LinkPayload::words({}), Tail::none},
+    {Kind::backward, LinkPayload::words({}), Tail::none},
+    {Kind::attachment, 0, Tail::attached},
+    {Kind::inputs, 0, Tail::counted},
+    {Kind::abandon, 0, Tail::none},
+    {Kind::tick, tick_event_words - 1, Tail::none},
+}};
+
+constexpr const PayloadLayout& layout_of(Kind kind) noexcept {
+    return payload_layouts[static_cast<std::size_t>(kind)];
+}
+
+static_assert(payload_layouts.size() == std::size_t{1} << (32 - value_bits));
+static_assert(std::ranges::all_of(payload_layouts,
+                                  [](const PayloadLayout& layout) {
+                                      return &layout == &layout_of(layout.kind);
+                                  }),
+              "each kind's layout is at that kind's place");
+static_assert(layout_of(Kind::end).fixed_words == 0 && layout_of(Kind::end).tail == Tail::none &&
+                  layout_of(Kind::begin).fixed_words == 0 &&
+                  layout_of(Kind::begin).tail == Tail::name,
+              "the fast loops of the walker and the flight recorder step over these two unaided");
+
+// The parts of what type_and_length() makes.
+constexpr Word type_in(Word word) noexcept { return word >> length_bits; }
+constexpr std::size_t length_in(Word word) noexcept { return word % (Word{1} << length_bits); }
+
+/// The length of a tail that is no name or text. `payload` must hold its fixed words.
+constexpr std::size_t words_of_tail(Tail tail, Word value, const Word* payload) noexcept {
+    if (tail == Tail::attached || tail == Tail::extended) {
+        return length_in(tail == Tail::attached ? value : *payload);
+    }
+    return tail == Tail::counted ? value : 0;
+}
+
 struct Event {
     Kind kind;
     Word value;
     std::span<const Word> payload;
     DecodedName name;  ///< If its kind has one.
+
+    /// Whether it is that extension, with at least the words of a `Value`.
+    template <class Value = NoPayload>
+    [[nodiscard]] bool is(Extension type) const noexcept {
+        return kind == Kind::extension && type_in(payload[0]) == static_cast<Word>(type) &&
+               (std::is_empty_v<Value> || payload.size() > words_for(sizeof(Value)));
+    }
 };
 
 constexpr bool begins_range(Kind kind) noexcept {
@@ -64,6 +152,23 @@ inline Word* write_tick(Word* at, Ticks ticks) noexcept {
     return at + tick_event_words;
 }
 
+inline constexpr std::size_t gap_event_words = 2;
+
+/// The words of an extension event that holds a `Value`.
+template <class Value>
+inline constexpr std::size_t extension_words = 2 + words_for(sizeof(Value));
+
+// These write what follows an extension's header, and return the end of it.
+inline Word* write_gap_payload(Word* at) noexcept {
+    *at = type_and_length(Extension::gap, 0);
+    return at + 1;
+}
+inline Word* write_extension_payload(Word* at, Extension type, const auto& value) noexcept {
+    *at = type_and_length(type, words_for(sizeof(value)));
+    store_words(at + 1, value);
+    return at + 1 + words_for(sizeof(value));
+}
+
 /// How far a reader of one thread's events has come, in ticks.
 struct EventTime {
     Ticks base = 0;  ///< Of the latest tick event.
@@ -81,47 +186,17 @@ struct EventTime {
     if (is_timed(kind)) {
         time.move_to(value);
     }
-    DecodedName name{};
-    std::size_t words = 0;
-    switch (kind) {
-        case Kind::begin:
-        case Kind::next:
-        case Kind::mark:
-            name = decode_name(at);
-            break;
-        case Kind::begin_text:
-            name = InlineCopyNames::decode(at);
-            break;
-        case Kind::async_begin:
-        case Kind::async_begin_text:
-            name = (kind == Kind::async_begin ? decode_name
-                                              : &InlineCopyNames::decode)(at + async_id_words);
-            [[fallthrough]];
-        case Kind::async_end:
-            words = async_id_words;
-            break;
-        case Kind::counter:
-            words = CounterPayload::words({});
-            break;
-        case Kind::tick:
-            time.now = time.base = load_words<Ticks>(at);
-            words = tick_event_words - 1;
-            break;
-        case Kind::forward:
-        case Kind::backward:
-            words = LinkPayload::words({});
-            break;
-        case Kind::attachment:
-            words = value % (Word{1} << attachment_length_bits);
-            break;
-        case Kind::inputs:
-            words = value;
-            break;
-        case Kind::end:
-        case Kind::gap:
-        case Kind::abandon:
-            break;
+    if (kind == Kind::tick) {
+        time.now = time.base = load_words<Ticks>(at);
     }
+    const PayloadLayout& layout = layout_of(kind);
+    DecodedName name{};
+    if (layout.tail == Tail::name) {
+        name = decode_name(at + layout.fixed_words);
+    } else if (layout.tail == Tail::text) {
+        name = InlineCopyNames::decode(at + layout.fixed_words);
+    }
+    const std::size_t words = layout.fixed_words + words_of_tail(layout.tail, value, at);
     return {kind, value, {at, words + name.words}, name};
 }
 

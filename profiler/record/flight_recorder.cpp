@@ -66,7 +66,7 @@ public:
     [[nodiscard]] Block* prologue() const noexcept {
         std::size_t words = 0;
         for (std::size_t index = 0; index < open_; ++index) {
-            words += tick_event_words + 1 + beginning(index).payload.size() + 1;
+            words += tick_event_words + 1 + beginning(index).payload.size() + gap_event_words;
         }
         Block* const block = words > 0 ? locked_exact_fit_block(words) : nullptr;
         if (block == nullptr) {
@@ -78,7 +78,8 @@ public:
             at = write_tick(at, starts_[index]);
             *at++ = make_header(event.kind == Kind::next ? Kind::begin : event.kind, 0);
             at = std::ranges::copy(event.payload, at).out;
-            *at++ = make_header(Kind::gap, 0);
+            *at = make_header(Kind::extension, 0);
+            at = write_gap_payload(at + 1);
         }
         block->used_words = static_cast<std::uint32_t>(words);
         block->skim.ranges = static_cast<std::uint32_t>(open_);
@@ -107,13 +108,14 @@ std::size_t ranges_in(const Block* prologue) noexcept {
     return prologue != nullptr ? prologue->skim.ranges : 0;
 }
 
-/// The events of the ranges of a prologue from `first` up to `end`.
+/// The events of the ranges of a prologue from `first` up to `end`. Each range's end in a gap,
+/// which is a prologue's only extension.
 std::span<const Word> part_of(const Block* prologue, std::size_t first, std::size_t end,
                               DecodeName decode_name) noexcept {
     const auto skip = [&](const Word* at, std::size_t ranges) {
         for (EventTime unused; ranges > 0;
              at += 1 + read_event(at, decode_name, unused).payload.size()) {
-            ranges -= kind_of(*at) == Kind::gap ? 1U : 0U;
+            ranges -= kind_of(*at) == Kind::extension ? 1U : 0U;
         }
         return at;
     };

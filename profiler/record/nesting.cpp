@@ -16,20 +16,22 @@ Nesting outermost_of(std::uint32_t joining) noexcept {
     return Nesting{joining} << 32U | Nesting{1} << 31U;
 }
 
-/// Whether a thread had the nesting in the channel's latest recording. The numbers may wrap.
+/// Whether a thread had the nesting in the channel's latest recording. The numbers may wrap, and
+/// their top bit is the own_clock_tag.
 bool is_of_latest_recording(const Channel& channel, Nesting nesting) noexcept {
-    return static_cast<std::int32_t>(joining_of(nesting) - channel.first_joining.load_relaxed()) >=
-           0;
+    return static_cast<std::int32_t>((joining_of(nesting) - channel.first_joining.load_relaxed())
+                                     << 1U) >= 0;
 }
 
 }  // namespace
 
 std::uint32_t next_joining() noexcept { return joinings + 1; }
 
-void start_nesting(const Channel& channel, Cursor& cursor) noexcept {
+void start_nesting(const Channel& channel, Cursor& cursor, bool has_own_clock) noexcept {
     // The child of a fork joins again, and still has its parent's scopes to end.
     if (!is_of_latest_recording(channel, cursor.nesting.load_relaxed())) {
-        cursor.nesting.store_relaxed(outermost_of(++joinings));
+        cursor.nesting.store_relaxed((outermost_of(++joinings) & ~own_clock_tag) |
+                                     (has_own_clock ? own_clock_tag : 0));
     }
 }
 

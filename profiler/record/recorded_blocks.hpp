@@ -6,9 +6,9 @@
 
 #include "profiler/model/losses.hpp"
 #include "profiler/record/block.hpp"
-#include "profiler/record/calibration.hpp"
 #include "profiler/record/page_array.hpp"
 #include "profiler/record/sampled_threads.hpp"
+#include "profiler/record/timeline.hpp"
 
 namespace tare::detail {
 
@@ -27,8 +27,6 @@ struct SessionProgress {
     Anchor start;
     Anchor now;
     std::uint64_t start_unix_ns = 0;
-    /// What a plain range cost, with its share of the refills. Absent if that was not measured.
-    std::optional<double> range_cost_ns;
     /// Unmatched ends that are not among the events.
     std::uint64_t stray_ends = 0;
     Losses losses;

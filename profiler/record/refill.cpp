@@ -5,7 +5,6 @@
 #include <optional>
 
 #include <tare/detail/pages.hpp>
-#include <tare/detail/posix_clock.hpp>
 
 #include "profiler/record/flight_recorder.hpp"
 #include "profiler/record/session.hpp"
@@ -103,10 +102,12 @@ bool make_do_with_less(Writer& writer) noexcept {
 
 /// Needs the session lock, or it could undo a stop's shutting of the hot path.
 void open_hot_path(Writer& writer, const Session& session) noexcept {
-    if (session.setup.clock_is_inline) {
-        const std::uintptr_t end =
-            reinterpret_cast<std::uintptr_t>(writer.block) + writer.ready_bytes;
-        writer.cursor->limit.store_relaxed(end - reserved_words * sizeof(Word));
+    if (session.setup.hot_path != HotPath::shut) {
+        const auto end =
+            static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(writer.block) +
+                                      writer.ready_bytes - reserved_words * sizeof(Word));
+        writer.cursor->limit.store_relaxed(session.setup.hot_path == HotPath::own_clock ? end
+                                                                                        : -end);
     }
 }
 
@@ -122,7 +123,7 @@ std::size_t first_step(const Writer& writer, Block& block, std::size_t words) no
 }
 
 /// Returns false if the rest of the block is too small, or the recording has stopped.
-bool take_step(Writer& writer, std::size_t words, Ticks began_ns) noexcept {
+bool take_step(Writer& writer, std::size_t words) noexcept {
     const std::size_t needed =
         writer.ready_bytes + words * sizeof(Word) - writer.room() * sizeof(Word);
     if (needed > writer.block->bytes) {
@@ -135,7 +136,6 @@ bool take_step(Writer& writer, std::size_t words, Ticks began_ns) noexcept {
         touch_steps(*writer.block, writer.ready_bytes, std::max(needed, writer.ready_bytes));
     bool is_running = false;
     if (const std::lock_guard lock{session_mutex}; Session* const session = session_of(writer)) {
-        session->refill_ns += read_posix_clock(CLOCK_MONOTONIC) - began_ns;
         open_hot_path(writer, *session);
         is_running = true;
     }
@@ -146,8 +146,8 @@ bool take_step(Writer& writer, std::size_t words, Ticks began_ns) noexcept {
 }
 
 /// Settles the claim with the block that was obtained, if any. Returns the block that is left over.
-Block* settle_claim(Writer& writer, const Claim& claim, Block* fresh, std::size_t ready_bytes,
-                    Ticks began_ns) noexcept {
+Block* settle_claim(Writer& writer, const Claim& claim, Block* fresh,
+                    std::size_t ready_bytes) noexcept {
     const std::lock_guard lock{session_mutex};
     Session* const session = session_of(writer);
     if (session == nullptr) {
@@ -165,9 +165,6 @@ Block* settle_claim(Writer& writer, const Claim& claim, Block* fresh, std::size_
         left_over = writer.move_into(fresh);
         session->bytes -= left_over->bytes;
     } else {
-        // A thread's first block comes before any of its ranges, so none of them pays for it.
-        session->refill_ns +=
-            writer.bytes_taken > 0 ? read_posix_clock(CLOCK_MONOTONIC) - began_ns : 0;
         session->seal_block_of(writer, fresh);
     }
     writer.bytes_taken += fresh->bytes;
@@ -178,7 +175,7 @@ Block* settle_claim(Writer& writer, const Claim& claim, Block* fresh, std::size_
 
 /// Returns the size of the block that the writer got: 0 if the system had no memory, and nothing if
 /// the limit left no room.
-std::optional<std::size_t> take_block(Writer& writer, std::size_t words, Ticks began_ns) noexcept {
+std::optional<std::size_t> take_block(Writer& writer, std::size_t words) noexcept {
     const std::optional<Claim> claim = claim_room(writer, words);
     if (!claim) {
         return std::nullopt;
@@ -186,7 +183,7 @@ std::optional<std::size_t> take_block(Writer& writer, std::size_t words, Ticks b
     // Outside the lock: a slow allocation must not hold up other threads, or the stop.
     Block* const fresh = obtain_block(*claim, writer.block);
     const std::size_t ready = fresh != nullptr ? first_step(writer, *fresh, words) : 0;
-    Block* const left_over = settle_claim(writer, *claim, fresh, ready, began_ns);
+    Block* const left_over = settle_claim(writer, *claim, fresh, ready);
     const std::size_t bytes = fresh != nullptr && left_over != fresh ? fresh->bytes : 0;
     release_block(left_over);
     return bytes;
@@ -203,18 +200,17 @@ bool refill(Writer& writer, std::size_t words) noexcept {
         session_mutex.is_held_by_this_thread()) {
         return false;
     }
-    const Ticks began_ns = read_posix_clock(CLOCK_MONOTONIC);
-    if (has_steps_left && take_step(writer, words, began_ns)) {
+    if (has_steps_left && take_step(writer, words)) {
         return true;
     }
     if (writer.observer != nullptr) {
         writer.observer->refill_begins();
     }
     skim_block_of(writer);
-    std::optional<std::size_t> bytes = take_block(writer, words, began_ns);
+    std::optional<std::size_t> bytes = take_block(writer, words);
     if (bytes == 0U && writer.keeps_newest && words * sizeof(Word) < block_bytes &&
         make_do_with_less(writer)) {
-        bytes = take_block(writer, words, began_ns);
+        bytes = take_block(writer, words);
     }
     if (writer.observer != nullptr) {
         writer.observer->refill_ends(bytes.value_or(0));

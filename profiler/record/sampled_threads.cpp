@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <tare/detail/posix_clock.hpp>
+
 namespace tare::detail {
 
 SampledThreads::~SampledThreads() {
@@ -29,6 +31,8 @@ CallTree* SampledThreads::take_tree() noexcept {
         tree->next_in_session = std::exchange(first_, tree);
         ++size_;
     }
+    tree->joined_ns = read_posix_clock(CLOCK_MONOTONIC);
+    tree->last_sampled = nullptr;
     tree->hold();
     return tree;
 }
@@ -59,7 +63,7 @@ bool HeldTrees::take(const SampledThreads& threads) noexcept {
     for (CallTree* tree = threads.first(); tree != nullptr; tree = tree->next_in_session) {
         tree->hold();
         held_ = room_.elements().first(held_.size() + 1);
-        held_.back() = {tree, tree->thread};
+        held_.back() = {tree, tree->thread, tree->unsampled_ns};
     }
     return true;
 }
@@ -67,9 +71,9 @@ bool HeldTrees::take(const SampledThreads& threads) noexcept {
 std::vector<ThreadCounts> HeldTrees::copy() const {
     std::vector<ThreadCounts> threads;
     threads.reserve(held_.size());
-    for (const auto& [tree, identity] : held_) {
+    for (const auto& [tree, identity, unsampled_ns] : held_) {
         ThreadCounts& thread =
-            threads.emplace_back(ThreadCounts{identity, {}, tree->unmatched_ends()});
+            threads.emplace_back(ThreadCounts{identity, {}, tree->unmatched_ends(), unsampled_ns});
         for (const SampledPlace* place = &tree->root(); place != nullptr;
              place = place->next_in_list) {
             const auto* const parent = static_cast<const SampledPlace*>(place->parent);

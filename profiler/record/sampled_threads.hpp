@@ -23,6 +23,7 @@ struct ThreadCounts {
     ThreadIdentity identity;
     std::vector<PlaceCounts> places;
     std::uint64_t unmatched_ends;
+    std::int64_t unsampled_ns = 0;
 };
 
 /// How often the sampler has looked at the threads.
@@ -51,6 +52,9 @@ public:
     [[nodiscard]] std::size_t size() const noexcept { return size_; }
 
     SampleTally tally;
+    // When the latest sample was taken, and when the next is meant to be.
+    Ticks last_sample_ns = 0;
+    Ticks due_ns = 0;
 
 private:
     CallTree* first_ = nullptr;
@@ -76,6 +80,7 @@ private:
     struct Held {
         CallTree* tree;
         ThreadIdentity identity;
+        std::int64_t unsampled_ns;
     };
 
     PageArray<Held> room_;

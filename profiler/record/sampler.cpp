@@ -22,12 +22,46 @@ double mean_interval_ns(double elapsed_ns, std::size_t threads) noexcept {
                     per_thread_ns * static_cast<double>(threads));
 }
 
-void charge(const CallTree& tree, std::int64_t length_ns) noexcept {
-    auto& place = static_cast<SampledPlace&>(*tree.current.load_acquire());
+/// A sample that is this late met no busy machine, but a stopped process or the like. Where a
+/// thread is afterwards says little of where it was.
+bool is_stalled(const SampledThreads& threads, Ticks now_ns) noexcept {
+    constexpr Ticks latest_ns = 50'000'000;
+    return now_ns > threads.due_ns + latest_ns;
+}
+
+/// The time that a sample at `now_ns` stands for: all since the one before, if the thread was there
+/// when it was due. So the samples of many short threads add up to their lives.
+std::int64_t length_of_sample(const SampledThreads& threads, const CallTree& tree,
+                              Ticks now_ns) noexcept {
+    return static_cast<std::int64_t>(
+        now_ns - (tree.joined_ns > threads.due_ns ? tree.joined_ns : threads.last_sample_ns));
+}
+
+void charge(SampledPlace& place, std::int64_t length_ns) noexcept {
     constexpr auto relaxed = std::memory_order_relaxed;
     const auto length = static_cast<double>(length_ns);
     place.self_ns.store(place.self_ns.load(relaxed) + length_ns, relaxed);
     place.squared_ns.store(place.squared_ns.load(relaxed) + length * length, relaxed);
+}
+
+void sample_threads(Session& session, Ticks now_ns) noexcept {
+    SampledThreads& threads = session.sampled;
+    const bool stalled = is_stalled(threads, now_ns);
+    for (const Writer* writer = session.writers; writer != nullptr;
+         writer = writer->next_in_session) {
+        CallTree& tree = *writer->tree;
+        tree.last_sampled = static_cast<SampledPlace*>(tree.current.load_acquire());
+        if (const std::int64_t length_ns = length_of_sample(threads, tree, now_ns); stalled) {
+            tree.unsampled_ns += length_ns;
+        } else {
+            charge(*tree.last_sampled, length_ns);
+        }
+    }
+    if (const auto length = static_cast<double>(now_ns - threads.last_sample_ns); !stalled) {
+        SampleTally& tally = threads.tally;
+        tally = {tally.samples + 1, tally.total_ns + length, tally.squared_ns + length * length};
+    }
+    threads.last_sample_ns = threads.due_ns = now_ns;
 }
 
 }  // namespace
@@ -36,7 +70,6 @@ PlaceSampler::PlaceSampler(Channel& channel, Epoch epoch)
     : channel_{channel},
       epoch_{epoch},
       began_ns_{read_posix_clock(CLOCK_MONOTONIC)},
-      last_ns_{began_ns_},
       random_{began_ns_} {
     thread_.start("tare sampler", [this] { return take_sample(); });
 }
@@ -46,28 +79,46 @@ std::chrono::nanoseconds PlaceSampler::take_sample() noexcept {
         // With slack, the kernel would wake it together with the host's own timers.
         prctl(PR_SET_TIMERSLACK, 1UL);
     }
-    std::size_t threads = 0;
-    if (const std::lock_guard lock{session_mutex}; channel_.epoch.load_relaxed() == epoch_) {
-        // A sample stands for all the time since the one before, however late it came.
-        const Ticks now_ns = read_posix_clock(CLOCK_MONOTONIC);
-        const auto length_ns = static_cast<std::int64_t>(now_ns - std::exchange(last_ns_, now_ns));
-        Session& session = *channel_.session;
-        for (const Writer* writer = session.writers; writer != nullptr;
-             writer = writer->next_in_session) {
-            charge(*writer->tree, length_ns);
-        }
-        const auto length = static_cast<double>(length_ns);
-        SampleTally& tally = session.sampled.tally;
-        tally = {tally.samples + 1, tally.total_ns + length, tally.squared_ns + length * length};
-        threads = session.writer_count;
-    }
     // At random, so that no period of the host's can keep step with it.
-    const double wait_ns = mean_interval_ns(static_cast<double>(last_ns_ - began_ns_), threads) *
-                           std::uniform_real_distribution{0.5, 1.5}(random_);
-    return std::chrono::nanoseconds{static_cast<std::int64_t>(wait_ns)};
+    const double spread = std::uniform_real_distribution{0.5, 1.5}(random_);
+    const std::lock_guard lock{session_mutex};
+    const Ticks now_ns = read_posix_clock(CLOCK_MONOTONIC);
+    Session* const session = channel_.epoch.load_relaxed() == epoch_ ? channel_.session : nullptr;
+    const auto wait_ns = static_cast<Ticks>(
+        spread * mean_interval_ns(static_cast<double>(now_ns - began_ns_),
+                                  session != nullptr ? session->writer_count : 0));
+    if (session != nullptr) {
+        sample_threads(*session, now_ns);
+        session->sampled.due_ns = now_ns + wait_ns;
+    }
+    return std::chrono::nanoseconds{wait_ns};
+}
+
+void settle_exiting_thread(const Session& session, CallTree& tree) noexcept {
+    // On a busy machine the sampler tends to get a core just as a thread gives it up by exiting.
+    const SampledThreads& threads = session.sampled;
+    if (const Ticks now_ns = read_posix_clock(CLOCK_MONOTONIC); now_ns > threads.due_ns) {
+        const std::int64_t length_ns = length_of_sample(threads, tree, now_ns);
+        if (tree.last_sampled != nullptr && !is_stalled(threads, now_ns)) {
+            charge(*tree.last_sampled, length_ns);
+        } else {
+            tree.unsampled_ns += length_ns;
+        }
+    }
+}
+
+void settle_stalled_sampler(Session& session) noexcept {
+    if (const Ticks now_ns = read_posix_clock(CLOCK_MONOTONIC);
+        session.setup.samples && is_stalled(session.sampled, now_ns)) {
+        sample_threads(session, now_ns);
+    }
 }
 
 void start_sampler(Channel& channel, Epoch epoch) {
+    if (const std::lock_guard lock{session_mutex}; channel.epoch.load_relaxed() == epoch) {
+        SampledThreads& threads = channel.session->sampled;
+        threads.last_sample_ns = threads.due_ns = read_posix_clock(CLOCK_MONOTONIC);
+    }
     auto sampler = std::make_unique<PlaceSampler>(channel, epoch);
     if (const std::lock_guard lock{session_mutex}; channel.epoch.load_relaxed() == epoch) {
         channel.session->sampler.swap(sampler);

@@ -9,6 +9,9 @@
 
 namespace tare::detail {
 
+class CallTree;
+struct Session;
+
 /// The thread that reads where a sampled recording's threads are. It only reads their memory, and
 /// sends them no signal.
 class PlaceSampler {
@@ -26,11 +29,16 @@ private:
     Channel& channel_;
     Epoch epoch_;
     Ticks began_ns_;
-    Ticks last_ns_;
     std::minstd_rand random_;
     bool has_exact_timer_ = false;
     PollingThread thread_;
 };
+
+// These two need the session lock. They account for time that an overdue sample would have had.
+/// The tree's thread is about to exit.
+void settle_exiting_thread(const Session& session, CallTree& tree) noexcept;
+/// The recording is about to be read.
+void settle_stalled_sampler(Session& session) noexcept;
 
 /// Gives the recording `epoch` its sampler, if it is still running. Throws as std::thread does.
 void start_sampler(Channel& channel, Epoch epoch);

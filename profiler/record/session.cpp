@@ -25,27 +25,19 @@ bool is_running(const Channel& channel, Epoch epoch) noexcept {
     return epoch != off && channel.epoch.load_relaxed() == epoch;
 }
 
-/// Without its `now`, which takes too long to read under the lock at every poll.
-SessionProgress progress_so_far(const Session& session, std::uint64_t unsealed_words) noexcept {
-    SessionProgress progress{session.start, {}, session.start_unix_ns, {}, session.stray_ends,
-                             session.losses};
+/// `now` is an anchor as it was read.
+SessionProgress progress_so_far(Session& session, Anchor now) noexcept {
+    SessionProgress progress{session.start, session.steady_clock.follow(now), session.start_unix_ns,
+                             session.stray_ends, session.losses};
     for (const Writer* writer = session.writers; writer != nullptr;
          writer = writer->next_in_session) {
         progress.losses += writer->losses();
-    }
-    if (session.setup.range_cost_ns > 0) {
-        constexpr std::uint64_t words_of_range = 3;
-        const std::uint64_t ranges =
-            std::max<std::uint64_t>((session.sealed_words + unsealed_words) / words_of_range, 1);
-        progress.range_cost_ns =
-            session.setup.range_cost_ns +
-            static_cast<double>(session.refill_ns) / static_cast<double>(ranges);
     }
     return progress;
 }
 
 /// Returns false if there is no memory for it.
-bool collect(const Session& session, RecordedBlocks& taken) noexcept {
+bool collect(Session& session, RecordedBlocks& taken) noexcept {
     const std::size_t most =
         session.prologues.size() + session.sealed.size() + session.writer_count;
     taken.room_for_pieces = PageArray<Piece>{most};
@@ -63,18 +55,15 @@ bool collect(const Session& session, RecordedBlocks& taken) noexcept {
             hold(block, block->begin() + block->used_words);
         }
     }
-    std::uint64_t unsealed_words = 0;
     for (const Writer* writer = session.writers; writer != nullptr;
          writer = writer->next_in_session) {
         if (writer->block != nullptr) {
             hold(writer->block, writer->cursor->next.load_acquire());
-            unsealed_words += taken.pieces.back().events.size();
         }
     }
     taken.setup = session.setup;
     taken.samples = session.sampled.tally;
-    taken.progress = progress_so_far(session, unsealed_words);
-    taken.progress.now = take_anchor(session.setup.clock);
+    taken.progress = progress_so_far(session, take_anchor(session.setup.clock));
     taken.timeline = {session.start, taken.progress.now};
     return true;
 }
@@ -102,6 +91,7 @@ std::shared_ptr<const RecordedBlocks> take_blocks(Channel& channel, Epoch epoch,
     HeldTrees trees;
     bool is_collected = false;
     if (const std::lock_guard lock{session_mutex}; is_running(channel, epoch)) {
+        settle_stalled_sampler(*channel.session);
         is_collected = trees.take(channel.session->sampled) && collect(*channel.session, *taken);
         ended = is_collected && stops ? end_session(channel) : nullptr;
     } else {
@@ -122,14 +112,23 @@ std::shared_ptr<const RecordedBlocks> take_blocks(Channel& channel, Epoch epoch,
 Epoch open_session(Channel& channel, const Setup& setup) {
     auto session = std::make_unique<Session>();
     session->setup = setup;
+    const Anchor earlier = take_anchor(setup.clock);
+    // Long enough to know a counter's rate to a thousandth.
+    constexpr Ticks wait_ns = 20'000;
+    while (!setup.clock.counts_nanoseconds &&
+           read_posix_clock(CLOCK_MONOTONIC) - earlier.nanoseconds < wait_ns) {
+    }
     if (const std::lock_guard lock{session_mutex}; channel.session == nullptr) {
         session->start = take_anchor(setup.clock);
+        session->steady_clock = {earlier, session->start};
         session->start_unix_ns = read_posix_clock(CLOCK_REALTIME);
         static constinit Epoch latest = off;
         latest = latest + 1 != off ? latest + 1 : off + 1;
         channel.session = session.release();
         channel.first_joining.store_relaxed(next_joining());
         channel.full.store_relaxed(false);
+        channel.own_clock_mask.store_relaxed(
+            setup.hot_path == HotPath::own_clock ? ~std::uint64_t{0} : 0);
         channel.epoch.store_release(latest);
         return latest;
     }
@@ -177,7 +176,6 @@ void Session::seal_block_of(Writer& writer, Block* successor) noexcept {
     const Word* const end = writer.written_end();
     if (Block* const full = writer.switch_to(successor)) {
         sealed.seal(full, end);
-        sealed_words += full->used_words;
     }
 }
 
@@ -207,18 +205,17 @@ std::optional<SessionProgress> take_sealed_blocks(Channel& channel, Epoch epoch,
                                                   BlockList& taken) noexcept {
     std::optional<SessionProgress> progress;
     ClockInfo clock{};
+    change_if_running(channel, epoch, [&](const Session& session) { clock = session.setup.clock; });
+    // It takes too long to read under the lock at every poll.
+    const Anchor now = clock.now != nullptr ? take_anchor(clock) : Anchor{};
     change_if_running(channel, epoch, [&](Session& session) {
         for (; most > 0 && session.sealed.size() > 0; --most) {
             Block* const oldest = session.sealed.first();
             session.sealed.unlink(oldest);
             taken.append(oldest);
         }
-        progress = progress_so_far(session, 0);
-        clock = session.setup.clock;
+        progress = progress_so_far(session, now);
     });
-    if (progress) {
-        progress->now = take_anchor(clock);
-    }
     return progress;
 }
 
@@ -261,9 +258,7 @@ void empty_session(Channel& channel, Cursor& own) noexcept {
         session->sealed.forget();
         session->prologues.forget();
         session->bytes = 0;
-        session->sealed_words = 0;
         session->losses = {};
-        session->refill_ns = 0;
         session->stray_ends = 0;
         session->sampled.forget();
         session->has_lost_sampler = session->setup.samples;

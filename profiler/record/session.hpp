@@ -8,6 +8,7 @@
 #include "profiler/record/recorded_blocks.hpp"
 #include "profiler/record/sampler.hpp"
 #include "profiler/record/session_mutex.hpp"
+#include "profiler/record/steady_clock.hpp"
 #include "profiler/record/writer.hpp"
 
 namespace tare::detail {
@@ -16,6 +17,7 @@ namespace tare::detail {
 struct Session {
     Setup setup;
     Anchor start;
+    SteadyClock steady_clock;
     std::uint64_t start_unix_ns = 0;
     Writer* writers = nullptr;
     std::size_t writer_count = 0;
@@ -25,10 +27,7 @@ struct Session {
     BlockList prologues;
     /// Of the sealed blocks and the writers'. Prologues lie outside the limit.
     std::size_t bytes = 0;
-    /// Of all the events that have been sealed, discarded ones too.
-    std::uint64_t sealed_words = 0;
     Losses losses;
-    std::uint64_t refill_ns = 0;
     std::uint64_t stray_ends = 0;
     // For sampling mode.
     SampledThreads sampled;

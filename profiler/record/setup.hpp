@@ -10,6 +10,8 @@
 #include <tare/detail/label.hpp>
 #include <tare/strategies/shapes/flat.hpp>
 
+#include "profiler/record/probes.hpp"
+
 namespace tare {
 struct Options;
 }
@@ -24,7 +26,13 @@ struct ClockInfo {
     std::string_view name;
     bool counts_nanoseconds;
     Ticks (*now)() noexcept;
+    /// Null unless a read waits for earlier work. Only such a clock's cost can be taken off.
+    RunProbe run_probe = nullptr;
 };
+
+/// Which of the hot path's clocks a recording uses. While it is shut, every event takes the cold
+/// path, which serves all other clocks and the modes.
+enum class HotPath : std::uint8_t { own_clock, unordered_clock, shut };
 
 /// Told of each refill, on the recording thread, so that a harness can tell refills from the rest.
 /// A step within a block is a refill of 0 bytes.
@@ -44,9 +52,7 @@ inline constexpr std::size_t no_memory_limit = std::numeric_limits<std::size_t>:
 /// Everything that one recording is made with.
 struct Setup {
     ClockInfo clock;
-    /// False if `clock` is not the one compiled into the hot path: every event then takes the cold
-    /// path, which is how a clock is chosen at run time at no cost to the default.
-    bool clock_is_inline = true;
+    HotPath hot_path = HotPath::own_clock;
     /// Why `clock` is not the one that was asked for, if it is not.
     std::string_view clock_fallback;
     BlockSource* source = nullptr;
@@ -63,9 +69,7 @@ struct Setup {
     /// Set if the source's blocks lie in a file, and are all of this size. Events then stay in
     /// those blocks wherever they fit.
     std::size_t file_block_bytes = 0;
-    /// What an empty range was measured to cost, refills aside; 0 if it was not measured.
-    double range_cost_ns = 0;
-    // At most one of these three. Each needs `clock_is_inline` to be false.
+    // At most one of these three. Each needs the hot path to be shut.
     bool samples = false;
     const Forwarder* forwarder = nullptr;
     std::shared_ptr<DeviceTimer> device_timer;
@@ -73,7 +77,11 @@ struct Setup {
 
 template <class Clock>
 constexpr ClockInfo clock_info() noexcept {
-    return {Clock::name, Clock::counts_nanoseconds, &Clock::now};
+    ClockInfo info{Clock::name, Clock::counts_nanoseconds, &Clock::now};
+    if constexpr (requires { requires Clock::is_ordered; }) {
+        info.run_probe = &run_probe<Clock>;
+    }
+    return info;
 }
 
 /// A recording has one side store, so only one of its strategies may want it.

@@ -6,10 +6,10 @@
 #include <tare/recording.hpp>
 #include <tare/strategies/alloc/pooled.hpp>
 #include <tare/strategies/clock/clock_gettime.hpp>
-#include <tare/strategies/clock/tsc_fenced.hpp>
 
 #include "profiler/record/back_end.hpp"
 #include "profiler/record/name_table.hpp"
+#include "profiler/record/own_time.hpp"
 #include "profiler/record/session.hpp"
 
 namespace tare {
@@ -47,11 +47,20 @@ void unlock_all() noexcept {
     });
 }
 
+/// The kernel orders a read only against earlier work, so this holds later work back too.
+struct MonotonicClock : ClockGettimeClock {
+    static Ticks now() noexcept {
+        const Ticks ticks = ClockGettimeClock::now();
+        fence_instructions();
+        return ticks;
+    }
+};
+
 struct SamplingMode final : BackEnd {
     void prepare(Setup& setup) const override {
         setup.samples = true;
         setup.keeps_newest = false;
-        setup.clock = clock_info<ClockGettimeClock>();
+        setup.clock = clock_info<MonotonicClock>();
         setup.clock_fallback = "";
     }
 };
@@ -61,12 +70,13 @@ struct SamplingMode final : BackEnd {
 Setup shipped_setup(const Options& options, std::string_view tsc_problem) {
     Setup setup = setup_for<Shipped>(immortal<PooledAlloc>());
     if (options.clock == Clock::monotonic || !tsc_problem.empty()) {
-        setup.clock = clock_info<ClockGettimeClock>();
+        setup.clock = clock_info<MonotonicClock>();
         setup.clock_fallback = options.clock == Clock::monotonic ? "" : tsc_problem;
-    } else if (options.clock == Clock::tsc_fenced) {
-        setup.clock = clock_info<TscFencedClock>();
+        setup.hot_path = HotPath::shut;
+    } else if (options.clock == Clock::tsc) {
+        setup.clock = clock_info<Shipped::Clock::Unordered>();
+        setup.hot_path = HotPath::unordered_clock;
     }
-    setup.clock_is_inline = options.mode == nullptr && setup.clock.name == Shipped::Clock::name;
     const std::size_t usual_limit =
         options.mode == sampling_mode() ? default_sampling_memory_limit : default_memory_limit;
     setup.memory_limit =
@@ -74,9 +84,15 @@ Setup shipped_setup(const Options& options, std::string_view tsc_problem) {
     setup.has_call_sites = true;
     setup.keeps_newest = options.when_full == WhenFull::keep_newest;
     if (options.mode != nullptr) {
+        setup.hot_path = HotPath::shut;
         options.mode->prepare(setup);
     }
     return setup;
+}
+
+NameId intern_call_site(const char* text, const char* file, std::uint32_t line) noexcept {
+    const OwnTime own_time{shipped_cursor, Shipped::live()};
+    return intern_at(text, file, line).id;
 }
 
 void drain_shipped_pool() noexcept { immortal<PooledAlloc>().drain(); }

@@ -141,16 +141,23 @@ bool join_session(Channel& channel, Cursor& cursor, Epoch epoch, Kind kind) noex
         session.losses += losses_of(kind);
         return false;
     }
-    static_cast<WriterProgress&>(writer) = {
-        setup.clock.now, setup.decode_name,  setup.name_words,          setup.observer,
-        setup.forwarder, setup.keeps_newest, setup.file_block_bytes > 0};
+    static_cast<WriterProgress&>(writer) = {.read_clock = setup.clock.now,
+                                            .run_probe = setup.clock.run_probe,
+                                            .hot_path = setup.hot_path,
+                                            .decode_name = setup.decode_name,
+                                            .name_words = setup.name_words,
+                                            .observer = setup.observer,
+                                            .forwarder = setup.forwarder,
+                                            .keeps_newest = setup.keeps_newest,
+                                            .is_in_file = setup.file_block_bytes > 0,
+                                            .may_jump = !setup.clock.counts_nanoseconds};
     writer.has_back_end =
         setup.samples || setup.forwarder != nullptr || setup.device_timer != nullptr;
     for (auto* count : {&writer.dropped_ranges, &writer.dropped_marks, &writer.dropped_inputs}) {
         count->store(0, std::memory_order_relaxed);
     }
     writer.epoch = epoch;
-    start_nesting(channel, cursor);
+    start_nesting(channel, cursor, setup.hot_path == HotPath::own_clock);
     cursor.base = session.start.ticks;
     session.add(writer);
     return true;
@@ -179,6 +186,7 @@ void retire_writer(Cursor& cursor) noexcept {
             session->remove(writer);
             left_over = writer.block != nullptr ? hand_in_last_block(*session, writer) : nullptr;
             if (writer.tree != nullptr) {
+                settle_exiting_thread(*session, *writer.tree);
                 session->sampled.give_back(*writer.tree);
             }
         } else {

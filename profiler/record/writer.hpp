@@ -17,12 +17,15 @@ class CallTree;
 struct WriterProgress {
     // Copied from the session, so that they can be read without its lock.
     Ticks (*read_clock)() noexcept = nullptr;
+    RunProbe run_probe = nullptr;
+    HotPath hot_path = HotPath::shut;
     DecodedName (*decode_name)(const Word*) noexcept = nullptr;
     std::size_t name_words = 0;
     RefillObserver* observer = nullptr;
     const Forwarder* forwarder = nullptr;  ///< Takes the events in place of a block.
     bool keeps_newest = false;
     bool is_in_file = false;
+    bool may_jump = false;  ///< Its clock is a counter, which a suspension can move.
 
     bool is_starved = false;          ///< The last refill failed.
     bool is_in_gap = false;           ///< The last event that it wrote is a gap.
@@ -30,6 +33,8 @@ struct WriterProgress {
     std::uint32_t lost_ends = 0;      ///< Recorded ranges that ended while there was no room.
     std::uint32_t blocks_taken = 0;
     std::size_t bytes_taken = 0;  ///< In all its blocks so far.
+    std::uint32_t calibrations = 0;
+    Ticks jumps = 0;  ///< What SteadyClock said to take off its clock, when it last asked.
 };
 
 /// All that the cold path keeps for one cursor. It lasts until its thread exits.
@@ -61,6 +66,7 @@ struct Writer : WriterHead, WriterProgress {
         const Word* const end = reinterpret_cast<const Word*>(block) + ready_bytes / sizeof(Word);
         return static_cast<std::size_t>(end - written_end());
     }
+    [[nodiscard]] Ticks steady_now() const noexcept { return read_clock() - jumps; }
     [[nodiscard]] Word* written_end() const noexcept { return cursor->next.load_relaxed(); }
     [[nodiscard]] Losses losses() const noexcept {
         constexpr auto relaxed = std::memory_order_relaxed;

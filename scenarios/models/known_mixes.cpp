@@ -88,6 +88,11 @@ Workload make_memory_mix() {
                        chain("tiny", 16)}};
 }
 
+Workload make_fanout_mix() {
+    return {
+        .pieces = {chain("parent", 16, std::vector(8, chain("child", 16))), chain("large", 512)}};
+}
+
 Workload make_periodic_mix() {
     return {.pieces = {{Name{"first tenth"}, spin_for, 10'000},
                        {Name{"three tenths"}, spin_for, 30'000},

@@ -21,6 +21,10 @@ Workload make_throughput_mix();
 /// Dependent loads from 32 MiB, beside a chain.
 Workload make_memory_mix();
 
+/// A parent of eight children of 16 multiplications, beside longer work. An event costs more than
+/// a child does.
+Workload make_fanout_mix();
+
 /// Takes 10%, 30% and 60% of every 100 µs of the monotonic clock, which is the sampler's own mean
 /// interval. A sampler that kept step with it would see only one of the three.
 Workload make_periodic_mix();

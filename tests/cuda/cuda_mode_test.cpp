@@ -151,7 +151,9 @@ TEST_F(CudaMode, AFlightRecorderKeepsTheNewestDeviceTimes) {
                   .intervals.size(),
               20'000U);
     const Summary summary = summarize(trace);
-    EXPECT_EQ(summary.total.device.calls + summary.dropped_ranges, 60'000U);
+    EXPECT_EQ(summary.total.calls + summary.dropped_ranges, 60'000U);
+    // The oldest may have begun in a block that was discarded.
+    EXPECT_GE(summary.total.device.calls, summary.total.calls - 1);
 }
 
 TEST_F(CudaMode, OnlyTheDevicesAskedForAreReached) {
@@ -199,7 +201,22 @@ TEST_F(CudaMode, AfterAResetNoDeadHandleIsUsedAndEarlierResultsStay) {
     }
 }
 
-TEST_F(CudaMode, OnlyAThreadThatOptsOutLeavesTheLegacyStreamAlone) {
+TEST_F(CudaMode, AThreadIsTimedOnlyOnceItHasAContext) {
+    Recording recording{on()};
+    std::jthread{[] {
+        {
+            TARE_RANGE("load data");
+        }
+        EXPECT_EQ(gpus().barriers, 0);
+        cudaSetDevice(0);
+        kernel(1000);
+    }}.join();
+    const Summary summary = summarize(recording.stop());
+    EXPECT_EQ(summary.total.device.calls, 1U);
+    EXPECT_EQ(summary.unresolved_device_ranges, 0U);
+}
+
+TEST_F(CudaMode, AThreadMayOptInOrOut) {
     Recording recording{on()};
     for (const bool is_timed : {false, true}) {
         std::jthread{[is_timed] {

@@ -113,18 +113,37 @@ TEST(AccuracyReport, ACoarseClockIsNotRankedHoweverWellItScores) {
                             testing::StartsWith("coarse cannot")));
 }
 
-TEST(AccuracyReport, TheClocksConclusionsWeighErrorAgainstCost) {
-    const auto clock = [](const char* name, double overhead_ns, double wrong_pct) {
-        Entry made = test::clock_row(name, overhead_ns, 1, 160);
-        made.counters.merge(scored(name, overhead_ns, wrong_pct).counters);
-        return made;
-    };
-    const harness::Run run =
-        test::run_of({clock("clock/cheap/s", 20, 12), clock("clock/same/s", 40, 11),
-                      clock("clock/right/s", 60, 2)});
-    EXPECT_EQ(conclusions_of(judge(run).families.at(0)).back(),
-              "cheap misattributes 12.0% of a profile of short ranges. The cheapest that does "
-              "clearly better is right, with 2.0%.");
+/// With what it misattributes of short ranges, and of memory-bound ones.
+Entry scored_clock(const char* name, double overhead_ns, double short_pct, double memory_pct) {
+    Entry made = test::clock_row(name, overhead_ns, 1, 160);
+    made.counters.merge(scored(name, overhead_ns, std::max(short_pct, memory_pct)).counters);
+    made.counters.insert({{"wrong_on_short_pct", short_pct}, {"wrong_on_memory_pct", memory_pct}});
+    return made;
+}
+
+std::vector<std::string> conclusions_on(std::vector<Entry> clocks) {
+    const harness::Run run = test::run_of(std::move(clocks));
+    return conclusions_of(judge(run).families.at(0));
+}
+
+TEST(AccuracyReport, TheRecommendedClockIsTheCheapestThatIsRightOnItsWorstWorkload) {
+    EXPECT_THAT(conclusions_on({scored_clock("clock/cheap/s", 20, 0.5, 62),
+                                scored_clock("clock/right/s", 50, 2, 1),
+                                scored_clock("clock/exact/s", 90, 0.1, 0.1)}),
+                ElementsAre("right is the cheapest clock that is right: it adds 50.0 ns a range on "
+                            "s, and misattributes at worst 2.0% on short.",
+                            "cheap is cheaper, at 20.0 ns a range on s, but wrong: it "
+                            "misattributes 62.0% on memory."));
+    EXPECT_THAT(conclusions_on({scored_clock("clock/cheap/s", 20, 1, 62),
+                                scored_clock("clock/closer/s", 50, 9, 1)})
+                    .at(0),
+                testing::StartsWith("No clock here is right to within 5%. The closest, closer,"));
+}
+
+TEST(AccuracyReport, ARunThatScoredOnlyShortRangesCallsNoClockRight) {
+    Entry clock = test::clock_row("clock/cheap/s", 20, 1, 160);
+    clock.counters["misattributed_pct"] = 4;
+    EXPECT_THAT(conclusions_on({clock}).back(), HasSubstr("cannot say which clock is right"));
 }
 
 using SamplingCommands = test::Commands;

@@ -95,7 +95,7 @@ TEST_F(Commands, EveryVariantRunsAndCarriesTheSameCounters) {
 
 TEST_F(Commands, RowsThatAreTimedWholeCarryTheSameCountersToo) {
     const Result result = bench(
-        "--benchmark_filter='export/.*/1m|correction/tsc/100ns|ladder/tare/empty' "
+        "--benchmark_filter='export/.*/1m|correction/tsc_fenced/100ns|ladder/tare/empty' "
         "--benchmark_out=run.json");
     ASSERT_EQ(result.status, 0) << result.err;
     const json rows = saved()["benchmarks"];
@@ -161,7 +161,7 @@ TEST_F(Commands, SummaryShowsATraceInEveryFormat) {
     const Result text = tare(summary);
     EXPECT_THAT(text.out, ContainsRegex("\nstep +1 +64.7 +1.50 +0.970 "));
     EXPECT_THAT(text.out, ContainsRegex("\nTotal +3 +100 +1.50 +1.50\n"));
-    EXPECT_THAT(text.out, HasSubstr("Up to 2.50% of the total may be the profiler's"));
+    EXPECT_THAT(text.out, HasSubstr("This trace has no calibration"));
     EXPECT_THAT(text.out, HasSubstr("Warning: ends with no range open"));
     EXPECT_THAT(tare(summary + "--tree --format markdown").out, HasSubstr("| · mul | 1 |"));
     EXPECT_THAT(tare(summary + "--group-by shape --format csv").out,
@@ -174,7 +174,7 @@ TEST_F(Commands, SummaryShowsATraceInEveryFormat) {
     ASSERT_EQ(rows.size(), 3U);
     EXPECT_EQ(rows[1]["name"], "mul");
     EXPECT_EQ(rows[1]["total_ns"], 30);
-    EXPECT_EQ(rows[1]["corrected_total_ns"], 17);
+    EXPECT_TRUE(rows[1]["corrected_total_ns"].is_null());
     EXPECT_EQ(tare(summary + "--sort size").status, 2);
     EXPECT_EQ(tare(summary + "--limit -1").status, 2);
 }

@@ -36,7 +36,8 @@ Entrant entrant_costing(const std::string& name, double thread_ns, double elsewh
                                pass,
                                pass,
                                pass,
-                               {pass, {{{1, 1}, {1, 1}}, {{{3, 1}, 0}}}}};
+                               {pass, {{{1, 1}, {1, 1}}, {{{3, 1}, 0}}}},
+                               {pass, {{{1, 1}, {1, 1}}, {{{9, 1}, 0}}}}};
     return {name, "its settings", "", {round, round, round}};
 }
 
@@ -54,7 +55,8 @@ TEST(Standings, WorkInOtherThreadsCountsAndStartingDoesNot) {
     EXPECT_DOUBLE_EQ(rows[1].all.value, 100);
     EXPECT_DOUBLE_EQ(rows[1].elsewhere_ns, 90);
     EXPECT_DOUBLE_EQ(rows[1].bytes_per_range, 3);
-    EXPECT_DOUBLE_EQ(rows[1].misattributed_pct, 25);
+    EXPECT_DOUBLE_EQ(rows[1].on_short.percent, 25);
+    EXPECT_DOUBLE_EQ(rows[1].worst().percent, 40);
 }
 
 TEST(Standings, AProcessThatMetASlowMachineIsJudgedByItsOwnFloor) {
@@ -71,9 +73,10 @@ TEST(Standings, OneLostRangeInAnyPassCostsAProfilerItsRow) {
     lossy.rounds[1].tails[figure::recorded] = 999;
     const std::vector entrants{lossy, entrant_costing("rival", 100, 0),
                                entrant_costing("tare", 50, 0)};
-    EXPECT_THAT(text_of(entrants), ContainsRegex("lossy +not ranked: it lost 1 of 12000 ranges"));
+    EXPECT_THAT(text_of(entrants), ContainsRegex("lossy +not ranked: it lost 1 of 15000 ranges"));
     EXPECT_THAT(text_of(entrants),
-                HasSubstr("tare costs 0.50× as much as the cheapest rival, rival.\n"));
+                HasSubstr("tare costs 0.50× as much as the cheapest rival, rival. It is up to "
+                          "40.0% wrong, and that rival 40.0%."));
     EXPECT_THAT(standings_chart(harness::rank_entrants(entrants)),
                 testing::AllOf(HasSubstr("rival"), Not(HasSubstr("lossy"))));
 }
@@ -82,9 +85,9 @@ TEST(Standings, ItSaysWhereARivalTiesOrWins) {
     const std::string text =
         Result{0, text_of({entrant_costing("tare", 50, 0), entrant_costing("rival", 10, 41)}), ""}
             .said();
-    EXPECT_THAT(
-        text,
-        HasSubstr("rival, which is a tie. Lower on deep_wide: rival. Lower in p99.999: rival."));
+    EXPECT_THAT(text,
+                testing::AllOf(HasSubstr("rival, which is a tie."),
+                               HasSubstr("Lower on deep_wide: rival. Lower in p99.999: rival.")));
 }
 
 TEST(Standings, RangesThatCannotBeCountedAreNotCalledKept) {
@@ -93,7 +96,7 @@ TEST(Standings, RangesThatCannotBeCountedAreNotCalledKept) {
         round.empty.erase(figure::recorded);
         round.accuracy.attribution = {};
     }
-    EXPECT_THAT(text_of({unread}), ContainsRegex("unread .* 3.0 +\\?\n"));
+    EXPECT_THAT(text_of({unread}), ContainsRegex("unread .* 3.0 +\\? +- +40.0\n"));
 }
 
 class Contestants : public Commands {

@@ -137,7 +137,7 @@ TEST_F(Questions, TheCommandThatSlowestPrintsCutsOutTheWorstCall) {
     ASSERT_EQ(tare(command.substr(5)).said(), "");
     EXPECT_EQ(read_file(scratch / "slowest.json"), "to be kept");
     EXPECT_THAT(rows("summary slowest-2.json --sort name", {"name", "total_ns"}),
-                ElementsAre("log 10000", "query 220000", "request 320000", "serve 300000"));
+                ElementsAre("log 10000", "query 220000", "request 300000", "serve 300000"));
 }
 
 TEST_F(Questions, SlowestSaysWhatThereIsInPlaceOfANameWithNoCalls) {
@@ -172,6 +172,48 @@ TEST_F(Questions, TheLuaExampleCountsEveryCallThroughErrorsAndTailCalls) {
     const json summary = answer("summary t.tare");
     EXPECT_THAT(summary["warnings"], testing::IsEmpty());
     EXPECT_GT(summary["counters"][0]["max"], 10'000);
+}
+
+TEST_F(Questions, AnAsynchronousSpanThatGrewMostLeadsADiff) {
+    const auto write = [&](const char* file, int parse_us, int fetch_us) {
+        static_cast<void>(
+            scratch.write(file, json{{{"ph", "X"}, {"name", "parse"}, {"ts", 0}, {"dur", parse_us}},
+                                     {{"ph", "b"}, {"name", "fetch"}, {"id", 1}, {"ts", 0}},
+                                     {{"ph", "e"}, {"name", "fetch"}, {"id", 1}, {"ts", fetch_us}}}
+                                    .dump()));
+    };
+    write("a.json", 1000, 100'000);
+    write("b.json", 990, 5'000'000);
+    EXPECT_THAT(rows("diff a.json b.json", {"name", "new_total_ns"}),
+                ElementsAre("fetch 5000000000", "parse 990000"));
+    EXPECT_THAT(tare("diff a.json b.json").said(),
+                HasSubstr("The largest change is in fetch: 4.90 s more"));
+}
+
+TEST_F(Questions, EveryCommandGivesCorrectedTimesUnlessItIsToldNotTo) {
+    static_cast<void>(scratch.write("t.json", R"({"traceEvents":[
+        {"ph":"X","name":"outer","pid":1,"tid":1,"ts":0.000,"dur":1.000,"tare_ns":75},
+        {"ph":"X","name":"empty","pid":1,"tid":1,"ts":0.100,"dur":0.027,"tare_ns":25}],
+        "otherData":{"tare_format":1,"duration_ns":4000,"range_cost_ns":50,"calibration":{"events":32,"probes_ns":800}}})"));
+    EXPECT_THAT(rows("summary t.json", {"name", "self_ns", "total_ns", "within_uncertainty"}),
+                ElementsAre("outer 923 925 false", "empty 2 2 true"));
+    EXPECT_THAT(rows("summary t.json --raw", {"self_ns"}), ElementsAre("973", "27"));
+    EXPECT_THAT(rows("summary t.json --intervals", {"corrected_self_ns", "self_ns"}),
+                ElementsAre("923 973", "2 27"));
+    EXPECT_THAT(rows("diff t.json t.json --sort name", {"new_self_ns"}), ElementsAre("2", "923"));
+    EXPECT_THAT(rows("diff t.json t.json --sort name --raw", {"new_self_ns"}),
+                ElementsAre("27", "973"));
+    EXPECT_THAT(rows("slowest t.json outer", {"duration_ns", "self_ns"}), ElementsAre("925 923"));
+    EXPECT_THAT(rows("slowest t.json outer --raw", {"duration_ns"}), ElementsAre("1000"));
+    EXPECT_THAT(tare("slowest t.json outer").out, HasSubstr("--from 0ns --to 1000ns"));
+    const std::string text = tare("summary t.json").said();
+    EXPECT_THAT(text, testing::ContainsRegex("\nempty +1 +0.2 +[?] "));
+    EXPECT_THAT(text, HasSubstr("Sampling (TARE_MODE=sample) can tell more"));
+    EXPECT_THAT(
+        text,
+        HasSubstr("The run took 4.00 µs. Its thread was outside all ranges for 3.00 µs (75.0%)."));
+    write_both_sides();
+    EXPECT_THAT(tare("diff a.json t.json").said(), HasSubstr("only one trace has a calibration"));
 }
 
 }  // namespace

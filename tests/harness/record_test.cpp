@@ -116,5 +116,17 @@ TEST_F(Record, NvtxModeAllocatesNothing) {
     EXPECT_EQ(rows.at(1)["allocs_per_range"], 0);
 }
 
+TEST_F(Record, TareModeMakesItSample) {
+    EXPECT_EQ(run(R"(TARE_MODE=sample "$tare" record -o '100%%p.json' -- )" +
+                  in_quotes(TARE_TEST_HOST) + "many")
+                  .said(),
+              "");
+    EXPECT_EQ(scratch.files(), 1);
+    const auto summary =
+        nlohmann::json::parse(run(R"("$tare" summary 100%p.json --format json)").out);
+    EXPECT_TRUE(summary.contains("samples"));
+    EXPECT_EQ(summary["calls"], 100'003);
+}
+
 }  // namespace
 }  // namespace tare::test

@@ -45,14 +45,13 @@ INSTANTIATE_TEST_SUITE_P(Api, WithEachClock,
                          testing::Values(Clock::tsc, Clock::tsc_fenced, Clock::monotonic));
 
 TEST(Api, TheChosenClockIsUsed) {
-    EXPECT_EQ(detail::shipped_setup({}, "").clock.name, "tsc");
-    EXPECT_EQ(detail::shipped_setup({Clock::tsc_fenced}, "").clock.name, "tsc_fenced");
+    EXPECT_EQ(detail::shipped_setup({}, "").clock.name, "tsc_fenced");
+    EXPECT_EQ(detail::shipped_setup({Clock::tsc}, "").clock.name, "tsc");
     EXPECT_EQ(detail::source_of(Recording{{Clock::monotonic}}.stop()).facts().clock,
               "clock_gettime");
-    // The hot path reads the bare TSC, whatever the trace calls its clock.
-    EXPECT_TRUE(detail::shipped_setup({}, "").clock_is_inline);
-    EXPECT_FALSE(detail::shipped_setup({Clock::tsc_fenced}, "").clock_is_inline);
-    EXPECT_FALSE(detail::shipped_setup({Clock::monotonic}, "").clock_is_inline);
+    EXPECT_EQ(detail::shipped_setup({}, "").hot_path, detail::HotPath::own_clock);
+    EXPECT_EQ(detail::shipped_setup({Clock::tsc}, "").hot_path, detail::HotPath::unordered_clock);
+    EXPECT_EQ(detail::shipped_setup({Clock::monotonic}, "").hot_path, detail::HotPath::shut);
 }
 
 TEST(Api, WithoutATrustedTscItFallsBackAndSaysWhy) {
@@ -60,7 +59,7 @@ TEST(Api, WithoutATrustedTscItFallsBackAndSaysWhy) {
         const detail::Setup setup = detail::shipped_setup({clock}, "no TSC");
         EXPECT_EQ(setup.clock.name, "clock_gettime");
         EXPECT_EQ(setup.clock_fallback, "no TSC");
-        EXPECT_FALSE(setup.clock_is_inline);
+        EXPECT_EQ(setup.hot_path, detail::HotPath::shut);
     }
     EXPECT_EQ(detail::shipped_setup({Clock::monotonic}, "no TSC").clock_fallback, "");
 }

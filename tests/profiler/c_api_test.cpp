@@ -127,5 +127,35 @@ TEST(CApi, ItStartsStopsAndSavesAndSaysWhyItCannot) {
     std::jthread{[] { EXPECT_STREQ(tare_last_error(), ""); }}.join();
 }
 
+void leave_a_scope_early(bool returns) {
+    TARE_SCOPE("scope");
+    if (returns) {
+        return;
+    }
+    TARE_SCOPE(__func__);
+}
+
+TEST(CApi, AScopeEndsWithItsBlockAndAChainSharesItsInstants) {
+    for (const Options& options :
+         {Options{}, Options{.clock = Clock::tsc}, Options{.clock = Clock::monotonic}}) {
+        const tare_scope_t before = tare_scope_begin(tare_name("before the recording"));
+        Recording recording{options};
+        tare_chain_t chain = TARE_CHAIN_INIT;
+        tare_chain_end(&chain);
+        for (const char* name : {"one", "two"}) {
+            tare_chain_next(&chain, tare_name(name));
+            leave_a_scope_early(*name == 'o');
+        }
+        tare_scope_end(before);
+        tare_chain_end(&chain);
+        tare_chain_next(&chain, tare_name("again"));
+        tare_chain_end(&chain);
+        const Trace trace = recording.stop();
+        EXPECT_EQ(outline(trace), "one .scope two .scope ..leave_a_scope_early again");
+        EXPECT_EQ(test::spans_of(trace).at(0).end_ns, test::spans_of(trace).at(2).start_ns);
+        EXPECT_EQ(summarize(trace).unmatched_ends, 0U);
+    }
+}
+
 }  // namespace
 }  // namespace tare

@@ -52,15 +52,16 @@ Trace some_trace() {
 }
 
 TEST(Chrome, WritesFormatOne) {
-    Scripted script{12.5};
+    Scripted script;
     script.pop().at(1'000).push("step").at(1'005).push("mul");
     Scripted::Recorder::link<detail::Kind::forward>({4, 1});
     detail::FlatShapes::record<Scripted::Recorder>(Scripted::Recorder::live(),
                                                    Shaped{{2, 3}, {3, 1}}, 0.5);
     script.at(1'035).pop().mark("loss").at(2'000).push("MulBackward");
     Scripted::Recorder::link<detail::Kind::backward>({4, 1});
-    EXPECT_EQ(portable(json::parse(chrome_text(script.at(2'500).stop()))),
-              portable(json::parse(read_file(fixture("trace_format_1.json")))));
+    json expected = portable(json::parse(read_file(fixture("trace_format_1.json"))));
+    expected["otherData"].erase("range_cost_ns");  // This recording has no calibration.
+    EXPECT_EQ(portable(json::parse(chrome_text(script.at(2'500).stop()))), expected);
 }
 
 TEST(Chrome, TimesAreExactLongAfterTheStart) {

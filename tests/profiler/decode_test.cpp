@@ -211,7 +211,6 @@ TEST(Decode, SavingAndSummarisingEachReadEveryNameOnce) {
         ++reads;
         return detail::InternedNames::decode(in);
     };
-    setup.range_cost_ns = 1;
     const detail::Epoch epoch = detail::start_session(detail::shipped_channel, setup);
     {
         TARE_RANGE("root");

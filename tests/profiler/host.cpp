@@ -136,7 +136,7 @@ int act(const std::string& what) {
     } else if (what == "pthread_exit") {
         pthread_exit(nullptr);
     } else if (what == "own") {
-        tare::Recording recording;
+        tare::Recording recording{{.clock = tare::Clock::monotonic}};
         TARE_MARK("own");
         recording.stop().save("own.json");
     } else if (what == "spawn" || what == "spawn_unrelated") {

@@ -222,7 +222,7 @@ TEST(Native, ACutFileGivesWhatIsWholeWithAWarningAndANewerOneIsRefused) {
     bytes[bytes.size() / 2] ^= 2;
     EXPECT_THAT(summarize(load_trace(scratch.write("bad.tare", bytes))).warnings,
                 ElementsAre(HasSubstr("damaged")));
-    bytes[8] = 2;
+    bytes[8] = 3;
     EXPECT_THAT([&] { load_trace(scratch.write("new.tare", bytes)); },
                 ThrowsMessage<std::runtime_error>(HasSubstr("Use a newer tare")));
 }
@@ -241,15 +241,22 @@ void mend_checksums(std::string& bytes) {
     }
 }
 
+/// A file that was killed, and one that was finished.
+using EachVersion = testing::TestWithParam<std::pair<const char*, const char*>>;
+INSTANTIATE_TEST_SUITE_P(
+    Native, EachVersion,
+    testing::Values(std::pair{"killed_format_1.tare.gz", "trace_format_1_devices.tare"},
+                    std::pair{"killed_flight_format_2.tare.gz", "trace_format_2.tare"}));
+
 // TARE_FUZZ_ROUNDS makes it longer.
-TEST(Native, DamagedFilesLoadOrAreRefusedButDoNoHarm) {
+TEST_P(EachVersion, DamagedFilesLoadOrAreRefusedButDoNoHarm) {
     const Scratch scratch;
-    ASSERT_EQ(shell(scratch, "gzip -dc " + in_quotes(fixture("killed_format_1.tare.gz")) +
+    ASSERT_EQ(shell(scratch, "gzip -dc " + in_quotes(fixture(GetParam().first)) +
                                  ">k.tare; ln -s /dev/null out.json")
                   .status,
               0);
     const std::string killed = read_file(scratch / "k.tare");
-    const std::string whole = read_file(fixture("trace_format_1_devices.tare"));
+    const std::string whole = read_file(fixture(GetParam().second));
     detail::native::LiveHeader live{};
     std::memcpy(static_cast<void*>(&live), killed.data(), sizeof(live));
     const char* const wanted = std::getenv("TARE_FUZZ_ROUNDS");
@@ -280,6 +287,29 @@ TEST(Native, DamagedFilesLoadOrAreRefusedButDoNoHarm) {
         }
     }
     EXPECT_TRUE(loaded > rounds / 2 && loaded < rounds) << loaded;
+}
+
+TEST(Cut, AFileRemembersThatItWasCutOrMadeFromADamagedOne) {
+    Scripted script;
+    for (int range = 0; range < 40'000; ++range) {
+        script.at(10 * range).push("a").at(10 * range + range % 10).pop();
+    }
+    const Scratch scratch;
+    const Trace whole = script.trace();
+    whole.save(scratch / "t.tare");
+    const std::string bytes = read_file(scratch / "t.tare");
+    const Trace damaged = load_trace(scratch.write("half.tare", bytes.substr(0, bytes.size() / 2)));
+    for (const auto& [trace, cut, warning] :
+         {std::tuple{whole, detail::Cut{.least_ns = 9}, "shorter than 9 ns were cut out"},
+          {whole, detail::Cut{100, 300}, "from 100 ns to 300 ns"},
+          {damaged, detail::Cut{}, "cut off or damaged"}}) {
+        detail::make_trace(std::make_shared<detail::CutTrace>(trace, cut)).save(scratch / "a.tare");
+        load_trace(scratch / "a.tare").save(scratch / "b.json");
+        load_trace(scratch / "b.json").save(scratch / "c.tare");
+        const Summary summary = summarize(load_trace(scratch / "c.tare"));
+        EXPECT_THAT(summary.warnings, ElementsAre(HasSubstr(warning)));
+        EXPECT_EQ(summary.duration_ns == 200, cut.from_ns == 100);
+    }
 }
 
 TEST(Cut, KeepsWhatOverlapsItAndLastsLongEnough) {

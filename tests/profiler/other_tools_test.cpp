@@ -161,5 +161,21 @@ TEST_F(OtherTools, ACutKeepsMetadataAndTheOtherEventsWithinIt) {
     EXPECT_THAT(names, testing::UnorderedElementsAre("take", "process_labels", "tree"));
 }
 
+TEST_F(OtherTools, JaxsClosingEmptyEventIsNoFault) {
+    const Summary summary =
+        summarize(load(R"({"traceEvents":[{"ph":"X","name":"a","ts":0,"dur":1},{}]})"));
+    EXPECT_EQ(summary.total.calls, 1U);
+    EXPECT_EQ(summary.skipped_events, 0U);
+}
+
+TEST_F(OtherTools, BazelsCriticalPathIsInNoSummaryButAMergeKeepsIt) {
+    const Trace trace = load(R"([
+        {"ph":"M","name":"thread_name","pid":1,"tid":0,"args":{"name":"Critical Path"}},
+        {"ph":"X","cat":"critical path component","name":"action 'Linking'","pid":1,"tid":0,"ts":5,"dur":13},
+        {"ph":"X","cat":"action processing","name":"Linking","pid":1,"tid":7,"ts":5,"dur":13}])");
+    EXPECT_EQ(summarize(trace).total.measured.total_ns, 13'000);
+    EXPECT_THAT(events_of(trace).dump(), HasSubstr("action 'Linking'"));
+}
+
 }  // namespace
 }  // namespace tare::test

@@ -245,5 +245,23 @@ TEST(Settings, SizesAreReadAsPeopleWriteThem) {
     }
 }
 
+TEST_F(Process, TareClockChoosesTheClockUnlessTheOptionsDo) {
+    const auto clock_with = [&](const std::string& setting) {
+        EXPECT_EQ(host("TARE_TRACE=t.tare TARE_CLOCK=" + setting).err, "");
+        return detail::source_of(load_trace(scratch / "t.tare")).facts().clock;
+    };
+    EXPECT_EQ(clock_with("Monotonic"), "clock_gettime");
+    if (detail::tsc_unavailable().empty()) {
+        EXPECT_EQ(clock_with(""), "tsc_fenced");
+        EXPECT_EQ(clock_with("tsc_fenced"), "tsc_fenced");
+        EXPECT_EQ(clock_with("TSC"), "tsc");
+    }
+    EXPECT_THAT(
+        host("TARE_TRACE=t.tare TARE_CLOCK=fast").err,
+        HasSubstr("TARE_CLOCK=fast is ignored: it is none of tsc_fenced, tsc and monotonic"));
+    static_cast<void>(host("TARE_CLOCK=tsc", "own"));
+    EXPECT_EQ(detail::source_of(load_trace(scratch / "own.json")).facts().clock, "clock_gettime");
+}
+
 }  // namespace
 }  // namespace tare::test

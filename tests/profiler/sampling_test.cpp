@@ -1,5 +1,6 @@
 // Sampling mode. Nothing here depends on how fast the sampler is.
 
+#include <chrono>
 #include <latch>
 #include <map>
 #include <thread>
@@ -9,6 +10,7 @@
 #include <tare/analysis.hpp>
 
 #include "profiler/analysis/merge.hpp"
+#include "profiler/record/session.hpp"
 #include "tests/profiler/decoded.hpp"
 #include "tests/shell.hpp"
 
@@ -217,13 +219,13 @@ TEST(SampledSummary, GivesEachTimeItsError) {
     const SummaryRow f = row_named(trace, "f");
     EXPECT_EQ(f.calls, 3U);
     EXPECT_EQ(f.measured.self_ns, 125'000);
-    EXPECT_EQ(f.measured.total_ns, 225'000);
+    EXPECT_EQ(f.measured.total_ns, 125'000);
     EXPECT_EQ(f.measured.mean_ns, 75'000);
     EXPECT_EQ(f.measured.max_ns, 0);
-    // 1.92 + 1.96 * sqrt(n + 0.96) samples. For the total, n is 25 + 4 * 100.
+    // 1.92 + 1.96 * sqrt(n + 0.96) samples. The recursive call's count once in the total too.
     const SamplingError error = f.error.value_or(SamplingError{});
     EXPECT_NEAR(static_cast<double>(error.self_ns), 23'918, 1);
-    EXPECT_NEAR(static_cast<double>(error.total_ns), 42'373, 1);
+    EXPECT_NEAR(static_cast<double>(error.total_ns), 23'918, 1);
     EXPECT_EQ(row_named(trace, "never \"hit\"").error.value_or(SamplingError{}).self_ns, 3842);
 }
 
@@ -235,7 +237,7 @@ TEST(SampledSummary, IsTheSameFromEveryFormat) {
         const Trace loaded = load_trace(scratch / name);
         EXPECT_EQ(counted_tree(loaded), "main:1 .f:2 ..f:1 .never \"hit\":7") << name;
         EXPECT_EQ(summarize(loaded).sampling.value_or(Sampling{}).samples, 175U) << name;
-        EXPECT_EQ(row_named(loaded, "f").error.value_or(SamplingError{}).total_ns, 42'373) << name;
+        EXPECT_EQ(row_named(loaded, "f").error.value_or(SamplingError{}).total_ns, 23'918) << name;
     }
     trace.save(scratch / "t.folded");
     EXPECT_EQ(read_file(scratch / "t.folded"), "main 50000\nmain;f 25000\nmain;f;f 100000\n");
@@ -250,6 +252,46 @@ TEST(SampledSummary, MergesWithATrace) {
         detail::merge({{"traced", recording.stop()}, {"sampled", made_up_profile()}}).trace;
     EXPECT_EQ(row_named(merged, "f").calls, 4U);
     EXPECT_TRUE(summarize(merged).sampling);
+}
+
+TEST(Sampling, AStopOfTheWholeProcessIsNamedAndGoesToNoLaterRange) {
+    Recording recording{{.mode = sampling_mode()}};
+    for (const char* name : {"before", "paused", "after"}) {
+        TARE_RANGE_DYNAMIC(name);
+        if (*name == 'p') {
+            // The sampler cannot run without the lock.
+            const std::lock_guard lock{detail::session_mutex};
+            std::this_thread::sleep_for(std::chrono::milliseconds{200});
+        }
+    }
+    const Scratch scratch;
+    recording.stop().save(scratch / "t.json");
+    const Trace trace = load_trace(scratch / "t.json");
+    const Summary summary = summarize(trace);
+    constexpr std::int64_t pause_ns = 200'000'000;
+    EXPECT_GE(summary.sampling.value_or(Sampling{}).unsampled_ns, pause_ns);
+    EXPECT_LE(summary.total.measured.self_ns, summary.duration_ns - pause_ns);
+    EXPECT_GE(row_named(trace, "paused").error.value_or(SamplingError{}).self_ns, pause_ns);
+}
+
+TEST(Sampling, ThreadsThatExitBeforeALateSampleAreWithinTheStatedError) {
+    Recording recording{{.mode = sampling_mode()}};
+    std::unique_ptr<detail::PlaceSampler> starved;
+    {
+        const std::lock_guard lock{detail::session_mutex};
+        starved.swap(detail::shipped_channel.session->sampler);
+    }
+    starved.reset();
+    for (int job = 0; job < 20; ++job) {
+        std::thread{[] {
+            TARE_RANGE("job");
+            std::this_thread::sleep_for(std::chrono::milliseconds{2});
+        }}.join();
+    }
+    const Trace trace = recording.stop();
+    const SummaryRow job = row_named(trace, "job");
+    EXPECT_GE(summarize(trace).sampling.value_or(Sampling{}).unsampled_ns, 40'000'000);
+    EXPECT_GE(job.measured.self_ns + job.error.value_or(SamplingError{}).self_ns, 40'000'000);
 }
 
 }  // namespace

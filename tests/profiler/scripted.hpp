@@ -35,18 +35,27 @@ struct RationedAlloc final : detail::MappedSource {
     }
 };
 
+/// What a scripted recording's calibrations find. With the default, it has none.
+struct ScriptedCosts {
+    detail::Ticks event_ns = 0;
+    detail::Ticks word_ns = 0;  ///< Of a payload.
+};
+
 /// A recording in which the test decides the time and whether memory is to be had.
 class Scripted {
 public:
     using Recorder = detail::Recorder<ScriptedClock, detail::InternedNames>;
 
+    static inline ScriptedCosts costs;
+
     /// It starts long after boot.
-    explicit Scripted(double range_cost_ns = 0) {
+    explicit Scripted(ScriptedCosts own_costs = {}) {
+        costs = own_costs;
         ScriptedClock::time = origin;
         source().refill_ns = 0;
         ration(std::numeric_limits<std::size_t>::max());
         detail::Setup setup = detail::setup_for<Recorder>(source());
-        setup.range_cost_ns = range_cost_ns;
+        setup.clock.run_probe = costs.event_ns > 0 ? &run_probe : nullptr;
         epoch_ = detail::start_session(Recorder::State::channel(), setup);
     }
     Scripted(const Scripted&) = delete;
@@ -72,6 +81,11 @@ public:
         Recorder::emit<detail::Kind::mark, detail::InternedNames>(epoch_, detail::intern(name).id);
         return *this;
     }
+    template <detail::Kind kind, class Payload>
+    Scripted& emit(typename Payload::Key key) {
+        Recorder::emit<kind, Payload>(epoch_, key);
+        return *this;
+    }
     const detail::RecordedBlocks& stop() {
         trace_ = detail::stop_session(Recorder::State::channel(), epoch_);
         return *trace_;
@@ -82,6 +96,12 @@ public:
     }
 
 private:
+    static detail::Ticks run_probe(detail::Channel& /*channel*/, detail::Cursor& /*cursor*/,
+                                   detail::Probe probe) noexcept {
+        const std::size_t words = probe == detail::Probe::plain ? 0 : detail::more_words_in_probe;
+        return detail::ranges_in_probe * (2 * costs.event_ns + words * costs.word_ns);
+    }
+
     static constexpr detail::Ticks origin = detail::Ticks{1} << 60;
 
     detail::Epoch epoch_;

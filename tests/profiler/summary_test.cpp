@@ -24,8 +24,8 @@ std::vector<std::string> names_of(const Summary& summary) {
 }
 
 /// a [0, 1000] holds b [100, 400], which holds c [150, 250]; a also holds c [500, 520].
-Trace small_tree(double range_cost_ns = 0) {
-    Scripted script{range_cost_ns};
+Trace small_tree() {
+    Scripted script;
     script.push("a").at(100).push("b").at(150).push("c").mark("no row").at(250).pop().at(400).pop();
     return script.at(500).push("c").at(520).pop().at(1000).pop().trace();
 }
@@ -108,16 +108,45 @@ TEST(Summary, GroupsByThread) {
     EXPECT_THAT(summary.rows.at(1).thread, testing::StartsWith("right #"));
 }
 
-TEST(Summary, AnIntervalTakesOffTheCostOfEveryRangeInsideAndStopsAtZero) {
-    const Summary summary = summarize(small_tree(70), {GroupBy::name, SortBy::name, true});
-    const auto corrected = [&](std::size_t row) {
-        return summary.rows.at(row).corrected.value_or(Times{-1, -1});
-    };
-    EXPECT_EQ(corrected(0).total_ns, 1000 - 4 * 70);
-    EXPECT_EQ(corrected(0).self_ns, 680 - 3 * 70);
-    EXPECT_EQ(corrected(2).total_ns, 0);
-    EXPECT_EQ(corrected(2).max_ns, 30);
-    EXPECT_EQ(summary.rows[0].measured.total_ns, 1000);
+TEST(Summary, TimeInsideSeveralCallsOfOneNameCountsOnce) {
+    Scripted script;
+    for (int depth = 0; depth < 10; ++depth) {
+        script.at(depth).push("walk").push("visit");
+    }
+    for (int depth = 10; depth > 0; --depth) {
+        script.at(301 - depth).pop().pop();
+    }
+    const Trace trace = script.at(400).push("walk").at(450).pop().trace();
+    for (const GroupBy by : {GroupBy::name, GroupBy::shape, GroupBy::thread, GroupBy::rank}) {
+        const Summary summary = summarize(trace, {by, SortBy::name});
+        EXPECT_EQ(summary.rows.at(0).measured.total_ns, 300);
+        EXPECT_EQ(summary.rows.at(1).measured.total_ns, 350);
+        // The ten calls take 300, 298 and so on down to 282.
+        EXPECT_EQ(summary.rows.at(0).measured.mean_ns, 291);
+    }
+}
+
+TEST(Summary, RecursionCountsOnceInEachShapesRow) {
+    const Scratch scratch;
+    const Trace trace = load_trace(scratch.write("t.json", R"([
+        {"ph":"X","name":"f","ts":0,"dur":100,"args":{"Input Dims":[[1]]}},
+        {"ph":"X","name":"f","ts":10,"dur":50,"args":{"Input Dims":[[2]]}},
+        {"ph":"X","name":"f","ts":20,"dur":30,"args":{"Input Dims":[[1]]}},
+        {"ph":"X","name":"f","ts":25,"dur":5,"args":{"Input Dims":[[2]]}},
+        {"ph":"X","name":"f","ts":70,"dur":10,"args":{"Input Dims":[[2]]}}])"));
+    const Summary summary = summarize(trace, {GroupBy::shape, SortBy::total});
+    EXPECT_EQ(summary.rows.at(0).measured.total_ns, 100'000);
+    EXPECT_EQ(summary.rows.at(1).measured.total_ns, 60'000);
+}
+
+TEST(Summary, GivesTheRunsLengthAndEachThreadsTimeOutsideAllRanges) {
+    Scripted script;
+    script.at(100).push("a").push("b").at(350).pop().pop().at(500).push("a").at(600).pop();
+    const Summary summary = summarize(script.at(770).trace());
+    EXPECT_EQ(summary.duration_ns, 770);
+    ASSERT_EQ(summary.threads.size(), 1U);
+    EXPECT_EQ(summary.threads[0].in_ranges_ns, 350);
+    EXPECT_EQ(summary.threads[0].outside_ns, 420);
 }
 
 TEST(Summary, DemanglesCppNamesOnly) {

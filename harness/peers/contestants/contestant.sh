@@ -38,7 +38,7 @@ package_version() {
 name=$1
 definition=$(dirname "$(realpath "$0")")/${name%%_*}.sh
 cd "$3"
-unset TARE_TRACE TARE_MODE
+unset TARE_TRACE TARE_MODE TARE_CLOCK
 # shellcheck source=/dev/null
 source "$definition"
 "$2"

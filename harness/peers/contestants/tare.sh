@@ -1,11 +1,14 @@
 # shellcheck shell=bash disable=SC2154  # contestant.sh sets $name.
 case $name in
     tare_streaming) settings=(TARE_TRACE=run.tare) ;;
+    tare_tsc_memory) settings=(TARE_CLOCK=tsc) ;;
+    tare_tsc_streaming) settings=(TARE_TRACE=run.tare TARE_CLOCK=tsc) ;;
     tare_sampling) settings=(TARE_TRACE=run.tare TARE_MODE=sample) ;;
     *) settings=() ;;
 esac
 
-describe() { echo "$("$TARE_BUILD/tare" --version), ${settings[*]:-a tare::Recording, saved as .tare afterwards}"; }
+kept_as() { [[ ${settings[*]} == *TARE_TRACE* ]] || echo "${settings[*]:+, }a tare::Recording, saved as .tare afterwards"; }
+describe() { echo "$("$TARE_BUILD/tare" --version), ${settings[*]}$(kept_as)"; }
 record() { env "${settings[@]}" "$TARE_BUILD/peer_tare"; }
 summary() { "$TARE_BUILD/tare" summary run.tare --format json; }
 count() { summary | jq '.calls - .unfinished_ranges'; }

@@ -19,8 +19,9 @@ Mode cuda_mode(std::vector<int> devices = {});
 /// outlast them. Null, as at first, is the default stream of whichever device is then current.
 void set_cuda_stream(CUstream_st* stream) noexcept;
 
-/// Whether the ranges that this thread begins from now on are timed on a device, as they are at
-/// first. While it is off, they make no call of CUDA.
+/// Whether the ranges that this thread begins from now on are timed on a device. While it is off,
+/// they make no call of CUDA. At first they are timed if the thread has a current context, or has
+/// called cuda_mode() or set_cuda_stream().
 void set_cuda_timing(bool is_on) noexcept;
 
 /// Lowers the current device's peak of pool memory, which kernel reports show, to what is in use.

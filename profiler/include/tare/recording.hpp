@@ -24,8 +24,8 @@ Mode sampling_mode();
 
 /// Both TSC clocks fall back to `monotonic` where the TSC cannot be trusted; the trace says so.
 enum class Clock : std::uint8_t {
-    tsc,         ///< The cheapest. The CPU may read it early, which shortens very short ranges.
-    tsc_fenced,  ///< Waits for earlier instructions before each read.
+    tsc,         ///< Half the cost, but short and memory-bound ranges come out wrong.
+    tsc_fenced,  ///< Waits for earlier work before each read, and holds later work back.
     monotonic,   ///< CLOCK_MONOTONIC.
 };
 
@@ -36,7 +36,8 @@ enum class WhenFull : std::uint8_t {
 };
 
 struct Options {
-    Clock clock = Clock::tsc;
+    /// If absent, TARE_CLOCK, or else `tsc_fenced`.
+    std::optional<Clock> clock{};
     /// Bytes of events; at least 256 KiB. If absent, TARE_MEMORY_LIMIT, or else 256 MiB, or
     /// 32 MiB of call paths in sampling mode.
     std::optional<std::size_t> memory_limit{};

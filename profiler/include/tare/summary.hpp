@@ -24,13 +24,16 @@ enum class SortBy : std::uint8_t { name, calls, total, self, mean, p50, p99, max
 struct SummaryOptions {
     GroupBy group_by = GroupBy::name;
     SortBy sort_by = SortBy::self;
+    /// For reports: show each time as it was corrected and as it was measured.
     bool intervals = false;
+    /// Correct nothing, and so sort by the measured times.
+    bool raw = false;
 };
 
 struct Times {
-    std::int64_t total_ns = 0;
-    std::int64_t self_ns = 0;  ///< Outside the ranges directly inside.
-    std::int64_t mean_ns = 0;
+    std::int64_t total_ns = 0;  ///< Time inside several calls of one row at once counts once.
+    std::int64_t self_ns = 0;   ///< Outside the ranges directly inside.
+    std::int64_t mean_ns = 0;   ///< Of the calls' own lengths.
     std::int64_t p50_ns = 0;
     std::int64_t p99_ns = 0;
     std::int64_t max_ns = 0;
@@ -54,6 +57,8 @@ struct Sampling {
     std::uint64_t samples = 0;
     /// The time that one sample stands for, as a mean over the time of the run.
     double interval_ns = 0;
+    /// The threads' time in which the sampler could not run. It is in no row, but in their errors.
+    std::int64_t unsampled_ns = 0;
 };
 
 struct SourceLine {
@@ -70,9 +75,8 @@ struct SummaryRow {
     std::string rank;       ///< With GroupBy::rank.
     std::size_t depth = 0;  ///< With GroupBy::tree.
     std::uint64_t calls = 0;
-    Times measured;
-    /// With `intervals`, if the trace knows its cost: less all that the profiler may have added.
-    /// The time without the profiler lies between this and `measured`.
+    Times measured;  ///< As the clock read them.
+    /// If the trace has a calibration: the estimate of the times with no profiler.
     std::optional<Times> corrected;
     DeviceTimes device;
     /// If any of its calls were sampled. Its quantiles and its longest call are then not known, and
@@ -83,6 +87,25 @@ struct SummaryRow {
     /// In a GPU capture: the devices' time in the copies and fills that were launched inside its
     /// calls. It is no part of `device`. The total row has none.
     std::int64_t transfer_ns = 0;
+    /// How far the corrected self time may be off.
+    std::int64_t self_uncertainty_ns = 0;
+    /// The part of its total that is in asynchronous spans, which have no self time.
+    std::int64_t asynchronous_ns = 0;
+
+    /// The best that the trace has.
+    [[nodiscard]] const Times& times() const { return corrected ? *corrected : measured; }
+    /// If so, its self time cannot be told from the profiler's, and sampling mode can tell more.
+    [[nodiscard]] bool is_within_uncertainty() const {
+        return self_uncertainty_ns > 0 && times().self_ns <= self_uncertainty_ns;
+    }
+};
+
+/// How much of the run a thread's ranges cover, as the clock read it.
+struct ThreadTime {
+    std::string thread;
+    std::int64_t in_ranges_ns = 0;
+    /// The rest of the run, with any time before the thread began or after it exited.
+    std::int64_t outside_ns = 0;
 };
 
 /// The values that one counter had.
@@ -112,7 +135,7 @@ struct Summary {
     /// Every call, and the time in any range. It has no mean or quantiles.
     SummaryRow total;
     std::vector<DeviceKernels> devices;
-    /// The trace's own calibration. Other tools' traces have none.
+    /// What an empty range cost, if the trace says.
     std::optional<double> range_cost_ns;
     std::uint64_t dropped_ranges = 0;
     std::uint64_t dropped_marks = 0;   ///< Values of counters too.
@@ -129,7 +152,7 @@ struct Summary {
     /// The time inside ranges for which the ranges within were dropped. It is in no row's self
     /// time.
     std::int64_t unrecorded_ns = 0;
-    /// What is wrong with a loaded file, such as that it is cut off.
+    /// Why its times may mislead, such as that its file is cut off or its clock is unordered.
     std::vector<std::string> warnings{};
     /// Set if the trace was sampled, or is a merge of which a part was.
     std::optional<Sampling> sampling{};
@@ -137,6 +160,10 @@ struct Summary {
     std::vector<CounterRow> counters{};
     /// Scopes that ended when they were not their thread's innermost range.
     std::uint64_t ends_out_of_order = 0;
+    /// The length of the run, or of the part of it that the trace holds.
+    std::int64_t duration_ns = 0;
+    /// Those that have a range, the most covered first.
+    std::vector<ThreadTime> threads{};
 };
 
 Summary summarize(const Trace& trace, const SummaryOptions& options = {});

@@ -14,6 +14,16 @@ typedef uint32_t tare_name_t;
 /* A thread's place among its open ranges. */
 typedef uint64_t tare_checkpoint_t;
 
+/* A range that tare_scope_begin() has begun. */
+typedef uint64_t tare_scope_t;
+
+/* Back-to-back ranges. It begins as TARE_CHAIN_INIT, and its members are private. */
+typedef struct tare_chain {
+    tare_scope_t scope;
+    uint32_t epoch;
+} tare_chain_t;
+#define TARE_CHAIN_INIT {0, 0}
+
 #ifndef TARE_DISABLE
 
 /* Without the jump through the procedure linkage table, each call is an instruction shorter. */
@@ -40,6 +50,14 @@ TARE_DETAIL_CALL tare_name_t tare_name_at(const char* text, const char* file,
 TARE_DETAIL_CALL void tare_push(tare_name_t name) TARE_DETAIL_NOEXCEPT;
 /* Ends this thread's innermost range. */
 TARE_DETAIL_CALL void tare_pop(void) TARE_DETAIL_NOEXCEPT;
+/* Begins a range, and ends it. Unlike a pop, the end does nothing if the range began before the
+ * recording did. */
+TARE_DETAIL_CALL tare_scope_t tare_scope_begin(tare_name_t name) TARE_DETAIL_NOEXCEPT;
+TARE_DETAIL_CALL void tare_scope_end(tare_scope_t scope) TARE_DETAIL_NOEXCEPT;
+/* Ends the chain's open range, if any, and begins another, for one read of the clock. */
+TARE_DETAIL_CALL void tare_chain_next(tare_chain_t* chain, tare_name_t name) TARE_DETAIL_NOEXCEPT;
+/* Ends the chain's open range, if any. The chain may then be used again. */
+TARE_DETAIL_CALL void tare_chain_end(tare_chain_t* chain) TARE_DETAIL_NOEXCEPT;
 /* An instant. */
 TARE_DETAIL_CALL void tare_mark(tare_name_t name) TARE_DETAIL_NOEXCEPT;
 /* The value of a counter from now on, such as the size of a heap. */
@@ -55,7 +73,7 @@ TARE_DETAIL_CALL void tare_set_thread_name(const char* name) TARE_DETAIL_NOEXCEP
 
 /* Each of these three returns 0, or returns -1 and leaves the cause for tare_last_error(). */
 
-/* Records every thread, as TARE_MODE, TARE_MEMORY_LIMIT and TARE_WHEN_FULL say. */
+/* Records every thread, as TARE_MODE, TARE_CLOCK and the other settings say. */
 TARE_DETAIL_CALL int tare_start(void) TARE_DETAIL_NOEXCEPT;
 /* What was recorded is kept until the next start. */
 TARE_DETAIL_CALL int tare_stop(void) TARE_DETAIL_NOEXCEPT;
@@ -70,6 +88,30 @@ TARE_DETAIL_CALL const char* tare_last_error(void) TARE_DETAIL_NOEXCEPT;
 }
 #endif
 
+#ifdef __GNUC__
+/* Only the first use of a call site takes the lock. */
+static inline tare_scope_t tare_detail_begin_at(tare_name_t* site, const char* text,
+                                                const char* file, int line) {
+    tare_name_t name = __atomic_load_n(site, __ATOMIC_ACQUIRE);
+    if (__builtin_expect(name == 0, 0)) {
+        name = tare_name_at(text, file, line);
+        __atomic_store_n(site, name, __ATOMIC_RELEASE);
+    }
+    return tare_scope_begin(name);
+}
+static inline void tare_detail_end(const tare_scope_t* scope) { tare_scope_end(*scope); }
+
+#define TARE_DETAIL_SCOPE(text, line) TARE_DETAIL_SCOPE_AT(text, line)
+#define TARE_DETAIL_SCOPE_AT(text, line)                                                     \
+    static tare_name_t tare_site_##line;                                                     \
+    const tare_scope_t tare_scope_##line __attribute__((cleanup(tare_detail_end), unused)) = \
+        tare_detail_begin_at(&tare_site_##line, text, __FILE__, line)
+
+/* A range from here to the end of the block, however that is left but by longjmp. It is named by a
+ * literal or by __func__, and a line may have one. It needs GCC or Clang. */
+#define TARE_SCOPE(text) TARE_DETAIL_SCOPE(text, __LINE__)
+#endif
+
 #else /* TARE_DISABLE */
 
 /* A call, so that the compiler does not warn of a result that is not used. */
@@ -80,6 +122,11 @@ static inline int tare_detail_succeed(void) { return 0; }
 #define tare_name_at(text, file, line) ((tare_name_t)(0 * sizeof(!(text) + !(file) + (line))))
 #define tare_push(name) ((void)sizeof(name))
 #define tare_pop() ((void)0)
+#define TARE_SCOPE(text) ((void)sizeof(text))
+#define tare_scope_begin(name) ((tare_scope_t)(0 * sizeof(name)))
+#define tare_scope_end(scope) ((void)sizeof(scope))
+#define tare_chain_next(chain, name) ((void)(sizeof(!(chain)) + sizeof(name)))
+#define tare_chain_end(chain) ((void)sizeof(!(chain)))
 #define tare_mark(name) ((void)sizeof(name))
 #define tare_counter(name, value) ((void)(sizeof(name) + sizeof(+(value))))
 #define tare_checkpoint() ((tare_checkpoint_t)0)

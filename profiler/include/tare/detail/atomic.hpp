@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 // GCC gives each atomic access an instruction of its own, although x86-64 orders a memory operand
 // in just the same way. So there, an access and its use are written as one instruction.
@@ -57,11 +58,27 @@ public:
 #endif
     }
 
-    /// With a relaxed load.
+    /// Whether it has any of `bits` set, with a relaxed load.
+    [[nodiscard, gnu::always_inline]] bool overlaps(std::uint64_t bits) const noexcept {
+#ifdef TARE_DETAIL_FOLDS_ATOMICS
+        static_assert(sizeof(T) == 8);
+        bool has_any = false;
+        __asm__ volatile("test{q %1, %2| %2, %1}" : "=@ccne"(has_any) : "er"(bits), "m"(value_));
+        return has_any;
+#else
+        if constexpr (std::is_pointer_v<T>) {
+            return (reinterpret_cast<std::uintptr_t>(load_relaxed()) & bits) != 0;
+        } else {
+            return (load_relaxed() & bits) != 0;
+        }
+#endif
+    }
+
+    /// Of signed numbers, with a relaxed load.
     [[nodiscard, gnu::always_inline]] bool is_above(T other) const noexcept {
 #ifdef TARE_DETAIL_FOLDS_ATOMICS
         bool above = false;
-        __asm__ volatile("cmp{ %2, %1| %1, %2}" : "=@ccb"(above) : "r"(other), "m"(value_));
+        __asm__ volatile("cmp{ %2, %1| %1, %2}" : "=@ccl"(above) : "r"(other), "m"(value_));
         return above;
 #else
         return load_relaxed() > other;

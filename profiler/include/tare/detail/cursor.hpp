@@ -29,6 +29,9 @@ inline constexpr Epoch off = 0;
 /// a scope is the innermost range of this very thread if the value is as its beginning left it.
 using Nesting = std::uint64_t;
 inline constexpr Nesting no_scope = 0;
+/// Set while the thread's recording reads the hot path's own clock. A scope has that in a register,
+/// so its end can go to the fence without waiting for any load.
+inline constexpr Nesting own_clock_tag = Nesting{1} << 63U;
 
 /// What all threads share of one recorder. It has a cache line to itself, as every event reads it.
 struct alignas(64) Channel {
@@ -37,6 +40,9 @@ struct alignas(64) Channel {
     Atomic<bool> full;
     /// The number of the running recording's first joining. The epoch's release store publishes it.
     Atomic<std::uint32_t> first_joining;
+    /// All ones if the running recording reads the hot path's own clock, and otherwise 0. Relaxed:
+    /// a stale value sends one event down the cold path.
+    Atomic<std::uint64_t> own_clock_mask;
     Session* session = nullptr;  ///< Guarded by the session lock.
 };
 
@@ -58,14 +64,20 @@ inline constexpr std::uintptr_t forwarding_tag = 2;
 struct Cursor {
     /// Words before this are complete: a release store publishes each event to the stopper.
     Atomic<Word*> next;
-    /// The address at which the block ends, or 0 to send every event down the cold path. Relaxed:
-    /// a writer that misses the stopper's 0 adds an unread event to a block that it still holds.
-    Atomic<std::uintptr_t> limit;
+    /// The address at which the room ends, or 0 to send every event down the cold path. It is
+    /// negated while a recording uses the unordered clock, so the default's test for room also
+    /// chooses the clock. Relaxed: a writer that misses the stopper's 0 adds an unread event to a
+    /// block that it still holds.
+    Atomic<std::int64_t> limit;
     Ticks base = 0;  ///< The thread's latest tick event, from which later events count.
     WriterHead* writer = nullptr;  ///< Null until the thread first records in the channel.
     /// Only its thread uses it. It is an Atomic for the instructions that fold a load into its use.
     Atomic<Nesting> nesting;
 
+    /// The address at which the room ends, whatever the clock, or 0.
+    [[nodiscard, gnu::always_inline]] std::uintptr_t end_of_room() const noexcept {
+        return static_cast<std::uintptr_t>(__builtin_llabs(limit.load_relaxed()));
+    }
     /// The recording that it joined last.
     [[nodiscard]] Epoch epoch() const noexcept { return writer != nullptr ? writer->epoch : off; }
 };

@@ -21,7 +21,7 @@ enum class Kind : std::uint8_t {
     async_begin,       ///< An id, and a name.
     async_begin_text,  ///< An id, a length and that many bytes.
     async_end,         ///< An id.
-    gap,               ///< No payload. From here to the next event, ranges were dropped.
+    extension,         ///< A word with an Extension over a length, and then that many words.
     counter,           ///< The id of an interned name, and a double.
     // These read no clock.
     forward,     ///< A Link, for the innermost range.
@@ -42,9 +42,24 @@ enum class Attachment : std::uint8_t {
     cancelled,     ///< A net's event that is to be left out.
 };
 
-inline constexpr int attachment_length_bits = 20;
+/// Timed events that have no kind of their own. A reader passes over those that it does not know.
+enum class Extension : std::uint8_t {
+    gap,            ///< From here to the next event, ranges were dropped.
+    own_time,       ///< How many of the ticks that end here were spent in tare's cold path.
+    event_costs,    ///< What a plain event costs on this thread, as it has just been measured.
+    payload_costs,  ///< Likewise, what longer payloads add to that.
+};
+
+/// An attachment or an extension has its type over this many bits of length.
+inline constexpr int length_bits = 20;
 inline constexpr int value_bits = 28;
 inline constexpr Word max_value = (Word{1} << value_bits) - 1;
+
+/// Whether a time can be given as a value, which is the ticks since `base`. The upper halves must
+/// agree too, so that the hot path can test the two halves of a counter side by side.
+constexpr bool is_near(Ticks now, Ticks base) noexcept {
+    return now - base <= max_value && (now ^ base) >> 32U == 0;
+}
 
 constexpr bool is_timed(Kind kind) noexcept { return kind < Kind::forward; }
 
@@ -52,9 +67,12 @@ constexpr Word make_header(Kind kind, Word value) noexcept {
     return static_cast<Word>(kind) << value_bits | value;
 }
 
+constexpr Word type_and_length(auto type, std::size_t words) noexcept {
+    return static_cast<Word>(type) << length_bits | static_cast<Word>(words);
+}
+
 constexpr Word attachment_header(Attachment type, std::size_t words) noexcept {
-    return make_header(Kind::attachment, static_cast<Word>(type) << attachment_length_bits |
-                                             static_cast<Word>(words));
+    return make_header(Kind::attachment, type_and_length(type, words));
 }
 
 constexpr std::size_t words_for(std::size_t bytes) noexcept {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <string_view>
 
+#include <tare/detail/default_clock.hpp>
 #include <tare/detail/recorder.hpp>
 #include <tare/net_event.hpp>
-#include <tare/strategies/clock/tsc.hpp>
 
 namespace tare {
 class NetEventGuard;
@@ -60,12 +60,12 @@ struct NetThread {
 extern constinit thread_local NetThread net_thread TARE_DETAIL_INITIAL_EXEC;
 
 template <>
-struct RecorderState<TscClock, NetFields> {
+struct RecorderState<DefaultClock, NetFields> {
     static constexpr bool follows_nesting = false;
 
     static Cursor& cursor() noexcept { return *net_thread.writing; }
     static Channel& channel() noexcept { return *net_thread.writing->channel; }
 };
-using NetRecorder = Recorder<TscClock, NetFields>;
+using NetRecorder = Recorder<DefaultClock, NetFields>;
 
 }  // namespace tare::detail

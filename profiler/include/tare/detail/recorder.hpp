@@ -1,21 +1,8 @@
 #pragma once
 
-#include <tare/detail/cursor.hpp>
-#include <tare/detail/label.hpp>
-#include <tare/detail/places.hpp>
+#include <tare/detail/inlined_path.hpp>
 
 namespace tare::detail {
-
-/// Both words of the event that begins a range with an interned name, but for its time. A call site
-/// keeps it, which saves an instruction.
-struct Beginning {
-    std::uint64_t words;
-
-    static constexpr Beginning of(NameId name) noexcept {
-        return {std::uint64_t{name} << 32U | make_header(Kind::begin, 0)};
-    }
-    constexpr operator NameId() const noexcept { return static_cast<NameId>(words >> 32U); }
-};
 
 /// Each configuration records apart from the others, since each encodes in its own way.
 template <class Clock, class Names>
@@ -33,7 +20,8 @@ struct RecorderState {
     }
 };
 
-/// The hot path, over the strategies that run for each event.
+/// The ways to record, over the strategies that run for each event. Each tries the hot path, and
+/// then the cold one.
 template <class ClockStrategy, class NamesStrategy>
 struct Recorder {
     using Clock = ClockStrategy;
@@ -68,8 +56,8 @@ struct Recorder {
     /// writer.
     [[gnu::always_inline]] static void pop_in(Epoch began) noexcept {
         // A stop shuts the hot path, so the cursor's own epoch is enough for that.
-        if (began != State::cursor().writer->epoch || !try_emit<Kind::end, NoPayload>({}))
-            [[unlikely]] {
+        if (began != State::cursor().writer->epoch ||
+            !Hot::template try_emit<Kind::end, NoPayload>(State::cursor(), {})) [[unlikely]] {
             pop_cold(began);
         }
     }
@@ -78,23 +66,57 @@ struct Recorder {
     /// result.
     template <Kind kind, class Payload>
     [[gnu::always_inline]] static Nesting begin_scope(typename Payload::Key key) noexcept {
-        if (!try_emit<kind, Payload>(key)) [[unlikely]] {
-            return emit_cold_in_any<kind, Payload>(key) ? nesting() : no_scope;
+        Nesting began = no_scope;
+        if (!Hot::template try_emit<kind, Payload>(State::cursor(), key, &began)) [[unlikely]] {
+            return begin_scope_cold<kind, Payload>(key);
         }
-        const Nesting began = nesting();
-        if (began == no_scope) {
-            __builtin_unreachable();  // The hot path is open only to a thread that has joined.
+        return of_joined_thread(began);
+    }
+
+    /// The same, for a Site and its Literal. One test tells whether the site is resolved and which
+    /// clock is read, so the fence need not wait for thread-local storage, which is two loads away
+    /// in position-independent code.
+    template <class Payload>
+    [[gnu::always_inline]] static Nesting begin_scope_at(auto& site, auto literal) noexcept {
+        Beginning known = site.known();
+        Cursor& cursor = State::cursor();
+        if (State::channel().own_clock_mask.overlaps(known.words)) [[likely]] {
+            Nesting began = no_scope;
+            if (Hot::template try_between_fences<Kind::begin, Payload>(
+                    cursor, known, [] { return true; }, &began)) [[likely]] {
+                return of_joined_thread(began);
+            }
+        } else if (known.words == 0) [[unlikely]] {
+            known = site.resolve(literal.text, literal.file, literal.line);
+        } else if (Hot::template try_other_paths<Kind::begin, Payload>(
+                       cursor, cursor.next.load_relaxed(), known)) [[likely]] {
+            return of_joined_thread(nesting());
         }
-        return began;
+        return begin_scope_cold<Kind::begin, Payload>(known);
     }
 
     [[gnu::always_inline]] static void end_scope(Nesting began) noexcept {
         if (began == no_scope) {
             return;
         }
-        if (!State::cursor().nesting.equals(began) || !try_emit<Kind::end, NoPayload>({}))
-            [[unlikely]] {
+        if (!Hot::try_end_scope(State::cursor(), began)) [[unlikely]] {
             end_scope_cold(began);
+        }
+    }
+
+    /// Begins a chain's next range. A chain is the recording that it began in, and its scope.
+    /// `name` is a Label, or its key.
+    [[gnu::always_inline]] static void continue_chain(Epoch& own, Nesting& began,
+                                                      const auto& name) noexcept {
+        const Epoch epoch = live();
+        if (epoch == off) {
+            return;
+        }
+        if (epoch == own) [[likely]] {
+            emit<Kind::next, Names>(epoch, key_of(name));
+        } else {
+            own = epoch;
+            began = begin_scope<Kind::begin, Names>(key_of(name));
         }
     }
 
@@ -111,7 +133,7 @@ struct Recorder {
 
     template <Kind kind, class Payload>
     [[gnu::always_inline]] static void emit(Epoch epoch, typename Payload::Key key) noexcept {
-        if (!try_emit<kind, Payload>(key)) [[unlikely]] {
+        if (!Hot::template try_emit<kind, Payload>(State::cursor(), key)) [[unlikely]] {
             emit_cold<kind, Payload>(epoch, key);
         }
     }
@@ -119,88 +141,40 @@ struct Recorder {
     /// For a caller that has just seen a recording running, and does not mind which.
     template <Kind kind, class Payload>
     [[gnu::always_inline]] static void emit_in_any(typename Payload::Key key) noexcept {
-        if (!try_emit<kind, Payload>(key)) [[unlikely]] {
+        if (!Hot::template try_emit<kind, Payload>(State::cursor(), key)) [[unlikely]] {
             emit_cold_in_any<kind, Payload>(key);
         }
     }
 
-private:
-    template <class Key>
-    static constexpr bool is_name_id =
-        std::is_same_v<Key, NameId> || std::is_same_v<Key, Beginning>;
-    template <class Payload>
-    static constexpr bool is_small =
-        std::is_same_v<Payload, NoPayload> || is_name_id<typename Payload::Key>;
-
-    /// The hot path. Returns false if the event is left to the cold path.
+    /// Records an event with a cursor other than the thread's own, as a calibration does.
     template <Kind kind, class Payload>
-    [[gnu::always_inline]] static bool try_emit(typename Payload::Key key) noexcept {
-        if (!try_write<kind, Payload>(key)) [[unlikely]] {
-            return false;
-        }
-        follow_nesting<kind>();
-        return true;
-    }
-
-    template <Kind kind>
-    [[gnu::always_inline]] static void follow_nesting() noexcept {
-        if constexpr (State::follows_nesting &&
-                      (kind == Kind::begin || kind == Kind::begin_text || kind == Kind::end)) {
-            State::cursor().nesting.add_as_only_writer(kind == Kind::end ? ~Nesting{0} : 1);
-        }
-    }
-
-    template <Kind kind, class Payload>
-    [[gnu::always_inline]] static bool try_write(typename Payload::Key key) noexcept {
-        Cursor& cursor = State::cursor();
-        Word* const at = cursor.next.load_relaxed();
-        const std::size_t words = Payload::words(key);
-        // A small event need only begin below the limit, as a block has room to spare beyond it.
-        const std::size_t tested_bytes = is_small<Payload> ? 0 : (1 + words) * sizeof(Word);
-        if (!cursor.limit.is_above(reinterpret_cast<std::uintptr_t>(at) + tested_bytes))
+    [[gnu::always_inline]] static void emit_with(Channel& channel, Cursor& cursor,
+                                                 typename Payload::Key key) noexcept {
+        if (!channel.epoch.is_zero() && !Hot::template try_emit<kind, Payload>(cursor, key))
             [[unlikely]] {
-            return try_count<kind>(at, key);
+            emit_cold_with<kind, Payload>(channel, cursor, key);
         }
-        // A clock that steps back before the base wraps to a huge value, and is left too.
-        const Ticks value = is_timed(kind) ? Clock::now() - cursor.base : 0;
-        if (value > max_value) [[unlikely]] {
-            return false;
-        }
-        if constexpr (std::is_same_v<decltype(key), Beginning>) {
-            store_words(at, key.words | value);
-        } else {
-            *at = make_header(kind, static_cast<Word>(value));
-            // Keeps the stores apart: to join them in a vector register takes twice the
-            // instructions.
-            __atomic_signal_fence(__ATOMIC_RELEASE);
-            encode<Payload>(cursor, at + 1, key);
-        }
-        cursor.next.add_as_only_writer(1 + words, sizeof(Word));
-        return true;
     }
 
-    /// The hot path of sampling mode. It lies behind the test for room, and so costs tracing
-    /// nothing.
-    template <Kind kind, class Key>
-    [[gnu::always_inline]] static bool try_count(Word* at, Key key) noexcept {
-        if constexpr (std::is_same_v<typename Names::Key, NameId>) {
-            if ((reinterpret_cast<std::uintptr_t>(at) & sampling_tag) == 0) [[unlikely]] {
-                return false;
-            }
-            auto& places =
-                *reinterpret_cast<PlaceCursor*>(reinterpret_cast<std::byte*>(at) - sampling_tag);
-            if constexpr (kind == Kind::end) {
-                return places.leave();
-            } else if constexpr (kind == Kind::begin && is_name_id<Key>) {
-                return places.enter(key) || places.look_up(key, {});
-            } else if constexpr (kind == Kind::begin_text) {
-                return places.look_up(0, key);
-            } else if constexpr (kind == Kind::next) {
-                return places.go_on_to(key);
-            }
-            return kind != Kind::begin;  // Sampling keeps only ranges.
+private:
+    using Hot =
+        InlinedPath<Clock, std::is_same_v<typename Names::Key, NameId>, State::follows_nesting>;
+
+    [[gnu::always_inline]] static auto key_of(const Label& label) noexcept {
+        return Names::key(label);
+    }
+    [[gnu::always_inline]] static NameId key_of(NameId name) noexcept { return name; }
+
+    [[gnu::always_inline]] static Nesting of_joined_thread(Nesting nesting) noexcept {
+        if (nesting == no_scope) {
+            __builtin_unreachable();  // The hot paths are open only to a thread that has joined.
         }
-        return false;
+        return nesting;
+    }
+
+    template <Kind kind, class Payload>
+    [[gnu::always_inline]] static Nesting begin_scope_cold(typename Payload::Key key) noexcept {
+        return emit_cold_in_any<kind, Payload>(key) ? nesting() : no_scope;
     }
 
     [[gnu::noinline, gnu::cold]] static void pop_cold(Epoch began) noexcept {
@@ -217,8 +191,7 @@ private:
     }
 
     [[gnu::always_inline]] static void end_after_stop() noexcept {
-        if ((reinterpret_cast<std::uintptr_t>(State::cursor().next.load_relaxed()) &
-             forwarding_tag) != 0) [[unlikely]] {
+        if (State::cursor().next.overlaps(forwarding_tag)) [[unlikely]] {
             close_forwarded(State::cursor());
         }
     }
@@ -236,30 +209,30 @@ private:
         }
     }
 
-    template <class Payload>
-    [[gnu::always_inline]] static void encode(Cursor& cursor, Word* at,
-                                              typename Payload::Key key) noexcept {
-        if constexpr (requires { typename Payload::SideStore; }) {
-            Payload::encode(at, key,
-                            *static_cast<typename Payload::SideStore*>(cursor.writer->side_store));
-        } else {
-            Payload::encode(at, key);
+    template <Kind kind, class Payload>
+    [[gnu::always_inline]] static void write_cold(Channel& channel, Cursor& cursor, Epoch epoch,
+                                                  typename Payload::Key key) noexcept {
+        Word* const at = reserve(channel, cursor, epoch, kind, Payload::words(key));
+        if (at != nullptr) {
+            Hot::template encode<Payload>(cursor, at, key);
+            cursor.next.store_release(at + Payload::words(key));
+        }
+        Hot::template follow_nesting<kind>(cursor);
+        if (cursor.writer != nullptr && cursor.writer->has_back_end) {
+            tell_back_end(cursor, epoch, kind, back_end_event<Payload>(key), at != nullptr);
         }
     }
 
     template <Kind kind, class Payload>
     [[gnu::noinline, gnu::cold]] static void emit_cold(Epoch epoch,
                                                        typename Payload::Key key) noexcept {
-        Cursor& cursor = State::cursor();
-        Word* const at = reserve(State::channel(), cursor, epoch, kind, Payload::words(key));
-        if (at != nullptr) {
-            encode<Payload>(cursor, at, key);
-            cursor.next.store_release(at + Payload::words(key));
-        }
-        follow_nesting<kind>();
-        if (cursor.writer != nullptr && cursor.writer->has_back_end) {
-            tell_back_end(cursor, epoch, kind, back_end_event<Payload>(key), at != nullptr);
-        }
+        write_cold<kind, Payload>(State::channel(), State::cursor(), epoch, key);
+    }
+
+    template <Kind kind, class Payload>
+    [[gnu::noinline, gnu::cold]] static void emit_cold_with(Channel& channel, Cursor& cursor,
+                                                            typename Payload::Key key) noexcept {
+        write_cold<kind, Payload>(channel, cursor, cursor.epoch(), key);
     }
 
     /// Returns false if no recording runs any more.
@@ -282,17 +255,7 @@ public:
     [[gnu::always_inline]] ~BasicChain() { Recorder::end_scope(began_); }
 
     [[gnu::always_inline]] void next(const Label& label) noexcept {
-        using Names = typename Recorder::Names;
-        const Epoch epoch = Recorder::live();
-        if (epoch == off) {
-            return;
-        }
-        if (epoch == epoch_) [[likely]] {
-            Recorder::template emit<Kind::next, Names>(epoch, Names::key(label));
-        } else {
-            epoch_ = epoch;
-            began_ = Recorder::template begin_scope<Kind::begin, Names>(Names::key(label));
-        }
+        Recorder::continue_chain(epoch_, began_, label);
     }
 
 private:

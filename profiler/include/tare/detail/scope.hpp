@@ -22,25 +22,28 @@ struct Literal {
 /// A macro's call site. It interns its text by copy at first use, so a name outlives its library.
 class Site {
 public:
-    [[gnu::always_inline]] Beginning beginning(Literal literal) noexcept {
-        const std::uint64_t known = words_.load_acquire();
-        if (known != 0) [[likely]] {
-            return {known};
+    /// All zeros until it has been resolved.
+    [[nodiscard, gnu::always_inline]] Beginning known() const noexcept {
+        return {words_.load_acquire()};
+    }
+
+    [[gnu::always_inline]] NameId id(Literal literal) noexcept {
+        if (const Beginning beginning = known(); beginning.words != 0) [[likely]] {
+            return beginning;
         }
         return resolve(literal.text, literal.file, literal.line);
     }
-    [[gnu::always_inline]] NameId id(Literal literal) noexcept { return beginning(literal); }
 
-private:
     [[gnu::noinline, gnu::cold]] Beginning resolve(const char* text, const char* file,
                                                    std::uint32_t line) noexcept {
-        const NameId found = intern_at(text, file, line).id;
+        const NameId found = intern_call_site(text, file, line);
         if (found != 0) {
             words_.store_release(Beginning::of(found).words);
         }
         return Beginning::of(found);
     }
 
+private:
     Atomic<std::uint64_t> words_;
 };
 
@@ -55,7 +58,7 @@ public:
 
     [[gnu::always_inline]] Scope(Site& site, Literal literal) noexcept {
         if (Shipped::is_live()) {
-            began_ = Shipped::begin_scope<Kind::begin, SiteNames>(site.beginning(literal));
+            began_ = Shipped::begin_scope_at<SiteNames>(site, literal);
         }
     }
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <tare/detail/default_clock.hpp>
 #include <tare/detail/recorder.hpp>
-#include <tare/strategies/clock/tsc.hpp>
 #include <tare/strategies/names/interned.hpp>
 
 namespace tare::detail {
@@ -12,7 +12,7 @@ extern constinit Channel shipped_channel;
 extern constinit thread_local Cursor shipped_cursor TARE_DETAIL_INITIAL_EXEC;
 
 template <>
-struct RecorderState<TscClock, InternedNames> {
+struct RecorderState<DefaultClock, InternedNames> {
     static constexpr bool follows_nesting = true;
 
     static Channel& channel() noexcept { return shipped_channel; }
@@ -20,6 +20,9 @@ struct RecorderState<TscClock, InternedNames> {
 };
 
 /// The configuration behind the public API.
-using Shipped = Recorder<TscClock, InternedNames>;
+using Shipped = Recorder<DefaultClock, InternedNames>;
+
+/// For a call site's first use. The time that it takes is recorded as tare's own.
+NameId intern_call_site(const char* text, const char* file, std::uint32_t line) noexcept;
 
 }  // namespace tare::detail

@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include <tare/detail/event.hpp>
 #include <tare/detail/posix_clock.hpp>
 
 namespace tare::detail {
@@ -25,5 +26,22 @@ inline void fence_instructions() noexcept { __asm__ volatile("isb" ::: "memory")
 inline Ticks read_tsc() noexcept { return read_posix_clock(CLOCK_MONOTONIC); }
 inline void fence_instructions() noexcept {}
 #endif
+
+/// Sets `value` to the counter's ticks since `base`. Returns false only if is_near() would.
+[[gnu::always_inline]] inline bool read_tsc_since(const Ticks& base, Word& value) noexcept {
+#if defined(__x86_64__) && !defined(__NVCC__)
+    // To join the halves first would make each ordered read wait two cycles longer.
+    using Half [[gnu::may_alias]] = std::uint32_t;
+    const Half* const halves = reinterpret_cast<const Half*>(&base);
+    std::uint32_t high = 0;
+    __asm__ volatile("rdtsc" : "=a"(value), "=d"(high) : : "memory");
+    value -= halves[0];
+    return __builtin_expect(value <= max_value, 1) && __builtin_expect(high == halves[1], 1);
+#else
+    const Ticks ticks = read_tsc() - base;
+    value = static_cast<Word>(ticks);
+    return ticks <= max_value;
+#endif
+}
 
 }  // namespace tare::detail

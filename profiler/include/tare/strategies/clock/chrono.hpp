@@ -12,6 +12,7 @@ namespace tare::detail {
 struct ChronoClock {
     static constexpr std::string_view name = "chrono";
     static constexpr bool counts_nanoseconds = true;
+    static constexpr bool is_ordered = true;
 
     static Ticks now() noexcept {
         const std::chrono::nanoseconds time = std::chrono::steady_clock::now().time_since_epoch();

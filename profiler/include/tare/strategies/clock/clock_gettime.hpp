@@ -11,6 +11,7 @@ namespace tare::detail {
 struct ClockGettimeClock {
     static constexpr std::string_view name = "clock_gettime";
     static constexpr bool counts_nanoseconds = true;
+    static constexpr bool is_ordered = true;
 
     static Ticks now() noexcept { return read_posix_clock(CLOCK_MONOTONIC); }
 };

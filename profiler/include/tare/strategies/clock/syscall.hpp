@@ -14,6 +14,7 @@ namespace tare::detail {
 struct SyscallClock {
     static constexpr std::string_view name = "syscall";
     static constexpr bool counts_nanoseconds = true;
+    static constexpr bool is_ordered = true;
 
     static Ticks now() noexcept {
         timespec time{};

@@ -102,12 +102,17 @@ struct FlatShapes {
 
     template <class Recorder, class... Values>
     [[gnu::always_inline]] static void record(Epoch epoch, const Values&... values) noexcept {
-        Cursor& cursor = Recorder::State::cursor();
-        Word* const header = cursor.next.load_relaxed();
-        const std::uintptr_t limit = cursor.limit.load_relaxed();
-        if (const std::size_t bytes = encode(cursor, header, limit, values...)) [[unlikely]] {
+        if (const std::size_t bytes = try_record(Recorder::State::cursor(), values...))
+            [[unlikely]] {
             record_cold<Recorder>(epoch, bytes / sizeof(Word) - 1, values...);
         }
+    }
+
+    /// The hot path. Returns 0, or the bytes for which the cursor has no room.
+    template <class... Values>
+    [[gnu::always_inline]] static std::size_t try_record(Cursor& cursor,
+                                                         const Values&... values) noexcept {
+        return encode(cursor, cursor.next.load_relaxed(), cursor.end_of_room(), values...);
     }
 
     static std::vector<Input> decode(std::span<const Word> words) {

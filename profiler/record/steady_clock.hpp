@@ -1,0 +1,34 @@
+#pragma once
+
+#include "profiler/record/timeline.hpp"
+
+namespace tare::detail {
+
+/// Keeps a recording's ticks in step with the monotonic clock. While a machine is suspended that
+/// clock stands still, but the counter may run on, or be reset. *Steady ticks* are the counter's,
+/// less all such jumps, and they are what a block's tick events hold.
+///
+/// A jump is too large for an event's value, so it sends each thread's next event to the cold path,
+/// which brings a fresh anchor here.
+class SteadyClock {
+public:
+    SteadyClock() = default;
+    /// The two give it a first rate, so they should be some microseconds apart.
+    SteadyClock(Anchor earlier, Anchor start) noexcept : first_{earlier}, latest_{start} {}
+
+    /// Takes an anchor as it was read. Returns it in steady ticks.
+    Anchor follow(Anchor read) noexcept;
+
+    /// What to take off the counter, as of the latest anchor.
+    [[nodiscard]] Ticks jumps() const noexcept { return jumps_; }
+
+private:
+    // Both are steady.
+    Anchor first_;
+    Anchor latest_;
+    Ticks jumps_ = 0;
+    /// Time that the monotonic clock had and the counter did not, as in a paused virtual machine.
+    Ticks missed_ns_ = 0;
+};
+
+}  // namespace tare::detail

@@ -1,0 +1,101 @@
+// What a reader of .tare does with the files of earlier and later versions of tare.
+
+#include <cstring>
+
+#include <gmock/gmock.h>
+
+#include <tare/analysis.hpp>
+
+#include "profiler/decode/live_layout.hpp"
+#include "profiler/formats/lane_encoder.hpp"
+#include "profiler/record/events.hpp"
+#include "tests/profiler/decoded.hpp"
+#include "tests/shell.hpp"
+
+namespace tare::test {
+namespace {
+
+namespace native = detail::native;
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+std::string unzipped(const char* name) {
+    const Scratch scratch;
+    return shell(scratch, "gzip -dc " + in_quotes(fixture(name))).out;
+}
+
+TEST(OpenFormat, AReaderPassesOverAChunkARecordAndAFieldThatItDoesNotKnow) {
+    const native::FileHeader header{.extents = {{{sizeof(header), native::to_the_end}}}};
+    std::string file{reinterpret_cast<const char*>(&header), sizeof(header)};
+    const auto add = [&](auto type, std::uint32_t lane, std::initializer_list<char> bytes) {
+        native::append_chunk(file, static_cast<native::ChunkType>(type), lane, 0,
+                             std::string{bytes});
+    };
+    add(77, 1, {'n', 'e', 'w'});
+    // Field 2 is its number, 90 is unknown, and 3 is its name.
+    add(native::ChunkType::thread, 1, {2, 1, 5, 90, 2, -1, -1, 3, 2, 1, 't', 0});
+    add(native::ChunkType::events, 1,
+        {1,  1, 1,  'a',           // At 0 ns, the new name "a" begins.
+         21, 0, 99, 3,   7, 7, 7,  // At 10 ns, a record of kind 99 has three bytes.
+         41, 0, 3,  10,            // At 30 ns, the range ends, with fields:
+         1,  1, 1,  70,  1, 9,     // no sequence number, one that is unknown,
+         7,  1, 8,  0});           // and 4 ns of overhead.
+    add(native::ChunkType::last_facts, 0, {60, 1, 1, 2, 1, 100, 0});
+
+    const Scratch scratch;
+    const Trace trace = load_trace(scratch.write("t.tare", file));
+    const Decoded decoded{trace};
+    EXPECT_EQ(decoded.threads.at(0).name, "t");
+    ASSERT_EQ(outline(trace), "a");
+    EXPECT_EQ(decoded.spans[0].corrected_ns(), 26);
+    EXPECT_EQ(summarize(trace).duration_ns, 50);
+    EXPECT_THAT(summarize(trace).warnings, IsEmpty());
+}
+
+TEST(OpenFormat, AReaderOfAKilledFilePassesOverEventsThatItDoesNotKnow) {
+    std::string file = unzipped("killed_flight_format_2.tare.gz");
+    const Scratch scratch;
+    const std::string whole = outline(load_trace(scratch.write("whole.tare", file)));
+    // Every calibration becomes an extension of the same length, of a type that is yet to come.
+    constexpr std::size_t words = detail::words_for(sizeof(detail::EventCosts));
+    const detail::Word known = detail::type_and_length(detail::Extension::event_costs, words);
+    const detail::Word unknown = detail::type_and_length(3000, words);
+    for (std::size_t at = 0; at + sizeof(known) <= file.size(); at += sizeof(known)) {
+        if (std::memcmp(&file[at], &known, sizeof(known)) == 0) {
+            std::memcpy(&file[at], &unknown, sizeof(unknown));
+        }
+    }
+    const Trace later = load_trace(scratch.write("later.tare", file));
+    EXPECT_FALSE(summarize(later).range_cost_ns);
+    EXPECT_TRUE(outline(later) == whole);
+    EXPECT_THAT(summarize(later).warnings, ElementsAre(testing::EndsWith("are unfinished.")));
+}
+
+// Each has 400 ranges with long names and then "last", inside "open". The oldest were discarded.
+TEST(OpenFormat, AKilledFlightRecorderOfEachVersionOpensWhole) {
+    const Scratch scratch;
+    const auto summary_of = [&](const char* name) {
+        return summarize(load_trace(scratch.write("t.tare", unzipped(name))),
+                         {.sort_by = SortBy::name});
+    };
+    const Summary first = summary_of("killed_flight_format_1.tare.gz");
+    // As the release that wrote it reads it.
+    EXPECT_EQ(first.total.calls, 247U);
+    EXPECT_EQ(first.unrecorded_ns, 439'345);
+    EXPECT_EQ(first.total.measured.total_ns, 408'719);
+    EXPECT_FALSE(first.total.corrected);
+
+    const Summary second = summary_of("killed_flight_format_2.tare.gz");
+    EXPECT_EQ(second.total.calls, 247U);
+    EXPECT_EQ(second.unrecorded_ns, 350082);
+    EXPECT_EQ(second.total.times().total_ns, 2564);
+}
+
+TEST(OpenFormat, VersionTwoOpensWhole) {
+    const Scratch scratch;
+    load_trace(fixture("trace_format_2.tare")).save(scratch / "t.json");
+    EXPECT_EQ(read_file(scratch / "t.json"), read_file(fixture("trace_format_2.json")));
+}
+
+}  // namespace
+}  // namespace tare::test
