@@ -1,6 +1,7 @@
 #include "harness/report/summary_notes.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <span>
 
 #include <fmt/format.h>
@@ -53,13 +54,15 @@ Table threads_table(const Summary& summary, std::size_t limit) {
                  {fmt::format("outside {}", unit.name), "", 3},
                  {"outside %", "", 1}}};
     const std::size_t threads = summary.threads.size();
+    constexpr std::size_t usual_limit = 10;
+    limit = limit == std::numeric_limits<std::size_t>::max() ? limit : std::min(limit, usual_limit);
     for (const auto& [thread, in_ranges_ns, outside_ns] :
          std::span{summary.threads}.first(threads > 1 ? std::min(limit, threads) : 0)) {
         table.rows.push_back({{thread, unit.cell(in_ranges_ns), unit.cell(outside_ns),
                                percent(outside_ns, static_cast<double>(summary.duration_ns))}});
     }
     if (threads > limit) {
-        table.title += fmt::format(": {} of {}", limit, threads);
+        table.title += fmt::format(": {} of {}; --limit 0 shows all", limit, threads);
     }
     return table;
 }

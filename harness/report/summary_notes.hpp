@@ -19,7 +19,8 @@ inline constexpr const char* doubt_note =
 /// The run's length, and the time that is in no row.
 std::vector<std::string> coverage_sentences(const Summary& summary);
 
-/// Each thread's time in ranges and outside them. It has no rows unless there are several threads.
+/// Each thread's time in ranges and outside them. It has no rows unless there are several threads,
+/// and at most ten unless there is no limit.
 Table threads_table(const Summary& summary, std::size_t limit);
 
 /// What has been done about the profiler's own cost.

@@ -17,7 +17,7 @@ using tare::detail::text_of;
 tare_name_t tare_name(const char* text) noexcept { return tare::detail::intern(text_of(text)).id; }
 
 tare_name_t tare_name_at(const char* text, const char* file, int line) noexcept {
-    return tare::detail::intern_call_site(text_of(text).data(), file != nullptr ? file : "",
+    return tare::detail::intern_call_site(text_of(text), file != nullptr ? file : "",
                                           static_cast<std::uint32_t>(std::max(line, 0)));
 }
 

@@ -65,7 +65,12 @@ public:
             siblings.variance += whole.variance;
         } else if (!lane_.device) {
             if (!std::exchange(has_thread_time_, true)) {
-                summary_.threads.push_back({title_});
+                // Time that was not sampled is not known to be outside.
+                const SampledCalls sampled = range.details != nullptr
+                                                 ? range.details->sampled.value_or(SampledCalls{})
+                                                 : SampledCalls{};
+                summary_.threads.push_back(
+                    {title_, 0, -std::max<std::int64_t>(0, sampled.unsampled_ns)});
             }
             add_to(summary_.threads.back().in_ranges_ns, passed_up.length_ns);
         }
@@ -99,8 +104,8 @@ public:
         std::move(rows_).move_into(summary_, facts);
         summary_.counters = std::move(counters_).rows();
         for (ThreadTime& thread : summary_.threads) {
-            thread.outside_ns =
-                std::max<std::int64_t>(0, summary_.duration_ns - thread.in_ranges_ns);
+            add_to(thread.outside_ns, summary_.duration_ns - thread.in_ranges_ns);
+            thread.outside_ns = std::max<std::int64_t>(0, thread.outside_ns);
         }
         std::ranges::stable_sort(summary_.threads, std::greater{}, &ThreadTime::in_ranges_ns);
         return std::move(summary_);

@@ -52,7 +52,7 @@ Ticks run_probe(Channel& channel, Cursor& cursor, Probe probe) noexcept {
     };
     // Hidden from the compiler, which knows as little of a program's names and tensors.
     std::string_view text = "a name of forty bytes, or ten more words";
-    ProbeTensor tensor{};
+    ProbeTensor tensor{};  // NOLINT(misc-const-correctness): the next line may change it.
     __asm__("" : "+m"(text), "+m"(tensor));
     if (probe == Probe::text) {
         return time_ranges([&]() __attribute__((always_inline)) {

@@ -90,7 +90,7 @@ Setup shipped_setup(const Options& options, std::string_view tsc_problem) {
     return setup;
 }
 
-NameId intern_call_site(const char* text, const char* file, std::uint32_t line) noexcept {
+NameId intern_call_site(std::string_view text, const char* file, std::uint32_t line) noexcept {
     const OwnTime own_time{shipped_cursor, Shipped::live()};
     return intern_at(text, file, line).id;
 }

@@ -12,9 +12,11 @@ double difference(Ticks later, Ticks earlier) noexcept {
 }  // namespace
 
 Anchor SteadyClock::follow(Anchor read) noexcept {
-    Anchor now{read.ticks - jumps_, read.nanoseconds - missed_ns_};
+    Anchor now{read.ticks - jumps_, read.nanoseconds - monotonic_jumps_};
     const double elapsed_ns = difference(now.nanoseconds, latest_.nanoseconds);
-    if (elapsed_ns < 0) {
+    constexpr double least_tolerance_ns = 10e6;
+    const bool was_set_back = elapsed_ns < -least_tolerance_ns && now.ticks > latest_.ticks;
+    if (elapsed_ns < 0 && !was_set_back) {
         return latest_;  // Another thread read a later one, and came here first.
     }
     const double known_ns = difference(latest_.nanoseconds, first_.nanoseconds);
@@ -23,14 +25,16 @@ Anchor SteadyClock::follow(Anchor read) noexcept {
         const double ticks_per_ns = known_ticks / known_ns;
         const double counted_ns = difference(now.ticks, latest_.ticks) / ticks_per_ns;
         // Far more than NTP may slew the monotonic clock, and than an anchor may be off.
-        const double tolerance_ns = 10e6 + elapsed_ns * (0.002 + 200 / known_ns);
-        if (counted_ns > elapsed_ns + tolerance_ns || counted_ns < -tolerance_ns) {
+        const double tolerance_ns =
+            least_tolerance_ns + std::abs(elapsed_ns) * (0.002 + 200 / known_ns);
+        if (!was_set_back &&
+            (counted_ns > elapsed_ns + tolerance_ns || counted_ns < -tolerance_ns)) {
             now.ticks = latest_.ticks + static_cast<Ticks>(elapsed_ns * ticks_per_ns);
             jumps_ = read.ticks - now.ticks;
-        } else if (counted_ns < elapsed_ns - tolerance_ns) {
-            // No event shows where that time went, so it is left out of them all.
+        } else if (was_set_back || counted_ns < elapsed_ns - tolerance_ns) {
+            // The monotonic clock jumped. No event shows where, so it is left out of them all.
             now.nanoseconds = latest_.nanoseconds + static_cast<Ticks>(std::fmax(0, counted_ns));
-            missed_ns_ = read.nanoseconds - now.nanoseconds;
+            monotonic_jumps_ = read.nanoseconds - now.nanoseconds;
         }
     }
     return latest_ = now;

@@ -27,8 +27,8 @@ private:
     Anchor first_;
     Anchor latest_;
     Ticks jumps_ = 0;
-    /// Time that the monotonic clock had and the counter did not, as in a paused virtual machine.
-    Ticks missed_ns_ = 0;
+    /// The same of the monotonic clock, as in a virtual machine that was paused or restored.
+    Ticks monotonic_jumps_ = 0;
 };
 
 }  // namespace tare::detail

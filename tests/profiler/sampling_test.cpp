@@ -270,7 +270,8 @@ TEST(Sampling, AStopOfTheWholeProcessIsNamedAndGoesToNoLaterRange) {
     const Summary summary = summarize(trace);
     constexpr std::int64_t pause_ns = 200'000'000;
     EXPECT_GE(summary.sampling.value_or(Sampling{}).unsampled_ns, pause_ns);
-    EXPECT_LE(summary.total.measured.self_ns, summary.duration_ns - pause_ns);
+    EXPECT_LE(summary.total.measured.self_ns + summary.threads.at(0).outside_ns,
+              summary.duration_ns - pause_ns);
     EXPECT_GE(row_named(trace, "paused").error.value_or(SamplingError{}).self_ns, pause_ns);
 }
 

@@ -36,11 +36,13 @@ TEST(SteadyClock, ACounterThatRanOnOrWasResetGoesOnFromWhereItWas) {
     }
 }
 
-TEST(SteadyClock, TimeThatTheCounterMissedIsLeftOut) {
-    detail::SteadyClock clock = after_a_second();
-    const Anchor now = clock.follow({153 * second, 15 * second});
-    EXPECT_EQ(now.ticks, 153 * second);
-    EXPECT_EQ(now.nanoseconds, 11 * second);
+TEST(SteadyClock, AJumpOfTheMonotonicClockAloneIsLeftOut) {
+    for (const Ticks read_ns : {15 * second, 7 * second}) {
+        detail::SteadyClock clock = after_a_second();
+        const Anchor now = clock.follow({153 * second, read_ns});
+        EXPECT_EQ(now.ticks, 153 * second);
+        EXPECT_EQ(now.nanoseconds, 11 * second);
+    }
 }
 
 TEST(SteadyClock, NeitherSlewNorAStaleAnchorIsAJump) {

@@ -18,7 +18,7 @@ typedef uint64_t tare_checkpoint_t;
 typedef uint64_t tare_scope_t;
 
 /* Back-to-back ranges. It begins as TARE_CHAIN_INIT, and its members are private. */
-typedef struct tare_chain {
+typedef struct {
     tare_scope_t scope;
     uint32_t epoch;
 } tare_chain_t;
@@ -93,7 +93,7 @@ TARE_DETAIL_CALL const char* tare_last_error(void) TARE_DETAIL_NOEXCEPT;
 static inline tare_scope_t tare_detail_begin_at(tare_name_t* site, const char* text,
                                                 const char* file, int line) {
     tare_name_t name = __atomic_load_n(site, __ATOMIC_ACQUIRE);
-    if (__builtin_expect(name == 0, 0)) {
+    if (name == 0) {
         name = tare_name_at(text, file, line);
         __atomic_store_n(site, name, __ATOMIC_RELEASE);
     }
@@ -125,8 +125,8 @@ static inline int tare_detail_succeed(void) { return 0; }
 #define TARE_SCOPE(text) ((void)sizeof(text))
 #define tare_scope_begin(name) ((tare_scope_t)(0 * sizeof(name)))
 #define tare_scope_end(scope) ((void)sizeof(scope))
-#define tare_chain_next(chain, name) ((void)(sizeof(!(chain)) + sizeof(name)))
-#define tare_chain_end(chain) ((void)sizeof(!(chain)))
+#define tare_chain_next(chain, name) ((void)(sizeof(*(chain)) + sizeof(name)))
+#define tare_chain_end(chain) ((void)sizeof(*(chain)))
 #define tare_mark(name) ((void)sizeof(name))
 #define tare_counter(name, value) ((void)(sizeof(name) + sizeof(+(value))))
 #define tare_checkpoint() ((tare_checkpoint_t)0)

@@ -23,6 +23,6 @@ struct RecorderState<DefaultClock, InternedNames> {
 using Shipped = Recorder<DefaultClock, InternedNames>;
 
 /// For a call site's first use. The time that it takes is recorded as tare's own.
-NameId intern_call_site(const char* text, const char* file, std::uint32_t line) noexcept;
+NameId intern_call_site(std::string_view text, const char* file, std::uint32_t line) noexcept;
 
 }  // namespace tare::detail

@@ -36,7 +36,10 @@ inline void fence_instructions() noexcept {}
     std::uint32_t high = 0;
     __asm__ volatile("rdtsc" : "=a"(value), "=d"(high) : : "memory");
     value -= halves[0];
-    return __builtin_expect(value <= max_value, 1) && __builtin_expect(high == halves[1], 1);
+    if (value > max_value) [[unlikely]] {
+        return false;
+    }
+    return high == halves[1];
 #else
     const Ticks ticks = read_tsc() - base;
     value = static_cast<Word>(ticks);
