@@ -36,6 +36,10 @@ Family accuracy_family() {
             strategy_subject<detail::Recorder<Strategy, detail::Shipped::Names>,
                              detail::PooledAlloc>,
             detail::why_unavailable<Strategy>());
+        // A filter for the clock family catches some of these, and that family scores them too.
+        if constexpr (requires { requires Strategy::is_ordered; }) {
+            family.variants.back().least_passes = accuracy_passes / 2;
+        }
     };
     add("tare", [] { return shipped_subject<scenarios::PushPopProbe>(); });
     add(
