@@ -18,12 +18,13 @@ class Interruptions {
 public:
     /// An interval's kind is the range that began at its start, or 0 if none did.
     [[gnu::always_inline]] void add(NameId kind, std::int64_t length_ns) noexcept {
-        const std::size_t place = kind % kinds;
+        Tally& tally = kinds_[kind % kinds_.size()];
         if (length_ns < shortest_ns) [[likely]] {
-            usual_ns_[place] += length_ns;
+            tally.usual_ns += length_ns;
+            ++tally.usual_count;
         } else if (length_ns < longest_ns) {
-            long_ns_[place] += length_ns;
-            ++long_count_;
+            tally.long_ns += length_ns;
+            ++tally.long_count;
         }
     }
 
@@ -31,13 +32,27 @@ public:
     [[nodiscard]] double share() const noexcept;
 
 private:
-    static constexpr std::size_t kinds = 16;
+    struct Tally {
+        std::int64_t usual_ns = 0;
+        std::int64_t usual_count = 0;
+        std::int64_t long_ns = 0;
+        std::int64_t long_count = 0;
+
+        Tally operator+(const Tally& more) const noexcept {
+            return {usual_ns + more.usual_ns, usual_count + more.usual_count,
+                    long_ns + more.long_ns, long_count + more.long_count};
+        }
+        /// If it had `more_ns` in long intervals besides.
+        [[nodiscard]] double share(double more_ns = 0) const noexcept {
+            return (static_cast<double>(long_ns) + more_ns) /
+                   static_cast<double>(usual_ns > 0 ? usual_ns : 1);
+        }
+    };
+
     static constexpr std::int64_t shortest_ns = 4'000;
     static constexpr std::int64_t longest_ns = 200'000;
 
-    std::array<std::int64_t, kinds> usual_ns_{};
-    std::array<std::int64_t, kinds> long_ns_{};
-    std::int64_t long_count_ = 0;
+    std::array<Tally, 16> kinds_{};
 };
 
 }  // namespace tare::detail

@@ -196,6 +196,20 @@ TEST(Interruptions, AProgramsOwnLongIntervalsAreNotTakenForTheMachines) {
     EXPECT_EQ(share_with({900, 1000}), 0);
 }
 
+TEST(Interruptions, RangesOfSomeMicrosecondsAreNotTakenForThem) {
+    detail::Interruptions straddling;
+    detail::Interruptions beside_clean_gaps;
+    for (int call = 0; call < 100'000; ++call) {
+        for (const detail::NameId kind : {1U, 2U}) {
+            straddling.add(kind, 3000 + call % 3 * 1000);
+            beside_clean_gaps.add(kind, call % 100 == 0 ? 50'000 : 1000);
+            beside_clean_gaps.add(0, 25);
+        }
+    }
+    EXPECT_EQ(straddling.share(), 0);
+    EXPECT_EQ(beside_clean_gaps.share(), 0);
+}
+
 TEST(Correction, OnlyAnOrderedClockIsCorrectedAndTheOtherIsWarnedOf) {
     const auto record = [](std::optional<Clock> clock) {
         Recording recording{{clock}};
