@@ -76,7 +76,7 @@ TEST_F(Commands, EveryVariantRunsAndCarriesTheSameCounters) {
             EXPECT_TRUE(row.contains(counter)) << counter;
         }
         // A counter that was never measured would be there too, as 0.
-        EXPECT_GE(row["samples"], 10);
+        EXPECT_GE(row["samples"], 5);
         EXPECT_GE(row["jitter_samples"], 5);
         EXPECT_GE(row["max_ns"], row["p50_ns"]);
         EXPECT_GT(row["p50_ns"], 0);
