@@ -47,7 +47,7 @@ double time_bare(std::size_t steps) {
 
 /// Of one child with no profiler. Few of its short timings meet an interruption.
 double usual_length_ns(std::size_t steps) {
-    constexpr std::size_t calls = 50;
+    const std::size_t calls = 1 + steps_in(5000) / steps;
     std::vector<double> times(101);
     for (double& time : times) {
         const double start = now_ns();
@@ -56,7 +56,7 @@ double usual_length_ns(std::size_t steps) {
         for (std::uint64_t value = 1, left = calls; left > 0; --left) {
             value = work(value, steps);
         }
-        time = (now_ns() - middle - (middle - start)) / calls;
+        time = (now_ns() - middle - (middle - start)) / static_cast<double>(calls);
     }
     return median(times);
 }

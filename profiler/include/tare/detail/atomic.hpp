@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <type_traits>
 
 // GCC gives each atomic access an instruction of its own, although x86-64 orders a memory operand
 // in just the same way. So there, an access and its use are written as one instruction.
@@ -66,11 +65,19 @@ public:
         __asm__ volatile("test{q %1, %2| %2, %1}" : "=@ccne"(has_any) : "er"(bits), "m"(value_));
         return has_any;
 #else
-        if constexpr (std::is_pointer_v<T>) {
-            return (reinterpret_cast<std::uintptr_t>(load_relaxed()) & bits) != 0;
-        } else {
-            return (load_relaxed() & bits) != 0;
-        }
+        return (load_relaxed() & bits) != 0;
+#endif
+    }
+
+    /// The same of a pointer's low bits.
+    template <std::uint8_t tag>
+    [[nodiscard, gnu::always_inline]] bool has_tag() const noexcept {
+#ifdef TARE_DETAIL_FOLDS_ATOMICS
+        bool is_set = false;
+        __asm__ volatile("test{b %1, %2| %b2, %1}" : "=@ccne"(is_set) : "i"(tag), "m"(value_));
+        return is_set;
+#else
+        return (reinterpret_cast<std::uintptr_t>(load_relaxed()) & tag) != 0;
 #endif
     }
 

@@ -191,7 +191,7 @@ private:
     }
 
     [[gnu::always_inline]] static void end_after_stop() noexcept {
-        if (State::cursor().next.overlaps(forwarding_tag)) [[unlikely]] {
+        if (State::cursor().next.template has_tag<forwarding_tag>()) [[unlikely]] {
             close_forwarded(State::cursor());
         }
     }
