@@ -25,21 +25,19 @@ struct WrongClock {
 
 Family accuracy_family() {
     Family family = family_for_accuracy();
-    const auto add = [&](std::string_view name, MakeSubject make,
-                         std::string_view unavailable = {}) {
+    const auto add = [&](std::string_view name, MakeSubject make, std::string_view unavailable = {},
+                         bool quick = false) {
         family.variants.push_back(accuracy_variant(std::string{name}, std::move(make),
                                                    &scenarios::iterate<scenarios::NoProbe<0>>,
-                                                   unavailable));
+                                                   unavailable, quick));
     };
     const auto add_clock = [&]<class Strategy>() {
+        // A filter for the clock family catches some of these, and that family scores them too.
+        constexpr bool quick = requires { requires Strategy::is_ordered; };
         add(Strategy::name,
             strategy_subject<detail::Recorder<Strategy, detail::Shipped::Names>,
                              detail::PooledAlloc>,
-            detail::why_unavailable<Strategy>());
-        // A filter for the clock family catches some of these, and that family scores them too.
-        if constexpr (requires { requires Strategy::is_ordered; }) {
-            family.variants.back().least_passes = accuracy_passes / 2;
-        }
+            detail::why_unavailable<Strategy>(), quick);
     };
     add("tare", [] { return shipped_subject<scenarios::PushPopProbe>(); });
     add(

@@ -24,6 +24,7 @@ struct Exposure {
 /// For a profiler that times every range. It is long enough for one that calibrates as it goes to
 /// meet the machine's interruptions.
 constexpr Exposure brief{1, 12, 30e6, false};
+constexpr Exposure briefer{1, 6, 15e6, false};
 /// For one that sees time pass only now and then: a sampler, or a clock that seldom ticks.
 constexpr Exposure lasting{10, 1, 20e6, true};
 
@@ -137,9 +138,10 @@ private:
 
 }  // namespace
 
-Sample take_accuracy_pass(Subject& subject, Loop baseline, Workload& workload) {
+Sample take_accuracy_pass(Subject& subject, Loop baseline, Workload& workload, bool quick) {
+    const Exposure& of_every_range = quick ? briefer : brief;
     const bool is_brief = subject.times_every_range();
-    Sample sample = Pass{subject, baseline, workload}.take(is_brief ? brief : lasting);
+    Sample sample = Pass{subject, baseline, workload}.take(is_brief ? of_every_range : lasting);
     if (const auto* const recorder = dynamic_cast<const RecorderSubject*>(&subject);
         !is_brief && recorder != nullptr && !recorder->setup().samples) {
         sample.counters[counter::clock_step_ns] = measure_step(recorder->setup().clock);
@@ -148,20 +150,20 @@ Sample take_accuracy_pass(Subject& subject, Loop baseline, Workload& workload) {
 }
 
 Variant accuracy_variant(std::string name, MakeSubject make, Loop baseline,
-                         std::string_view unavailable) {
-    const auto pass = [make = std::move(make), baseline](const Scenario& scenario,
-                                                         const Timed& timed) {
+                         std::string_view unavailable, bool quick) {
+    const auto pass = [make = std::move(make), baseline, quick](const Scenario& scenario,
+                                                                const Timed& timed) {
         Workload workload = scenario.make();
         const std::unique_ptr<Subject> subject = make();
         subject->set_workload_factory(scenario.make);
         Sample sample{};
-        timed([&] { sample = take_accuracy_pass(*subject, baseline, workload); });
+        timed([&] { sample = take_accuracy_pass(*subject, baseline, workload, quick); });
         return sample;
     };
     return {.name = std::move(name),
             .unavailable = unavailable,
             .pass = pass,
-            .least_passes = accuracy_passes};
+            .least_passes = quick ? accuracy_passes / 2 : accuracy_passes};
 }
 
 }  // namespace tare::harness

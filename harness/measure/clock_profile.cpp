@@ -68,12 +68,13 @@ Counters lasting_facts(RecorderSubject& subject) {
                                       {counter::wrong_on_fanout_pct, &make_fanout_mix},
                                       {counter::wrong_on_memory_pct, &make_memory_mix},
                                       {counter::wrong_on_ordinary_pct, &make_ordinary}}) {
-        constexpr int passes = 2;
+        // The truth of ordinary code is the least sure.
+        const int passes = make == &make_ordinary ? 4 : 2;
         Workload workload = make();
         Attribution attribution;
         for (int pass = 0; pass < passes; ++pass) {
             attribution.append(
-                take_accuracy_pass(subject, &iterate<NoProbe<0>>, workload).attribution);
+                take_accuracy_pass(subject, &iterate<NoProbe<0>>, workload, true).attribution);
         }
         Counters own;
         attribution.add_to(own);
