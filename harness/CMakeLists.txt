@@ -7,7 +7,7 @@ find_package(SQLite3 REQUIRED)
 
 # bench_profiler needs only a part of stats/, runs/, judge/ and report/. Those parts are targets of
 # their own, so that the first table does not wait for the rest to compile.
-add_library(tare_stats STATIC stats/clock_step.cpp stats/estimate.cpp stats/paired.cpp stats/spread.cpp)
+add_library(tare_stats STATIC stats/bursts.cpp stats/clock_step.cpp stats/estimate.cpp stats/paired.cpp stats/spread.cpp)
 target_link_libraries(tare_stats PRIVATE Boost::headers)
 
 add_library(tare_system STATIC
@@ -16,6 +16,7 @@ add_library(tare_system STATIC
     system/files.cpp
     system/page_cache.cpp
     system/process.cpp
+    system/scheduling.cpp
     system/turns.cpp)
 target_link_libraries(tare_system PRIVATE tare::tare fmt::fmt)
 
@@ -43,17 +44,23 @@ add_library(tare_compare STATIC
     stats/verdict.cpp
     judge/budgets.cpp
     judge/comparison.cpp
+    judge/machine_speed.cpp
     judge/metric.cpp
     judge/overhead_change.cpp
     judge/ranking.cpp
     judge/saved_run.cpp
+    judge/sustained.cpp
     live/batch.cpp
     live/cold_start.cpp
     live/explanation.cpp
     live/function_counts.cpp
     live/listing.cpp
     live/live_run.cpp
-    live/program.cpp)
+    live/machine_watch.cpp
+    live/pair.cpp
+    live/program.cpp
+    live/sustained_batch.cpp
+    live/sustained_schedule.cpp)
 target_link_libraries(tare_compare PUBLIC tare_readers PRIVATE tare_system fmt::fmt nlohmann_json::nlohmann_json)
 
 add_library(tare_history STATIC
@@ -142,8 +149,10 @@ add_custom_target(tare_build_facts
 add_library(tare_measure STATIC
     measure/accuracy.cpp
     measure/attribution.cpp
+    measure/burst_search.cpp
     measure/callgrind.cpp
     measure/clock_profile.cpp
+    measure/cpu_usage.cpp
     measure/crowded_subject.cpp
     measure/family_rounds.cpp
     measure/flight_subject.cpp
@@ -156,7 +165,9 @@ add_library(tare_measure STATIC
     measure/recorder_subject.cpp
     measure/row_sampler.cpp
     measure/sample.cpp
+    measure/sample_turns.cpp
     measure/stream_subject.cpp
+    measure/sustained_run.cpp
     measure/trial.cpp
     measure/true_times.cpp)
 add_dependencies(tare_measure tare_build_facts)

@@ -22,6 +22,8 @@ Variant option_variant(std::string_view name, Clock clock) {
 
 Family clock_family(const std::vector<Scenario>& scenarios) {
     Family family = profiler_family("clock", scenarios);
+    // Its table is wanted within half a minute. The ladder runs the same recorder sustained.
+    family.sustained_scenario.clear();
     detail::ClockStrategies::for_each([&]<class Strategy>() {
         using Recorder = detail::Recorder<Strategy, detail::Shipped::Names>;
         family.variants.push_back(clock_variant<Strategy, Recorder>(

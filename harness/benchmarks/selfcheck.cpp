@@ -2,10 +2,12 @@
 // other means than the harness uses.
 
 #include <chrono>
+#include <thread>
 
 #include <tare/strategies/alloc/pooled.hpp>
 
 #include "harness/benchmarks/families.hpp"
+#include "harness/measure/profiler_adapter.hpp"
 #include "harness/measure/recorder_subject.hpp"
 
 namespace tare::harness {
@@ -57,7 +59,10 @@ struct DelayedNames : detail::InternedNames {
 class StallingAlloc final : public detail::BlockSource {
 public:
     detail::Memory acquire(std::size_t full_bytes) noexcept override {
-        spin(stall);
+        // By the thread's CPU time, since the harness leaves out what other programs get.
+        const double until_ns = thread_cpu_ns() + Nanoseconds{stall}.count();
+        while (thread_cpu_ns() < until_ns) {
+        }
         const detail::Memory spare = pool_.reuse();
         return spare.empty() ? pool_.acquire(full_bytes) : spare;
     }
@@ -65,6 +70,22 @@ public:
 
 private:
     detail::PooledAlloc pool_;
+};
+
+/// Does nothing but sleep once in many ranges of a recording. It is measured as a user's profiler
+/// is.
+struct SeldomStall {
+    static constexpr std::size_t ranges_per_stall = 200'000;
+    static inline std::size_t ranges = 0;
+
+    static void start() { ranges = 0; }
+    static std::size_t recorded() { return ranges; }
+    static void begin(const char* /*name*/) {}
+    static void end() {
+        if (++ranges % ranges_per_stall == 0) {
+            std::this_thread::sleep_for(stall);
+        }
+    }
 };
 
 }  // namespace
@@ -89,6 +110,11 @@ Family selfcheck_family(const std::vector<Scenario>& scenarios) {
                                        Nanoseconds{stall}.count() * blocks_per_range;
                                    counters[counter::recorder_ns] = time_recorder();
                                }});
+    family.variants.push_back(
+        {.name = "seldom_stall",
+         .make = profiler_subject<SeldomStall>,
+         .is_always_sustained = true,
+         .known_burst_ns = Nanoseconds{stall}.count() / SeldomStall::ranges_per_stall});
     return family;
 }
 

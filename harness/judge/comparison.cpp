@@ -11,6 +11,7 @@
 
 #include "harness/judge/overhead_change.hpp"
 #include "harness/judge/pooling.hpp"
+#include "harness/judge/sustained.hpp"
 #include "harness/judge/trust.hpp"
 #include "harness/runs/platform.hpp"
 
@@ -44,7 +45,7 @@ struct Side {
 class Comparer {
 public:
     Comparer(const Sides& sides, const CompareOptions& options)
-        : sides_{sides}, options_{options}, base_{sides.base}, next_{sides.next} {
+        : sides_{sides}, options_{options}, base_{sides.base}, next_{sides.next}, sustained_base_{sides.sustained_base}, sustained_next_{sides.sustained_next} {
         for (const auto& [side, name] : {std::pair{&base_, "base"}, {&next_, "new"}}) {
             if (!side->distrust.empty()) {
                 comparison_.is_distrusted = true;
@@ -84,6 +85,8 @@ private:
         double margin;
         std::string why_not_comparable;
         std::optional<OverheadScale> scale{};
+        /// Sustained runs hinted at bursts, but were too few or too scattered to show them.
+        bool may_have_bursts = false;
     };
 
     void warn(const std::string& warning) {
@@ -138,6 +141,16 @@ private:
                         .kind = metric.kind});
     }
 
+    /// If the base fails there too, the benchmark was not written for long runs.
+    [[nodiscard]] std::string why_only_new_fails_sustained(const std::string& name) const {
+        const Row* const base = sustained_base_.find(name);
+        const Row* const next = sustained_next_.find(name);
+        return base != nullptr && next != nullptr && base->is_measured() &&
+                       next->status == Status::failed
+                   ? next->reason
+                   : "";
+    }
+
     void add_benchmark(const Row* base, const Row& next) {
         const std::vector<Metric> metrics = metrics_of(next);
         const Metric& first = metrics.front();
@@ -145,6 +158,8 @@ private:
             add_row(next.name, first, Verdict::failed).note = next.reason;
         } else if (!next.is_measured()) {
             add_row(next.name, first, Verdict::not_comparable).note = "skipped: " + next.reason;
+        } else if (const std::string why = why_only_new_fails_sustained(next.name); !why.empty()) {
+            add_row(next.name, first, Verdict::failed).note = "in a sustained run, " + why;
         } else if (first.is_overhead() && next[counter::dropped] > 0) {
             add_row(next.name, first, Verdict::failed).note =
                 "it dropped ranges, and so timed the wrong path";
@@ -204,6 +219,40 @@ private:
             // by.
             pending.margin *= scale.workload_ns / scale.overhead_ns;
         }
+        if (metric.kind == Metric::Kind::time) {
+            add_sustained({&base, &next}, metric, row, pending);
+        }
+    }
+
+    void add_sustained(const RowPair& brief, const Metric& metric, ComparedRow& row,
+                       Pending& pending) const {
+        const RowPair runs{sustained_base_.find(row.benchmark),
+                           sustained_next_.find(row.benchmark)};
+        const std::optional<SustainedEvidence> sustained =
+            runs[0] != nullptr && runs[1] != nullptr ? weigh_sustained(metric, brief, runs)
+                                                     : std::nullopt;
+        const RowPair& longest = sustained ? runs : brief;
+        row.longest_gap_ns = std::fmin(unbroken_ns(*longest[0]), unbroken_ns(*longest[1]));
+        if (!sustained) {
+            return;
+        }
+        if (!sustained->is_shown) {
+            pending.may_have_bursts = sustained->disagreement > 1;
+            row.detectable_in_bursts = sustained->tolerance * (1 + sustained->disagreement);
+            return;
+        }
+        Uncertain& difference = pending.evidence.difference;
+        row.note = fmt::format(
+            "{}, so the figures are the means of sustained runs. Short samples changed by {:+.1f}%.",
+            sustained->is_dearer ? "the cost comes in bursts" : "the first iterations are slow",
+            100 * std::expm1(difference.value));
+        row.base = sustained->figures[0];
+        row.next = sustained->figures[1];
+        row.sustained_runs = sustained->runs;
+        difference = sustained->difference + Uncertain{0, difference.error, difference.freedom};
+        if (pending.scale) {
+            pending.scale = scale_of(*brief[0], row.base);
+        }
     }
 
     [[nodiscard]] double noise_margin() const {
@@ -240,8 +289,12 @@ private:
         const auto by_chance = std::ranges::count_if(pending_, [&](const Pending& pending) {
             return comparison_.rows[pending.row].kind != Metric::Kind::count;
         });
+        // Sustained runs are too few to carry a share of every row's, so they have their own.
+        const auto sustained = std::ranges::count_if(
+            comparison_.rows, [](const ComparedRow& row) { return row.sustained_runs > 0; });
         for (const Pending& pending : pending_) {
-            judge_row(pending, static_cast<std::size_t>(by_chance));
+            const bool is_sustained = comparison_.rows[pending.row].sustained_runs > 0;
+            judge_row(pending, static_cast<std::size_t>(is_sustained ? sustained : by_chance));
         }
     }
 
@@ -258,12 +311,19 @@ private:
                                  ? Verdict::same
                                  : Verdict::inconclusive;
         }
+        if (pending.may_have_bursts) {
+            row.note = "may have bursts";
+            change.verdict = std::min(change.verdict, Verdict::inconclusive);
+        }
         row.change = change;
         if (pending.scale) {
             row.workload_change = pending.scale->of_workload(change);
         }
-        row.note = pending.why_not_comparable;
-        row.verdict = row.note.empty() ? change.verdict : Verdict::not_comparable;
+        row.verdict = change.verdict;
+        if (!pending.why_not_comparable.empty()) {
+            row.note = pending.why_not_comparable;
+            row.verdict = Verdict::not_comparable;
+        }
         constexpr double notable_drift = 0.1;
         if (row.note.empty() && std::abs(pending.evidence.drift) > notable_drift) {
             row.note = fmt::format("machine {:+.0f}%", 100 * std::expm1(pending.evidence.drift));
@@ -296,6 +356,8 @@ private:
     const CompareOptions& options_;
     Side base_;
     Side next_;
+    Side sustained_base_;
+    Side sustained_next_;
     bool other_machine_ = false;
     bool threads_differ_ = false;
     std::vector<Pending> pending_;

@@ -30,6 +30,9 @@ struct Sides {
     bool paired = false;
     /// Benchmarks that the time budget did not reach.
     std::vector<std::string> unreached{};
+    /// The few processes that ran a benchmark for long, to see the costs that come in bursts.
+    std::vector<Results> sustained_base{};
+    std::vector<Results> sustained_next{};
 };
 
 /// The instructions that one function ran itself, for an iteration or for a range.
@@ -62,6 +65,13 @@ struct ComparedRow {
     /// Its instructions are those of a range, and not of an iteration.
     bool counts_per_range = false;
     Metric::Kind kind = Metric::Kind::time;
+    /// If its figures are the means of sustained runs, how many of those each side had.
+    std::size_t sustained_runs = 0;
+    /// A cost that comes less often than once in this time may be in neither figure.
+    double longest_gap_ns = no_figure;
+    /// If its figures are from short pairs: the least cost in bursts that its sustained runs would
+    /// have shown, as a share of `base`.
+    double detectable_in_bursts = no_figure;
 
     [[nodiscard]] bool is_judged() const { return change && verdict != Verdict::not_comparable; }
 

@@ -75,20 +75,6 @@ std::optional<Reading> from_aggregates(const Metric& metric, const Repetitions& 
     return reading;
 }
 
-std::optional<Reading> read_process(const Metric& metric, const Repetitions& repetitions) {
-    std::vector<Uncertain> judged;
-    std::vector<double> plain;
-    for (const Entry& entry : repetitions) {
-        if (entry.aggregate.empty() && entry.error.empty() &&
-            std::isfinite(judged_value(metric, entry))) {
-            judged.push_back(with_own_interval(metric, entry));
-            plain.push_back(value_named(entry, metric.name));
-        }
-    }
-    return judged.empty() ? from_aggregates(metric, repetitions)
-                          : Reading{pool(judged), trimmed_mean(plain)};
-}
-
 }  // namespace
 
 const std::vector<Metric>& our_metrics() {
@@ -115,6 +101,20 @@ std::vector<Metric> default_metrics(const Row& row) {
 
 Metric metric_named(const std::string& name) {
     return {.name = name, .higher_is_better = name.ends_with("_per_second")};
+}
+
+std::optional<Reading> read_process(const Metric& metric, const Repetitions& repetitions) {
+    std::vector<Uncertain> judged;
+    std::vector<double> plain;
+    for (const Entry& entry : repetitions) {
+        if (entry.aggregate.empty() && entry.error.empty() &&
+            std::isfinite(judged_value(metric, entry))) {
+            judged.push_back(with_own_interval(metric, entry));
+            plain.push_back(value_named(entry, metric.name));
+        }
+    }
+    return judged.empty() ? from_aggregates(metric, repetitions)
+                          : Reading{pool(judged), trimmed_mean(plain)};
 }
 
 std::vector<Reading> read_metric(const Metric& metric, const Row& row) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -50,8 +51,10 @@ struct Reading {
     double plain;
 };
 
-/// From each process that has a value: from its repetitions, or from its aggregates if only those
-/// were kept.
+/// From its repetitions, or from its aggregates if only those were kept. Absent if it has no value.
+std::optional<Reading> read_process(const Metric& metric, const Repetitions& repetitions);
+
+/// From each process that has a value.
 std::vector<Reading> read_metric(const Metric& metric, const Row& row);
 
 std::vector<Uncertain> judged_of(const std::vector<Reading>& readings);

@@ -50,7 +50,7 @@ struct Part {
 void add_parts(const Repetitions& entries, std::vector<Part>& parts) {
     const std::size_t before = parts.size();
     for (const Entry& entry : entries) {
-        if (entry.aggregate.empty() && entry.error.empty()) {
+        if (entry.is_timed()) {
             parts.push_back({&entry});
         }
     }
@@ -129,7 +129,10 @@ Uncertain at_floor(const Uncertain& overhead_ns, const Counters& counters, doubl
     const bool is_timed_whole = value_of(counters, counter::baseline_p50_ns) == 0;
     const double ratio = floor_ns / value_of(counters, counter::floor_ns);
     const double scale = std::isnormal(ratio) && ratio > 0 && !is_timed_whole ? ratio : 1;
-    return {overhead_ns.value * scale, overhead_ns.error * scale, overhead_ns.freedom};
+    const double stated_burst_ns = value_of(counters, counter::burst_ns);
+    const double burst_ns = std::isfinite(stated_burst_ns) ? stated_burst_ns : 0;
+    return {(overhead_ns.value - burst_ns) * scale + burst_ns, overhead_ns.error * scale,
+            overhead_ns.freedom};
 }
 
 double layout_in(const Counters& counters) {

@@ -16,7 +16,8 @@ bool has_overhead(const Counters& counters);
 Uncertain sampled_overhead(const Entry& entry);
 
 /// What the overhead of a row with these counters would be beside another floor. That of a row
-/// which is timed whole stays as it is, because its floor was read only between its passes.
+/// which is timed whole stays as it is, because its floor was read only between its passes. So
+/// does a cost that came in bursts, which may be waits.
 Uncertain at_floor(const Uncertain& overhead_ns, const Counters& counters, double floor_ns);
 
 /// The allowance that a row states in `layout_ns`, or the usual one if it states none.

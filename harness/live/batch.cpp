@@ -40,30 +40,24 @@ bool Batch::has_only_errors(const Results& process) const {
 bool Batch::run_pair(Programs& programs, const TurnTerms& terms, std::mt19937& random) {
     Task task = task_;
     task.turns = terms;
-    std::array processes{programs[0].process_for(task), programs[1].process_for(task)};
     std::vector<std::size_t> sides{0, 1};
     std::erase_if(sides, [&](std::size_t side) { return !is_in(side); });
-    while (!std::ranges::all_of(sides, [&](auto side) { return processes.at(side).has_ended(); })) {
-        std::ranges::shuffle(sides, random);
-        std::ranges::for_each(sides, [&](std::size_t side) { processes.at(side).take_turn(); });
-    }
+    std::array<Half, 2> halves = run_undisturbed(programs, task, sides, random);
 
     bool has_failed = false;
     bool was_late = false;
     double longest_finished = no_figure;
     for (const std::size_t side : sides) {
-        const Process& process = processes.at(side);
-        results(side).push_back(programs.at(side).results_of(task, process));
-        was_late = was_late || process.was_late();
+        Half& half = halves.at(side);
+        results(side).push_back(std::move(half.results));
+        was_late = was_late || half.was_late;
         if (has_only_errors(results(side).back())) {
             has_failed = true;
         } else {
-            longest_finished = std::fmax(longest_finished, process.seconds());
+            longest_finished = std::fmax(longest_finished, half.seconds);
         }
     }
-    // Only the other side can say that a process hangs, and is not just slow.
-    constexpr double most_slowdown = 20;
-    const double fair_seconds = std::fmin(patience_.most_seconds, most_slowdown * longest_finished);
+    const double fair_seconds = patience_.beside(longest_finished);
     task_.most_seconds = std::max(task.most_seconds, fair_seconds);
     if (was_late && fair_seconds > task.most_seconds) {
         take_last_pair();

@@ -1,22 +1,28 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <random>
 #include <string>
 #include <vector>
 
-#include "harness/live/program.hpp"
+#include "harness/live/pair.hpp"
 
 namespace tare::harness {
-
-/// The base and the new program.
-using Programs = std::array<Program, 2>;
 
 /// How long a process may take before it is ended.
 struct Patience {
     /// If the other side finished, and took under a twentieth of this.
     double least_seconds;
     double most_seconds;
+
+    /// Only the other side can say that a process hangs, and is not just slow. Its `seconds` are NaN
+    /// if it did not finish.
+    [[nodiscard]] double beside(double seconds) const {
+        constexpr double most_slowdown = 20;
+        return std::max(least_seconds, std::fmin(most_seconds, most_slowdown * seconds));
+    }
 };
 
 /// Benchmarks that share their processes, and what those have reported. The fewer they are, the
@@ -38,6 +44,7 @@ public:
     void keep_unexplained_failure(std::vector<Results>& base, std::vector<Results>& next) const;
 
     [[nodiscard]] const std::vector<std::string>& names() const { return task_.names; }
+    [[nodiscard]] const Patience& patience() const { return patience_; }
     [[nodiscard]] bool is_in(std::size_t side) const { return in_side_.at(side); }
     [[nodiscard]] bool is_done() const { return is_done_; }
     /// One for each pair that was kept.

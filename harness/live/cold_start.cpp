@@ -6,13 +6,11 @@
 namespace tare::harness {
 namespace {
 
-bool is_timed(const Entry& entry) { return entry.error.empty() && entry.aggregate.empty(); }
-
 double least_time_ns(const std::vector<Results>& processes, const std::string& name) {
     double least = no_figure;
     for (const Results& process : processes) {
         for (const Entry& entry : process.entries) {
-            if (is_timed(entry) && entry.name == name) {
+            if (entry.is_timed() && entry.name == name) {
                 least = std::fmin(least, entry.real_time_ns);
             }
         }
@@ -24,8 +22,8 @@ double least_time_ns(const std::vector<Results>& processes, const std::string& n
 double timed_seconds(const Results& process) {
     double longest = brief_seconds;
     for (const Entry& entry : process.entries) {
-        if (is_timed(entry)) {
-            longest = std::fmax(longest, entry.real_time_ns * entry.iterations / 1e9);
+        if (entry.is_timed()) {
+            longest = std::fmax(longest, entry.timed_ns() / 1e9);
         }
     }
     return longest;

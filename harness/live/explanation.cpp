@@ -28,10 +28,13 @@ std::pair<const Results&, const Entry&> sample_of(const std::vector<Results>& pr
     throw std::runtime_error{"it was not reported under that name"};
 }
 
-FunctionCounts count_in(Program& program, const std::vector<Results>& processes,
-                        const std::string& benchmark) {
-    const auto [process, entry] = sample_of(processes, benchmark);
-    return is_ours(process) ? count_per_range(program, entry) : count_per_iteration(program, entry);
+/// A row whose cost comes in bursts is counted over as much work as its first sustained run did.
+FunctionCounts count_in(Program& program, const std::vector<Results>& brief,
+                        const std::vector<Results>& sustained, const ComparedRow& row) {
+    const bool has_bursts = row.sustained_runs > 0;
+    const auto [process, entry] = sample_of(has_bursts ? sustained : brief, row.benchmark);
+    return is_ours(process) ? count_per_range(program, entry)
+                            : count_per_iteration(program, entry, has_bursts ? 40 : 5);
 }
 
 /// Each benchmark's first changed row. The slower ones come first, and then the larger changes.
@@ -105,13 +108,13 @@ void explain_changes(const std::string& base, const std::string& next, const Liv
         }
         show("under Callgrind: " + row.benchmark);
         try {
-            const FunctionCounts before = count_in(programs[0], sides.base, row.benchmark);
-            const FunctionCounts after = count_in(programs[1], sides.next, row.benchmark);
+            const FunctionCounts before = count_in(programs[0], sides.base, sides.sustained_base, row);
+            const FunctionCounts after = count_in(programs[1], sides.next, sides.sustained_next, row);
             row.base_instructions = before.total;
             row.next_instructions = after.total;
             row.counts_per_range = after.is_per_range;
             row.functions = changed_functions(before, after);
-            if (row.functions->empty() && is_time(row.metric)) {
+            if (row.functions->empty() && is_time(row.metric) && row.sustained_runs == 0) {
                 row.note =
                     "the time changed and the instructions did not, which points to memory, code "
                     "layout or the machine";

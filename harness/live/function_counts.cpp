@@ -83,7 +83,7 @@ FunctionInstructions divided(FunctionInstructions functions, double count) {
 
 }  // namespace
 
-FunctionCounts count_per_iteration(Program& program, const Entry& timed) {
+FunctionCounts count_per_iteration(Program& program, const Entry& timed, double most_seconds) {
     // Callgrind is much slower, so this gives about as many iterations as the plain run had.
     constexpr double slowdown = 20;
     const Profiles profiles;
@@ -91,7 +91,7 @@ FunctionCounts count_per_iteration(Program& program, const Entry& timed) {
         {.names = {timed.name},
          .most_seconds = most_callgrind_seconds,
          .min_seconds =
-             std::clamp(slowdown * timed.real_time_ns * timed.iterations / 1e9, 0.1, 5.0),
+             std::clamp(slowdown * timed.timed_ns() / 1e9, 0.1, most_seconds),
          .launcher = profiles.launcher({at_loop_start, at_loop_end, at_pause, at_resume})});
     // Without the other entries, which are repetitions of the same length, or their aggregates.
     const Entry& counted = *std::ranges::find(results.entries, timed.name, &Entry::name);

@@ -15,7 +15,7 @@ struct FunctionCounts {
 };
 
 /// For any Google Benchmark program: only what runs while its timer does.
-FunctionCounts count_per_iteration(Program& program, const Entry& timed);
+FunctionCounts count_per_iteration(Program& program, const Entry& timed, double most_seconds);
 
 /// For bench_profiler or a tare::Bench.
 FunctionCounts count_per_range(Program& program, const Entry& timed);

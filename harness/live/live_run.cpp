@@ -13,6 +13,7 @@
 #include "harness/judge/pooling.hpp"
 #include "harness/live/batch.hpp"
 #include "harness/live/listing.hpp"
+#include "harness/live/sustained_schedule.hpp"
 #include "harness/system/callgrind_profile.hpp"
 #include "harness/system/flag_value.hpp"
 #include "harness/system/page_cache.hpp"
@@ -33,8 +34,16 @@ public:
     Sides run() && {
         const auto benchmarks = static_cast<double>(make_batches());
         find_own_files();
-        run_pairs(options_.budget_seconds.value_or(std::max(10.0, 2 * benchmarks)));
+        budget_ = options_.budget_seconds.value_or(std::max(10.0, 2 * benchmarks));
+        // Sustained runs are set against the short pairs, so some of those come first.
+        constexpr double first_share = 0.2;
+        run_short_pairs(first_share * budget_);
         Sides sides{{}, {}, true};
+        // The last pair may end late, and all must take at most twice the budget.
+        constexpr double most_stretch = 1.9;
+        const double most_seconds = most_stretch * std::max(budget_, short_seconds_);
+        const double sustained_took = run_sustained_pairs(most_seconds - short_seconds_, sides);
+        run_short_pairs(std::min(budget_, most_seconds - sustained_took));
         for (Batch& batch : batches_) {
             std::ranges::move(batch.results(0), std::back_inserter(sides.base));
             std::ranges::move(batch.results(1), std::back_inserter(sides.next));
@@ -110,31 +119,57 @@ private:
         return next->is_done() ? batches_.end() : next;
     }
 
-    void run_pairs(double budget) {
-        double spent = 0;
+    /// Two copies of one file can differ by several percent for as long as they stay in the same
+    /// physical pages. Moving them for each pair makes that noise, which the interval then shows.
+    void move_own_files() {
+        std::ranges::shuffle(own_files_, random_);
+        move_in_memory(own_files_, random_);
+    }
+
+    void run_short_pairs(double until_seconds) {
         for (auto batch = next_batch(); batch != batches_.end(); batch = next_batch()) {
             const std::size_t pairs = batch->results(1).size();
-            if (spent >= budget && (options_.budget_seconds || pairs >= least_pairs)) {
+            if (short_seconds_ >= until_seconds &&
+                (options_.budget_seconds || pairs >= least_pairs)) {
                 break;
             }
-            show_(fmt::format("[{:.0f}/{:.0f} s] pair {} of {}", spent, budget, pairs + 1,
+            show_(fmt::format("[{:.0f}/{:.0f} s] pair {} of {}", short_seconds_, budget_, pairs + 1,
                               batch->names().front()));
             const auto began = std::chrono::steady_clock::now();
-            // Two copies of one file can differ by several percent for as long as they stay in the
-            // same physical pages. Moving them for each pair makes that noise, which the interval
-            // then shows.
-            std::ranges::shuffle(own_files_, random_);
-            move_in_memory(own_files_, random_);
+            move_own_files();
             // A crash or a hang is not charged to the budget, which the other rows need.
             if (batch->run_pair(programs_, {sched_getcpu(), options_.wants_whole_tail}, random_)) {
                 const std::chrono::duration<double> took = std::chrono::steady_clock::now() - began;
                 batch->seconds += took.count();
-                spent += took.count();
+                short_seconds_ += took.count();
             } else {
                 const std::vector<Batch> singles = batch->split();
                 batches_.insert(std::next(batch), singles.begin(), singles.end());
             }
         }
+    }
+
+    /// Returns how long they took.
+    double run_sustained_pairs(double most_seconds, Sides& sides) {
+        std::list<SustainedBatch> sustained;
+        for (Batch& batch : batches_) {
+            if (!batch.is_done()) {
+                sustained.emplace_back(batch);
+            }
+        }
+        TimeLeft left{most_seconds, std::max(0.0, budget_ - short_seconds_),
+                      !options_.budget_seconds};
+        while (const std::optional<NextPair> next = next_sustained_pair(sustained, left)) {
+            show_(fmt::format("sustained pair {} of {}", next->batch->pairs() + 1,
+                              next->batch->names().front()));
+            move_own_files();
+            left.seconds -= next->batch->run_pair(programs_, next->seconds, random_);
+        }
+        for (SustainedBatch& batch : sustained) {
+            std::ranges::move(batch.results(0), std::back_inserter(sides.sustained_base));
+            std::ranges::move(batch.results(1), std::back_inserter(sides.sustained_next));
+        }
+        return most_seconds - left.seconds;
     }
 
     [[nodiscard]] std::vector<std::string> unreached(const Sides& sides) const {
@@ -187,6 +222,9 @@ private:
     const ShowProgress& show_;
     Programs programs_;
     std::list<Batch> batches_;
+    double budget_ = 0;
+    /// How much of the budget the short pairs have used.
+    double short_seconds_ = 0;
     std::vector<std::string> own_files_;
     std::mt19937 random_{std::random_device{}()};
 };

@@ -12,7 +12,8 @@ namespace tare::harness {
 
 struct LiveOptions {
     std::string filter = ".";
-    /// If absent: 2 s a benchmark and at least 10 s, and as long as eight pairs of each take.
+    /// For the short pairs; the sustained runs get up to as much again. If absent: 2 s a benchmark
+    /// and at least 10 s, and as long as eight pairs of each take.
     std::optional<double> budget_seconds{};
     bool skips_instructions = false;
     std::vector<std::string> arguments{};
@@ -29,8 +30,8 @@ struct LiveOptions {
 
 using ShowProgress = std::function<void(const std::string&)>;
 
-/// Runs two Google Benchmark programs by turns, in many short processes. Throws std::runtime_error
-/// if either is no such program, or the filter selects nothing.
+/// Runs two Google Benchmark programs by turns, in many short processes and a few sustained ones.
+/// Throws std::runtime_error if either is no such program, or the filter selects nothing.
 Sides run_live(const std::string& base, const std::string& next, const LiveOptions& options,
                const ShowProgress& show);
 

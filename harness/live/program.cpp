@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "harness/runs/text_file.hpp"
+#include "harness/system/flag_value.hpp"
 
 namespace tare::harness {
 namespace {
@@ -51,15 +52,26 @@ std::string literal_pattern(std::string_view text) {
 Program::Program(const std::string& path, std::vector<std::string> arguments)
     : path_{path.find('/') == std::string::npos && std::filesystem::exists(path) ? "./" + path
                                                                                  : path},
-      arguments_{std::move(arguments)} {}
+      arguments_{std::move(arguments)} {
+    for (const auto& [flag, way_out] :
+         {std::pair{"benchmark_out", "To save the comparison, redirect --format json"},
+          {"benchmark_list_tests", "To list the benchmarks, run the program alone"}}) {
+        if (flag_value(arguments_, flag)) {
+            throw std::runtime_error{fmt::format(
+                "--{} cannot be passed to the programs, because tare sets it for each process. {}",
+                flag, way_out)};
+        }
+    }
+}
 
-std::vector<std::string> Program::command_with(std::vector<std::string> flags,
-                                               const std::string& filter) const {
-    // The user's own come after ours, to override them, but for the last, which picks the rows.
-    flags.insert(flags.begin(), path_);
-    flags.insert(flags.end(), arguments_.begin(), arguments_.end());
-    flags.push_back("--benchmark_filter=" + filter);
-    return flags;
+std::vector<std::string> Program::command_with(std::vector<std::string> defaults,
+                                               const std::vector<std::string>& fixed) const {
+    // Of two flags with one name, Google Benchmark takes the last.
+    std::vector<std::string> command = std::move(defaults);
+    command.insert(command.begin(), path_);
+    command.insert(command.end(), arguments_.begin(), arguments_.end());
+    command.insert(command.end(), fixed.begin(), fixed.end());
+    return command;
 }
 
 ProcessOptions Program::options_with(double most_seconds) const {
@@ -69,7 +81,8 @@ ProcessOptions Program::options_with(double most_seconds) const {
 
 Program::Printed Program::list(const std::string& filter, double most_seconds) {
     Process process{
-        command_with({"--benchmark_list_tests=true", "--benchmark_format=console"}, filter),
+        command_with({}, {"--benchmark_list_tests=true", "--benchmark_format=console",
+                          "--benchmark_filter=" + filter}),
         options_with(most_seconds)};
     process.run_to_end();
     std::ostringstream text;
@@ -96,18 +109,28 @@ Process Program::process_for(const Task& task) {
     const std::string out = folder_ / "results.json";
     std::filesystem::remove(out);
     // A bare number is the one form of the time that every version of Google Benchmark takes.
-    std::vector<std::string> flags{fmt::format("--benchmark_min_time={:f}", task.min_seconds),
-                                   "--benchmark_out=" + out, "--benchmark_out_format=json"};
-    flags.insert(flags.end(), task.flags.begin(), task.flags.end());
-    std::vector<std::string> command = command_with(std::move(flags), filter_for(task.names));
+    const std::string length = fmt::format("--benchmark_min_time={:f}", task.min_seconds);
+    std::vector<std::string> defaults = task.flags;
+    std::vector<std::string> fixed{"--benchmark_out=" + out, "--benchmark_out_format=json",
+                                   "--benchmark_filter=" + filter_for(task.names)};
+    if (task.is_sustained) {
+        fixed.insert(fixed.end(), {length, "--benchmark_repetitions=1"});
+    } else {
+        defaults.push_back(length);
+    }
+    std::vector<std::string> command = command_with(std::move(defaults), fixed);
     command.insert(command.begin(), task.launcher.begin(), task.launcher.end());
 
     ProcessOptions options = options_with(task.most_seconds);
     options.turns = task.turns;
+    options.watch = task.watch;
+    constexpr double watch_seconds = 0.005;
+    options.watch_seconds = task.is_sustained ? watch_seconds : 0;
     // The environment's size sets where the stack lies, if addresses are not randomised.
     options.variables.push_back("TARE_PADDING=" + std::string(random_() % 4096, 'x'));
     // One untimed call of each benchmark, or a slow first iteration would be all that is timed.
-    // Versions before 1.7 would refuse this as a flag, but ignore the variable.
+    // Versions before 1.7 would refuse this as a flag, but ignore the variable. Our own programs
+    // warm themselves up.
     if (const std::string warm_up = "BENCHMARK_MIN_WARMUP_TIME";
         !is_ours_ && std::getenv(warm_up.c_str()) == nullptr) {
         options.variables.push_back(warm_up + "=1e-9");

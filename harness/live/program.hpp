@@ -25,6 +25,10 @@ struct Task {
     std::vector<std::string> flags{};
     /// The command that runs the program, such as Valgrind's.
     std::vector<std::string> launcher{};
+    /// Its length is then ours to set, whatever the user's arguments say, and `watch` is called
+    /// while it runs as well as at its end.
+    bool is_sustained = false;
+    Watch watch{};
 };
 
 /// `text` as a regular expression of Google Benchmark's that matches only that.
@@ -33,10 +37,13 @@ std::string literal_pattern(std::string_view text);
 /// Any Google Benchmark executable. It has one process at a time.
 class Program {
 public:
-    /// `arguments` go to every process, after ours.
+    /// `arguments` go to every process, after ours. Throws std::runtime_error if one of them would
+    /// keep the results from us.
     Program(const std::string& path, std::vector<std::string> arguments);
 
     [[nodiscard]] const std::string& path() const { return path_; }
+    /// Its results have shown it to be bench_profiler or a tare::Bench.
+    [[nodiscard]] bool is_known_as_ours() const { return is_ours_; }
 
     struct Printed {
         std::string text;
@@ -59,13 +66,13 @@ public:
     Results run(const Task& task);
 
 private:
-    [[nodiscard]] std::vector<std::string> command_with(std::vector<std::string> flags,
-                                                        const std::string& filter) const;
+    /// The user's arguments may override `defaults`, but not `fixed`.
+    [[nodiscard]] std::vector<std::string> command_with(std::vector<std::string> defaults,
+                                                        const std::vector<std::string>& fixed) const;
     [[nodiscard]] ProcessOptions options_with(double most_seconds) const;
 
     std::string path_;
     std::vector<std::string> arguments_;
-    /// It is known to be bench_profiler or a tare::Bench, which warm themselves up.
     bool is_ours_ = false;
     ScratchFolder folder_;
     std::mt19937 random_{std::random_device{}()};

@@ -29,6 +29,10 @@ struct Variant {
     /// In place of `make`, for work that cannot be cut into turns. See take_pass().
     std::function<Sample(const Scenario& scenario, const Timed& timed)> pass{};
     std::size_t least_passes = 5;
+    /// It is run sustained on every scenario, and not only on its family's.
+    bool is_always_sustained = false;
+    /// For a self-check: a known cost for a unit of work, which only sustained runs can find.
+    double known_burst_ns = 0;
 };
 
 /// Variants that are compared with one another. They share one baseline.
@@ -41,6 +45,8 @@ struct Family {
     std::string baseline{};
     /// Why this machine can run none of it; empty if it can. Asked only if a row is selected.
     std::string_view (*unavailable)() = nullptr;
+    /// The scenario, if any, on which every variant that is a profiler is also run sustained.
+    std::string sustained_scenario{};
 };
 
 /// A variant that runs `loop` with no recording.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/stats/bursts.hpp"
 #include "harness/stats/paired.hpp"
 #include "harness/system/turns.hpp"
 
@@ -38,6 +39,31 @@ std::size_t jitter_turns_of(std::size_t iterations) {
     const std::optional<TurnTerms>& terms = turn_terms();
     return terms && !terms->wants_whole_tail ? turns_for(0.99)
                                              : std::max(least_turns, turns_for(0.999));
+}
+
+ShortFigure short_overhead(const Measurement& measurement) {
+    const Counters& counters = measurement.counters;
+    const double overhead_ns = measurement.overhead_ns.value;
+    const double floor_ns = counters.at(counter::floor_ns);
+    const double baseline_ns = counters.at(counter::baseline_ns) / counters.at(counter::ranges);
+    return {&SustainedRun::added_ns, overhead_ns, floor_ns,
+            burst_tolerance_ns(overhead_ns, baseline_ns, floor_ns)};
+}
+
+ShortFigure short_baseline(const Measurement& measurement) {
+    const double baseline_ns = measurement.counters.at(counter::baseline_ns);
+    return {&SustainedRun::subject_ns, baseline_ns, measurement.counters.at(counter::floor_ns),
+            burst_tolerance_ns(baseline_ns, 0, 0)};
+}
+
+void add_to_overhead(const Bursts& bursts, Measurement& measurement) {
+    const double excess_ns = bursts.excess_ns.value;
+    measurement.counters[counter::sustained_for_ns] = bursts.length_ns;
+    measurement.counters[counter::sustained_ns] = measurement.overhead_ns.value + excess_ns;
+    if (bursts.are_shown) {
+        measurement.counters[counter::burst_ns] = excess_ns;
+        measurement.overhead_ns = measurement.overhead_ns + bursts.excess_ns;
+    }
 }
 
 }  // namespace
@@ -126,13 +152,13 @@ double FamilyRounds::floor_ns() const {
     return floors.empty() ? no_figure : trimmed_mean(floors);
 }
 
-void FamilyRounds::add_measurements(Table& table, double floor_ns,
-                                    std::vector<Measurement>& measurements) {
+std::vector<Measurement> FamilyRounds::measurements_of(Table& table, double floor_ns) {
     Counters shared = take_jitter_turns(table);
     std::vector<Measurement*> measured;
     std::vector<std::vector<Observation>> added;
     std::vector<double> baselines;
-    measurements.reserve(measurements.size() + table.rows.size());
+    std::vector<Measurement> measurements;
+    measurements.reserve(table.rows.size());
     for (RowSampler& row : table.rows) {
         Counters own = row.finish();
         Measurement& measurement = measurements.emplace_back(Measurement{row.error()});
@@ -153,7 +179,7 @@ void FamilyRounds::add_measurements(Table& table, double floor_ns,
         measured.push_back(&measurement);
     }
     if (measured.empty()) {
-        return;
+        return measurements;
     }
     shared[counter::baseline_ns] = trimmed_mean(baselines);
     shared[counter::floor_ns] = floor_ns;
@@ -164,6 +190,36 @@ void FamilyRounds::add_measurements(Table& table, double floor_ns,
             measured[index]->counters[name] = value;
         }
     }
+    return measurements;
+}
+
+void FamilyRounds::add_bursts(Table& table, const SustainedEffort& effort,
+                              std::vector<Measurement>& measurements) {
+    double baseline_bursts_ns = 0;
+    for (std::size_t index = 0; index < table.rows.size(); ++index) {
+        RowSampler& row = table.rows[index];
+        Measurement& measurement = measurements[index];
+        if (!measurement.error.empty()) {
+            continue;
+        }
+        const bool is_baseline = row.row().variant == &row.row().family->variants.front();
+        const std::optional<Bursts> bursts = row.find_bursts(
+            is_baseline ? short_baseline(measurement) : short_overhead(measurement), effort,
+            random_);
+        measurement.error = row.error();
+        if (bursts && is_baseline) {
+            baseline_bursts_ns = bursts->are_shown ? bursts->excess_ns.value : 0;
+        } else if (bursts) {
+            add_to_overhead(*bursts, measurement);
+        }
+        if (effort.follows_up) {
+            measurement.counters[counter::known_ns] += row.row().variant->known_burst_ns;
+        }
+    }
+    for (Measurement& measurement : measurements) {
+        measurement.counters[counter::baseline_ns] += baseline_bursts_ns;
+        measurement.counters[counter::baseline_burst_ns] = baseline_bursts_ns;
+    }
 }
 
 std::vector<Measurement> FamilyRounds::measure(const Effort& effort,
@@ -173,7 +229,9 @@ std::vector<Measurement> FamilyRounds::measure(const Effort& effort,
     const double floor = floor_ns();
     std::vector<Measurement> measurements;
     for (Table& table : tables_) {
-        add_measurements(table, floor, measurements);
+        std::vector<Measurement> of_table = measurements_of(table, floor);
+        add_bursts(table, effort.sustained, of_table);
+        std::ranges::move(of_table, std::back_inserter(measurements));
     }
     return measurements;
 }

@@ -47,7 +47,10 @@ private:
     /// Returns the counters of the baseline's own iterations.
     Counters take_jitter_turns(Table& table);
     [[nodiscard]] double floor_ns() const;
-    void add_measurements(Table& table, double floor_ns, std::vector<Measurement>& measurements);
+    /// One for each of its rows, from their short samples.
+    std::vector<Measurement> measurements_of(Table& table, double floor_ns);
+    void add_bursts(Table& table, const SustainedEffort& effort,
+                    std::vector<Measurement>& measurements);
 
     std::deque<Table> tables_;
     std::mt19937 random_{std::random_device{}()};

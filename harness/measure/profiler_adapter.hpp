@@ -46,6 +46,7 @@ public:
     }
     [[nodiscard]] bool is_profiler() const override { return true; }
     [[nodiscard]] bool grows_by_blocks() const override { return false; }
+    [[nodiscard]] bool needs_long_recording() const override { return true; }
 
     void set_workload_factory(const std::function<Workload()>& make_workload) override {
         if constexpr (requires(Workload workload) { Profiler::learn_names(workload); }) {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "harness/measure/footprint.hpp"
+#include "harness/system/turns.hpp"
 
 namespace tare::harness {
 namespace {
@@ -81,7 +82,7 @@ void RowSampler::take_sample(std::size_t round, std::mt19937& random) {
     constexpr std::size_t most_kept_counters = 100;
     const Variant& variant = *row_.variant;
     attempt([&] {
-        Sample sample = row_.has_trial() ? harness::take_sample(trial_->trial(), plan_, random)
+        Sample sample = row_.has_trial() ? take_undisturbed_sample(trial_->trial(), plan_, random)
                                          : take_pass([&](const Timed& timed) {
                                                return variant.pass(*row_.scenario, timed);
                                            });
@@ -102,6 +103,31 @@ void RowSampler::take_sample(std::size_t round, std::mt19937& random) {
             counters_.push_back(std::move(counters));
         }
     });
+}
+
+bool RowSampler::is_sustained() const {
+    return trial_ != nullptr && (row_.variant->is_always_sustained ||
+                                 (row_.scenario->name == row_.family->sustained_scenario &&
+                                  trial_->trial().subject.is_profiler()));
+}
+
+std::optional<Bursts> RowSampler::find_bursts(const ShortFigure& known,
+                                              const SustainedEffort& effort, std::mt19937& random) {
+    std::optional<Bursts> bursts;
+    if (effort.seconds == 0 || !is_sustained()) {
+        return bursts;
+    }
+    const Trial& trial = trial_->trial();
+    const auto run = [&](double length_ns, bool is_one_recording) {
+        wait_for_turn();
+        const std::optional<std::vector<Stretch>> stretches =
+            is_one_recording && (trial.subject.needs_long_recording() || trial.is_baseline())
+                ? run_long_recording(trial, plan_, length_ns, random)
+                : std::nullopt;
+        return mean_of(stretches ? *stretches : run_samples(trial, plan_, length_ns, random));
+    };
+    attempt([&] { bursts = search_for_bursts(known, effort, run); });
+    return bursts;
 }
 
 std::size_t RowSampler::jitter_iterations(std::size_t iterations) const {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/measure/burst_search.hpp"
 #include "harness/measure/family.hpp"
 #include "harness/measure/jitter.hpp"
 
@@ -15,6 +16,7 @@ namespace tare::harness {
 struct Effort {
     double seconds = 0;
     std::size_t iterations = 0;
+    SustainedEffort sustained{};
 };
 
 /// The figures of a sample that are compared between the rows of a table.
@@ -44,6 +46,10 @@ public:
     [[nodiscard]] bool has_enough(const Effort& effort) const;
     void take_sample(std::size_t round, std::mt19937& random);
 
+    /// Absent if the row is not one that is run sustained, or has failed.
+    std::optional<Bursts> find_bursts(const ShortFigure& known, const SustainedEffort& effort,
+                                      std::mt19937& random);
+
     /// How many of its iterations make a sample.
     [[nodiscard]] std::size_t sample_iterations() const { return plan_.iterations; }
     /// How many turns it takes, in a table that has `turns` turns of `iterations` each.
@@ -58,6 +64,7 @@ public:
 
 private:
     void attempt(const std::function<void()>& step);
+    [[nodiscard]] bool is_sustained() const;
     [[nodiscard]] std::size_t jitter_iterations(std::size_t iterations) const;
 
     RowSpec row_;

@@ -2,29 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 #include "harness/measure/floor.hpp"
-#include "harness/stats/estimate.hpp"
+#include "harness/measure/sample_turns.hpp"
 
 namespace tare::harness {
 namespace {
-
-enum Side : std::uint8_t { subject, baseline, floor };
-
-/// What Trial::time() adds to a turn.
-double timer_cost(const Trial& trial) {
-    std::vector<double> times(31);
-    std::ranges::generate(times, [&] { return trial.time([](Workload&, std::size_t) {}, 0); });
-    return median(times);
-}
-
-double total(const std::vector<double>& times) { return std::reduce(times.begin(), times.end()); }
-
-/// How much longer some equal turns took than their median says that they should have.
-double excess(const std::vector<double>& times) {
-    return times.empty() ? 0 : total(times) - median(times) * static_cast<double>(times.size());
-}
 
 struct RefillClock final : RefillObserver {
     explicit RefillClock(const Trial& trial) : now{trial.now} {}
@@ -42,89 +25,28 @@ struct RefillClock final : RefillObserver {
     }
 };
 
-/// The timed turns of one sample.
-class Turns {
-public:
-    Turns(const Trial& trial, const Plan& plan, std::mt19937& random)
-        : trial_{trial}, slice_{plan.slice}, random_{random}, timer_ns_{timer_cost(trial)} {
-        // No allocation may come between the turns.
-        baseline_turns_.reserve(plan.iterations / slice_ + 2);
-        floor_turns_.reserve(2 * baseline_turns_.capacity());
-    }
-
-    /// Each of `sides` does `iterations`, a slice at a time, in a new order for each slice.
-    void take(std::vector<Side> sides, std::size_t iterations) {
-        for (std::size_t left = iterations; left > 0; left -= std::min(left, slice_)) {
-            std::ranges::shuffle(sides, random_);
-            for (const Side side : sides) {
-                take_turn(side, side == floor ? floor_pairs : std::min(left, slice_));
-            }
-        }
-    }
-
-    [[nodiscard]] double time_ns(Side side) const { return time_ns_.at(side); }
-    [[nodiscard]] double each_ns(Side side) const { return time_ns(side) / count_.at(side); }
-    [[nodiscard]] double cpu_share() const {
-        return std::clamp(cpu_ns_[subject] / time_ns(subject), 0.0, 1.0);
-    }
-
-    /// The share of the time that went to interruptions. Another process shows as time off the CPU;
-    /// the hypervisor and interrupts only as slow turns.
-    [[nodiscard]] double noise() const {
-        const double off_cpu = 1 - cpu_ns_[floor] / time_ns(floor);
-        const double slow = (excess(baseline_turns_) + excess(floor_turns_)) /
-                            (total(baseline_turns_) + total(floor_turns_));
-        return std::max({0.0, off_cpu, slow});
-    }
-
-private:
-    void take_turn(Side side, std::size_t count) {
-        const std::array<Loop, 3> loops{trial_.subject.loop(), trial_.baseline, floor_};
-        const double cpu_before = thread_cpu_ns();
-        const double took_ns = trial_.time(loops.at(side), count) - timer_ns_;
-        cpu_ns_.at(side) += thread_cpu_ns() - cpu_before;
-        time_ns_.at(side) += took_ns;
-        count_.at(side) += static_cast<double>(count);
-        if (side == floor) {
-            floor_turns_.push_back(took_ns);
-        } else if (side == baseline && count == slice_) {
-            baseline_turns_.push_back(took_ns);
-        }
-    }
-
-    const Trial& trial_;
-    std::size_t slice_;
-    std::mt19937& random_;
-    double timer_ns_;
-    Loop floor_ = floor_loop();
-    std::array<double, 3> time_ns_{};
-    std::array<double, 3> cpu_ns_{};
-    std::array<double, 3> count_{};
-    // The turns that always do the same work.
-    std::vector<double> baseline_turns_;
-    std::vector<double> floor_turns_;
-};
-
 [[gnu::noinline]] Sample record_in_turns(const Trial& trial, const Plan& plan,
                                          std::mt19937& random) {
+    using enum SampleTurns::Side;
     const std::size_t warm_up = trial.whole_periods(plan.slice);
     const std::size_t timed = plan.iterations - warm_up;
     const bool baseline_is_apart = trial.has_own_ranges();
-    Turns turns{trial, plan, random};
+    std::array outside{baseline, floor};
+    std::vector inside =
+        baseline_is_apart ? std::vector{subject, floor} : std::vector{subject, baseline, floor};
+    SampleTurns turns{trial, plan, random};
     RefillClock refills{trial};
 
     // Half of a baseline that must run apart comes before and half after, which cancels a drift.
     trial.baseline(trial.workload, plan.slice);
-    turns.take({baseline, floor}, baseline_is_apart ? timed / 2 : 0);
+    turns.take(outside, baseline_is_apart ? timed / 2 : 0);
     // A user's workload may refill on several threads at once, so its refills stay in its turns.
     const double start_ns = trial.begin_recording(baseline_is_apart ? nullptr : &refills);
     trial.subject.loop()(trial.workload, warm_up);
     const double warm_up_refills_ns = refills.total_ns;
-    turns.take(
-        baseline_is_apart ? std::vector{subject, floor} : std::vector{subject, baseline, floor},
-        timed);
+    turns.take(inside, timed);
     const Trial::Ended ended = trial.end_recording(plan.iterations);
-    turns.take({baseline, floor}, baseline_is_apart ? timed - timed / 2 : 0);
+    turns.take(outside, baseline_is_apart ? timed - timed / 2 : 0);
 
     const auto iterations = static_cast<double>(plan.iterations);
     const double between_refills_ns =
@@ -140,7 +62,8 @@ private:
              {counter::bytes_per_range, static_cast<double>(ended.recorded.bytes) / ended.units},
              {counter::noise_pct, 100 * turns.noise()}},
             static_cast<double>(timed),
-            turns.cpu_share()};
+            turns.cpu_share(),
+            turns.lost_share()};
 }
 
 double time_floor() {
@@ -165,6 +88,16 @@ Sample take_sample(const Trial& trial, const Plan& plan, std::mt19937& random) {
     void* const padding = __builtin_alloca(random() % 4096);
     __asm__ volatile("" : : "r"(padding) : "memory");
     return record_in_turns(trial, plan, random);
+}
+
+Sample take_undisturbed_sample(const Trial& trial, const Plan& plan, std::mt19937& random) {
+    constexpr double most_lost_share = 0.05;
+    constexpr int most_tries = 3;
+    Sample best = take_sample(trial, plan, random);
+    for (int tries = 1; tries < most_tries && best.lost_share > most_lost_share; ++tries) {
+        best = std::ranges::min({best, take_sample(trial, plan, random)}, {}, &Sample::lost_share);
+    }
+    return best;
 }
 
 Sample take_pass(const std::function<Sample(const Timed&)>& pass) {

@@ -48,6 +48,9 @@ public:
     [[nodiscard]] virtual bool is_profiler() const { return records(); }
     /// Whether it tells the observer each time that it takes more memory.
     [[nodiscard]] virtual bool grows_by_blocks() const { return records(); }
+    /// Whether it may have a cost that only a long recording meets. tare's own recorders have none,
+    /// since their refills are timed apart.
+    [[nodiscard]] virtual bool needs_long_recording() const { return false; }
     /// False if its times are right only over a long run, as a sampler's are.
     [[nodiscard]] virtual bool times_every_range() const { return true; }
     /// How many bytes a sample must fill, if the cost of a range depends on that.

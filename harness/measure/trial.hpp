@@ -3,6 +3,7 @@
 #include <cstddef>
 
 #include "harness/measure/subject.hpp"
+#include "harness/measure/cpu_usage.hpp"
 
 namespace tare::harness {
 
@@ -22,10 +23,16 @@ struct Trial {
     /// Units of work in one iteration: ranges, or calls. For a user's workload it is a mean.
     double units;
     double (*now)() noexcept = now_ns;
+    CpuUsage (*usage)() noexcept = read_cpu_usage;
 
     /// A user's workload places its own ranges. Their number may vary, and its baseline is the same
     /// code, which can therefore run only while nothing records.
     [[nodiscard]] bool has_own_ranges() const { return static_cast<bool>(workload.own_iteration); }
+
+    /// The subject is the baseline itself.
+    [[nodiscard]] bool is_baseline() const {
+        return subject.loop() == baseline && !subject.is_profiler();
+    }
 
     /// The fewest iterations, from `iterations` up, that make whole periods of the subject's.
     [[nodiscard]] std::size_t whole_periods(std::size_t iterations) const;

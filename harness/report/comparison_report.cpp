@@ -90,7 +90,12 @@ Fields<ComparedRow> comparison_fields() {
                     [](Compared row) { return fits_in_table(row.note) ? row.note : ""; },
                     true}});
     add_change_keys(fields);
-    fields.push_back({"overhead_change_ns", added_ns});
+    fields.insert(fields.end(),
+                  {{"overhead_change_ns", added_ns},
+                   {"sustained_runs",
+                    [](Compared row) { return static_cast<std::int64_t>(row.sustained_runs); }},
+                   {"longest_gap_ns", &ComparedRow::longest_gap_ns},
+                   {"detectable_in_bursts", &ComparedRow::detectable_in_bursts}});
     return fields;
 }
 

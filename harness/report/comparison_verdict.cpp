@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "harness/report/change_fields.hpp"
+#include "harness/report/quantity.hpp"
 
 namespace tare::harness {
 namespace {
@@ -50,15 +52,18 @@ std::string verdict_counts(const Comparison& comparison, std::size_t broken_budg
     return fmt::to_string(fmt::join(parts, ", "));
 }
 
-/// From the least to the most that the unchanged rows of that kind could see. Empty if there are
-/// none.
-std::string could_see(const Comparison& comparison, Metric::Kind kind) {
+/// The range of one figure among the rows of that kind that were not called changed. Empty if none
+/// of them has the figure.
+std::string range_of(const Comparison& comparison, Metric::Kind kind,
+                     const std::function<double(const ComparedRow&)>& figure,
+                     std::string (*format)(double)) {
     double least = no_figure;
     double most = no_figure;
     for (const ComparedRow& row : comparison.rows) {
-        if (row.change && row.kind == kind && row.verdict > Verdict::not_comparable) {
-            least = std::fmin(least, row.change->detectable);
-            most = std::fmax(most, row.change->detectable);
+        if (row.change && row.kind == kind && row.verdict > Verdict::not_comparable &&
+            figure(row) > 0) {
+            least = std::fmin(least, figure(row));
+            most = std::fmax(most, figure(row));
         }
     }
     if (std::isnan(most)) {
@@ -67,9 +72,14 @@ std::string could_see(const Comparison& comparison, Metric::Kind kind) {
     if (std::isinf(most)) {
         return "any slowdown";
     }
-    return format_share(least) == format_share(most)
-               ? format_share(most)
-               : format_share(least) + " to " + format_share(most);
+    return format(least) == format(most) ? format(most) : format(least) + " to " + format(most);
+}
+
+std::string could_see(const Comparison& comparison, Metric::Kind kind) {
+    return range_of(
+        comparison, kind,
+        [](const ComparedRow& row) { return row.change ? row.change->detectable : no_figure; },
+        format_share);
 }
 
 }  // namespace
@@ -81,12 +91,18 @@ std::string verdict_line(const Comparison& comparison, std::size_t broken_budget
 
 std::string what_could_be_missed(const Comparison& comparison) {
     std::vector<std::string> missed;
-    if (std::string times = could_see(comparison, Metric::Kind::time); !times.empty()) {
-        missed.push_back(std::move(times));
-    }
-    if (const std::string tails = could_see(comparison, Metric::Kind::tail); !tails.empty()) {
-        missed.push_back(tails + " in p99");
-    }
+    const auto add = [&](const char* before, const std::string& range, const char* after) {
+        if (!range.empty()) {
+            missed.push_back(before + range + after);
+        }
+    };
+    using enum Metric::Kind;
+    add("", could_see(comparison, time), "");
+    add("", could_see(comparison, tail), " in p99");
+    add("", range_of(comparison, time, &ComparedRow::detectable_in_bursts, format_share),
+        " in bursts");
+    add("any cost that comes less than once in ",
+        range_of(comparison, time, &ComparedRow::longest_gap_ns, format_duration), "");
     if (const auto unchecked = std::ranges::count_if(comparison.rows, &ComparedRow::is_unchecked);
         unchecked > 0) {
         missed.push_back(fmt::format("anything in the {} row{} not compared", unchecked,

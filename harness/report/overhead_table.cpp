@@ -6,7 +6,9 @@
 #include <span>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include "harness/report/quantity.hpp"
 #include "harness/report/scenario_table.hpp"
 #include "harness/report/text.hpp"
 
@@ -63,6 +65,29 @@ ScenarioCells cells_of(const FamilyTables& family, const Group& group) {
     return column;
 }
 
+/// Says where a variant's figures are from sustained runs, if they are anywhere.
+void note_bursts(const std::string& variant, bool is_baseline,
+                 std::span<const ScenarioCells> scenarios, std::vector<std::string>& sentences) {
+    std::vector<std::string> parts;
+    for (const ScenarioCells& scenario : scenarios) {
+        if (const MarkedRow* const marked = scenario.group->find(variant)) {
+            const double burst_ns =
+                (*marked->row)[is_baseline ? counter::baseline_burst_ns : counter::burst_ns];
+            if (std::abs(burst_ns) > 0) {
+                parts.push_back(
+                    fmt::format("{} on {}", format_duration(burst_ns), scenario.group->scenario));
+            }
+        }
+    }
+    if (!parts.empty()) {
+        sentences.push_back(fmt::format(
+            "The cost of {} comes in bursts, so its {} the mean of sustained runs. Short samples "
+            "miss {}.",
+            variant, is_baseline ? "time for an iteration is" : "figure is",
+            fmt::join(parts, ", ")));
+    }
+}
+
 Table table_of(const FamilyTables& family, std::span<const ScenarioCells> scenarios) {
     Table table{fmt::format("{}: ns added per {}, with the 95% interval and tie marks", family.name,
                             family.unit),
@@ -90,6 +115,7 @@ Table table_of(const FamilyTables& family, std::span<const ScenarioCells> scenar
         if (has_figure && troubled != nullptr) {
             table.sentences.push_back(short_name(troubled->name) + ' ' + remark_on(*troubled));
         }
+        note_bursts(variant, variant == family.baseline, scenarios, table.sentences);
     }
     return table;
 }

@@ -30,4 +30,6 @@ inline Unit unit_for(const std::string& metric, double typical) {
     return {1, is_time ? " ns" : ""};
 }
 
+inline std::string format_duration(double ns) { return unit_for("real_time", ns).format(ns); }
+
 }  // namespace tare::harness

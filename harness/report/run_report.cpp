@@ -1,6 +1,7 @@
 #include "harness/report/run_report.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -9,6 +10,7 @@
 #include "harness/report/clock_conclusions.hpp"
 #include "harness/report/conclusions.hpp"
 #include "harness/report/overhead_table.hpp"
+#include "harness/report/quantity.hpp"
 #include "harness/report/scenario_table.hpp"
 
 namespace tare::harness {
@@ -87,6 +89,24 @@ std::string floor_note(const std::vector<double>& floors) {
                        low == high ? low : low + " to " + high);
 }
 
+/// How seldom a cost may come and still be in a figure. Nothing if no row was run sustained.
+void note_sustained_runs(const Run& run, std::vector<std::string>& notes) {
+    double shortest_ns = no_figure;
+    std::size_t sustained = 0;
+    for (const Row& row : run.rows) {
+        if (row[counter::sustained_for_ns] > 0) {
+            shortest_ns = std::fmin(shortest_ns, row[counter::sustained_for_ns]);
+            ++sustained;
+        }
+    }
+    if (sustained > 0) {
+        notes.push_back(fmt::format(
+            "{} of the rows also ran sustained, and could have missed a cost that comes less than "
+            "once in {}.",
+            sustained, format_duration(shortest_ns)));
+    }
+}
+
 }  // namespace
 
 Table clock_table(const FamilyTables& family) {
@@ -163,6 +183,7 @@ Report make_report(const Run& run, const Judgement& judgement, Detail detail) {
         return std::ranges::count(table.columns, "faults", &Column::heading) > 0;
     }));
     report.notes.push_back(floor_note(floors));
+    note_sustained_runs(run, report.notes);
     if (!folded.empty()) {
         report.notes.push_back(
             fmt::format("The filter also caught {}. See --tare_detail, or a saved run.",

@@ -79,10 +79,11 @@ Family own_family(const std::vector<Scenario>& scenarios, const detail::Standard
                   {plain_variant(baseline_variant, loops.no_profiler),
                    plain_variant(control_variant, loops.control),
                    {"tare", [&loops] { return shipped_subject(loops.tare); }}}};
+    family.sustained_scenario = usual_sustained_scenario;
     std::set<std::string> taken{baseline_variant, control_variant, "tare"};
     for (const BenchRow& row : rows) {
         check_name(row.name, taken);
-        family.variants.push_back(variant_of(row));
+        family.variants.emplace_back(variant_of(row)).is_always_sustained = true;
     }
     return family;
 }
@@ -105,6 +106,8 @@ Family own_accuracy_family(const detail::StandardLoops& loops, const std::vector
 
 Family workload_family(const std::vector<BenchWorkload>& workloads) {
     Family family{"workload", {}, {plain_variant("not_recording", &run_own)}};
+    // The workload is the part that is the user's, and so may have bursts.
+    family.variants.front().is_always_sustained = true;
     std::set<std::string> taken;
     for (const BenchWorkload& given : workloads) {
         check_name(given.name, taken);

@@ -10,6 +10,8 @@
 #include "harness/judge/ties.hpp"
 #include "harness/measure/family_rounds.hpp"
 #include "harness/report/status_line.hpp"
+#include "harness/stats/bursts.hpp"
+#include "harness/system/turns.hpp"
 
 namespace tare::harness {
 namespace {
@@ -57,6 +59,17 @@ Entry entry_of(const RowSpec& row, Measurement measurement, double control_layou
     return entry;
 }
 
+Effort effort_for(const Flags& flags) {
+    Effort effort{flags.min_seconds, flags.min_iterations};
+    if (const std::optional<TurnTerms>& terms = turn_terms()) {
+        // tare compare decides which processes make a sustained run, and whether more follow.
+        effort.sustained = {.seconds = terms->sustained_seconds};
+    } else if (flags.min_seconds >= suite_row_seconds) {
+        effort.sustained = {.seconds = sustained_seconds, .follows_up = true};
+    }
+    return effort;
+}
+
 std::vector<Repetitions> measure_family(std::span<const RowSpec> rows, const Flags& flags,
                                         const Instructions& instructions) {
     const std::string& family = rows.front().family->name;
@@ -68,7 +81,7 @@ std::vector<Repetitions> measure_family(std::span<const RowSpec> rows, const Fla
     std::vector<Repetitions> entries(rows.size());
     for (int repetition = 0; repetition < flags.repetitions; ++repetition) {
         std::vector<Measurement> measurements =
-            rounds.measure({flags.min_seconds, flags.min_iterations}, [&](double done) {
+            rounds.measure(effort_for(flags), [&](double done) {
                 StatusLine::show(fmt::format("{}: {:.0f}% of the rounds", family,
                                              100 * (repetition + done) / flags.repetitions));
             });

@@ -7,6 +7,9 @@
 
 namespace tare::harness {
 
+/// The one scenario on which tare's own strategies are also run sustained.
+inline constexpr const char* usual_sustained_scenario = "deep_wide";
+
 /// `lstm_published` takes seconds an iteration, so it comes only on request.
 std::vector<Scenario> standard_scenarios(bool with_published_lstm);
 

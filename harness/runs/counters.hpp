@@ -46,6 +46,11 @@ inline constexpr Counter noise_pct{"noise_pct"};
 inline constexpr Counter is_profiler{"is_profiler", Counter::Kind::count};
 inline constexpr Counter whole_blocks{"whole_blocks", Counter::Kind::count};
 
+inline constexpr Counter sustained_ns{"sustained_ns"};
+inline constexpr Counter sustained_for_ns{"sustained_for_ns"};
+inline constexpr Counter burst_ns{"burst_ns"};
+inline constexpr Counter baseline_burst_ns{"baseline_burst_ns"};
+
 inline constexpr Counter p50_ns{"p50_ns"};
 inline constexpr Counter p99_ns{"p99_ns"};
 inline constexpr Counter p999_ns{"p999_ns"};
@@ -101,6 +106,7 @@ inline constexpr std::array<std::pair<std::string_view, Counter>, 5> wrong_by_wo
 inline constexpr std::array all{
     overhead_ns, overhead_lo_ns, overhead_hi_ns, overhead_pct, layout_ns, samples, baseline_ns,
     ranges, floor_ns, floor_ratio, stop_ns, noise_pct, is_profiler, whole_blocks,
+    sustained_ns, sustained_for_ns, burst_ns, baseline_burst_ns,
     p50_ns, p99_ns, p999_ns, max_ns, stddev_ns, baseline_p50_ns, baseline_p99_ns,
     baseline_p999_ns, baseline_max_ns, baseline_stddev_ns, jitter_samples,
     bytes_per_range, allocs_per_range, instructions_per_range, page_faults, dropped, peak_bytes,

@@ -13,6 +13,14 @@
 /// of them. Tables, rankings, comparisons and budgets are all views of those Rows.
 namespace tare::harness {
 
+/// What `tare compare --run` saw of the machine while a benchmark was timed. No file holds it.
+struct Surroundings {
+    /// The times of a probe of fixed work, at even intervals.
+    std::vector<double> probes_ns{};
+    /// The share of the benchmark's time that the machine gave to other programs.
+    double lost_share = 0;
+};
+
 /// One line as Google Benchmark reports it: a repetition, or an aggregate of them.
 struct Entry {
     std::string name;
@@ -26,6 +34,12 @@ struct Entry {
     bool is_skipped = false;
     bool is_threaded = false;
     double iterations = 0;  ///< Of an aggregate, its repetitions.
+    Surroundings surroundings{};
+
+    /// It is a repetition that has figures.
+    [[nodiscard]] bool is_timed() const { return error.empty() && aggregate.empty(); }
+    /// For how long such a repetition was timed.
+    [[nodiscard]] double timed_ns() const { return real_time_ns * iterations; }
 
     /// NaN if there is no such counter.
     [[nodiscard]] double operator[](const Counter& wanted) const {

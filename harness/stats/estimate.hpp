@@ -42,6 +42,8 @@ double freedom_of(std::size_t samples);
 
 /// Of independent values, with Welch's degrees of freedom.
 Uncertain operator-(const Uncertain& a, const Uncertain& b);
+inline Uncertain operator-(const Uncertain& a) { return {-a.value, a.error, a.freedom}; }
+inline Uncertain operator+(const Uncertain& a, const Uncertain& b) { return a - -b; }
 
 /// How far above the value the truth lies with probability `tail`, by Student's distribution.
 double half_width(const Uncertain& uncertain, double tail);

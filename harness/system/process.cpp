@@ -12,6 +12,7 @@
 #include <array>
 #include <atomic>
 #include <cerrno>
+#include <cmath>
 #include <csignal>
 #include <cstring>
 #include <map>
@@ -118,15 +119,26 @@ void Process::start() {
     ended_ = static_cast<int>(syscall(SYS_pidfd_open, child_, 0));
 }
 
+double Process::seconds_since(std::chrono::steady_clock::time_point turn_began) const {
+    return Seconds{used_ + (std::chrono::steady_clock::now() - turn_began)}.count();
+}
+
 bool Process::wait_until_it_stops(std::chrono::steady_clock::time_point began) {
+    constexpr double never = 2e6;
+    const double deadline = options_.most_seconds > 0 ? options_.most_seconds : never;
+    const double interval = options_.watch && options_.watch_seconds > 0 ? options_.watch_seconds : never;
+    double next_watch = seconds() + interval;
     while (ended_ >= 0 || socket_ >= 0) {
         DeferredInterrupts::throw_if_noted();
-        const Seconds left =
-            Seconds{options_.most_seconds} - used_ - (std::chrono::steady_clock::now() - began);
-        const int most_ms = static_cast<int>(std::clamp(left.count() * 1000, 0.0, 2e9));
+        if (options_.watch && seconds_since(began) >= next_watch) {
+            options_.watch(child_, seconds_since(began));
+            next_watch = seconds_since(began) + interval;
+        }
+        const double left = std::min(deadline, next_watch) - seconds_since(began);
         std::array<pollfd, 2> events{{{socket_, POLLIN, 0}, {ended_, POLLIN, 0}}};
-        was_late_ =
-            poll(events.data(), events.size(), options_.most_seconds > 0 ? most_ms : -1) == 0;
+        const int ready = poll(events.data(), events.size(),
+                               static_cast<int>(std::ceil(std::clamp(left, 0.0, never) * 1000)));
+        was_late_ = ready == 0 && options_.most_seconds > 0 && seconds_since(began) >= deadline;
         if (was_late_ || events[1].revents != 0) {
             break;
         }
@@ -165,6 +177,9 @@ void Process::take_turn() {
         wait_for(child_);
         failure_ = fmt::format("had not finished after {:.3g} s", options_.most_seconds);
     } else if (has_ended_) {
+        if (options_.watch) {
+            options_.watch(child_, seconds_since(began));
+        }
         failure_ = failure_of(wait_for(child_));
     }
     used_ += std::chrono::steady_clock::now() - began;

@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include <chrono>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +12,9 @@
 #include "harness/system/turns.hpp"
 
 namespace tare::harness {
+
+/// Is given a child's id, and how long its turns have taken so far.
+using Watch = std::function<void(pid_t child, double seconds)>;
 
 struct ProcessOptions {
     /// Files for its output. If empty, it shares ours.
@@ -22,6 +26,10 @@ struct ProcessOptions {
     double most_seconds = 0;
     /// Set if it may take turns with another process.
     std::optional<TurnTerms> turns{};
+    /// Called when the child has ended, before it is reaped. If `watch_seconds` is not 0, it is also
+    /// called at that interval while the child runs.
+    Watch watch{};
+    double watch_seconds = 0;
 };
 
 /// A child with no shell and no input. If it is late, or this is destroyed first, it is ended with
@@ -49,6 +57,7 @@ private:
     void start();
     /// Returns whether it asks for another turn.
     bool wait_until_it_stops(std::chrono::steady_clock::time_point began);
+    [[nodiscard]] double seconds_since(std::chrono::steady_clock::time_point turn_began) const;
     void end_group();
 
     DeferredInterrupts interrupts_;

@@ -12,15 +12,18 @@
 namespace tare::harness {
 namespace {
 
-/// The two sides of a comparison may be of different releases. Other terms need another name.
+/// The two sides of a comparison may be of different releases. So a new term goes last, where an
+/// older release passes over it, and any other change needs another name.
 constexpr const char* turns_variable_name = "TARE_TURNS_1";
 
 std::optional<TurnTerms> take_terms() {
     const char* const text = std::getenv(turns_variable_name);
     TurnTerms terms;
-    if (text == nullptr || !(std::istringstream{text} >> terms.cpu >> terms.wants_whole_tail)) {
+    std::istringstream words{text != nullptr ? text : ""};
+    if (!(words >> terms.cpu >> terms.wants_whole_tail)) {
         return std::nullopt;
     }
+    words >> terms.sustained_seconds;
     unsetenv(turns_variable_name);
     fcntl(turn_socket, F_SETFD, FD_CLOEXEC);
     return terms;
@@ -29,7 +32,8 @@ std::optional<TurnTerms> take_terms() {
 }  // namespace
 
 std::string turns_variable(const TurnTerms& terms) {
-    return fmt::format("{}={} {:d}", turns_variable_name, terms.cpu, terms.wants_whole_tail);
+    return fmt::format("{}={} {:d} {}", turns_variable_name, terms.cpu, terms.wants_whole_tail,
+                       terms.sustained_seconds);
 }
 
 const std::optional<TurnTerms>& turn_terms() {

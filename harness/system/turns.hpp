@@ -13,6 +13,8 @@ struct TurnTerms {
     int cpu = 0;
     /// Whether to time enough single iterations for p99.9. If not, p99 is the most that is wanted.
     bool wants_whole_tail = false;
+    /// If not 0, each row that can be run sustained makes one such run of this length.
+    double sustained_seconds = 0;
 };
 
 /// The descriptor of the socket in the child. Shell scripts leave those over 9 alone.

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "harness/runs/run.hpp"
+
+namespace tare::harness {
+
+/// One process's figure for a benchmark, and the probes that ran beside it.
+struct ProbedFigure {
+    /// In logarithms, and more is worse.
+    double judged;
+    std::vector<double> probes_ns;
+};
+
+/// How a benchmark follows the machine's speed, as its short pairs show. Code that waits, for
+/// memory or for anything else, slows less than the probe does.
+class SpeedModel {
+public:
+    /// Figures of one index were a pair. `cpu_share` is assumed to follow the probe, as far as the
+    /// machine's speed varied too little to show otherwise.
+    SpeedModel(const std::array<std::vector<ProbedFigure>, 2>& sides, double cpu_share);
+
+    /// What the figure would have been at the speed that the short pairs usually met.
+    [[nodiscard]] double at_usual_speed(const ProbedFigure& figure) const;
+
+private:
+    double usual_log_probe_ = 0;
+    /// The logarithm of the benchmark's slowdown over that of the probe's.
+    double response_ = 0;
+};
+
+}  // namespace tare::harness

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "harness/live/batch.hpp"
+
+namespace tare::harness {
+
+/// The sustained runs of a batch whose short pairs have begun. The first pair of them runs all of
+/// its benchmarks, and later pairs only those that have hinted at bursts.
+class SustainedBatch {
+public:
+    explicit SustainedBatch(Batch& brief);
+
+    /// Each benchmark runs for at least `seconds` on each side. Returns how long the pair took.
+    double run_pair(Programs& programs, double seconds, std::mt19937& random);
+
+    [[nodiscard]] bool wants_a_pair() const;
+    [[nodiscard]] std::size_t pairs() const { return results_[1].size(); }
+    [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+    /// The shortest run that is worth making next.
+    [[nodiscard]] double least_seconds() const;
+    /// How long a pair of runs of `seconds` is expected to take.
+    [[nodiscard]] double cost_of(double seconds) const;
+
+    /// Some benchmark is further from its short pairs than a noisy machine usually puts it.
+    [[nodiscard]] bool is_pressing() const;
+    /// One side seems to have large bursts that the other lacks.
+    [[nodiscard]] bool may_hide_a_large_change() const;
+
+    [[nodiscard]] std::vector<Results>& results(std::size_t side) { return results_.at(side); }
+
+private:
+    [[nodiscard]] Task task_for(const Programs& programs, double seconds) const;
+    void weigh();
+
+    Batch& brief_;
+    std::vector<std::string> names_;
+    std::array<std::vector<Results>, 2> results_;
+    double first_seconds_;
+    /// The seconds that a pair takes for each second that a benchmark is asked to run. Google
+    /// Benchmark runs 1.4 times as long as it is asked to, after shorter tries.
+    double stretch_ = 4.2;
+    // The largest of its benchmarks', in tolerances.
+    double disagreement_ = 0;
+    double one_sided_ = 0;
+};
+
+}  // namespace tare::harness

@@ -1,0 +1,44 @@
+#include "harness/measure/burst_search.hpp"
+
+#include <cmath>
+#include <vector>
+
+#include "harness/stats/bursts.hpp"
+
+namespace tare::harness {
+namespace {
+
+/// The short figure is brought to the run's speed, and the excess is left as it was measured: a
+/// burst may be a wait, which does not follow the floor.
+Excess excess_of(const SustainedRun& run, const ShortFigure& known) {
+    return {run.*known.figure - known.value_ns * run.floor_ns / known.floor_ns, run.length_ns};
+}
+
+}  // namespace
+
+Bursts search_for_bursts(const ShortFigure& known, const SustainedEffort& effort,
+                         const RunSustained& run) {
+    // A tenth more, so that the run's end is no reason to miss a burst.
+    const double length_ns = 1.1e9 * effort.seconds;
+    SustainedRun first = run(length_ns, true);
+    // A profiler that gets cheaper in a long recording has probably filled up, and drops ranges.
+    const bool is_one_recording = excess_of(first, known).value >= -known.tolerance_ns;
+    if (!is_one_recording) {
+        first = run(length_ns, false);
+    }
+    // Where bursts are few, three times as long holds at least one whole period.
+    constexpr std::size_t enough_bursts = 4;
+    const double next_length_ns = first.bursts >= enough_bursts ? length_ns : 3 * length_ns;
+
+    std::vector runs{excess_of(first, known)};
+    while (effort.follows_up && runs.size() < runs_for_bursts &&
+           std::abs(mean_excess(runs).value) > known.tolerance_ns) {
+        runs.push_back(excess_of(run(next_length_ns, is_one_recording), known));
+    }
+    const Uncertain excess = mean_excess(runs);
+    return {excess,
+            is_shown_beyond(excess.value > 0 ? excess : -excess, known.tolerance_ns),
+            length_ns};
+}
+
+}  // namespace tare::harness
