@@ -246,11 +246,16 @@ private:
                 .add_option("--metric", arguments.options.metric,
                             "real_time, cpu_time or a counter, in place of the default")
                 ->option_text("NAME");
-        command
-            .add_flag("--higher-is-better", arguments.options.higher_is_better,
-                      "Of that metric. So it is for *_per_second")
-            ->needs(metric)
-            ->option_text(" ");
+        const auto add_direction = [&](const char* name, bool is_higher, const char* help) {
+            const auto set = [&options = arguments.options, is_higher] {
+                options.higher_is_better = is_higher;
+            };
+            return command.add_flag_callback(name, set, help)->needs(metric)->option_text(" ");
+        };
+        CLI::Option* const higher =
+            add_direction("--higher-is-better", true, "That metric is a rate, as *_per_second is");
+        add_direction("--lower-is-better", false, "That metric is a cost, as a time is")
+            ->excludes(higher);
         command
             .add_option("--against", arguments.against,
                         "With one RUN: the variant to compare the others with")

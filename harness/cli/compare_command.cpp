@@ -3,6 +3,7 @@
 
 #include "harness/cli/commands.hpp"
 #include "harness/judge/judgement.hpp"
+#include "harness/judge/metric.hpp"
 #include "harness/judge/pooling.hpp"
 #include "harness/judge/saved_run.hpp"
 #include "harness/live/explanation.hpp"
@@ -76,6 +77,8 @@ std::pair<Sides, Comparison> compare_saved(const CompareArguments& arguments) {
 
 std::pair<Sides, Comparison> compare_live(const CompareArguments& arguments,
                                           const std::vector<Budget>& budgets) {
+    // The comparison checks this too, but only after minutes of measuring.
+    require_direction(arguments.options.metric, arguments.options.higher_is_better);
     const std::string& base = arguments.operands[0];
     const std::string& next = arguments.operands[1];
     LiveOptions options = arguments.live;

@@ -126,9 +126,7 @@ private:
         if (options_.metric.empty()) {
             return default_metrics(benchmark);
         }
-        Metric metric = metric_named(options_.metric);
-        metric.higher_is_better = metric.higher_is_better || options_.higher_is_better;
-        return {metric};
+        return {metric_named(options_.metric, options_.higher_is_better)};
     }
 
     ComparedRow& add_row(const std::string& benchmark, const Metric& metric, Verdict verdict,
@@ -285,6 +283,7 @@ private:
             throw std::runtime_error{
                 fmt::format("--metric {}: no benchmark has a value for it", options_.metric)};
         }
+        require_direction(options_.metric, options_.higher_is_better);
         // A count does not depend on chance, and so takes no share of the false alarms.
         const auto by_chance = std::ranges::count_if(pending_, [&](const Pending& pending) {
             return comparison_.rows[pending.row].kind != Metric::Kind::count;

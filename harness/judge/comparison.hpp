@@ -19,7 +19,8 @@ struct CompareOptions {
     std::optional<double> noise{};
     /// Empty for each row's default metrics.
     std::string metric{};
-    bool higher_is_better = false;
+    /// Of that metric. If absent, its name must show the direction.
+    std::optional<bool> higher_is_better{};
 };
 
 /// Each process of each side.

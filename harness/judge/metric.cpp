@@ -1,8 +1,12 @@
 #include "harness/judge/metric.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <optional>
+#include <stdexcept>
+
+#include <fmt/format.h>
 
 #include "harness/judge/pooling.hpp"
 #include "harness/stats/verdict.hpp"
@@ -75,6 +79,23 @@ std::optional<Reading> from_aggregates(const Metric& metric, const Repetitions& 
     return reading;
 }
 
+/// Google Benchmark's own rates are named so.
+bool is_named_as_rate(const std::string& name) { return name.ends_with("_per_second"); }
+
+/// Whether the name is that of a time, or of one of our counters of cost.
+bool is_named_as_cost(const std::string& name) {
+    const auto is_among = [&](const auto& counters) {
+        return std::ranges::find(counters, name, &Counter::name) != counters.end();
+    };
+    if (is_among(counter::all)) {
+        // These describe the measurement. Another program's "samples" may well be a rate.
+        return !is_among(std::array{counter::samples, counter::jitter_samples, counter::ranges,
+                                    counter::is_profiler, counter::whole_blocks});
+    }
+    // "latency_ms" is a time, but "rows_per_ms" is not.
+    return is_time(name) && !name.substr(0, name.rfind('_')).ends_with("_per");
+}
+
 }  // namespace
 
 const std::vector<Metric>& our_metrics() {
@@ -99,8 +120,17 @@ std::vector<Metric> default_metrics(const Row& row) {
     return our_metrics();
 }
 
-Metric metric_named(const std::string& name) {
-    return {.name = name, .higher_is_better = name.ends_with("_per_second")};
+Metric metric_named(const std::string& name, std::optional<bool> higher_is_better) {
+    return {.name = name, .higher_is_better = higher_is_better.value_or(is_named_as_rate(name))};
+}
+
+void require_direction(const std::string& name, std::optional<bool> higher_is_better) {
+    if (!name.empty() && !higher_is_better && !is_named_as_rate(name) && !is_named_as_cost(name)) {
+        throw std::runtime_error{fmt::format(
+            "--metric {}: Google Benchmark does not say whether a counter is a rate or a cost. Add "
+            "--higher-is-better or --lower-is-better",
+            name)};
+    }
 }
 
 std::optional<Reading> read_process(const Metric& metric, const Repetitions& repetitions) {

@@ -41,8 +41,13 @@ const std::vector<Metric>& our_metrics();
 /// Those for a row of bench_profiler, and otherwise `real_time`.
 std::vector<Metric> default_metrics(const Row& row);
 
-/// Rates, which Google Benchmark names `*_per_second`, are better when higher.
-Metric metric_named(const std::string& name);
+/// `higher_is_better` overrides what the name shows. If neither gives a direction, lower counts as
+/// better, so call require_direction() before giving a verdict on a name that a user chose.
+Metric metric_named(const std::string& name, std::optional<bool> higher_is_better = {});
+
+/// Throws std::runtime_error, which asks for the direction, if it is not given and the name does
+/// not show it. Google Benchmark's files do not say whether a counter is a cost or a rate.
+void require_direction(const std::string& name, std::optional<bool> higher_is_better);
 
 /// What `metric` gives in one process.
 struct Reading {

@@ -99,6 +99,22 @@ TEST_F(CompareCommand, ABrokenBudgetFails) {
     }
 }
 
+TEST_F(CompareCommand, ARateThatFallsIsNeverCalledFasterUnasked) {
+    for (const std::string flops : {"100", "26"}) {
+        static_cast<void>(scratch.write(
+            flops + ".json",
+            R"({"context": {}, "benchmarks": [{"name": "gemm", "iterations": 1, "real_time": 5,
+                "cpu_time": 5, "time_unit": "ns", "FLOPS": )" +
+                flops + "}]}"));
+    }
+    const std::string fall = "100.json 26.json --metric FLOPS";
+    const Result unknown = compare(fall);
+    EXPECT_EQ(unknown.status, 2);
+    EXPECT_THAT(unknown.err, HasSubstr("Add --higher-is-better or --lower-is-better"));
+    EXPECT_THAT(compare(fall + " --higher-is-better").out, HasSubstr("1 slower"));
+    EXPECT_THAT(compare(fall + " --lower-is-better").out, HasSubstr("1 faster"));
+}
+
 TEST_F(CompareCommand, BadUsageExitsTwoAndSaysWhy) {
     for (const auto& [arguments, cause] : std::map<std::string, std::string>{
              {"none.json none.json", "none.json: cannot be read"},
@@ -106,6 +122,8 @@ TEST_F(CompareCommand, BadUsageExitsTwoAndSaysWhy) {
              {"a b c", "BASE and NEW"},
              {"a b --threshold lots", "a share such as 5%"},
              {"a --metric p99_ns", "needs two sides"},
+             {"--run old ./none --metric FLOPS", "Add --higher-is-better or --lower-is-better"},
+             {"a b --metric FLOPS --higher-is-better --lower-is-better", "excludes"},
              {"a b --budget 5", "requires --run"},
              {"--run old", "two programs"},
              {"--run old ./none", "./none: cannot be started"},

@@ -213,6 +213,32 @@ TEST(Compare, MoreThroughputIsFaster) {
     EXPECT_THROW(only_row(sides[0], sides[1], {.metric = "typo"}), std::runtime_error);
 }
 
+/// The verdict on a counter that falls by 74%.
+Verdict verdict_on_fall(const std::string& name, std::optional<bool> higher_is_better = {}) {
+    std::array sides{process({100}), process({100})};
+    sides[0].entries[0].counters[name] = 100;
+    sides[1].entries[0].counters[name] = 26;
+    return only_row(sides[0], sides[1], {.metric = name, .higher_is_better = higher_is_better})
+        .verdict;
+}
+
+TEST(Compare, ACounterWhoseNameShowsNoDirectionGetsNoVerdictUntilItIsGivenOne) {
+    for (const char* name : {"FLOPS", "allocations", "rows_per_ms", "samples"}) {
+        EXPECT_THROW(verdict_on_fall(name), std::runtime_error) << name;
+        EXPECT_EQ(verdict_on_fall(name, true), Verdict::slower) << name;
+        EXPECT_EQ(verdict_on_fall(name, false), Verdict::faster) << name;
+    }
+}
+
+TEST(Compare, TimesRatesAndOurOwnCostsNeedNoDirectionButTakeOne) {
+    for (const char* name : {"latency_ms", "wait_per_row_ns", "bytes_per_range"}) {
+        EXPECT_EQ(verdict_on_fall(name), Verdict::faster) << name;
+        EXPECT_EQ(verdict_on_fall(name, true), Verdict::slower) << name;
+    }
+    EXPECT_EQ(verdict_on_fall("misses_per_second"), Verdict::slower);
+    EXPECT_EQ(verdict_on_fall("misses_per_second", false), Verdict::faster);
+}
+
 Results ours(double overhead, double bytes, double pace = 1) {
     Entry entry = test::entry("f/v/s", overhead * pace);
     entry.counters["baseline_ns"] *= pace;
