@@ -102,7 +102,8 @@ void publish(const std::vector<Repetitions>& rows, const Context& context, const
     const std::unique_ptr<BenchmarkReporter> in_file = file_reporter(flags.out_format);
     Relay display{on_screen.get()};
     Relay file{in_file.get()};
-    benchmark::RunSpecifiedBenchmarks(&display, flags.out_path.empty() ? nullptr : &file);
+    // The rows are selected already, by names of which Google Benchmark knows only the longer.
+    benchmark::RunSpecifiedBenchmarks(&display, flags.out_path.empty() ? nullptr : &file, ".");
     benchmark::Shutdown();
 }
 

@@ -1,6 +1,7 @@
 #include "harness/runner/selection.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <regex>
 #include <set>
 #include <stdexcept>
@@ -21,6 +22,23 @@ std::regex compile(const std::string& pattern) {
     }
 }
 
+/// Where `pattern` first matches a row's name.
+struct NameMatch {
+    std::ptrdiff_t position;
+    /// The name from there to its end.
+    std::string rest;
+};
+
+/// Tries the name that Google Benchmark gives the row, and the shorter one that our tables show.
+std::optional<NameMatch> match_name(const RowSpec& row, const std::regex& pattern) {
+    for (const std::string& name : {row.name().append(name_suffix), row.name()}) {
+        if (std::smatch match; std::regex_search(name, match, pattern)) {
+            return NameMatch{match.position(), {match[0].first, name.end()}};
+        }
+    }
+    return std::nullopt;
+}
+
 std::string why_nothing(const Selection& selection, const std::string& filter) {
     if (selection.unavailable.empty()) {
         return fmt::format(
@@ -36,13 +54,11 @@ std::vector<const Family*> incidental_families(const std::vector<RowSpec>& rows,
     std::set<const Family*> asked_for;
     std::vector<std::pair<const Family*, std::string>> from_match_on;
     for (const RowSpec& row : rows) {
-        const std::string name = row.name().append(name_suffix);
-        std::smatch match;
-        std::regex_search(name, match, pattern);
-        if (match.position() < std::ssize(row.family->name)) {
+        const NameMatch match = match_name(row, pattern).value_or(NameMatch{});
+        if (match.position < std::ssize(row.family->name)) {
             asked_for.insert(row.family);
         }
-        from_match_on.emplace_back(row.family, std::string{match[0].first, name.end()});
+        from_match_on.emplace_back(row.family, match.rest);
     }
     std::set<const Family*> wanted = asked_for;
     for (const auto& [family, text] : from_match_on) {
@@ -72,7 +88,7 @@ Selection select_rows(const std::vector<Family>& families, const std::string& fi
         for (const Scenario& scenario : family.scenarios) {
             for (const Variant& variant : family.variants) {
                 const RowSpec row{&family, &variant, &scenario};
-                if (std::regex_search(row.name().append(name_suffix), pattern) != negated) {
+                if (match_name(row, pattern).has_value() != negated) {
                     (row.unavailable().empty() ? selection.runnable : selection.unavailable)
                         .push_back(row);
                 }

@@ -7,8 +7,8 @@
 
 namespace tare::harness {
 
-/// The rows that a --benchmark_filter selects, in the order of their tables. Google Benchmark
-/// applies the filter too, but tells no one what it selected until each row runs.
+/// The rows that a --benchmark_filter selects, in the order of their tables. The filter may match a
+/// row's name with or without the "/manual_time" that Google Benchmark appends.
 struct Selection {
     std::vector<RowSpec> runnable;
     std::vector<RowSpec> unavailable;

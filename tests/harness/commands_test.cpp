@@ -56,6 +56,17 @@ TEST_F(Commands, EveryPromisedRowIsThere) {
                 HasSubstr("lstm_published"));
 }
 
+TEST_F(Commands, AFilterMayEndWithTheNameThatTheTablesShow) {
+    const auto listed = [&](const std::string& filter) {
+        return bench("--benchmark_list_tests --benchmark_filter='" + filter + "'").out;
+    };
+    const std::string rows = listed("^names/.*/deep_wide$");
+    EXPECT_THAT(rows, HasSubstr("names/literal/deep_wide/manual_time\n"));
+    EXPECT_EQ(rows, listed("^names/.*/deep_wide/manual_time$"));
+    EXPECT_THAT(listed("-/empty$"),
+                testing::AllOf(HasSubstr("/deep_wide/"), Not(HasSubstr("/empty/"))));
+}
+
 TEST_F(Commands, EveryVariantRunsAndCarriesTheSameCounters) {
     const Result result = bench(
         "--benchmark_filter='/deep_wide/|every_iteration/async_net' --benchmark_out=run.json");

@@ -21,7 +21,7 @@ std::string incidental_to(const std::string& filter) {
 }
 
 TEST(Selection, AFamilyIsIncidentalOnlyIfAnothersNameIsAllThatCaughtIt) {
-    for (const char* filter : {"clock", "clock.*empty"}) {
+    for (const char* filter : {"clock", "clock.*empty", "clock.*empty$"}) {
         EXPECT_EQ(incidental_to(filter), "ladder") << filter;
     }
     for (const char* filter : {"clock_gettime", "ladder/clock", "clock|tare", "clock|ladder",
