@@ -6,6 +6,8 @@
 set -euo pipefail
 # shellcheck source=ci/setup.sh
 source "$(dirname "$0")/setup.sh"
+# shellcheck source=ci/project-copy.sh
+source "$root/ci/project-copy.sh"
 
 command='' program='' ref='' budgets='' out='' folder=. comments='' flags=()
 while (($# > 0)); do
@@ -39,15 +41,6 @@ if [[ ${GITHUB_EVENT_NAME-} == pull_request && $head == "${GITHUB_SHA-}" ]]; the
     ref=HEAD^1
 fi
 
-# copy_of FOLDER COMMIT: with its submodules, whose relative addresses need the true origin.
-copy_of() {
-    check_out "$1" "$2" "$project"
-    if [[ -f $1/.gitmodules ]]; then
-        git -C "$1" remote set-url origin "$(git -C "$project" remote get-url origin 2>/dev/null || echo "$project")"
-        git -C "$1" submodule --quiet update --init --recursive >&2
-    fi
-}
-
 # build_side FOLDER NAME
 build_side() {
     (cd "$1/$subfolder" && CCACHE_BASEDIR=$1 bash -eo pipefail -c "$command" >&2) || fail "$2 does not build."
@@ -68,16 +61,12 @@ compare() {
     [[ -z $budgets || -f $budgets ]] || fail "--budgets $budgets: there is no such file."
 
     # The two names are of one length, so that paths in the programs do not move their data apart.
-    copy_of "$scratch/base" "$base"
-    copy_of "$scratch/head" "$(git -C "$project" rev-parse HEAD)"
-    # The work tree as it stands, with its changes and its new files.
-    git -C "$project" diff-index --patch --binary --ignore-submodules=untracked HEAD >"$scratch/changes"
-    ! grep -q '^[-+]Subproject commit ' "$scratch/changes" || fail "a submodule has changes. Commit them first."
-    [[ ! -s $scratch/changes ]] || git -C "$scratch/head" apply --whitespace=nowarn "$scratch/changes"
-    git -C "$project" ls-files -z --others --exclude-standard |
-        tar -C "$project" --null --files-from=- -c | tar -C "$scratch/head" -x
-    git -C "$scratch/head" add --all
+    copy_of "$project" "$scratch/base" "$base" >"$scratch/lacking"
+    copy_of "$project" "$scratch/head" >>"$scratch/lacking"
 
+    # The project may need these too, Google Benchmark above all. The subshell keeps its builds from
+    # being switched to conda-forge's compiler.
+    [[ -n ${TARE-} ]] || (need_packages "${bench_packages[@]}" valgrind)
     build_side "$scratch/base" "the merge base, $base,"
     build_side "$scratch/head" "the work tree"
     if [[ -z ${TARE-} ]]; then
@@ -107,6 +96,10 @@ if [[ ! -s $report ]]; then
     printf '**The comparison did not run, so nothing is known.** Its log ends:\n\n' >"$report"
     tail -n 5 "$scratch/log" | tr -d '\r' | cut -c 1-300 | sed 's/^/    /' >>"$report"
 fi
+if [[ -s $scratch/lacking ]]; then
+    printf '\n**Warning:** the copies (base and head) lack the following, which matters if the build or a benchmark reads it.\n\n'
+    head -n 10 "$scratch/lacking" | sed "s|^$scratch/|    |"
+fi >>"$report"
 
 cat "$report"
 [[ -z ${GITHUB_STEP_SUMMARY-} ]] || cat "$report" >>"$GITHUB_STEP_SUMMARY"

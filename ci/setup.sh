@@ -8,7 +8,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 {
     bench_packages=(g++ make cmake git libfmt-dev libbenchmark-dev libboost-dev libeigen3-dev
         zlib1g-dev libcli11-dev nlohmann-json3-dev libsimdjson-dev libsqlite3-dev)
-    test_packages=("${bench_packages[@]}" libgtest-dev libgmock-dev librapidcheck-dev liblua5.4-dev valgrind ccache jq pkg-config)
+    test_packages=("${bench_packages[@]}" libgtest-dev libgmock-dev librapidcheck-dev liblua5.4-dev valgrind ccache jq pkg-config
+        git-lfs)
 }
 
 # conda_environment FOLDER PACKAGE...: a new one, from conda-forge alone.
@@ -103,10 +104,20 @@ make_scratch() {
     trap 'rm -rf "$scratch"' EXIT
 }
 
-# check_out FOLDER COMMIT [REPOSITORY]: a copy that leaves no mark on the repository, ours by default.
+# check_out FOLDER COMMIT [REPOSITORY]: a copy of a commit, by default of ours. The repository's
+# index, branches and work tree stay as they are.
 check_out() {
-    [[ -d $1 ]] || git clone --quiet --shared --no-checkout "${3:-$root}" "$1"
-    git -C "$1" checkout --quiet --force --detach "$2"
+    local origin
+    origin=$(git -C "${3:-$root}" rev-parse --absolute-git-dir)
+    [[ -e $1/.git ]] || git clone --quiet --shared --no-checkout "$origin" "$1"
+    # A clone of a shallow repository shares nothing, and has only what its branches reach.
+    git -C "$1" cat-file -e "$2" 2>/dev/null || git -C "$1" fetch --quiet "$origin" "$2"
+    # The repository writes the files, because a clone lacks its filters, such as Git LFS, and its
+    # remotes. An LFS file that cannot be fetched stays a pointer.
+    GIT_INDEX_FILE=$(realpath "$1")/.git/index git -C "$1" --git-dir="$origin" --work-tree=. \
+        -c core.sparseCheckout=false -c core.splitIndex=false -c lfs.skipDownloadErrors=true \
+        read-tree --reset -u --no-recurse-submodules "$2"
+    git -C "$1" update-ref --no-deref HEAD "$2"
 }
 
 # build_copy FOLDER TARGET...: builds a copy in its own build/. Copies share ccache's results, which

@@ -59,6 +59,24 @@ esac)sh")},
                "gate.sh' --build '" +
                build + "' --program out/bench --comment --filter /checked --budget 0.001 --noise 0";
     }
+
+    /// A gate whose build adds what `command` prints to the file "seen", first for the merge base.
+    [[nodiscard]] std::string gate_that_sees(const std::string& command) const {
+        return gate("{ " + command + "; } >>" + scratch / "seen" +
+                    "; mkdir out; ln -s " TARE_PARSER " out/bench");
+    }
+
+    /// Commits to main a submodule "lib" with a submodule "inner", whose origins are then gone.
+    void add_submodules() const {
+        const Result result = in_project(R"sh(set -e; git checkout -q main
+            add() { git -c protocol.file.allow=always submodule -q add "../$1" "$1"; }
+            cd ..; git init -q inner; git init -q lib
+            cd inner; echo inner >file; commit; cd ../lib; echo old >file; add inner; commit
+            cd ../project; add lib
+            git -c protocol.file.allow=always submodule -q update --init --recursive
+            commit; git checkout -qB work; rm -rf ../lib ../inner)sh");
+        ASSERT_EQ(result.status, 0) << result.err;
+    }
 };
 
 TEST_F(Gate, FailsASlowerBranchOfAnyProjectWithACommentAndPassesAnUnchangedOne) {
@@ -83,6 +101,64 @@ TEST_F(Gate, ABuildThatFailsIsSaidInTheComment) {
     EXPECT_EQ(result.status, 2);
     EXPECT_THAT(result.out, HasSubstr("comments\n**The comparison did not run"));
     EXPECT_THAT(read_file(scratch / "summary"), HasSubstr("\n    no compiler\n"));
+}
+
+TEST_F(Gate, InstallsGoogleBenchmarkBeforeTheProjectIsBuilt) {
+    const MockProject project;
+    const Result result = project.run(R"sh(export INSTALLED=$PWD/.git/installed; unset TARE
+        echo 'need_packages() { echo "$@" >$INSTALLED; }' >>ci/setup.sh
+        ci/gate.sh --build 'grep libbenchmark-dev $INSTALLED; cmake -B build' \
+            --program build/bench_profiler --filter slowed --budget 0.001)sh");
+    EXPECT_EQ(result.status, 0) << result.err;
+}
+
+TEST_F(Gate, CopiesTheWorkTreeAsItStandsWithoutIgnoredFiles) {
+    make_project();
+    const Result result = in_project(
+        "mkdir -p files/was_folder; cd files; touch gone was_folder/file; echo old >changed; "
+        "cd ..; echo ignored >.gitignore; commit; git branch -f main; cd files; "
+        "rm -r gone was_folder; echo new | tee changed was_folder 'a new one' >ignored; cd ..; " +
+        gate_that_sees("cd files; LC_ALL=C ls -m; cat changed; cd .."));
+    EXPECT_EQ(result.status, 0) << result.err;
+    EXPECT_EQ(read_file(scratch / "seen"),
+              "changed, gone, was_folder\nold\na new one, changed, was_folder\nnew\n");
+}
+
+TEST_F(Gate, CopiesGitLfsFilesWithNoServerAndNamesThoseThatAreMissing) {
+    if (shell(scratch, "git lfs version").status != 0) {
+        GTEST_SKIP() << "this needs Git LFS";
+    }
+    make_project();
+    const std::string command = gate_that_sees("head -c 7 data.bin");
+    const Result whole = in_project(
+        "export GIT_CONFIG_NOSYSTEM=1; git lfs install --local; git lfs track '*.bin'; echo old "
+        ">data.bin; commit; git branch -f main; echo newer >data.bin; commit; " +
+        command + " && echo newest >data.bin && " + command);
+    EXPECT_EQ(whole.status, 0) << whole.err;
+    EXPECT_EQ(read_file(scratch / "seen"), "old\nnewer\nold\nnewest\n");
+    EXPECT_THAT(whole.out, testing::Not(HasSubstr("pointer")));
+
+    const Result lacking = in_project("rm -r .git/lfs/objects; " + command);
+    EXPECT_EQ(lacking.status, 0) << lacking.err;
+    EXPECT_THAT(lacking.out, HasSubstr("    base/data.bin: this is only a Git LFS pointer."));
+}
+
+TEST_F(Gate, CopiesSubmodulesThatArePresentWithoutFetchingThem) {
+    make_project();
+    add_submodules();
+    const Result result =
+        in_project("cd lib; echo new >file; commit; cd ..; commit; echo changed >lib/inner/file; " +
+                   gate_that_sees("cat lib/file lib/inner/file"));
+    EXPECT_EQ(result.status, 0) << result.err;
+    EXPECT_EQ(read_file(scratch / "seen"), "old\ninner\nnew\nchanged\n");
+}
+
+TEST_F(Gate, NamesASubmoduleThatIsAbsentAndCannotBeFetched) {
+    make_project();
+    add_submodules();
+    const Result result = in_project("git submodule -q deinit --all; " + gate_that_sees("true"));
+    EXPECT_EQ(result.status, 0) << result.err;
+    EXPECT_THAT(read_file(scratch / "summary"), HasSubstr("    head/lib: the submodule's commit"));
 }
 
 TEST_F(Gate, InGitHubsMergeCommitItBlamesOnlyThePullRequestAndCommentsOnThat) {
