@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: ci/portability.sh [clang] [conda] [aarch64] [minimal]
+# Usage: ci/portability.sh [clang] [gcc13] [conda] [aarch64] [minimal]
 # Builds and tests copies of the last commit on the platforms that .ci/run leaves out; all of them by
 # default. Each is a whole build, and minimal needs root.
 set -euo pipefail
@@ -11,6 +11,19 @@ test_clang() {
     need_packages "${test_packages[@]}" clang-19
     CXX=clang++-19 cmake -S "$copy" -B "$copy/build" -DTARE_CUDA=OFF --log-level=WARNING
     CI=true "$copy/ci/test.sh"
+}
+
+# As near as conda-forge comes to Ubuntu 24.04, where the gate's action builds tare. The flags are
+# those that Ubuntu's GCC turns on by itself. The tests are those of what the action runs.
+test_gcc13() {
+    local root=$copy TARE_CONDA=$scratch/gcc13
+    conda_environment "$TARE_CONDA" "${conda_packages[@]}" gxx=13.3 cmake=3.28 fmt=9.1 benchmark=1.8 \
+        libboost-devel=1.83 eigen=3.4 cli11=2.4 nlohmann_json=3.11 simdjson=3.10 libsqlite=3.45
+    use_conda
+    CXXFLAGS='-D_FORTIFY_SOURCE=3 -fstack-protector-strong -fstack-clash-protection -fcf-protection' \
+        LDFLAGS="$LDFLAGS -Wl,--as-needed" configure build -DTARE_CUDA=OFF -DTARE_TESTS=ON -DTARE_WERROR=ON
+    build build --target harness_tests
+    "$copy/build/tests/harness_tests" --gtest_brief=1 --gtest_filter='Gate.*:Compare*'
 }
 
 # conda-forge's current GCC and libraries.
@@ -65,9 +78,9 @@ inside() {
         exec chroot "$0" env -i PATH=/usr/sbin:/usr/bin:/sbin:/bin HOME=/root ${http_proxy:+"http_proxy=$http_proxy"} bash -c "$1"' "$1" "$2"
 }
 
-(($# > 0)) || set -- clang conda aarch64 minimal
+(($# > 0)) || set -- clang gcc13 conda aarch64 minimal
 for platform; do
-    declare -F "test_$platform" >/dev/null || fail "$platform is none of clang, conda, aarch64 and minimal."
+    declare -F "test_$platform" >/dev/null || fail "$platform is none of clang, gcc13, conda, aarch64 and minimal."
 done
 make_scratch
 for platform; do

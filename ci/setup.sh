@@ -10,6 +10,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
         zlib1g-dev libcli11-dev nlohmann-json3-dev libsimdjson-dev libsqlite3-dev)
     test_packages=("${bench_packages[@]}" libgtest-dev libgmock-dev librapidcheck-dev liblua5.4-dev valgrind ccache jq pkg-config
         git-lfs)
+    conda_packages=(gxx "sysroot_linux-$(uname -m | sed s/x86_//)>=2.34,<2.37" cmake make pkg-config jq fmt benchmark
+        libboost-devel eigen zlib cli11 nlohmann_json simdjson libsqlite gtest gmock rapidcheck lua=5.4)
 }
 
 # conda_environment FOLDER PACKAGE...: a new one, from conda-forge alone.
@@ -27,11 +29,12 @@ conda_tool() {
 use_conda() {
     local packages=${TARE_CONDA:-$root/build-conda-packages}
     echo "Using conda-forge's packages, in $packages" >&2
-    [[ -d $packages/conda-meta ]] || conda_environment "$packages" gxx "sysroot_linux-$(uname -m | sed s/x86_//)>=2.34,<2.37" \
-        cmake make pkg-config jq fmt benchmark libboost-devel eigen zlib cli11 nlohmann_json simdjson libsqlite gtest gmock rapidcheck "lua=5.4"
+    [[ -d $packages/conda-meta ]] || conda_environment "$packages" "${conda_packages[@]}"
     packages=$(realpath "$packages")
     export TARE_CONDA=$packages  # For scripts that this one starts, in copies of the project.
-    export PATH=$packages/bin:$PATH CC=$packages/bin/gcc CXX=$packages/bin/g++ CMAKE_PREFIX_PATH=$packages LDFLAGS=-Wl,-rpath,$packages/lib
+    export PATH=$packages/bin:$PATH CC=$packages/bin/gcc CXX=$packages/bin/g++ CMAKE_PREFIX_PATH=$packages
+    # The linker that comes with an older GCC looks for an rpath only inside its sysroot.
+    export LDFLAGS=-Wl,-rpath,$packages/lib,-rpath-link,$packages/lib
 }
 
 # Prints those of the Debian packages named that are not installed.
