@@ -1,19 +1,20 @@
 #!/usr/bin/env bash
-# Usage: ci/calibrate.sh [tables] [history] [gate] [idle] [busy]
+# Usage: ci/calibrate.sh [tables] [history] [gate] [bursts] [idle] [busy]
 # Measures how often tare is right about differences that are known, and prints Markdown tables.
 #   tables       The ties and intervals of one run's tables, in seven minutes.
 #   history      tare history check on simulated years of a shared runner, in four minutes.
 #   gate         tare compare --run with its default time budget, in twenty minutes.
+#   bursts       The same, and a tare::Bench, on costs that come in bursts, in half an hour.
 #   idle, busy   tare compare beside Google Benchmark's compare.py, with the other cores idle or
 #                busy, in a quarter of an hour each.
 set -euo pipefail
 # shellcheck source=ci/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-(($# > 0)) || set -- tables history gate idle busy
+(($# > 0)) || set -- tables history gate bursts idle busy
 loads=()
 for part in "$@"; do
-    [[ $part =~ ^(tables|history|gate|idle|busy)$ ]] || fail "expected tables, history, gate, idle or busy, not $part"
+    [[ $part =~ ^(tables|history|gate|bursts|idle|busy)$ ]] || fail "expected tables, history, gate, bursts, idle or busy, not $part"
     [[ $part != idle && $part != busy ]] || loads+=("$part")
 done
 need_packages "${bench_packages[@]}" jq valgrind ${loads:+libbenchmark-tools python3-scipy}
@@ -112,6 +113,47 @@ gate_trials() {
     gate_trial 'bench_profiler and a rebuild with a comment' 20 {"$root/build","$copy/build"}/bench_profiler "${gate[@]}"
 }
 
+# burst_trial TRIES BASE_PERCENT NEW_PERCENT CALLS SECONDS: one call in CALLS has a burst, after
+# SECONDS of steady work. `step_ns` is what a step of that work takes here.
+burst_trial() {
+    local title="+$2% against +$3%, in 1 call of $4, every $5 s" began=$SECONDS
+    echo "bursts: $title" >&2
+    for ((try = 0; try < $1; ++try)); do
+        KNOWN_STEPS=$(jq -n "$5 * 1e9 / $step_ns | round") "$root/build/tare" compare --run \
+            "${known}_bursts_plus_"{"$2","$3"} --filter "^bursts/$4\$" --format json || (($? == 1))
+    done >"$scratch/tries"
+    jq -sr --arg title "$title" --argjson truth "$(($3 - $2))" --argjson took "$((SECONDS - began))" '
+        [.[].rows[]] as $rows | [$rows[].change * 100] as $changes |
+        "| \($title) | \($rows | map(select(.verdict == "slower")) | length) of \(length) " +
+        "| \(if $truth > 0 then $changes | map(select(. / $truth - 1 | fabs <= 1 / 3)) | length else "" end) " +
+        "| \($changes | min | round)% to \($changes | max | round)% | \($took / length | round) |"' "$scratch/tries"
+}
+
+burst_trials() {
+    local step_ns percent
+    step_ns=$(KNOWN_STEPS=10000000 "${known}_bursts_plus_0" --benchmark_filter='/100$' --benchmark_min_time=0.01 \
+        --benchmark_repetitions=200 --benchmark_format=json 2>/dev/null |
+        jq '[.benchmarks[] | select(.run_type == "iteration").real_time] | min / 1e5')
+    echo '| Bursts | Called slower | Within a third of the truth | Changes | Seconds a try |'
+    echo '|---|--:|--:|--:|--:|'
+    for percent in 100 20; do
+        burst_trial 10 0 "$percent" 100 0.5
+        burst_trial 10 0 "$percent" 1000 0.3
+        burst_trial 10 0 "$percent" 10000 0.5
+    done
+    burst_trial 20 100 100 1000 0.4
+
+    echo 'bursts: a profiler that stalls' >&2
+    printf '\n| Scenario | Within 20%% of 100 ns | Least and most, ns |\n|---|--:|--:|\n'
+    for ((try = 0; try < 10; ++try)); do
+        "${known}_stalls" --benchmark_filter='/(steady|stalling)/(empty|deep_wide|lstm)/' --benchmark_format=json
+    done | jq -sr '[.[].benchmarks | group_by(.name | split("/")[2])[] | sort_by(.name) |
+            {scenario: (.[0].name | split("/")[2]), added: (.[0].overhead_ns - .[1].overhead_ns)}] |
+        group_by(.scenario)[] | .[0].scenario as $scenario | map(.added) |
+        "| \($scenario) | \(map(select(. - 100 | fabs <= 20)) | length) of \(length) | \(min | round) to \(max | round) |"'
+}
+
+[[ " $* " != *" bursts "* ]] || burst_trials
 [[ " $* " != *" history "* ]] || "${known}_nights"
 [[ " $* " != *" gate "* ]] || gate_trials
 if [[ " $* " == *" tables "* ]]; then

@@ -161,6 +161,7 @@ tare_tests(harness_tests 100
     harness/accuracy_test.cpp
     harness/browser.cpp
     harness/budgets_test.cpp
+    harness/bursts_test.cpp
     harness/commands_test.cpp
     harness/compare_command_test.cpp
     harness/compare_test.cpp

@@ -45,7 +45,12 @@ struct Side {
 class Comparer {
 public:
     Comparer(const Sides& sides, const CompareOptions& options)
-        : sides_{sides}, options_{options}, base_{sides.base}, next_{sides.next}, sustained_base_{sides.sustained_base}, sustained_next_{sides.sustained_next} {
+        : sides_{sides},
+          options_{options},
+          base_{sides.base},
+          next_{sides.next},
+          sustained_base_{sides.sustained_base},
+          sustained_next_{sides.sustained_next} {
         for (const auto& [side, name] : {std::pair{&base_, "base"}, {&next_, "new"}}) {
             if (!side->distrust.empty()) {
                 comparison_.is_distrusted = true;
@@ -232,6 +237,8 @@ private:
         const RowPair& longest = sustained ? runs : brief;
         row.longest_gap_ns = std::fmin(unbroken_ns(*longest[0]), unbroken_ns(*longest[1]));
         if (!sustained) {
+            const auto has_bursts = [](const Row* side) { return (*side)[counter::burst_ns] > 0; };
+            row.note = std::ranges::any_of(brief, has_bursts) ? "the cost comes in bursts" : "";
             return;
         }
         if (!sustained->is_shown) {
@@ -241,7 +248,8 @@ private:
         }
         Uncertain& difference = pending.evidence.difference;
         row.note = fmt::format(
-            "{}, so the figures are the means of sustained runs. Short samples changed by {:+.1f}%.",
+            "{}, so the figures are the means of sustained runs. Short samples changed by "
+            "{:+.1f}%.",
             sustained->is_dearer ? "the cost comes in bursts" : "the first iterations are slow",
             100 * std::expm1(difference.value));
         row.base = sustained->figures[0];

@@ -131,8 +131,12 @@ SustainedEvidence weigh_costs(const Costs& costs, bool higher_is_better) {
     // Most code is a little slower in its first milliseconds. If that is so on both sides alike, it
     // is no reason to give up the precision of the short pairs.
     constexpr double cold_tolerances = 4;
-    const std::array disagreements{
-        base, next, apart, -apart, divided(-base, cold_tolerances), divided(-next, cold_tolerances)};
+    const std::array disagreements{base,
+                                   next,
+                                   apart,
+                                   -apart,
+                                   divided(-base, cold_tolerances),
+                                   divided(-next, cold_tolerances)};
     return {figures,
             logarithms[1] - logarithms[0],
             std::min(costs.sides[0].runs.size(), costs.sides[1].runs.size()),
@@ -166,10 +170,9 @@ double unbroken_ns(const Row& row) {
     if (entry == nullptr || !entry->aggregate.empty()) {
         return no_figure;
     }
-    return has_overhead(entry->counters)
-               ? std::fmax((*entry)[counter::sustained_for_ns],
-                           entry->timed_ns() / (*entry)[counter::samples])
-               : entry->timed_ns();
+    return has_overhead(entry->counters) ? std::fmax((*entry)[counter::sustained_for_ns],
+                                                     entry->timed_ns() / (*entry)[counter::samples])
+                                         : entry->timed_ns();
 }
 
 }  // namespace tare::harness

@@ -17,8 +17,8 @@ struct Patience {
     double least_seconds;
     double most_seconds;
 
-    /// Only the other side can say that a process hangs, and is not just slow. Its `seconds` are NaN
-    /// if it did not finish.
+    /// Only the other side can say that a process hangs, and is not just slow. Its `seconds` are
+    /// NaN if it did not finish.
     [[nodiscard]] double beside(double seconds) const {
         constexpr double most_slowdown = 20;
         return std::max(least_seconds, std::fmin(most_seconds, most_slowdown * seconds));

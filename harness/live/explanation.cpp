@@ -108,8 +108,10 @@ void explain_changes(const std::string& base, const std::string& next, const Liv
         }
         show("under Callgrind: " + row.benchmark);
         try {
-            const FunctionCounts before = count_in(programs[0], sides.base, sides.sustained_base, row);
-            const FunctionCounts after = count_in(programs[1], sides.next, sides.sustained_next, row);
+            const FunctionCounts before =
+                count_in(programs[0], sides.base, sides.sustained_base, row);
+            const FunctionCounts after =
+                count_in(programs[1], sides.next, sides.sustained_next, row);
             row.base_instructions = before.total;
             row.next_instructions = after.total;
             row.counts_per_range = after.is_per_range;

@@ -90,8 +90,7 @@ FunctionCounts count_per_iteration(Program& program, const Entry& timed, double 
     const Results results = program.run(
         {.names = {timed.name},
          .most_seconds = most_callgrind_seconds,
-         .min_seconds =
-             std::clamp(slowdown * timed.timed_ns() / 1e9, 0.1, most_seconds),
+         .min_seconds = std::clamp(slowdown * timed.timed_ns() / 1e9, 0.1, most_seconds),
          .launcher = profiles.launcher({at_loop_start, at_loop_end, at_pause, at_resume})});
     // Without the other entries, which are repetitions of the same length, or their aggregates.
     const Entry& counted = *std::ranges::find(results.entries, timed.name, &Entry::name);

@@ -14,7 +14,8 @@ struct FunctionCounts {
     bool is_per_range = false;
 };
 
-/// For any Google Benchmark program: only what runs while its timer does.
+/// For any Google Benchmark program: only what runs while its timer does. It counts about as much
+/// work as `timed` did, if Callgrind needs no more than `most_seconds` for that.
 FunctionCounts count_per_iteration(Program& program, const Entry& timed, double most_seconds);
 
 /// For bench_profiler or a tare::Bench.

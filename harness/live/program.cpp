@@ -80,10 +80,9 @@ ProcessOptions Program::options_with(double most_seconds) const {
 }
 
 Program::Printed Program::list(const std::string& filter, double most_seconds) {
-    Process process{
-        command_with({}, {"--benchmark_list_tests=true", "--benchmark_format=console",
-                          "--benchmark_filter=" + filter}),
-        options_with(most_seconds)};
+    Process process{command_with({}, {"--benchmark_list_tests=true", "--benchmark_format=console",
+                                      "--benchmark_filter=" + filter}),
+                    options_with(most_seconds)};
     process.run_to_end();
     std::ostringstream text;
     text << std::ifstream{folder_ / "out"}.rdbuf();

@@ -67,8 +67,8 @@ public:
 
 private:
     /// The user's arguments may override `defaults`, but not `fixed`.
-    [[nodiscard]] std::vector<std::string> command_with(std::vector<std::string> defaults,
-                                                        const std::vector<std::string>& fixed) const;
+    [[nodiscard]] std::vector<std::string> command_with(
+        std::vector<std::string> defaults, const std::vector<std::string>& fixed) const;
     [[nodiscard]] ProcessOptions options_with(double most_seconds) const;
 
     std::string path_;

@@ -1,6 +1,5 @@
 #include "harness/measure/burst_search.hpp"
 
-#include <cmath>
 #include <vector>
 
 #include "harness/stats/bursts.hpp"
@@ -30,15 +29,20 @@ Bursts search_for_bursts(const ShortFigure& known, const SustainedEffort& effort
     constexpr std::size_t enough_bursts = 4;
     const double next_length_ns = first.bursts >= enough_bursts ? length_ns : 3 * length_ns;
 
+    // Bursts that come at random need more runs to be told from one pause of the machine's.
+    constexpr std::size_t most_runs = 10;
     std::vector runs{excess_of(first, known)};
-    while (effort.follows_up && runs.size() < runs_for_bursts &&
-           std::abs(mean_excess(runs).value) > known.tolerance_ns) {
+    while (true) {
+        const Uncertain excess = mean_excess(runs);
+        const Uncertain size = excess.value > 0 ? excess : -excess;
+        const bool is_shown =
+            runs.size() >= runs_for_bursts && is_shown_beyond(size, known.tolerance_ns);
+        if (is_shown || !effort.follows_up || size.value <= known.tolerance_ns ||
+            runs.size() == most_runs) {
+            return {excess, is_shown, length_ns};
+        }
         runs.push_back(excess_of(run(next_length_ns, is_one_recording), known));
     }
-    const Uncertain excess = mean_excess(runs);
-    return {excess,
-            is_shown_beyond(excess.value > 0 ? excess : -excess, known.tolerance_ns),
-            length_ns};
 }
 
 }  // namespace tare::harness

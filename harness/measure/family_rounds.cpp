@@ -62,7 +62,8 @@ void add_to_overhead(const Bursts& bursts, Measurement& measurement) {
     measurement.counters[counter::sustained_ns] = measurement.overhead_ns.value + excess_ns;
     if (bursts.are_shown) {
         measurement.counters[counter::burst_ns] = excess_ns;
-        measurement.overhead_ns = measurement.overhead_ns + bursts.excess_ns;
+        // The short figure's own error is in the excess too, with the other sign, and so drops out.
+        measurement.overhead_ns = bursts.excess_ns + Uncertain{measurement.overhead_ns.value};
     }
 }
 
@@ -203,9 +204,9 @@ void FamilyRounds::add_bursts(Table& table, const SustainedEffort& effort,
             continue;
         }
         const bool is_baseline = row.row().variant == &row.row().family->variants.front();
-        const std::optional<Bursts> bursts = row.find_bursts(
-            is_baseline ? short_baseline(measurement) : short_overhead(measurement), effort,
-            random_);
+        const std::optional<Bursts> bursts =
+            row.find_bursts(is_baseline ? short_baseline(measurement) : short_overhead(measurement),
+                            effort, random_);
         measurement.error = row.error();
         if (bursts && is_baseline) {
             baseline_bursts_ns = bursts->are_shown ? bursts->excess_ns.value : 0;

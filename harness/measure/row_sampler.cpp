@@ -118,13 +118,11 @@ std::optional<Bursts> RowSampler::find_bursts(const ShortFigure& known,
         return bursts;
     }
     const Trial& trial = trial_->trial();
+    const bool has_long_recordings = trial.subject.needs_long_recording() || trial.is_baseline();
     const auto run = [&](double length_ns, bool is_one_recording) {
         wait_for_turn();
-        const std::optional<std::vector<Stretch>> stretches =
-            is_one_recording && (trial.subject.needs_long_recording() || trial.is_baseline())
-                ? run_long_recording(trial, plan_, length_ns, random)
-                : std::nullopt;
-        return mean_of(stretches ? *stretches : run_samples(trial, plan_, length_ns, random));
+        return run_sustained(trial, plan_, length_ns, is_one_recording && has_long_recordings,
+                             random);
     };
     attempt([&] { bursts = search_for_bursts(known, effort, run); });
     return bursts;

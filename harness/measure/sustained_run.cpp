@@ -1,7 +1,9 @@
 #include "harness/measure/sustained_run.hpp"
 
 #include <algorithm>
+#include <span>
 #include <stdexcept>
+#include <vector>
 
 #include "harness/measure/sample.hpp"
 #include "harness/measure/sample_turns.hpp"
@@ -13,6 +15,17 @@ namespace {
 /// In a long recording, the subject takes this many turns for one of the baseline's. It then has
 /// most of the wall time, which matters to a profiler that flushes by the clock.
 constexpr std::size_t subject_turns = 8;
+
+/// A part of a sustained run, a few milliseconds long unless it holds a burst.
+struct Stretch {
+    double iterations;
+    // For one iteration.
+    double subject_ns;
+    double baseline_ns;
+    double units;
+
+    double floor_ns;
+};
 
 double subject_time_ns(const Stretch& stretch) { return stretch.iterations * stretch.subject_ns; }
 
@@ -36,7 +49,8 @@ bool add_recording(const Trial& trial, const Plan& plan, double& left_ns, std::m
         turns.clear();
         turns.take(sides, plan.slice);
         stretches.push_back({static_cast<double>(subject_turns * plan.slice),
-                             turns.each_ns(subject), turns.each_ns(compared), trial.units, turns.each_ns(floor)});
+                             turns.each_ns(subject), turns.each_ns(compared), trial.units,
+                             turns.each_ns(floor)});
         iterations += subject_turns * plan.slice;
         left_ns -= turns.time_ns(subject);
     } while (left_ns > 0 && turns.usage().peak_resident_bytes <= most_bytes);
@@ -66,33 +80,34 @@ double steady_mean(std::span<const Stretch> stretches, double Stretch::* figure)
     return sum / static_cast<double>(stretches.size());
 }
 
-}  // namespace
-
 std::vector<Stretch> run_samples(const Trial& trial, const Plan& plan, double length_ns,
                                  std::mt19937& random) {
     std::vector<Stretch> stretches;
     while (length_ns > 0) {
         const Sample sample = take_sample(trial, plan, random);
-        stretches.push_back({sample.iterations, sample.time_ns,
-                             sample.counters.at(counter::baseline_ns),
-                             sample.counters.at(counter::ranges),
-                             sample.counters.at(counter::floor_ns)});
+        stretches.push_back(
+            {sample.iterations, sample.time_ns, sample.counters.at(counter::baseline_ns),
+             sample.counters.at(counter::ranges), sample.counters.at(counter::floor_ns)});
         length_ns -= subject_time_ns(stretches.back());
     }
     return stretches;
 }
 
-std::optional<std::vector<Stretch>> run_long_recording(const Trial& trial, const Plan& plan,
-                                                       double length_ns, std::mt19937& random) {
+/// A recording that takes too much memory is ended, and another begun. Empty if the subject could
+/// not hold all of its ranges.
+std::vector<Stretch> run_long_recording(const Trial& trial, const Plan& plan, double length_ns,
+                                        std::mt19937& random) {
     std::vector<Stretch> stretches;
     while (length_ns > 0) {
         if (!add_recording(trial, plan, length_ns, random, stretches)) {
-            return std::nullopt;
+            return {};
         }
     }
     return stretches;
 }
 
+/// A run that holds two and a half periods of a burst would be wrong by a fifth, so only whole
+/// periods count, if there are any.
 SustainedRun mean_of(std::span<const Stretch> stretches) {
     const double usual_ns = median_of(stretches, &Stretch::subject_ns);
     const double largest_ns = std::ranges::max(stretches, {}, &Stretch::subject_ns).subject_ns;
@@ -117,6 +132,16 @@ SustainedRun mean_of(std::span<const Stretch> stretches) {
     }
     return {subject_ns, (subject_ns - steady_mean(stretches, &Stretch::baseline_ns)) / units,
             steady_mean(stretches, &Stretch::floor_ns), length_ns, bursts.size()};
+}
+
+}  // namespace
+
+SustainedRun run_sustained(const Trial& trial, const Plan& plan, double length_ns,
+                           bool is_one_recording, std::mt19937& random) {
+    const std::vector<Stretch> recorded = is_one_recording
+                                              ? run_long_recording(trial, plan, length_ns, random)
+                                              : std::vector<Stretch>{};
+    return mean_of(recorded.empty() ? run_samples(trial, plan, length_ns, random) : recorded);
 }
 
 }  // namespace tare::harness

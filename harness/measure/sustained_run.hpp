@@ -1,35 +1,11 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <random>
-#include <span>
-#include <vector>
 
 #include "harness/measure/trial.hpp"
 
 namespace tare::harness {
-
-/// A part of a sustained run, a few milliseconds long unless it holds a burst.
-struct Stretch {
-    double iterations;
-    // For one iteration.
-    double subject_ns;
-    double baseline_ns;
-    double units;
-
-    double floor_ns;
-};
-
-/// The stretches of ordinary samples, back to back, until the subject has run for `length_ns`.
-std::vector<Stretch> run_samples(const Trial& trial, const Plan& plan, double length_ns,
-                                 std::mt19937& random);
-
-/// The same from one long recording, which also meets what a profiler does only after so many
-/// ranges. A recording that takes too much memory is ended, and another begun. Absent if the
-/// subject could not hold all of its ranges.
-std::optional<std::vector<Stretch>> run_long_recording(const Trial& trial, const Plan& plan,
-                                                       double length_ns, std::mt19937& random);
 
 /// The means of a sustained run.
 struct SustainedRun {
@@ -38,12 +14,14 @@ struct SustainedRun {
     double floor_ns;
     /// For how long the subject ran.
     double length_ns;
-    /// How many stretches held one of its largest bursts.
+    /// How many bursts it had that were at least half as long as its longest.
     std::size_t bursts;
 };
 
-/// No stretch of the subject's is left out for being slow. But a run that holds two and a half
-/// periods of a burst would be wrong by a fifth, so only whole periods count, if there are any.
-SustainedRun mean_of(std::span<const Stretch> stretches);
+/// Runs the subject for `length_ns`, and leaves out nothing for being slow. It is either ordinary
+/// samples back to back or one recording, which also meets what a profiler does only after so many
+/// ranges. A subject that cannot hold all of that recording's ranges gets samples instead.
+SustainedRun run_sustained(const Trial& trial, const Plan& plan, double length_ns,
+                           bool is_one_recording, std::mt19937& random);
 
 }  // namespace tare::harness

@@ -2,8 +2,8 @@
 
 #include <cstddef>
 
-#include "harness/measure/subject.hpp"
 #include "harness/measure/cpu_usage.hpp"
+#include "harness/measure/subject.hpp"
 
 namespace tare::harness {
 

@@ -80,11 +80,10 @@ std::vector<Repetitions> measure_family(std::span<const RowSpec> rows, const Fla
     }
     std::vector<Repetitions> entries(rows.size());
     for (int repetition = 0; repetition < flags.repetitions; ++repetition) {
-        std::vector<Measurement> measurements =
-            rounds.measure(effort_for(flags), [&](double done) {
-                StatusLine::show(fmt::format("{}: {:.0f}% of the rounds", family,
-                                             100 * (repetition + done) / flags.repetitions));
-            });
+        std::vector<Measurement> measurements = rounds.measure(effort_for(flags), [&](double done) {
+            StatusLine::show(fmt::format("{}: {:.0f}% of the rounds", family,
+                                         100 * (repetition + done) / flags.repetitions));
+        });
         std::map<const Scenario*, double> layout_ns = layout_of_controls(rows, measurements);
         for (std::size_t row = 0; row < rows.size(); ++row) {
             entries[row].push_back(entry_of(rows[row], std::move(measurements[row]),

@@ -126,7 +126,8 @@ double Process::seconds_since(std::chrono::steady_clock::time_point turn_began) 
 bool Process::wait_until_it_stops(std::chrono::steady_clock::time_point began) {
     constexpr double never = 2e6;
     const double deadline = options_.most_seconds > 0 ? options_.most_seconds : never;
-    const double interval = options_.watch && options_.watch_seconds > 0 ? options_.watch_seconds : never;
+    const double interval =
+        options_.watch && options_.watch_seconds > 0 ? options_.watch_seconds : never;
     double next_watch = seconds() + interval;
     while (ended_ >= 0 || socket_ >= 0) {
         DeferredInterrupts::throw_if_noted();

@@ -26,8 +26,8 @@ struct ProcessOptions {
     double most_seconds = 0;
     /// Set if it may take turns with another process.
     std::optional<TurnTerms> turns{};
-    /// Called when the child has ended, before it is reaped. If `watch_seconds` is not 0, it is also
-    /// called at that interval while the child runs.
+    /// Called when the child has ended, before it is reaped. If `watch_seconds` is not 0, it is
+    /// also called at that interval while the child runs.
     Watch watch{};
     double watch_seconds = 0;
 };

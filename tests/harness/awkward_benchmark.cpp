@@ -17,11 +17,14 @@
 namespace {
 
 /// `first_seconds` is called once in each call of the benchmark, and adds to its first iteration.
+/// `burst_seconds` adds to every 500th.
 void add(
     [[maybe_unused]] const char* name, double seconds,
-    const std::function<double()>& first_seconds = [] { return 0.0; }) {
+    const std::function<double()>& first_seconds = [] { return 0.0; }, double burst_seconds = 0) {
     [[maybe_unused]] const auto body = [=](benchmark::State& state) {
+        int calls = 0;
         for (double more = first_seconds(); state.KeepRunning();) {
+            more += ++calls % 500 == 0 ? burst_seconds : 0;
             state.SetIterationTime(seconds + std::exchange(more, 0));
         }
     };
@@ -53,12 +56,13 @@ int main(int argc, char** argv) {
     const char* const variable = std::getenv("AWKWARD");
     const std::string how = variable != nullptr ? variable : "";
     const double seconds = is_new ? 1.5e-4 : 1e-4;
-    if (how == "cold") {
+    if (how == "unsteady") {
         add("once", seconds, [] {
             static double left = 30;
             return std::exchange(left, 0);
         });
         add("in_each_call", seconds, [] { return 0.02; });
+        add("bursts", 1e-4, [] { return 0.0; }, is_new ? 0.025 : 0);
     } else if (how == "all_crash" && !is_new) {
         add("sort", seconds, crash);
         add("quick_sort", seconds, crash);

@@ -98,6 +98,8 @@ TEST_F(Commands, EveryVariantRunsAndCarriesTheSameCounters) {
             EXPECT_NEAR(row["bytes_per_range"], 12, 0.1);
         }
     }
+    const auto has_a_time = [](const json& row) { return row["real_time"] > 0; };
+    EXPECT_GT(2 * std::ranges::count_if(run["benchmarks"], has_a_time), run["benchmarks"].size());
     EXPECT_THAT(result.out, HasSubstr("added per call"));
     EXPECT_THAT(result.out, HasSubstr("resolution ns"));
     EXPECT_THAT(result.out + result.err, Not(HasSubstr("\x1b")));

@@ -43,7 +43,7 @@ TEST_F(CompareCommand, TakesAFilterAndPassesArgumentsOn) {
     EXPECT_EQ(result.status, 0);
     EXPECT_THAT(verdicts(result), ElementsAre("slowed/manual_time same"));
     EXPECT_THAT(
-        compare("--run old new -- --benchmark_format=nonsense --benchmark_out_format=nonsense").err,
+        compare("--run old new -- --benchmark_color=nonsense --benchmark_time_unit=nonsense").err,
         testing::StartsWith("tare: ./old: "));
 }
 

@@ -334,9 +334,10 @@ TEST(Comment, OpensWithTheVerdictAndFitsHoweverManyRowsThereAre) {
     Sides sides{noise.side(1, 5000, 1, 0.01), noise.side(1, 5000, 1, 0.01, 2)};
     sides.base[0].entries[0].name = sides.next[0].entries[0].name = "f<int>|</details>";
     const std::string text = render_comment(make_report(compare(sides, {}), {}, {}, 0.01));
-    EXPECT_THAT(text,
-                testing::StartsWith(
-                    "**Regression: 1 slower, 4999 inconclusive.** Could have missed 20.0%.\n"));
+    EXPECT_THAT(
+        text, testing::StartsWith(
+                  "**Regression: 1 slower, 4999 inconclusive.** Could have missed 20.0%; any cost "
+                  "that comes less than once in 1.00 µs.\n"));
     EXPECT_LT(text.find(R"(| f\<int\>\|\</details\> | slower |)"), text.find("<details>"));
     EXPECT_THAT(text, HasSubstr("left out to fit"));
     EXPECT_TRUE(text.size() > 30'000 && text.size() < 65'536);

@@ -37,13 +37,22 @@ protected:
     }
 };
 
-TEST_F(Live, ASlowFirstIterationDoesNotHideTheRest) {
-    const Result result = compare("cold", "--format json");
+TEST_F(Live, ASlowFirstIterationDoesNotHideTheRestAndABurstIsNotMissed) {
+    const Result result = compare("unsteady", "--format json");
     EXPECT_THAT(verdicts(result),
-                ElementsAre("once/manual_time slower", "in_each_call/manual_time slower"));
-    for (const json output = json::parse(result.out); const json& row : output["rows"]) {
-        EXPECT_NEAR(row["change"], 0.5, 0.02);
-    }
+                ElementsAre("once/manual_time slower", "in_each_call/manual_time slower",
+                            "bursts/manual_time slower"));
+    const json rows = json::parse(result.out)["rows"];
+    EXPECT_NEAR(rows[0]["change"], 0.5, 0.02);
+    EXPECT_NEAR(rows[1]["change"], 0.5, 0.02);
+    EXPECT_NEAR(rows[2]["change"], 0.5, 0.06);
+    EXPECT_THAT(rows[2]["note"], HasSubstr("the cost comes in bursts"));
+}
+
+TEST_F(Live, AFlagThatWouldKeepTheResultsFromUsIsRefusedByName) {
+    const Result result = compare("plain", "-- --benchmark_out=x");
+    EXPECT_EQ(result.status, 2);
+    EXPECT_THAT(result.err, HasSubstr("--benchmark_out cannot be passed"));
 }
 
 TEST_F(Live, ABaseThatCrashesInEveryRowIsNoPass) {
@@ -83,7 +92,8 @@ TEST_F(Live, OnePairShowsNothingAndAnUnreachedRowFailsOnlyStrict) {
     const Result result = compare("plain", "--budget 0.001");
     EXPECT_EQ(result.status, 0);
     EXPECT_THAT(result.said(), StartsWith("No regression found: 2 inconclusive. Could have missed "
-                                          "any slowdown; anything in the 1 row not compared."));
+                                          "any slowdown; any cost that comes less than once in "));
+    EXPECT_THAT(result.said(), HasSubstr("; anything in the 1 row not compared."));
     EXPECT_EQ(compare("plain", "--budget 0.001 --strict").status, 1);
 }
 
@@ -117,6 +127,24 @@ TEST_F(Live, OurOwnProgramTakesATurnForEachSample) {
     EXPECT_EQ(process.failure(), "");
     const harness::Results results = harness::read_results(scratch / "run.json");
     EXPECT_GT(turns, results.entries.at(0)[harness::counter::samples]);
+}
+
+TEST_F(Live, OurOwnProgramMakesASustainedRunWhenItIsAskedTo) {
+    harness::Process process{
+        {TARE_BENCH, "--benchmark_filter=(seldom_stall|ladder/tare)/(empty|deep_wide)/",
+         "--benchmark_min_time=0", "--benchmark_out=" + scratch / "run.json"},
+        {.out = scratch / "out",
+         .turns = harness::TurnTerms{.cpu = sched_getcpu(), .sustained_seconds = 0.01}}};
+    process.run_to_end();
+    std::vector<std::string> sustained;
+    for (const harness::Entry& entry : harness::read_results(scratch / "run.json").entries) {
+        if (entry[harness::counter::sustained_for_ns] > 0) {
+            sustained.push_back(harness::short_name(entry.name));
+        }
+    }
+    EXPECT_THAT(sustained, testing::UnorderedElementsAre("ladder/tare/deep_wide",
+                                                         "selfcheck/seldom_stall/empty",
+                                                         "selfcheck/seldom_stall/deep_wide"));
 }
 
 TEST_F(Live, ExplainBlamesTheTimedFunctionThatDoesMoreAndSaysWhenNoneDoes) {

@@ -39,8 +39,12 @@ protected:
     Workload workload = scenarios::make_empty();
     RecorderSubject subject{&made_up_loop<scenarios::PushPopProbe, 47>, detail::shipped_channel,
                             source_subject<SlowSource>()->setup()};
-    Trial trial{subject, &made_up_loop<NoProbe<>, 40>, workload, 100,
-                []() noexcept { return made_up_time += 25; }};
+    Trial trial{subject,
+                &made_up_loop<NoProbe<>, 40>,
+                workload,
+                100,
+                []() noexcept { return made_up_time += 25; },
+                []() noexcept { return CpuUsage{made_up_time, made_up_time}; }};
     std::mt19937 random{1};
     static constexpr double ranges_per_block = detail::block_bytes / 12.0;
 };

@@ -1,0 +1,34 @@
+// A tare::Bench with one profiler, and a copy that stalls for 20 ms in every 200,000 ranges. That
+// adds 100 ns to a range.
+
+#include <chrono>
+
+#include <tare/bench.hpp>
+
+#include "harness/calibration/known_stamps.hpp"
+
+namespace {
+
+constexpr int none = 0;
+
+struct Stalling : tare::harness::Stamps<1, none> {
+    static void end() {
+        using std::chrono::steady_clock;
+        Stamps::end();
+        if (ranges % 200'000 == 0) {
+            const steady_clock::time_point until =
+                steady_clock::now() + std::chrono::milliseconds{20};
+            while (steady_clock::now() < until) {
+            }
+        }
+    }
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    tare::Bench bench;
+    bench.add_profiler<tare::harness::Stamps<0, none>>("steady");
+    bench.add_profiler<Stalling>("stalling");
+    return bench.run(argc, argv);
+}

@@ -1,0 +1,307 @@
+// Costs that come in bursts, in one process and between two builds. Every time here is made up.
+
+#include <array>
+#include <cmath>
+#include <random>
+
+#include <gmock/gmock.h>
+
+#include "harness/judge/comparison.hpp"
+#include "harness/measure/burst_search.hpp"
+#include "harness/measure/sample.hpp"
+#include "harness/report/comparison_verdict.hpp"
+#include "harness/report/overhead_table.hpp"
+#include "harness/system/scheduling.hpp"
+#include "tests/harness/made_up_run.hpp"
+
+namespace tare::harness::bursts_test {
+
+using testing::HasSubstr;
+
+/// An iteration is 100 ranges. Each takes 400 ns, and 30 more with the profiler.
+struct Simulation {
+    double time_ns = 0;
+    CpuUsage usage;
+    std::size_t ranges = 0;
+    std::size_t recordings = 0;
+
+    std::size_t ranges_per_stall = 200'000;
+    bool stall_blocks = false;
+    /// Ranges beyond it cost nothing, and are lost.
+    std::size_t capacity = SIZE_MAX;
+    /// In so many recordings, another program takes 3 ms of each turn of the baseline.
+    std::size_t preempted_recordings = 0;
+
+    void run_for(double ns) {
+        time_ns += ns;
+        usage.thread_cpu_ns = usage.process_cpu_ns += ns;
+    }
+};
+Simulation simulated;
+
+void baseline_loop(Workload& /*workload*/, std::size_t iterations) {
+    simulated.run_for(40'000.0 * static_cast<double>(iterations));
+    simulated.time_ns += simulated.recordings <= simulated.preempted_recordings ? 3e6 : 0;
+}
+
+void stalling_loop(Workload& /*workload*/, std::size_t iterations) {
+    for (; iterations > 0; --iterations) {
+        simulated.ranges += 100;
+        simulated.run_for(simulated.ranges <= simulated.capacity ? 43'000 : 40'000);
+        if (simulated.ranges % simulated.ranges_per_stall == 0) {
+            simulated.time_ns += simulated.stall_blocks ? 20e6 : 0;
+            simulated.usage.times_blocked += simulated.stall_blocks ? 1 : 0;
+            simulated.run_for(simulated.stall_blocks ? 0 : 20e6);
+        }
+    }
+}
+
+/// It counts from the start of each recording, so no short sample meets a stall.
+struct StallingSubject final : Subject {
+    StallingSubject() : Subject{stalling_loop} {}
+    [[nodiscard]] bool records() const override { return is_checked; }
+    void start(RefillObserver* /*observer*/) override {
+        simulated.ranges = 0;
+        ++simulated.recordings;
+    }
+    [[nodiscard]] Recorded inspect() const override {
+        return {is_checked ? std::min(simulated.ranges, simulated.capacity) : 0};
+    }
+
+    bool is_checked = true;
+};
+
+class SimulatedProfiler : public testing::Test {
+protected:
+    SimulatedProfiler() { simulated = {}; }
+
+    /// The floor's loop takes no made-up time, so it is set here.
+    Bursts search(double short_ns) {
+        return search_for_bursts({&SustainedRun::added_ns, short_ns, 1, 1}, {0.5, true},
+                                 [&](double length_ns, bool is_one_recording) {
+                                     SustainedRun run = run_sustained(trial, plan, length_ns,
+                                                                      is_one_recording, random);
+                                     run.floor_ns = 1;
+                                     return run;
+                                 });
+    }
+
+    Workload workload;
+    StallingSubject subject;
+    Trial trial{subject,
+                baseline_loop,
+                workload,
+                100,
+                []() noexcept { return simulated.time_ns; },
+                []() noexcept { return simulated.usage; }};
+    Plan plan{.iterations = 50, .slice = 2};
+    std::mt19937 random{1};
+};
+
+TEST_F(SimulatedProfiler, AStallThatNoShortSampleMeetsIsFoundWhetherItSpinsOrBlocks) {
+    EXPECT_DOUBLE_EQ(take_sample(trial, plan, random).time_ns, 43'000);
+    for (const bool blocks : {false, true}) {
+        simulated.stall_blocks = blocks;
+        const Bursts bursts = search(30);
+        EXPECT_TRUE(bursts.are_shown);
+        EXPECT_NEAR(bursts.excess_ns.value, 100, 1);
+    }
+}
+
+TEST_F(SimulatedProfiler, AStallTwiceASecondIsChargedByWholePeriods) {
+    simulated.ranges_per_stall = 1'100'000;
+    const Bursts bursts = search(30);
+    EXPECT_TRUE(bursts.are_shown);
+    EXPECT_NEAR(bursts.excess_ns.value, 20e6 / 1'100'000, 0.3);
+}
+
+TEST_F(SimulatedProfiler, ASteadyProfilerKeepsItsShortFigureAndRunsSustainedOnlyOnce) {
+    simulated.ranges_per_stall = SIZE_MAX;
+    EXPECT_FALSE(search(30).are_shown);
+    EXPECT_EQ(simulated.recordings, 1U);
+}
+
+TEST_F(SimulatedProfiler, OneThatFillsUpInALongRecordingIsNeitherFailedNorCalledCheaper) {
+    simulated.ranges_per_stall = SIZE_MAX;
+    simulated.capacity = 100'000;
+    for (const bool is_checked : {true, false}) {
+        subject.is_checked = is_checked;
+        EXPECT_NEAR(search(30).excess_ns.value, 0, 0.01);
+    }
+}
+
+TEST_F(SimulatedProfiler, ASampleWhoseBaselineWasPreemptedIsTakenAgain) {
+    simulated.preempted_recordings = 1;
+    EXPECT_EQ(take_undisturbed_sample(trial, plan, random).lost_share, 0);
+    EXPECT_EQ(simulated.recordings, 2U);
+}
+
+TEST_F(SimulatedProfiler, WhereEverySampleIsPreemptedTheLostTimeIsInNoFigure) {
+    simulated.preempted_recordings = SIZE_MAX;
+    const Sample sample = take_undisturbed_sample(trial, plan, random);
+    EXPECT_DOUBLE_EQ(sample.counters.at("baseline_ns"), 40'000);
+    EXPECT_GT(sample.counters.at("noise_pct"), 90);
+}
+
+TEST_F(SimulatedProfiler, ASampleThatIsSlowByItsOwnStallIsKept) {
+    simulated.ranges_per_stall = 4000;
+    simulated.stall_blocks = true;
+    EXPECT_GT(take_undisturbed_sample(trial, plan, random).time_ns, 400'000);
+    EXPECT_EQ(simulated.recordings, 1U);
+}
+
+TEST(LostTime, OfAnotherProcessIsOnlyWhatItWasReadyToUse) {
+    const Scheduling before{.is_runnable = true, .ran_ns = 100};
+    Scheduling after{.is_runnable = true, .ran_ns = 700, .queued_ns = 100};
+    EXPECT_EQ(lost_to_machine_ns(1000, before, after), 400);
+    after.times_blocked = 1;
+    EXPECT_EQ(lost_to_machine_ns(1000, before, after), 100);
+    after.threads = 2;
+    EXPECT_EQ(lost_to_machine_ns(1000, before, after), 0);
+}
+
+TEST(LostTime, TheKernelsCountsOfAProcessAreRead) {
+    usleep(1);
+    const Scheduling own = read_scheduling(getpid());
+    EXPECT_TRUE(own.is_runnable);
+    EXPECT_GE(own.cpu, 0);
+    EXPECT_GT(own.times_blocked, 0);
+}
+
+TEST(BurstNote, ATableSaysWhichFiguresAreFromSustainedRuns) {
+    Entry stalling = test::profiler("own/stalling/s", 130);
+    stalling.counters["burst_ns"] = 100;
+    const Run run = test::run_of({test::profiler("own/steady/s", 30), stalling});
+    EXPECT_THAT(overhead_tables(judge(run).families.at(0)).at(0).sentences,
+                testing::ElementsAre(testing::AllOf(HasSubstr("stalling comes in bursts"),
+                                                    HasSubstr("miss 100 ns on s"))));
+}
+
+/// One process of a benchmark, beside a probe that usually takes 1,000 ns.
+Results watched(double time_ns, double iterations, Surroundings surroundings = {{1000}}) {
+    return {{},
+            {{.name = "a",
+              .aggregate = "",
+              .error = "",
+              .real_time_ns = time_ns,
+              .counters = {},
+              .cpu_time_ns = time_ns,
+              .iterations = iterations,
+              .surroundings = std::move(surroundings)}},
+            {}};
+}
+
+/// Short pairs of 10 µs a call. In every other pair the probe takes twice as long, and the
+/// benchmark `slowdown` times as long.
+Sides short_pairs(double slowdown = 2) {
+    Sides sides{{}, {}, true};
+    for (int pair = 0; pair < 40; ++pair) {
+        const bool is_slow = pair % 2 == 1;
+        sides.base.push_back(
+            watched(is_slow ? 1e4 * slowdown : 1e4, 200, {{is_slow ? 2000.0 : 1000.0}}));
+    }
+    sides.next = sides.base;
+    return sides;
+}
+
+void add_sustained_pair(Sides& sides, Results base, Results next) {
+    sides.sustained_base.push_back(std::move(base));
+    sides.sustained_next.push_back(std::move(next));
+}
+
+TEST(Bursts, AMeanThatDoublesInBurstsIsSlowerAndItsFiguresAreTheMeans) {
+    Sides sides = short_pairs();
+    for (const double next_ns : {1.9e4, 2.1e4, 2e4, 2e4}) {
+        add_sustained_pair(sides, watched(1e4, 7e4), watched(next_ns, 7e4));
+    }
+    const ComparedRow row = compare(sides, {}).rows.at(0);
+    EXPECT_EQ(row.verdict, Verdict::slower);
+    EXPECT_NEAR(row.change.value_or(Change{}).share.value, 1, 1e-6);
+    EXPECT_NEAR(row.next / row.base, 2, 1e-6);
+    EXPECT_THAT(row.note, HasSubstr("the cost comes in bursts"));
+
+    std::swap(sides.sustained_base, sides.sustained_next);
+    EXPECT_EQ(compare(sides, {}).rows.at(0).verdict, Verdict::faster);
+}
+
+TEST(Bursts, ASustainedRunThatTheMachineSlowedIsNoBurst) {
+    // In half of its time the machine ran at half speed; or another program had half of the CPU.
+    for (const Results& slowed :
+         {watched(1e4 / 0.75, 7e4, {{1000, 2000}}), watched(2e4, 7e4, {{1000}, 0.5})}) {
+        Sides sides = short_pairs();
+        add_sustained_pair(sides, watched(1e4, 7e4), slowed);
+        EXPECT_EQ(compare(sides, {}).rows.at(0).verdict, Verdict::same);
+    }
+}
+
+TEST(Bursts, ASlowMachineIsNoExcuseForCodeThatDoesNotFollowItsSpeed) {
+    Sides sides = short_pairs(1);
+    for (int pair = 0; pair < 4; ++pair) {
+        add_sustained_pair(sides, watched(1e4, 7e4), watched(2e4, 7e4, {{2000}}));
+    }
+    EXPECT_NEAR(compare(sides, {}).rows.at(0).change.value_or(Change{}).share.value, 1, 0.05);
+}
+
+TEST(Bursts, OneRunThatDisagreesIsNeitherARegressionNorTheSame) {
+    Sides sides = short_pairs();
+    add_sustained_pair(sides, watched(1e4, 7e4), watched(2e4, 7e4));
+    const ComparedRow row = compare(sides, {}).rows.at(0);
+    EXPECT_EQ(row.verdict, Verdict::inconclusive);
+    EXPECT_EQ(row.note, "may have bursts");
+    EXPECT_GT(row.detectable_in_bursts, 1);
+}
+
+TEST(Bursts, UnchangedCodeWithBurstsAtRandomIsSeldomCalledSlower) {
+    std::mt19937 random{1};
+    const auto run_of_length = [&](double periods) {
+        const int bursts = std::poisson_distribution{periods}(random);
+        return watched(1e4 * (1 + bursts / periods), 5e4 * periods);
+    };
+    int slower = 0;
+    for (int trial = 0; trial < 200; ++trial) {
+        Sides sides = short_pairs();
+        for (const double periods : {1.4, 1.7, 3.0, 6.0}) {
+            add_sustained_pair(sides, run_of_length(periods), run_of_length(periods));
+        }
+        slower += compare(sides, {}).rows.at(0).verdict == Verdict::slower ? 1 : 0;
+    }
+    EXPECT_LE(slower, 10);
+}
+
+TEST(Bursts, WhatCouldBeMissedSaysHowSeldomACostMayCome) {
+    Sides sides = short_pairs();
+    EXPECT_EQ(what_could_be_missed(compare(sides, {})),
+              "Could have missed 1.0%; any cost that comes less than once in 2.00 ms.");
+    add_sustained_pair(sides, watched(1e4, 7e4), watched(1e4, 7e4));
+    EXPECT_THAT(what_could_be_missed(compare(sides, {})),
+                testing::MatchesRegex("Could have missed 1.0%; 5..% in bursts; any cost that comes "
+                                      "less than once in 700 ms."));
+}
+
+TEST(Bursts, ACrashInASustainedRunFailsUnlessTheBaseCrashesToo) {
+    Results crashed = watched(0, 0);
+    crashed.entries[0].error = "the program ran out of memory";
+    Sides sides = short_pairs();
+    add_sustained_pair(sides, watched(1e4, 7e4), crashed);
+    EXPECT_EQ(compare(sides, {}).rows.at(0).verdict, Verdict::failed);
+    sides.sustained_base = {crashed};
+    EXPECT_EQ(compare(sides, {}).rows.at(0).verdict, Verdict::same);
+}
+
+TEST(Bursts, AProfilerThatBeginsToStallIsSlowerByItsStall) {
+    const auto process = [](double sustained_ns) {
+        Entry entry = test::profiler("own/mine/s", 30);
+        entry.counters.insert({{"sustained_ns", sustained_ns}, {"sustained_for_ns", 5.5e8}});
+        return Results{{}, {entry}, {}};
+    };
+    const std::vector<Results> brief(10, {{}, {test::profiler("own/mine/s", 30)}, {}});
+    Sides sides{brief, brief, true};
+    for (const double next_ns : {128.0, 132.0, 130.0, 130.0}) {
+        add_sustained_pair(sides, process(30), process(next_ns));
+    }
+    const ComparedRow row = compare(sides, {}).rows.at(0);
+    EXPECT_EQ(row.verdict, Verdict::slower);
+    EXPECT_NEAR(row.next - row.base, 100, 0.01);
+}
+
+}  // namespace tare::harness::bursts_test
