@@ -69,6 +69,7 @@ add_library(tare_history STATIC
     stats/segments.cpp
     stats/shifts.cpp
     history/causes.cpp
+    history/commit_places.cpp
     history/date.cpp
     history/findings.cpp
     history/history.cpp

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <span>
 #include <unordered_map>
 
 #include <fmt/format.h>
 
+#include "harness/history/commit_places.hpp"
 #include "harness/history/newest_runs.hpp"
 #include "harness/history/samples.hpp"
 #include "harness/judge/trust.hpp"
@@ -15,12 +17,11 @@
 namespace tare::harness {
 namespace {
 
-bool is_one_night(const Night& a, const Night& b) {
+bool is_one_day(const Night& a, const Night& b) {
     const auto is_near = [](Date x, Date y) {
         return std::chrono::abs(x - y) < std::chrono::hours{12};
     };
-    return !a.commit.empty() && a.commit == b.commit && is_near(a.date, b.date) &&
-           is_near(a.measured, b.measured);
+    return is_near(a.date, b.date) && is_near(a.measured, b.measured);
 }
 
 /// Records that an earlier tare added do not say so, but they hold the self-checks' counters.
@@ -42,6 +43,7 @@ public:
         const std::size_t run = runs_.size();
         runs_.push_back({record.commit, record.date, record.measured});
         same_program_.push_back(run);
+        commits_.note(record);
         const std::string name = record.machine.empty() ? "an unknown machine" : record.machine;
         const std::size_t machine = index_of(name, record.measured);
         const std::string distrust = distrust_of(record);
@@ -56,11 +58,19 @@ public:
                     : machine;
             note(row.entry, run).samples.add(record, row, run, line, distrust.empty());
         }
-        newest_runs_.offer(std::move(record));
+        newest_runs_.offer(std::move(record), machine);
     }
 
     History finish() && {
         const Places places{find_nights(), order_machines()};
+        for (auto& [name, benchmark] : benchmarks_) {
+            const auto [first, last] =
+                std::ranges::minmax(benchmark.runs, {}, [&](std::size_t run) {
+                    return std::tuple{places.night_of_run[run], runs_[run].measured, run};
+                });
+            benchmark.first_run = first;
+            benchmark.last_run = last;
+        }
         for (DistrustedRun& run : history_.distrusted) {
             run = {places.night_of_run[run.night], places.of_machine[run.machine], run.why};
         }
@@ -77,25 +87,27 @@ public:
             const bool is_retired = is_gone(places.night_of_run[benchmark.last_run], program);
             if (is_retired) {
                 retired.insert(name);
-            } else if (!benchmark.error.empty()) {
-                history_.warnings.push_back(
-                    fmt::format("{} failed in its latest run: {}", name, benchmark.error));
+            } else if (benchmark.errors.contains(benchmark.last_run)) {
+                history_.warnings.push_back(fmt::format("{} failed in its latest run: {}", name,
+                                                        benchmark.errors[benchmark.last_run]));
             }
             std::move(benchmark.samples)
                 .add_series(name, program.index, is_retired, places, history_);
         }
         std::ranges::stable_sort(history_.series, {}, &Series::name);
-        history_.tables = newest_runs_.tables(retired, history_.warnings);
-        history_.newest = newest_runs_.newest();
+        std::move(newest_runs_).finish(retired, places.of_machine, history_);
         return std::move(history_);
     }
 
 private:
     struct Benchmark {
-        std::size_t first_run;
-        std::size_t last_run;
-        std::string error{};
-        Samples samples{};
+        std::vector<std::size_t> runs;
+        /// By run.
+        std::map<std::size_t, std::string> errors;
+        // Known only once every run has its night.
+        std::size_t first_run = 0;
+        std::size_t last_run = 0;
+        Samples samples;
     };
 
     /// The nights of one program, and the last of them on which it had a new benchmark.
@@ -106,14 +118,11 @@ private:
     };
 
     Benchmark& note(const Entry& entry, std::size_t run) {
-        Benchmark& known = benchmarks_.try_emplace(entry.name, Benchmark{run, run}).first->second;
-        same_program_[program_of(run)] = program_of(known.first_run);
-        if (order_of(runs_[run]) < order_of(runs_[known.first_run])) {
-            known.first_run = run;
-        }
-        if (order_of(runs_[known.last_run]) <= order_of(runs_[run])) {
-            known.last_run = run;
-            known.error = entry.is_skipped ? "" : entry.error;
+        Benchmark& known = benchmarks_[entry.name];
+        known.runs.push_back(run);
+        same_program_[program_of(run)] = program_of(known.runs.front());
+        if (!entry.is_skipped && !entry.error.empty()) {
+            known.errors[run] = entry.error;
         }
         return known;
     }
@@ -147,17 +156,46 @@ private:
         return places;
     }
 
+    /// For each run that measured a commit again after its program had gone on to another, the last
+    /// run of that commit that came in time.
+    std::map<std::size_t, std::size_t> find_reruns(std::span<const std::size_t> by_date) {
+        std::map<std::size_t, std::size_t> reruns;
+        std::map<std::size_t, std::size_t> newest_of_program;
+        std::map<std::pair<std::size_t, CommitPlaces::Place>, std::size_t> last_of_commit;
+        for (const std::size_t run : by_date) {
+            const std::size_t program = program_of(run);
+            const auto [last, is_new] =
+                last_of_commit.try_emplace({program, commits_.place_of(runs_[run])}, run);
+            if (is_new || last->second == newest_of_program[program]) {
+                last->second = newest_of_program[program] = run;
+            } else {
+                reruns[run] = last->second;
+            }
+        }
+        return reruns;
+    }
+
     /// Returns each run's night.
     std::vector<std::size_t> find_nights() {
-        std::vector<std::size_t> order(runs_.size());
-        std::iota(order.begin(), order.end(), 0);
-        std::ranges::stable_sort(order, {}, [&](std::size_t run) { return order_of(runs_[run]); });
+        std::vector<std::size_t> by_date(runs_.size());
+        std::iota(by_date.begin(), by_date.end(), 0);
+        std::ranges::stable_sort(by_date, {}, [&](std::size_t run) {
+            return std::tie(runs_[run].date, runs_[run].measured, runs_[run].commit);
+        });
+        const std::map<std::size_t, std::size_t> reruns = find_reruns(by_date);
+        std::vector<Night>& nights = history_.nights;
         std::vector<std::size_t> night_of(runs_.size());
-        for (const std::size_t run : order) {
-            if (history_.nights.empty() || !is_one_night(history_.nights.back(), runs_[run])) {
-                history_.nights.push_back(runs_[run]);
+        for (const std::size_t run : by_date) {
+            if (const auto rerun = reruns.find(run); rerun != reruns.end()) {
+                night_of[run] = night_of[rerun->second];
+                continue;
             }
-            night_of[run] = history_.nights.size() - 1;
+            const Night& own = runs_[run];
+            if (nights.empty() || own.commit.empty() || !is_one_day(nights.back(), own) ||
+                commits_.place_of(nights.back()) != commits_.place_of(own)) {
+                nights.push_back(own);
+            }
+            night_of[run] = nights.size() - 1;
         }
         return night_of;
     }
@@ -198,7 +236,8 @@ private:
     /// When each first measured, and its index until they are ordered.
     std::map<std::string, std::pair<Date, std::size_t>> machines_;
     std::unordered_map<std::string, Benchmark> benchmarks_;
-    NewestRuns newest_runs_;
+    CommitPlaces commits_;
+    NewestRuns newest_runs_{commits_};
 };
 
 HistoryBuilder::HistoryBuilder() : gathered_{std::make_unique<Gathered>()} {}

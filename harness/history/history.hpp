@@ -9,7 +9,7 @@
 
 namespace tare::harness {
 
-/// The runs of one commit on one day.
+/// The runs of one commit on one day, and those that measured it again after other commits.
 struct Night {
     std::string commit;
     Date date;
@@ -54,6 +54,12 @@ struct DistrustedRun {
     std::string why;
 };
 
+/// Rows of one run, to be shown as tables.
+struct RunTables {
+    std::size_t machine;
+    Run run;
+};
+
 struct History {
     std::vector<Night> nights{};
     /// In the order in which they first measured, so that a new night changes no machine's place.
@@ -65,14 +71,17 @@ struct History {
     std::vector<Acceptance> acceptances{};
     /// Newest first. Their times are in no series.
     std::vector<DistrustedRun> distrusted{};
-    /// Each current family's rows, from the newest run that has it. The newest run is first.
-    std::vector<Run> tables{};
+    /// Each current family's rows, from the newest run that has it on each machine. The newest run
+    /// is first.
+    std::vector<RunTables> tables{};
     /// What budgets are checked on: the newest run of bench_profiler, or else of any program.
     Results newest{};
+    std::size_t newest_machine = 0;
     std::vector<std::string> warnings{};
 };
 
-/// Gathers records, in any order, and keeps only what a History needs of each.
+/// Gathers records, and keeps only what a History needs of each. They come either commit by commit,
+/// with the commits in any order, or by date.
 class HistoryBuilder {
 public:
     HistoryBuilder();

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "harness/history/date.hpp"
@@ -42,9 +41,6 @@ struct Record {
     /// With its counters and its time.
     [[nodiscard]] Entry entry_of(const RecordRow& row) const;
 };
-
-/// What orders records, and nights.
-auto order_of(const auto& dated) { return std::tie(dated.date, dated.measured, dated.commit); }
 
 /// Pools the processes of one run. An empty `commit` or `date` is taken from their context. Throws
 /// std::runtime_error for a bad one, or if the processes are of different machines.

@@ -19,7 +19,8 @@ public:
     [[nodiscard]] bool add(const Record& record) const;
     void add(const Acceptance& acceptance) const;
 
-    /// In no order. Each damaged file adds a warning. Throws std::runtime_error if none is sound.
+    /// The records of one commit come together. Each damaged file adds a warning. Throws
+    /// std::runtime_error if none is sound.
     void read_records(const std::function<void(Record)>& take,
                       std::vector<std::string>& warnings) const;
     std::vector<Acceptance> read_acceptances(std::vector<std::string>& warnings) const;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <functional>
+#include <random>
 
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
@@ -23,11 +24,15 @@ using testing::IsEmpty;
 class Nights : public testing::Test {
 protected:
     void add(const std::vector<Entry>& entries, const std::string& machine = "A") {
-        const Results results{{{"cpu_model", machine}}, entries, {}};
+        add_run_of('c' + std::to_string(nights), entries, machine);
+    }
+
+    void add_run_of(const std::string& commit, const std::vector<Entry>& entries,
+                    const std::string& machine = "A") {
+        const Results results{{{"cpu_model", machine}, {context_key::format, "2"}}, entries, {}};
         const Date date =
-            std::chrono::sys_days{std::chrono::year{2026} / 1 / 1} + std::chrono::days{nights};
-        ASSERT_TRUE(
-            store.add(make_record({results}, 'c' + std::to_string(nights++), format_date(date))));
+            std::chrono::sys_days{std::chrono::year{2026} / 1 / 1} + std::chrono::days{nights++};
+        ASSERT_TRUE(store.add(make_record({results}, commit, format_date(date))));
     }
 
     [[nodiscard]] Entry timed(const std::string& name, double time) const {
@@ -344,6 +349,25 @@ TEST_F(Nights, OneCommitOnTwoMachinesIsOneCause) {
     EXPECT_THAT(load_history(store).machines, ElementsAre("B", "A"));
 }
 
+TEST_F(Nights, ACommitThatIsMeasuredAgainKeepsItsPlace) {
+    const auto hash = [](int commit) { return fmt::format("c0ffe{:02}0123456789", commit); };
+    for (int commit = 0; commit < 20; ++commit) {
+        std::vector rows{test::profiler("f/v/s", commit < 12 ? 20 : 30)};
+        rows.push_back(test::profiler(commit < 8 ? "f/old/s" : "f/new/s", 20));
+        add_run_of(hash(commit), rows);
+    }
+    add_run_of(hash(19), {test::profiler("f/v/s", 30.1), test::profiler("f/new/s", 20)});
+    for (const std::string& commit : {hash(3), hash(4).substr(0, 7), hash(5)}) {
+        add_run_of(commit, {test::profiler("f/v/s", 20.5), test::profiler("f/old/s", 20)});
+    }
+    EXPECT_THAT(found(), ElementsAre("f/v/s " + hash(12) + " 50 open"));
+    const History history = load_history(store);
+    EXPECT_EQ(history.nights.size(), 21U) << "the newest commit's second night is a night";
+    EXPECT_EQ(history.newest.context.at(context_key::commit), hash(19));
+    EXPECT_EQ(history.tables.at(0).run.fact(context_key::commit), hash(19));
+    EXPECT_THAT(text(), HasSubstr("and 2 retired"));
+}
+
 TEST_F(Nights, ALeadBeginsWhereATieEnded) {
     for (int night = 0; night < 30; ++night) {
         add({test::profiler("f/a/s", night < 12 || night == 20 ? 30.5 : 22),
@@ -379,7 +403,7 @@ TEST(History, FormatOneOpensWhole) {
     const History history = load_history(Store{folder});
     EXPECT_THAT(history.warnings, IsEmpty());
     EXPECT_EQ(history.series.size(), 7U);
-    EXPECT_EQ(history.tables.at(0).rows.size(), 4U);
+    EXPECT_EQ(history.tables.at(0).run.rows.size(), 4U);
     EXPECT_EQ(history.acceptances.at(0).reason, "A fixture");
     for (const auto& file : std::filesystem::directory_iterator{folder / "runs"}) {
         const std::string text = test::read_file(file);

@@ -153,7 +153,7 @@ std::string strategies_section(const History& history, bool opens_first_family) 
     constexpr std::size_t most_warnings = 3;
     std::string folds;
     std::string notes;
-    for (const Run& run : history.tables) {
+    for (const auto& [machine, run] : history.tables) {
         Judgement judgement = judge(run);
         std::ranges::sort(judgement.families, {}, [](const FamilyTables& family) {
             return std::pair{family.clocks.empty(), family.name};
