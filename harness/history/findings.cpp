@@ -56,7 +56,7 @@ public:
         }
         const std::vector<Shift> shifts = join_small(changes_.shifts, changes_.least);
         for (std::span<const Shift> rest = shifts; !rest.empty(); rest = rest.subspan(1)) {
-            if (std::abs(rest.front().rise()) > changes_.least) {
+            if (rest.front().is_clear && std::abs(rest.front().rise()) > changes_.least) {
                 findings.push_back(judged(rest.front(), rest.subspan(1)));
             }
         }

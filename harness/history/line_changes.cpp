@@ -80,7 +80,8 @@ public:
 
     /// A level that a line had only while the machine was away says little. So between two levels
     /// that it had at home, the shifts at the machine's moves count only by their sum.
-    [[nodiscard]] std::vector<Shift> of_code(std::span<const Shift> shifts, double least) const {
+    [[nodiscard]] std::vector<Shift> of_code(const Shifts& found, double least) const {
+        const std::span<const Shift> shifts = found.shifts;
         std::vector<Shift> kept;
         std::size_t begin = 0;
         for (std::size_t first = 0, end = 1; first < shifts.size(); first = end++) {
@@ -92,7 +93,14 @@ public:
             }
             const bool is_closed = is_at_home(begin, shifts[first].first) &&
                                    is_at_home(shifts[end - 1].last, level_end());
-            keep_from(shifts.subspan(first, end - first), is_closed, least, kept);
+            const bool ends_in_sum =
+                keep_from(shifts.subspan(first, end - first), is_closed, least, kept);
+            // Two large shifts never cancel exactly, so their sum needs evidence of its own.
+            if (ends_in_sum) {
+                kept.back().is_clear =
+                    found.can_show(kept.back().rise(), shifts[first].first - begin,
+                                   level_end() - shifts[end - 1].last);
+            }
             begin = shifts[end - 1].last;
         }
         std::ranges::sort(kept, {}, &Shift::first);
@@ -157,7 +165,8 @@ private:
         shifts = std::move(kept);
     }
 
-    void keep_from(std::span<const Shift> chain, bool is_closed, double least,
+    /// Returns whether the last shift that it kept is a sum of several.
+    bool keep_from(std::span<const Shift> chain, bool is_closed, double least,
                    std::vector<Shift>& kept) const {
         const std::size_t earlier = kept.size();
         std::vector<Shift> summed;
@@ -176,19 +185,20 @@ private:
             }
         }
         if (summed.empty()) {
-            return;
+            return false;
         }
         // The levels within the spell are of few nights, so a small sum is their error.
         if (kept.size() > earlier &&
             std::abs(sum) <= std::max(least, std::abs(kept.back().rise()))) {
             kept.back().after += sum;
-            return;
+            return true;
         }
         Shift& likeliest = kept.emplace_back(
             std::ranges::max(summed, {}, [&](const Shift& each) { return each.rise() * sum; }));
         likeliest.after = likeliest.before + sum;
         likeliest.earliest = summed.front().earliest;
         likeliest.latest = summed.back().latest;
+        return true;
     }
 
     const Member& member_;
@@ -227,16 +237,22 @@ std::vector<LineChanges> find_line_changes(std::span<const Member> members, cons
                            [&](const Member& member) { return cohort.track_of(member); });
     const std::vector<Boundary> boundaries =
         is_count ? std::vector<Boundary>{} : cohort.boundaries_for(kind, tracks);
-    const auto shifts_in = [&](std::span<const double> values) {
+    const auto shifts_in = [&](const Member& member, std::span<const double> values) {
         const double least_noise = threshold_for(kind.metric, detection.threshold) / 6;
-        return find_shifts(values, detection.series, std::max(least_noise, 1e-4));
+        // Machines may take turns, so a line's samples need not be evenly spaced.
+        std::vector<double> nights(values.size());
+        std::ranges::transform(member.line->samples, nights.begin(), [](const NightValue& sample) {
+            return static_cast<double>(sample.night);
+        });
+        return find_shifts(values, detection.series, std::max(least_noise, 1e-4),
+                           std::move(nights));
     };
 
     std::vector<LineChanges> all;
     std::vector<Shifts> found;
     for (std::size_t index = 0; index < members.size(); ++index) {
         take_out(boundaries, tracks[index]);
-        const Shifts& own = found.emplace_back(shifts_in(tracks[index].values));
+        const Shifts& own = found.emplace_back(shifts_in(members[index], tracks[index].values));
         LineChanges& changes = all.emplace_back(
             LineChanges{members[index], least_change(members[index], detection.threshold)});
         changes.ends_high =
@@ -254,7 +270,7 @@ std::vector<LineChanges> find_line_changes(std::span<const Member> members, cons
             for (std::size_t at = 0; at < track.values.size(); ++at) {
                 track.values[at] -= noise[track.nights[at]];
             }
-            own = shifts_in(track.values);
+            own = shifts_in(members[index], track.values);
         }
         const ShiftSorter sorter{members[index], track, cohort, boundaries};
         LineChanges& changes = all[index];
@@ -263,9 +279,9 @@ std::vector<LineChanges> find_line_changes(std::span<const Member> members, cons
                                        [&](std::size_t first) { return sorter.origin_at(first); });
         }
         if (changes.flips) {
-            own = shifts_in(std::exchange(changes.flips->steadied, {}));
+            own = shifts_in(members[index], std::exchange(changes.flips->steadied, {}));
         }
-        changes.shifts = sorter.of_code(own.shifts, changes.least);
+        changes.shifts = sorter.of_code(own, changes.least);
         changes.noise = own.noise;
     }
     return all;

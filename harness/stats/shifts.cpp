@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
+#include <utility>
 
 #include "harness/stats/estimate.hpp"
 #include "harness/stats/segments.hpp"
@@ -14,7 +16,8 @@ namespace {
 /// to.
 class RampFitter {
 public:
-    RampFitter(std::span<const double> values, std::span<const Segment> segments)
+    RampFitter(std::span<const double> values, std::span<const double> nights,
+               std::span<const Segment> segments)
         : origin_{segments.front().begin}, base_{segments.front().level} {
         for (const Segment& segment : segments) {
             for (std::size_t at = segment.begin; at < segment.end; ++at) {
@@ -22,8 +25,11 @@ public:
                 const double value = values[at] - base_;
                 steps_squares_ += off * off;
                 squares_ += value * value;
-                moments_.push_back(moments_.back() + value * static_cast<double>(at - origin_));
-                sums_.push_back(sums_.back() + value);
+                const double night = nights_.emplace_back(nights[at] - nights[origin_]);
+                const Sums last = sums_.back();
+                sums_.push_back({last.values + value, last.nights + night,
+                                 last.squared_nights + night * night,
+                                 last.products + value * night});
             }
         }
     }
@@ -63,21 +69,36 @@ public:
     }
 
 private:
+    struct Sums {
+        double values = 0;
+        double nights = 0;
+        double squared_nights = 0;
+        double products = 0;
+    };
+
     /// The ramp is 0 up to `start`, and 1 from `stop`.
     [[nodiscard]] Fit fit(std::size_t start, std::size_t stop) const {
         const auto count = static_cast<double>(sums_.size() - 1);
-        const auto length = static_cast<double>(stop - start);
+        const auto sloping = static_cast<double>(stop - start);
         const double flat = count - static_cast<double>(stop);
-        const double ramp = (length - 1) / 2 + flat;
-        const double ramp_squared = (length - 1) * (2 * length - 1) / (6 * length) + flat;
-        const double products = (moments_[stop] - moments_[start] -
-                                 static_cast<double>(start) * (sums_[stop] - sums_[start])) /
-                                    length +
-                                sums_.back() - sums_[stop];
-        const double covariance = products - ramp * sums_.back() / count;
+        const double from = nights_[start];
+        const double length = nights_[stop] - from;
+        const Sums& low = sums_[start];
+        const Sums& high = sums_[stop];
+        const double total = sums_.back().values;
+        const double nights = high.nights - low.nights;
+        const double ramp = (nights - sloping * from) / length + flat;
+        const double ramp_squared =
+            (high.squared_nights - low.squared_nights - 2 * from * nights + sloping * from * from) /
+                (length * length) +
+            flat;
+        const double products =
+            (high.products - low.products - from * (high.values - low.values)) / length + total -
+            high.values;
+        const double covariance = products - ramp * total / count;
         const double rise = covariance / (ramp_squared - ramp * ramp / count);
-        const double before = base_ + (sums_.back() - rise * ramp) / count;
-        const double errors = squares_ - sums_.back() * sums_.back() / count - rise * covariance;
+        const double before = base_ + (total - rise * ramp) / count;
+        const double errors = squares_ - total * total / count - rise * covariance;
         const std::size_t first = origin_ + start + 1;
         const std::size_t doubt = (stop - start) / 4;
         return {{first, origin_ + stop, before, before + rise, first - std::min(doubt, start),
@@ -89,9 +110,9 @@ private:
     double base_;
     double squares_ = 0;
     double steps_squares_ = 0;
-    // Of the values before each index.
-    std::vector<double> sums_{0};
-    std::vector<double> moments_{0};
+    std::vector<double> nights_;
+    /// Of the values before each index.
+    std::vector<Sums> sums_{Sums{}};
 };
 
 /// Pulls the outliers in, for least squares.
@@ -132,10 +153,11 @@ Shift step_between(std::span<const double> values, const Segment& before, const 
     return step;
 }
 
-/// Drift shows as a flight of steps. This takes the longest flight at the front of `segments` that
-/// one ramp explains better, or else the first step, and leaves `segments` at the level after it.
-Shift take_shift(std::span<const double> values, std::span<const Segment>& segments, double noise,
-                 double penalty) {
+/// Drift shows as a flight of steps. This takes the flight at the front of `segments` in which one
+/// ramp gains most over the steps, or else the first step, and leaves `segments` at the level after
+/// it. A longer flight might pass too, but its ramp would be bent by a true step that follows.
+Shift take_shift(std::span<const double> values, std::span<const Segment>& segments,
+                 const Shifts& found) {
     constexpr double ramp_penalty = 10;  // For the freedom of a second end.
     const auto rises = [&](std::size_t step) {
         return segments[step].level > segments[step - 1].level;
@@ -144,16 +166,21 @@ Shift take_shift(std::span<const double> values, std::span<const Segment>& segme
     while (steps + 1 < segments.size() && rises(steps + 1) == rises(1)) {
         ++steps;
     }
-    for (; steps > 0; steps -= 1 + steps / 8) {
-        const RampFitter::Fit fit = RampFitter{values, segments.first(steps + 1)}.best();
-        if (fit.gain / (noise * noise) + static_cast<double>(steps - 1) * penalty > ramp_penalty) {
-            segments = segments.subspan(steps);
-            return fit.shift;
+    Shift shift = step_between(values, segments[0], segments[1], found.noise);
+    std::size_t taken = 1;
+    for (double most = ramp_penalty; steps > 0; steps -= 1 + steps / 128) {
+        const RampFitter::Fit fit =
+            RampFitter{values, found.nights, segments.first(steps + 1)}.best();
+        const double gain =
+            fit.gain / (found.noise * found.noise) + static_cast<double>(steps - 1) * found.penalty;
+        if (gain > most) {
+            most = gain;
+            shift = fit.shift;
+            taken = steps;
         }
     }
-    const Shift step = step_between(values, segments[0], segments[1], noise);
-    segments = segments.subspan(1);
-    return step;
+    segments = segments.subspan(taken);
+    return shift;
 }
 
 }  // namespace
@@ -165,15 +192,23 @@ std::vector<double> Shifts::levels() const {
     }
     for (const Shift& shift : shifts) {
         for (std::size_t at = shift.first; at < shift.last; ++at) {
+            const double from = nights[shift.first - 1];
             levels[at] = std::lerp(shift.before, shift.after,
-                                   static_cast<double>(at + 1 - shift.first) /
-                                       static_cast<double>(shift.last + 1 - shift.first));
+                                   (nights[at] - from) / (nights[shift.last] - from));
         }
     }
     return levels;
 }
 
-Shifts find_shifts(std::span<const double> values, std::size_t series, double least_noise) {
+bool Shifts::can_show(double rise, std::size_t before, std::size_t after) const {
+    const double variance =
+        noise * noise * (1 / static_cast<double>(before) + 1 / static_cast<double>(after));
+    // Its place was not searched for, so it needs less evidence than a shift does.
+    return rise * rise > penalty / 2 * variance;
+}
+
+Shifts find_shifts(std::span<const double> values, std::size_t series, double least_noise,
+                   std::vector<double> nights) {
     constexpr std::size_t least_values = 6;  // Three on each side of a step.
     if (values.size() < least_values) {
         return {};
@@ -186,14 +221,19 @@ Shifts find_shifts(std::span<const double> values, std::size_t series, double le
         half_width({0, 1, 0.7 * (count - 1)}, tail) / half_width({0, 1, 1e9}, tail);
     Shifts found{{}, std::max(least_noise, caution * noise_of(values))};
     // Always more than two outliers are worth.
-    const double penalty = std::max(20.0, 2.2 * std::log(count * static_cast<double>(series)));
-    found.segments = find_segments(values, found.noise, penalty);
+    found.penalty = std::max(20.0, 2.2 * std::log(count * static_cast<double>(series)));
+    found.segments = find_segments(values, found.noise, found.penalty);
     if (found.segments.size() == 1) {
         return found;
     }
+    if (nights.empty()) {
+        nights.resize(values.size());
+        std::iota(nights.begin(), nights.end(), 0.0);
+    }
+    found.nights = std::move(nights);
     const std::vector<double> tamed = tame(values, found.segments, found.noise);
     for (std::span<const Segment> rest = found.segments; rest.size() > 1;) {
-        found.shifts.push_back(take_shift(tamed, rest, found.noise, penalty));
+        found.shifts.push_back(take_shift(tamed, rest, found));
     }
     return found;
 }

@@ -368,6 +368,26 @@ TEST_F(Nights, ACommitThatIsMeasuredAgainKeepsItsPlace) {
     EXPECT_THAT(text(), HasSubstr("and 2 retired"));
 }
 
+TEST(History, ANoisySeriesShowsNoSmallStepWhereTheOthersMovedTogether) {
+    std::mt19937 random{1};
+    std::lognormal_distribution<double> noise{0, 0.15};
+    HistoryBuilder builder;
+    for (int night = 0; night < 90; ++night) {
+        Results results;
+        for (int row = 0; row < 40; ++row) {
+            Entry& entry = results.entries.emplace_back();
+            entry.name = std::to_string(row);
+            // The noisy rows wait for a device, so the runner's spell leaves them as they are.
+            entry.real_time_ns = row < 12 ? 100 * noise(random) : night / 15 == 2 ? 200 : 100;
+        }
+        builder.add(make_record({results}, "", format_date(Date{} + std::chrono::days{night})));
+    }
+    const History history = std::move(builder).finish();
+    const Review review{history, 0.03};
+    EXPECT_EQ(review.count(Standing::machine), 1U);
+    EXPECT_EQ(review.causes.size(), 1U);
+}
+
 TEST_F(Nights, ALeadBeginsWhereATieEnded) {
     for (int night = 0; night < 30; ++night) {
         add({test::profiler("f/a/s", night < 12 || night == 20 ? 30.5 : 22),
