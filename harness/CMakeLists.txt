@@ -71,6 +71,7 @@ add_library(tare_history STATIC
     history/causes.cpp
     history/commit_places.cpp
     history/date.cpp
+    history/drift_starts.cpp
     history/findings.cpp
     history/history.cpp
     history/leaders.cpp

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <span>
 #include <stdexcept>
 
@@ -95,12 +96,11 @@ Outcome history_accept_command(const HistoryArguments& arguments) {
                                   arguments.name == short_name(name);
             if (is_named && (is_commit_of(night, arguments.commit) ||
                              is_commit_of(history.nights[cause.nights.first], arguments.commit))) {
-                store.add(Acceptance{name, night.commit, night.date,
-                                     finding.change() * finding.weight, arguments.reason});
-                outcome.output +=
-                    fmt::format("Accepted {} in {}, on {}.\n", format_change(finding.change()),
-                                printable(title_of(*finding.series)),
-                                printable(history.machines[finding.machine]));
+                store.add(Acceptance{name, night.commit, history.nights[finding.own_first].date,
+                                     std::expm1(finding.rise) * finding.weight, arguments.reason});
+                outcome.output += fmt::format("Accepted {} in {}, on {}.\n", change_of(finding),
+                                              printable(title_of(*finding.series)),
+                                              printable(history.machines[finding.machine]));
             }
         }
     }

@@ -1,9 +1,12 @@
 #include "harness/history/causes.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <set>
 #include <tuple>
+
+#include "harness/history/drift_starts.hpp"
 
 namespace tare::harness {
 namespace {
@@ -39,6 +42,7 @@ Cause cause_at(std::size_t night, std::vector<Finding> findings) {
     Cause cause{findings.front().standing, {0, night, night}, std::move(findings)};
     for (Finding& finding : cause.findings) {
         if (finding.is_drift()) {
+            move_drift(finding, night);
             cause.nights.last = std::max(cause.nights.last, finding.nights.last);
         } else if (!suspects(finding.nights, night)) {
             move_step(finding, night);
@@ -48,13 +52,20 @@ Cause cause_at(std::size_t night, std::vector<Finding> findings) {
         }
     }
     std::ranges::stable_sort(cause.findings, {}, [](const Finding& finding) {
-        return std::pair{finding.series->metric.kind, -std::abs(finding.rise)};
+        return std::pair{finding.series->metric.kind, -finding.gravity()};
     });
     return cause;
 }
 
+/// Findings that may all have begun on one night.
+struct Coincidence {
+    std::size_t night;
+    std::vector<Finding> findings;
+};
+
 /// Takes the night that most of the findings agree on, again and again.
-void add_causes(std::vector<Finding> alike, std::vector<Cause>& causes) {
+std::vector<Coincidence> find_coincidences(std::vector<Finding> alike) {
+    std::vector<Coincidence> found;
     Votes votes;
     for (const Finding& finding : alike) {
         votes.try_emplace(finding.nights.first);
@@ -71,9 +82,47 @@ void add_causes(std::vector<Finding> alike, std::vector<Cause>& causes) {
         for (const Finding& finding : taken) {
             vote(finding, -1, votes);
         }
-        causes.push_back(cause_at(night, {taken.begin(), taken.end()}));
+        found.push_back({night, {taken.begin(), taken.end()}});
         alike.erase(taken.begin(), taken.end());
     }
+    return found;
+}
+
+/// The drifts agree on their starts first. Otherwise any step within their wide doubt would draw
+/// them to its commit.
+void add_causes(std::vector<Finding> alike, std::vector<Cause>& causes) {
+    constexpr std::size_t nights_of_doubt = 2;
+    const auto drifts = std::ranges::stable_partition(alike, std::not_fn(&Finding::is_drift));
+    std::vector<Coincidence> together = find_coincidences({drifts.begin(), drifts.end()});
+    alike.erase(drifts.begin(), drifts.end());
+    for (Coincidence& each : together) {
+        const std::size_t start = agree_on_start(each.findings);
+        for (Finding& drift : each.findings) {
+            drift.possible = {start - std::min(start, nights_of_doubt), start + nights_of_doubt};
+            alike.push_back(std::move(drift));
+        }
+    }
+    for (auto& [night, findings] : find_coincidences(std::move(alike))) {
+        causes.push_back(cause_at(night, std::move(findings)));
+    }
+}
+
+void put_in_order(std::vector<Cause>& causes) {
+    std::ranges::stable_sort(causes, {}, [](const Cause& cause) {
+        const bool is_open = cause.standing == Standing::open;
+        return std::tuple{!is_open, is_open ? -cause.findings.front().gravity() : 0,
+                          ~cause.nights.first};
+    });
+}
+
+std::vector<std::size_t> machines_of(const std::vector<Finding>& findings, auto is_wanted) {
+    std::set<std::size_t> machines;
+    for (const Finding& finding : findings) {
+        if (is_wanted(finding)) {
+            machines.insert(finding.machine);
+        }
+    }
+    return {machines.begin(), machines.end()};
 }
 
 }  // namespace
@@ -99,14 +148,14 @@ std::size_t Cause::benchmarks() const {
     return names.size();
 }
 
-std::vector<std::size_t> Cause::machines(const Series* series) const {
-    std::set<std::size_t> machines;
-    for (const Finding& finding : findings) {
-        if (series == nullptr || finding.series == series) {
-            machines.insert(finding.machine);
-        }
-    }
-    return {machines.begin(), machines.end()};
+std::vector<std::size_t> Cause::machines() const {
+    return machines_of(findings, [](const Finding&) { return true; });
+}
+
+std::vector<std::size_t> Cause::machines_beside(const Finding& shown) const {
+    return machines_of(findings, [&](const Finding& each) {
+        return each.series == shown.series && each.machine != shown.machine;
+    });
 }
 
 std::vector<Cause> causes_of(std::vector<Finding> findings) {
@@ -122,9 +171,16 @@ std::vector<Cause> causes_of(std::vector<Finding> findings) {
     for (auto& [key, each] : alike) {
         add_causes(std::move(each), causes);
     }
-    std::ranges::stable_sort(causes, {}, [](const Cause& cause) {
-        return std::pair{cause.standing != Standing::open, ~cause.nights.first};
-    });
+    put_in_order(causes);
+    return causes;
+}
+
+std::vector<Cause> causes_on(std::size_t machine, std::vector<Cause> causes) {
+    for (Cause& cause : causes) {
+        std::erase_if(cause.findings, [&](const Finding& each) { return each.machine != machine; });
+    }
+    std::erase_if(causes, [](const Cause& cause) { return cause.findings.empty(); });
+    put_in_order(causes);
     return causes;
 }
 

@@ -18,12 +18,17 @@ struct Cause {
     /// The largest finding of each series, in the same order.
     [[nodiscard]] std::vector<const Finding*> one_for_each_series() const;
     [[nodiscard]] std::size_t benchmarks() const;
-    /// Those that saw it in `series`, or in any if that is null.
-    [[nodiscard]] std::vector<std::size_t> machines(const Series* series = nullptr) const;
+    [[nodiscard]] std::vector<std::size_t> machines() const;
+    /// The other machines that saw it in the finding's series.
+    [[nodiscard]] std::vector<std::size_t> machines_beside(const Finding& shown) const;
 };
 
-/// Open ones first, and then the newest. A step that noise left a night or two from the others of
-/// its cause is moved to them.
+/// The open ones come first, from the worst down, and then the others from the newest. A change
+/// that noise left some nights from the others of its cause is moved to them.
 std::vector<Cause> causes_of(std::vector<Finding> findings);
+
+/// What one machine saw of them, ordered in the same way. Each keeps the nights that the evidence
+/// of all machines gave it.
+std::vector<Cause> causes_on(std::size_t machine, std::vector<Cause> causes);
 
 }  // namespace tare::harness

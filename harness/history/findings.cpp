@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "harness/history/drift_starts.hpp"
 #include "harness/history/line_changes.hpp"
 #include "harness/judge/overhead_change.hpp"
 #include "harness/stats/verdict.hpp"
@@ -23,6 +24,7 @@ std::vector<Shift> join_small(const std::vector<Shift>& shifts, double least) {
         if (rise * std::exchange(last_rise, rise) > 0) {
             joined.back().last = shift.last;
             joined.back().after = shift.after;
+            joined.back().is_clear = joined.back().is_clear || shift.is_clear;
         } else {
             joined.push_back(shift);
         }
@@ -46,9 +48,9 @@ public:
     void add_findings(std::vector<Finding>& findings) const {
         if (const std::optional<Flips>& flips = changes_.flips) {
             Finding& finding =
-                findings.emplace_back(finding_of({flips->first, flips->last, 0, flips->gap}));
-            finding.before = finding.after = no_figure;
-            finding.rise_left = 0;
+                findings.emplace_back(finding_of({flips->first, flips->last, 0, flips->gap}, 0));
+            finding.before = finding.after = finding.left = no_figure;
+            finding.is_from_zero = false;
             finding.standing = Standing::unstable;
             finding.evidence =
                 fmt::format("It went {} times between two levels that are {:.0f}% apart.",
@@ -63,13 +65,22 @@ public:
     }
 
 private:
-    [[nodiscard]] Finding finding_of(const Shift& shift) const {
+    [[nodiscard]] Finding finding_of(const Shift& shift, double rise_left) const {
         constexpr std::size_t nights_of_level = 5;
         const auto night = [&](std::size_t index) { return samples_[index].night; };
-        Finding finding{&series_, changes_.member.line, changes_.member.line->machine,
+        Finding finding{&series_,
+                        changes_.member.line,
+                        changes_.member.line->machine,
                         Span{night(shift.first - 1), night(shift.first), night(shift.last)},
-                        shift.rise()};
+                        shift.rise(),
+                        rise_left};
         finding.possible = {night(shift.earliest - 1) + 1, night(shift.latest)};
+        if (finding.is_drift()) {
+            const double slope =
+                shift.rise() / static_cast<double>(finding.nights.last - finding.nights.last_good);
+            finding.start_weight =
+                std::pow(slope / changes_.noise, 2) * static_cast<double>(shift.last - shift.first);
+        }
 
         const std::span<const NightValue> earlier =
             samples_.first(shift.first).last(std::min(shift.first, nights_of_level));
@@ -77,21 +88,27 @@ private:
         std::ranges::sort(sorted, {}, &NightValue::plain);
         const NightValue& typical = sorted[sorted.size() / 2];
         const double knee = series_.metric.knee * (series_.is_over_floor ? typical.floor_ns : 1);
-        finding.before = typical.plain;
-        finding.after = exp_with_knee(log_with_knee(typical.plain, knee) + shift.rise(), knee);
         if (series_.is_over_floor) {
             const OverheadScale scale = scale_of(row_of(typical), typical.plain);
             finding.weight = scale.overhead_ns / scale.workload_ns;
+            finding.workload_ns = scale.workload_ns;
         } else if (series_.metric.is_overhead()) {
-            finding.before = finding.after = no_figure;  // The change is not the overhead's.
+            return finding;  // The change is not the overhead's, so it has no levels.
         }
+        const auto level_after = [&](double rise) {
+            return exp_with_knee(log_with_knee(typical.plain, knee) + rise, knee);
+        };
+        finding.before = typical.plain;
+        finding.after = level_after(shift.rise());
+        finding.left = level_after(rise_left);
+        finding.is_from_zero = typical.plain < knee / 20;
         return finding;
     }
 
     [[nodiscard]] Finding judged(const Shift& shift, std::span<const Shift> later) const {
-        Finding finding = finding_of(shift);
-        finding.rise_left =
-            std::min(shift.rise(), (later.empty() ? shift : later.back()).after - shift.before);
+        Finding finding = finding_of(
+            shift,
+            std::min(shift.rise(), (later.empty() ? shift : later.back()).after - shift.before));
         finding.evidence = evidence_for(shift, finding);
         const auto undoes = [&](const Shift& each) {
             return each.rise() < 0 && each.after <= shift.before + slack_;
@@ -223,6 +240,7 @@ void weigh_across_machines(std::vector<Finding>& findings) {
     for (auto first = findings.begin(); first != findings.end();) {
         const auto end = std::ranges::upper_bound(findings, first->series, {}, &Finding::series);
         if (first->series != nullptr) {
+            date_drifts_across_machines({first, end});
             narrow_across_machines({first, end});
             close_from_other_machines({first, end});
         }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,17 @@ struct Review {
     Review(const History&& reviewed, double threshold,
            const std::vector<Budget>& limits = {}) = delete;
 
+    /// The part of it that concerns one machine.
+    [[nodiscard]] Review on(std::size_t chosen) const {
+        Review part = *this;
+        part.machine = chosen;
+        part.causes = causes_on(chosen, std::move(part.causes));
+        if (chosen != history.newest_machine) {
+            part.budgets.clear();
+        }
+        return part;
+    }
+
     [[nodiscard]] std::size_t count(Standing standing) const {
         return static_cast<std::size_t>(std::ranges::count(causes, standing, &Cause::standing));
     }
@@ -32,6 +44,8 @@ struct Review {
     std::vector<std::string> warnings;
     std::vector<Cause> causes;
     std::vector<CheckedBudget> budgets;
+    /// Absent if it is of all machines.
+    std::optional<std::size_t> machine;
 };
 
 }  // namespace tare::harness

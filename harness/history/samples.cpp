@@ -71,13 +71,15 @@ std::vector<NightValue> take_optimised_away(std::vector<NightValue>& samples) {
 }
 
 std::string optimised_away_warning(const History& history, const std::string& benchmark,
-                                   const std::vector<NightValue>& taken) {
+                                   std::size_t machine, const std::vector<NightValue>& taken) {
     const Night& first = history.nights[taken.front().night];
     return fmt::format(
-        "{} was probably optimised away on {} night{} from {}{}, when it took {:.2g} ns. Those "
+        "{} was probably optimised away on {} night{} from {}{}, when it took {:.2g} ns on {}. "
+        "Those "
         "nights are not judged.",
         benchmark, taken.size(), taken.size() == 1 ? "" : "s", format_day(first.date),
-        first.commit.empty() ? "" : " at " + first.commit, taken.front().plain);
+        first.commit.empty() ? "" : " at " + first.commit, taken.front().plain,
+        history.machines[machine]);
 }
 
 }  // namespace
@@ -125,7 +127,8 @@ void Samples::add_series(const std::string& benchmark, std::size_t program, bool
             if (is_time && metric.paired == nullptr) {
                 const std::vector<NightValue> taken = take_optimised_away(samples);
                 if (!taken.empty() && !is_retired) {
-                    history.warnings.push_back(optimised_away_warning(history, benchmark, taken));
+                    history.warnings.push_back(optimised_away_warning(
+                        history, benchmark, places.of_machine[machine], taken));
                 }
             }
             if (!samples.empty()) {

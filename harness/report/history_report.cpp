@@ -21,6 +21,11 @@ bool is_overhead(const Finding& finding) {
     return finding.series != nullptr && finding.series->is_over_floor;
 }
 
+/// For programs, an overhead's change is a share of the workload's time, as in a comparison.
+double share_for_programs(const Finding& finding, double level, double share) {
+    return is_overhead(finding) ? (level - finding.before) / finding.workload_ns : share;
+}
+
 /// What a row says of the finding itself.
 Fields<Listed> change_fields(const History& history) {
     using It = const Listed&;
@@ -39,17 +44,18 @@ Fields<Listed> change_fields(const History& history) {
         {"commit", [=](It it) { return commit(it.finding->nights.first); }},
         {"last_good", [=](It it) { return commit(it.finding->nights.last_good); }},
         {"date", [&](It it) { return format_date(history.nights[it.finding->nights.first].date); }},
-        // For programs, an overhead's change is a share of the workload's time, as in a comparison.
         {"change",
-         [](It it) { return it.finding->change() * it.finding->weight; },
-         {.heading = "change", .goes_right = true},
-         [](It it) { return format_change(it.finding->change()); }},
-        {"remaining",
-         [](It it) { return it.finding->remaining() * it.finding->weight; },
-         {.heading = "now", .goes_right = true},
          [](It it) {
-             return it.finding->is_partly_undone() ? format_change(it.finding->remaining()) : "";
+             return share_for_programs(*it.finding, it.finding->after, it.finding->change());
          },
+         {.heading = "change", .goes_right = true},
+         [](It it) { return change_of(*it.finding); }},
+        {"remaining",
+         [](It it) {
+             return share_for_programs(*it.finding, it.finding->left, it.finding->remaining());
+         },
+         {.heading = "now", .goes_right = true},
+         [](It it) { return it.finding->is_partly_undone() ? remainder_of(*it.finding) : ""; },
          true},
         {.value = [](It it) { return levels_of(*it.finding); },
          .column = {.heading = "before, after", .goes_right = true},
@@ -76,14 +82,20 @@ Table open_cause_table(const History& history, const Cause& cause) {
         listed.push_back({&cause, finding});
     }
     Fields<Listed> fields = change_fields(history);
-    fields.push_back({.value =
-                          [&](const Listed& it) {
-                              const std::vector<std::size_t> own =
-                                  cause.machines(it.finding->series);
-                              return own != cause.machines() ? names_of(history, own) : "";
-                          },
-                      .column = {.heading = "only on", .may_shrink = true},
-                      .is_optional = true});
+    if (cause.machines().size() > 1) {
+        fields.push_back(
+            {.value = [&](const Listed& it) { return history.machines[it.finding->machine]; },
+             .column = {.heading = "measured on", .may_shrink = true},
+             .is_optional = true});
+        fields.push_back({.value =
+                              [&](const Listed& it) {
+                                  const std::size_t more =
+                                      cause.machines_beside(*it.finding).size();
+                                  return more > 0 ? fmt::format("{} more", more) : "";
+                              },
+                          .column = {.heading = "also on"},
+                          .is_optional = true});
+    }
     const Night& first = history.nights[cause.nights.first];
     Table table = table_for_people(
         fmt::format("Open since {} of {}, last good {}: {} on {}", short_commit(first),
@@ -112,7 +124,7 @@ Table causes_table(const History& history, std::string title, const std::vector<
         [&](It it) { return short_commit(history.nights[it.cause->nights.first]); });
     add({"date"}, [&](It it) { return format_day(history.nights[it.cause->nights.first].date); });
     add({.heading = "machine", .may_shrink = true}, [&](It it) {
-        return history.machines.size() > 1 ? names_of(history, it.cause->machines()) : "";
+        return history.machines.size() > 1 ? history.machines[it.finding->machine] : "";
     });
     add({"status"}, [](It it) { return name_of(it.cause->standing); });
     return table_for_people(std::move(title), fields, pointers_to(largest));

@@ -16,9 +16,13 @@ std::string night_in_words(const Night& night) {
                : fmt::format("{} of {}", short_commit(night), format_day(night.date));
 }
 
-/// Times go before tails and counts.
-auto badness_of(const Finding& finding) {
-    return std::pair{finding.series->metric.kind == Metric::Kind::time, finding.rise_left};
+std::string change_to(double level, double share, const Finding& finding) {
+    if (!finding.is_from_zero) {
+        return format_change(share);
+    }
+    const double difference = level - finding.before;
+    return fmt::format("{}{}", difference > 0 ? "+" : "",
+                       unit_for(finding.series->metric.name, difference).format(difference));
 }
 
 }  // namespace
@@ -45,46 +49,38 @@ std::string title_of(const Series& series) {
 
 std::string verdict_of(const Review& review) {
     const History& history = review.history;
-    const Cause* cause = nullptr;
-    const Finding* worst = nullptr;
-    for (const Cause& each : review.causes) {
-        for (const Finding& finding : each.findings) {
-            if (each.standing == Standing::open &&
-                (worst == nullptr || badness_of(finding) > badness_of(*worst))) {
-                cause = &each;
-                worst = &finding;
-            }
-        }
-    }
-    if (worst == nullptr) {
+    const std::size_t open = review.count(Standing::open);
+    if (open == 0) {
         return history.nights.size() < 6
                    ? "No open regression, but it takes six nights to find one."
                    : "No open regression.";
     }
-    const std::size_t open = review.count(Standing::open);
-    const std::size_t others = cause->benchmarks() - 1;
+    const Cause& cause = review.causes.front();
+    const Finding& worst = cause.findings.front();
+    const std::size_t others = cause.benchmarks() - 1;
     return fmt::format(
         "{}{} {}{} is {} since {}, on {}.{}", counted(open, "open regression"),
-        open > 1 ? ". The worst:" : ":", worst->series->is_over_floor ? "the overhead of " : "",
-        title_of(*worst->series), format_change(worst->remaining()),
-        short_commit(history.nights[cause->nights.first]),
-        names_of(history, cause->machines(worst->series)),
+        open > 1 ? ". The worst:" : ":", worst.series->is_over_floor ? "the overhead of " : "",
+        title_of(*worst.series), remainder_of(worst),
+        short_commit(history.nights[cause.nights.first]), history.machines[worst.machine],
         others > 0 ? fmt::format(" {} rose with it.", counted(others, "more benchmark")) : "");
 }
 
 std::string limits_of(const Review& review) {
     std::vector<std::string> sentences;
     if (const std::size_t broken = review.broken_budgets(); broken > 0) {
-        sentences.push_back(fmt::format("The newest run breaks {}.", counted(broken, "budget")));
+        sentences.push_back(fmt::format("The newest run breaks {}{}.", counted(broken, "budget"),
+                                        on_machine(review.history, review.history.newest_machine)));
     }
     const auto slowed = std::ranges::find_if(review.causes, [](const Cause& cause) {
         return cause.standing == Standing::machine && cause.findings.front().rise_left > 0;
     });
     if (slowed != review.causes.end()) {
         sentences.push_back(
-            fmt::format("A common slowing of {} since {} is put down to the machine.",
+            fmt::format("A common slowing of {} since {}{} is put down to the machine.",
                         format_change(slowed->findings.front().change()),
-                        short_commit(review.history.nights[slowed->nights.first])));
+                        short_commit(review.history.nights[slowed->nights.first]),
+                        on_machine(review.history, slowed->findings.front().machine)));
     }
     return fmt::to_string(fmt::join(sentences, " "));
 }
@@ -111,6 +107,18 @@ std::string names_of(const History& history, const std::vector<std::size_t>& mac
     return fmt::to_string(fmt::join(names, " and "));
 }
 
+std::string on_machine(const History& history, std::size_t machine) {
+    return history.machines.size() > 1 ? " on " + history.machines[machine] : "";
+}
+
+std::string change_of(const Finding& finding) {
+    return change_to(finding.after, finding.change(), finding);
+}
+
+std::string remainder_of(const Finding& finding) {
+    return change_to(finding.left, finding.remaining(), finding);
+}
+
 std::string levels_of(const Finding& finding) {
     if (!std::isfinite(finding.before + finding.after)) {
         return {};
@@ -132,9 +140,10 @@ std::string sentences_on(const History& history, const Finding& finding) {
 
 std::string sentence_on(const History& history, const DistrustedRun& run) {
     const Night& night = history.nights[run.night];
-    return fmt::format("the times of the run of {}{} are left out, because {}",
+    return fmt::format("the times of the run of {}{}{} are left out, because {}",
                        format_day(night.date),
-                       night.commit.empty() ? "" : " at " + short_commit(night), run.why);
+                       night.commit.empty() ? "" : " at " + short_commit(night),
+                       on_machine(history, run.machine), run.why);
 }
 
 }  // namespace tare::harness

@@ -29,6 +29,14 @@ std::string extent_of(const History& history);
 
 std::string names_of(const History& history, const std::vector<std::size_t>& machines);
 
+/// " on NAME", or nothing in a history of one machine.
+std::string on_machine(const History& history, std::size_t machine);
+
+/// "+40.0%"; or "+5.00 ns" if the level before was next to nothing.
+std::string change_of(const Finding& finding);
+/// The same for what later changes have left of it.
+std::string remainder_of(const Finding& finding);
+
 /// "20.0 ns to 32.0 ns". Empty if the finding has no such figures.
 std::string levels_of(const Finding& finding);
 

@@ -152,8 +152,13 @@ void Browser::click(const std::string& selector, double share) {
 }
 
 void Browser::tap(const std::string& selector, double share) {
+    const json point = point_in(selector, share);
+    tap_at(point["x"], point["y"]);
+}
+
+void Browser::tap_at(double x, double y) {
     call("Input.dispatchTouchEvent",
-         {{"type", "touchStart"}, {"touchPoints", json::array({point_in(selector, share)})}});
+         {{"type", "touchStart"}, {"touchPoints", json::array({{{"x", x}, {"y", y}}})}});
     call("Input.dispatchTouchEvent", {{"type", "touchEnd"}, {"touchPoints", json::array()}});
 }
 

@@ -37,6 +37,8 @@ public:
     void hover(const std::string& selector, double share);
     void click(const std::string& selector, double share = 0.5);
     void tap(const std::string& selector, double share = 0.5);
+    /// A point of the screen, which does not scroll first.
+    void tap_at(double x, double y);
 
     /// Such as "ArrowLeft" and 37.
     void press(const std::string& key, int code);

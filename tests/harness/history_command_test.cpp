@@ -1,8 +1,12 @@
 // tare history, its site and its scripts, run as users run them.
 
+#include <algorithm>
+#include <cmath>
+
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
+#include "harness/history/store.hpp"
 #include "tests/harness/mock_project.hpp"
 
 namespace tare::test {
@@ -81,6 +85,20 @@ TEST_F(HistoryCommand, AnAcceptedRegressionPassesButTheNextDoesNot) {
             0);
     }
     EXPECT_THAT(history("check").out, HasSubstr("+100% since def1"));
+}
+
+TEST_F(HistoryCommand, AcceptingADriftCoversAMachineThatJoinedDuringIt) {
+    const harness::Store store{scratch / "h"};
+    for (int night = 0; night < 60; ++night) {
+        harness::Results run{{{"cpu_model", night >= 30 && night % 2 == 0 ? "B" : "A"}}, {{}}, {}};
+        run.entries[0].name = "a";
+        run.entries[0].real_time_ns = std::pow(1.01, std::clamp(night - 14, 0, 40));
+        ASSERT_TRUE(store.add(harness::make_record(
+            {run}, "abc" + std::to_string(night),
+            harness::format_date(harness::Date{} + std::chrono::days{night}))));
+    }
+    EXPECT_THAT(history("accept --commit abc15 --reason 'More features'").out, HasSubstr("on B."));
+    EXPECT_EQ(history("check").status, 0);
 }
 
 TEST_F(HistoryCommand, ADamagedRecordIsNamedAndTheRestLoad) {

@@ -298,7 +298,7 @@ TEST_F(Nights, AChangeIsTheOverheadsButProgramsAlsoGetTheWorkloads) {
     const History history = load_history(store);
     const Review review{history, 0.03};
     const Finding& finding = review.causes.at(0).findings.at(0);
-    EXPECT_NEAR(finding.change() * finding.weight, 15.0 / 125, 1e-3);
+    EXPECT_NEAR((finding.after - finding.before) / finding.workload_ns, 15.0 / 125, 1e-3);
 }
 
 TEST_F(Nights, AnAcceptanceOfTheFirstReleaseCoversWhatThatReleaseDidNotShow) {
@@ -366,6 +366,30 @@ TEST_F(Nights, ACommitThatIsMeasuredAgainKeepsItsPlace) {
     EXPECT_EQ(history.newest.context.at(context_key::commit), hash(19));
     EXPECT_EQ(history.tables.at(0).run.fact(context_key::commit), hash(19));
     EXPECT_THAT(text(), HasSubstr("and 2 retired"));
+}
+
+TEST_F(Nights, AChangeAgreesWithItsLevelsHoweverSmallTheyAre) {
+    for (int night = 0; night < 20; ++night) {
+        Entry entry = test::profiler("f/v/s", night < 10 ? 12.5 : 17.5);
+        entry.counters["floor_ns"] = 40;
+        entry.counters["bytes_per_range"] = night < 10 ? 4 : 6;
+        entry.counters["allocs_per_range"] = night < 10 ? 0 : 2;
+        add({entry});
+    }
+    EXPECT_THAT(text(), testing::AllOf(HasSubstr("+40.0% 12.5 ns to 17.5 ns"),
+                                       HasSubstr("+50.0% 4.00 to 6.00"), HasSubstr("+2.00 0")));
+}
+
+TEST_F(Nights, ADriftThatAStepFollowsIsOneCauseFromItsStartOnEveryMachine) {
+    for (int night = 0; night < 130; ++night) {
+        const double drifted = 100 * std::pow(1.008, std::clamp(night - 59, 0, 40));
+        add({timed("a", drifted * (night < 106 ? 1 : 1.2)), timed("b", night < 66 ? 50 : 55)},
+            night >= 70 && night % 2 == 0 ? "B" : "A");
+    }
+    EXPECT_THAT(found(), ElementsAre(testing::MatchesRegex("a c60 3[78] open"),
+                                     testing::MatchesRegex("a c60 2[0-9] open"), "a c106 20 open",
+                                     "a c106 20 open", "b c66 10 open"));
+    EXPECT_THAT(text(), HasSubstr("Open since c60 of 2026-03-02, last good c59"));
 }
 
 TEST(History, ANoisySeriesShowsNoSmallStepWhereTheOthersMovedTogether) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "harness/report/budget_report.hpp"
 #include "harness/report/history_sentences.hpp"
@@ -34,8 +33,22 @@ std::string left_out(std::size_t count) {
                                 fmt::format("And {} more, which tare history check lists.", count));
 }
 
-/// Folds all but the first two.
-std::string remarks(const char* id, const char* heading, const std::vector<std::string>& texts) {
+}  // namespace
+
+CauseList::CauseList(const Review& review, const std::string& repository)
+    : review_{review}, history_{review.history}, repository_{repository} {
+    if (review.machine) {
+        entries_left_ /= history_.machines.size();
+        items_left_ /= history_.machines.size();
+    }
+}
+
+std::string CauseList::own_id(std::string_view id) const {
+    return review_.machine ? fmt::format("{}-on-{}", id, *review_.machine) : std::string{id};
+}
+
+std::string CauseList::remarks(const char* id, const char* heading,
+                               const std::vector<std::string>& texts) const {
     constexpr std::size_t shown = 2;
     const std::size_t listed = std::min<std::size_t>(texts.size(), 50);
     std::string first;
@@ -43,11 +56,9 @@ std::string remarks(const char* id, const char* heading, const std::vector<std::
     for (std::size_t index = 0; index < listed; ++index) {
         (index < shown ? first : folded) += html_paragraph("warning", heading + texts[index]);
     }
-    return first + html_fold(id, fmt::format("{} more like that", texts.size() - shown),
+    return first + html_fold(own_id(id), fmt::format("{} more like that", texts.size() - shown),
                              folded + left_out(texts.size() - listed), "");
 }
-
-}  // namespace
 
 std::string CauseList::news() {
     const auto that_are = [&](Standing standing) {
@@ -56,14 +67,17 @@ std::string CauseList::news() {
     std::vector<std::string> distrusted;
     distrusted.reserve(history_.distrusted.size());
     for (const DistrustedRun& run : history_.distrusted) {
-        distrusted.push_back(sentence_on(history_, run));
+        if (review_.machine.value_or(run.machine) == run.machine) {
+            distrusted.push_back(sentence_on(history_, run));
+        }
     }
-    std::string out = entries("more-open", that_are(Standing::open), 3);
-    out += entries("more-accepted", that_are(Standing::accepted), 2);
+    std::string out = entries("more-open", that_are(Standing::open), 3, "more open regression");
+    out += entries("more-accepted", that_are(Standing::accepted), 2, "older accepted regression");
     out += "<div data-unfiltered>" + remarks("more-distrusted", "Distrusted: ", distrusted) +
            budgets() + "</div>\n";
-    out += entries("more-machine", causes_that(review_, is_lasting_machine_change), 1);
-    return fmt::format("<section id=\"open\">\n{}<div data-unfiltered>{}</div></section>\n", out,
+    out += entries("more-machine", causes_that(review_, is_lasting_machine_change), 1,
+                   "older machine change");
+    return fmt::format("<section>\n{}<div data-unfiltered>{}</div></section>\n", out,
                        remarks("more-warnings", "Warning: ", review_.warnings));
 }
 
@@ -71,11 +85,12 @@ std::string CauseList::rest() {
     const std::vector<const Cause*> others = causes_that(review_, [](const Cause& cause) {
         return cause.standing > Standing::accepted && !is_lasting_machine_change(cause);
     });
-    return html_section("others", "Other changes", entries("more-others", others, 3));
+    return html_section(own_id("others"), "Other changes",
+                        entries("more-others", others, 3, "older change"));
 }
 
 std::string CauseList::entries(const char* id, const std::vector<const Cause*>& causes,
-                               std::size_t shown) {
+                               std::size_t shown, const char* noun) {
     const std::size_t listed = std::min(causes.size(), std::max(shown, entries_left_));
     entries_left_ -= std::min(entries_left_, listed);
     std::string first;
@@ -83,16 +98,15 @@ std::string CauseList::entries(const char* id, const std::vector<const Cause*>& 
     for (std::size_t index = 0; index < listed; ++index) {
         (index < shown ? first : folded) += entry(*causes[index]);
     }
-    return first + html_fold(id, fmt::format("{} older", causes.size() - shown),
+    return first + html_fold(own_id(id), counted(causes.size() - shown, noun),
                              folded + left_out(causes.size() - listed));
 }
 
 std::string CauseList::entry(const Cause& cause) {
     constexpr std::size_t shown = 2;
     const Finding& largest = cause.findings.front();
-    std::string out =
-        fmt::format(R"(<div class="cause {}" data-night="{}" data-machines="{}">)",
-                    name_of(cause.standing), cause.nights.first, fmt::join(cause.machines(), " "));
+    std::string out = fmt::format(R"(<div class="cause {}" data-night="{}">)",
+                                  name_of(cause.standing), cause.nights.first);
     if (cause.standing >= Standing::machine) {
         const std::string series =
             largest.series != nullptr
@@ -104,7 +118,7 @@ std::string CauseList::entry(const Cause& cause) {
     }
     const std::array headings{"Slower since", "Accepted: slower since", "Fixed: was slower from",
                               "Retired: was slower from", "Faster since"};
-    out += fmt::format("<h3>{} {} <span class=\"faint\">of {}, on {}{}</span></h3>\n",
+    out += fmt::format("<h3>{} {} <span class=\"faint\">of <time>{}</time>, on {}{}</span></h3>\n",
                        headings.at(static_cast<std::size_t>(cause.standing)), commit_of(cause),
                        format_day(history_.nights[cause.nights.first].date),
                        escape_markup(names_of(history_, cause.machines()), 200),
@@ -121,11 +135,12 @@ std::string CauseList::entry(const Cause& cause) {
     for (std::size_t index = 0; index < listed; ++index) {
         (index < shown ? first : folded) += item(cause, *findings[index]);
     }
-    out += first + html_fold(fmt::format("{}-{}-{}", name_of(cause.standing), cause.nights.first,
-                                         largest.series - history_.series.data()),
-                             fmt::format("{} more; {} in all", findings.size() - shown,
-                                         counted(cause.benchmarks(), "benchmark")),
-                             folded + left_out(findings.size() - listed));
+    out += first +
+           html_fold(own_id(fmt::format("{}-{}-{}", name_of(cause.standing), cause.nights.first,
+                                        largest.series - history_.series.data())),
+                     fmt::format("{} more; {} in all", findings.size() - shown,
+                                 counted(cause.benchmarks(), "benchmark")),
+                     folded + left_out(findings.size() - listed));
     return out + (largest.evidence.empty() ? "" : html_paragraph("faint", largest.evidence)) +
            "</div>\n";
 }
@@ -134,18 +149,19 @@ std::string CauseList::item(const Cause& cause, const Finding& finding) const {
     std::string remarks = (finding.series->is_over_floor ? "overhead " : "") + levels_of(finding);
     remarks += finding.is_drift() ? ", by drift" : "";
     if (finding.is_partly_undone()) {
-        remarks += ", now " + format_change(finding.remaining());
+        remarks += ", now " + remainder_of(finding);
     }
-    if (const std::vector<std::size_t> own = cause.machines(finding.series);
-        own != cause.machines()) {
-        remarks += ", only on " + names_of(history_, own);
+    if (const std::vector<std::size_t> others = cause.machines_beside(finding); !others.empty()) {
+        remarks += fmt::format(", on {} (seen on {} too)", history_.machines[finding.machine],
+                               counted(others.size(), "other machine"));
+    } else if (cause.machines().size() > 1) {
+        remarks += ", only on " + history_.machines[finding.machine];
     }
     return fmt::format(
         R"(<p class="item" data-series="{}"><b>{} {}</b><span><a>{}</a> <span class="faint">{}</span></span></p>)"
         "\n",
-        finding.series - history_.series.data(), finding.rise > 0 ? "▲" : "▼",
-        format_change(finding.change()), escape_markup(title_of(*finding.series), 200),
-        escape_markup(remarks, 300));
+        finding.series - history_.series.data(), finding.rise > 0 ? "▲" : "▼", change_of(finding),
+        escape_markup(title_of(*finding.series), 200), escape_markup(remarks, 300));
 }
 
 std::string CauseList::commit_of(const Cause& cause) const {
@@ -173,10 +189,15 @@ std::string CauseList::budgets() const {
     for (const std::string& note : report.notes) {
         inside += html_paragraph("faint", note);
     }
-    return remarks("more-budgets", "", broken_budgets(review_.budgets)) +
-           html_fold("budgets",
-                     report.tables.empty() ? "Budgets: all skipped" : report.tables.front().title,
-                     inside, "");
+    const std::string title =
+        report.tables.empty() ? "Budgets: all skipped" : report.tables.front().title;
+    const std::string machine = on_machine(history_, history_.newest_machine);
+    std::vector<std::string> broken = broken_budgets(review_.budgets);
+    for (std::string& line : broken) {
+        line = machine.empty() ? line : fmt::format("In the newest run{}, {}", machine, line);
+    }
+    return remarks("more-budgets", "", broken) +
+           html_fold(own_id("budgets"), escape_markup(title + machine, 300), inside, "");
 }
 
 }  // namespace tare::harness

@@ -5,9 +5,9 @@
  * @typedef {{label: string, style: number, line: Line, facts: ValueFacts}} Trace
  *
  * `machine` is named in the readout, unless the traces' labels are machines. Nights before
- * `firstNight` are not drawn.
+ * `firstNight` are not drawn. `isRanked` lists the traces from the cheapest up.
  * @typedef {{title: string, traces: Trace[], marks: Mark[], machine: string, firstNight: number,
- *            height: number}} Plot
+ *            isRanked: boolean, height: number}} Plot
  */
 
 /** @type {(parent: Element, tag: string, attributes?: Record<string, string | number>, text?: string) => HTMLElement} */
@@ -20,13 +20,15 @@ function addElement(parent, tag, attributes = {}, text = "") {
 }
 
 /**
- * As line_class() in svg.cpp.
+ * As line_key() in html.cpp.
  * @type {(style: number) => string}
  */
-const lineClass = (style) => `l${style % 6} d${style % 5}`;
+const lineClass = (style) => `l${style % 12} d${style % 5}`;
 
 /** @type {(value: number, digits: number) => string} */
 const figureOf = (value, digits) => String(Number(value.toPrecision(digits)));
+
+const labelHeight = 15;
 
 class Chart {
     /**
@@ -42,34 +44,48 @@ class Chart {
         this.chosen = this.nights.length - 1;
         this.left = 58;
         this.right = holder.clientWidth - 10;
-        this.top = 22;
-        this.bottom = plot.height - 22;
+        this.marks = plot.traces.map(({ line }) =>
+            plot.marks.filter(({ machine, night }) => machine === line.machine && night >= plot.firstNight));
+        // Each machine that has marks has a row for their labels.
+        const moreRows = Math.max(0, this.marks.filter((marks) => marks.length > 0).length - 1);
+        const height = plot.height + moreRows * labelHeight;
+        this.top = 22 + moreRows * labelHeight;
+        this.bottom = height - 22;
+        this.holder = holder;
         holder.replaceChildren();
         this.svg = addElement(holder, "svg", {
-            width: holder.clientWidth, height: plot.height, tabindex: 0, role: "slider", "aria-label": plot.title,
+            width: holder.clientWidth, height, tabindex: 0, role: "slider", "aria-label": plot.title,
             "aria-valuemin": 0, "aria-valuemax": this.nights.length - 1,
         });
         this.scale = scaleFor(plot.traces.map(({ line }, trace) => this.drawn[trace].map((at) => line.values[at])),
             plot.traces[0].facts.knee);
 
         this.drawGround();
-        plot.traces.forEach((trace, at) => this.drawTrace(trace, this.drawn[at]));
-        this.drawMarks();
+        let row = 0;
+        plot.traces.forEach((trace, at) => {
+            this.drawTrace(trace, this.drawn[at], this.marks[at]);
+            this.drawMarks(trace, this.marks[at], this.marks[at].length > 0 ? row++ : 0);
+        });
         this.cursor = addElement(this.svg, "g", { class: "cursor" });
 
         const readout = addElement(holder, "div", { class: "readout" });
         const bar = addElement(readout, "p");
         this.when = addElement(bar, "span");
-        addElement(bar, "button", { "aria-label": "The night before", tabindex: -1 }, "‹").onclick = () => this.choose(this.chosen - 1);
-        addElement(bar, "button", { "aria-label": "The night after", tabindex: -1 }, "›").onclick = () => this.choose(this.chosen + 1);
-        const list = addElement(readout, "ul");
+        addElement(bar, "button", { "aria-label": "The night before", tabindex: -1 }, "‹").onclick = () => this.step(-1);
+        addElement(bar, "button", { "aria-label": "The night after", tabindex: -1 }, "›").onclick = () => this.step(1);
+        this.list = addElement(readout, "ul");
         this.figures = plot.traces.map((trace) => {
-            const item = addElement(list, "li");
+            const item = addElement(this.list, "li");
             addElement(addElement(item, "svg", { class: "key", viewBox: "0 0 28 10", "aria-hidden": "true" }),
                 "path", { class: `line ${lineClass(trace.style)}`, d: "M2 5h24" });
             addElement(item, "span", {}, trace.label);
             return addElement(item, "b");
         });
+        /** Where the pointer last went down. */
+        this.pressedAt = 0;
+        this.svg.onpointerup = () => this.bringIntoSight();
+        // A pointer's focus must not scroll, since the press may be the start of a swipe.
+        this.svg.onfocus = () => requestAnimationFrame(() => this.svg.matches(":focus-visible") && this.bringIntoSight());
         this.svg.onpointerdown = this.svg.onpointermove = (event) => this.point(event);
         this.svg.onkeydown = (event) => this.press(event);
         this.choose(this.chosen);
@@ -113,8 +129,9 @@ class Chart {
     /**
      * @param {Trace} trace
      * @param {number[]} drawn
+     * @param {Mark[]} marks
      */
-    drawTrace({ line, style }, drawn) {
+    drawTrace({ line, style }, drawn, marks) {
         const group = addElement(this.svg, "g", { class: lineClass(style) });
         /** @type {(values: number[]) => string[]} */
         const points = (values) => drawn.map((at) => `${this.x(line.nights[at])} ${this.y(values[at])}`);
@@ -122,7 +139,7 @@ class Chart {
         addElement(group, "path", { class: "line", d: `M${points(line.values).join(" ")}` });
 
         // Another machine's line may be the one that has the culprit's own night.
-        const dotted = new Set(this.plot.marks.map((mark) => line.nights.findIndex((night) => night >= mark.night)));
+        const dotted = new Set(marks.map((mark) => line.nights.findIndex((night) => night >= mark.night)));
         dotted.add(line.nights.length - 1);
         for (const at of drawn) {
             const [x, y] = [this.x(line.nights[at]), this.y(line.values[at])];
@@ -135,18 +152,30 @@ class Chart {
         }
     }
 
-    /** The most pressing get a label first, and one that would overlap those goes without. */
-    drawMarks() {
-        const labelWidth = 68;
+    /**
+     * The most pressing get a label first, and one that would overlap those goes without. Among
+     * several machines, a label begins with a piece of its machine's line.
+     * @param {Trace} trace
+     * @param {Mark[]} marks
+     * @param {number} row
+     */
+    drawMarks({ label, style }, marks, row) {
+        const keyWidth = this.plot.traces.length > 1 ? 22 : 0;
+        const labelWidth = 78 + keyWidth;
+        const y = 13 + row * labelHeight;
         /** @type {number[]} */
         const labelled = [];
-        for (const mark of this.plot.marks.filter(({ night }) => night >= this.plot.firstNight)) {
+        for (const mark of marks) {
             const group = addElement(this.svg, "g", { class: `mark ${mark.standing}` });
-            addElement(group, "path", { d: `M${this.x(mark.night)} ${this.top - 4}V${this.bottom}` });
-            const middle = Math.min(this.x(mark.night), this.right + 10 - labelWidth / 2);
-            if (labelled.every((other) => Math.abs(other - middle) >= labelWidth)) {
-                labelled.push(middle);
-                addElement(group, "text", { class: "middle", x: middle, y: this.top - 9 }, mark.label);
+            addElement(group, "title", {}, `${label}: ${mark.label}`);
+            addElement(group, "path", { class: "rule", d: `M${this.x(mark.night)} ${this.top - 4}V${this.bottom}` });
+            const left = Math.min(this.x(mark.night) - labelWidth / 2, this.right + 10 - labelWidth);
+            if (labelled.every((other) => Math.abs(other - left) >= labelWidth)) {
+                labelled.push(left);
+                addElement(group, "text", { class: "middle", x: left + (labelWidth + keyWidth) / 2, y }, mark.label);
+                if (keyWidth > 0) {
+                    addElement(group, "path", { class: `line ${lineClass(style)}`, d: `M${left + 5} ${y - 4}h${keyWidth - 4}` });
+                }
             }
         }
     }
@@ -160,8 +189,14 @@ class Chart {
         this.when.textContent = when;
         this.cursor.replaceChildren();
         addElement(this.cursor, "path", { d: `M${this.x(night)} ${this.top}V${this.bottom}` });
-        this.plot.traces.forEach(({ label, line, facts, style }, trace) => {
-            const at = line.nights.indexOf(night);
+        const readings = this.plot.traces.map((trace, number) => {
+            const at = trace.line.nights.indexOf(night);
+            return { ...trace, at, cost: at >= 0 ? trace.line.values[at] : Number.MAX_VALUE, figure: this.figures[number] };
+        });
+        if (this.plot.isRanked) {
+            readings.sort((a, b) => a.cost - b.cost);
+        }
+        for (const { label, line, facts, style, at, figure } of readings) {
             let text = "no run";
             if (at >= 0) {
                 const share = this.scale.share(line.values[at]);
@@ -171,17 +206,36 @@ class Chart {
                 spoken.push(`${label}: ${text}`);
                 addElement(this.cursor, "circle", { class: lineClass(style), cx: this.x(night), cy: this.y(line.values[at]), r: 4.5 });
             }
-            this.figures[trace].textContent = text;
-        });
+            figure.textContent = text;
+            this.list.append(/** @type {HTMLElement} */ (figure.parentElement));
+        }
         this.svg.setAttribute("aria-valuenow", String(this.chosen));
         this.svg.setAttribute("aria-valuetext", spoken.join("; "));
     }
 
+    /** Scrolls no further than the values need. If the graph fits on the screen too, it shows both. */
+    bringIntoSight() {
+        this.holder.scrollIntoView({ block: "nearest" });
+        this.list.scrollIntoView({ block: "nearest" });
+    }
+
+    /** @param {number} nights */
+    step(nights) {
+        this.choose(this.chosen + nights);
+        this.bringIntoSight();
+    }
+
     /** @param {PointerEvent} event */
     point(event) {
+        const leastDrag = 24;
         const x = event.clientX - this.svg.getBoundingClientRect().left;
         const distances = this.nights.map((night) => Math.abs(this.x(night) - x));
         this.choose(distances.lastIndexOf(distances.reduce((a, b) => Math.min(a, b))));
+        if (event.type === "pointerdown") {
+            this.pressedAt = x;
+        } else if (event.pointerType === "touch" && Math.abs(x - this.pressedAt) > leastDrag) {
+            this.bringIntoSight();
+        }
     }
 
     /** @param {KeyboardEvent} event */
@@ -191,7 +245,7 @@ class Chart {
         const step = steps[event.key];
         if (step && !event.altKey && !event.metaKey) {
             event.preventDefault();
-            this.choose(this.chosen + step);
+            this.step(step);
         }
     }
 }

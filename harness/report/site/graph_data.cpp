@@ -53,13 +53,14 @@ const char* measure_of(const Series& series) {
 GraphData::GraphData(const Review& review)
     : review_{review}, findings_(review.history.series.size()) {
     for (const Cause& cause : review.causes) {
-        for (const Finding* finding : cause.one_for_each_series()) {
-            if (finding->series != nullptr) {
-                findings_[static_cast<std::size_t>(finding->series - review.history.series.data())]
-                    .push_back(finding);
+        for (const Finding& finding : cause.findings) {
+            if (finding.series != nullptr) {
+                findings_[static_cast<std::size_t>(finding.series - review.history.series.data())]
+                    .push_back(&finding);
             }
         }
     }
+    edition_ = digest_of(members_of_index());
 }
 
 const std::vector<const Finding*>& GraphData::findings_of(const Series& series) const {
@@ -67,6 +68,10 @@ const std::vector<const Finding*>& GraphData::findings_of(const Series& series) 
 }
 
 std::string GraphData::index() const {
+    return fmt::format(R"({{"edition":"{}",{}}})", edition_, members_of_index());
+}
+
+std::string GraphData::members_of_index() const {
     const History& history = review_.history;
     std::vector<std::string> spells;
     std::vector<std::set<std::size_t>> changed_on(history.series.size());
@@ -99,7 +104,7 @@ std::string GraphData::index() const {
             rank,
             fmt::join(changed_on[static_cast<std::size_t>(&series - history.series.data())], ","));
     };
-    return fmt::format(R"({{"nights":{},"machines":{},"spells":[{}],"series":{}}})",
+    return fmt::format(R"("nights":{},"machines":{},"spells":[{}],"series":{})",
                        list_of(history.nights, night_text),
                        list_of(history.machines, script_string), fmt::join(spells, ","),
                        list_of(history.series, series_text));
@@ -132,12 +137,11 @@ std::string GraphData::values_of(const Series& series) const {
             is_ratio ? column([&](const NightValue& it) { return it.plain / plain.size; }) : "[]");
     };
     const auto mark_text = [](const Finding* finding) {
-        return fmt::format(
-            R"({{"night":{},"standing":"{}","label":"{}"}})", finding->nights.first,
-            name_of(finding->standing),
-            finding->standing == Standing::unstable
-                ? "unstable"
-                : (finding->rise > 0 ? "▲ " : "▼ ") + format_change(finding->change()));
+        return fmt::format(R"({{"machine":{},"night":{},"standing":"{}","label":"{}"}})",
+                           finding->machine, finding->nights.first, name_of(finding->standing),
+                           finding->standing == Standing::unstable
+                               ? "unstable"
+                               : (finding->rise > 0 ? "▲ " : "▼ ") + change_of(*finding));
     };
     return fmt::format(
         R"({{"file":"{}","unit":"{}","plainUnit":"{}","knee":{},"lines":{},"marks":{}}})",

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -19,6 +20,10 @@ std::string html_section(std::string_view id, std::string_view heading, std::str
 /// The page's address keeps, by `id`, whether it is open.
 std::string html_fold(std::string_view id, std::string_view summary, std::string_view markup,
                       std::string_view attributes = "data-group");
+
+/// The attributes of an element that shows in the view of all machines, in one machine's, or in
+/// both.
+std::string view_attributes(bool is_for_all, std::optional<std::size_t> machine);
 
 /// A short piece of the line with that index, for a legend.
 std::string line_key(std::size_t index);

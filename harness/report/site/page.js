@@ -6,8 +6,8 @@ const all = (selector, parent = document) => Array.from(parent.querySelectorAll(
 /** @type {(text: string | undefined) => number[]} */
 const numbersIn = (text) => (text ? text.split(" ").map(Number) : []);
 
-const controls = /** @type {HTMLInputElement[]} */ (["filter", "machine", "nights"].map(byId));
-const [filterBox, machineChoice, nightsChoice] = controls;
+const controls = /** @type {HTMLInputElement[]} */ (["filter", "nights", "machine"].map(byId));
+const [filterBox, nightsChoice, machineChoice] = controls;
 const folds = /** @type {HTMLDetailsElement[]} */ (all("details"));
 const foldsOpenAtFirst = new Set(folds.filter((fold) => fold.open));
 
@@ -19,7 +19,7 @@ async function seriesPlot(series) {
     const values = await loadValues(series);
     const traces = values.lines.filter((line) => view.machine < 0 || line.machine === view.machine)
         .map((line) => ({ label: index.machines[line.machine], style: line.machine, line, facts: values }));
-    return { title: series.name, traces, marks: values.marks, machine: "", height: 170 };
+    return { title: series.name, traces, marks: values.marks, machine: "", isRanked: false, height: 170 };
 }
 
 /**
@@ -28,8 +28,7 @@ async function seriesPlot(series) {
  * @type {(figure: HTMLElement) => Promise<Omit<Plot, "firstNight">>}
  */
 async function strategiesPlot(figure) {
-    const machine = view.machine < 0 ? Number(figure.dataset.usualMachine) : view.machine;
-    all("[data-machine]", figure).forEach((lead) => (lead.hidden = Number(lead.dataset.machine) !== machine));
+    const machine = Number(figure.dataset.machine);
     const items = all("li[data-style]", figure);
     const found = items.filter((item) => view.found.series.has(Number(item.dataset.series)));
     const traces = await Promise.all((found.length > 1 ? found : items).map(async (item) => {
@@ -37,7 +36,8 @@ async function strategiesPlot(figure) {
         return facts.lines.filter((line) => line.machine === machine)
             .map((line) => ({ label: item.textContent || "", style: Number(item.dataset.style), line, facts }));
     }));
-    return { title: all("b", figure)[0].textContent || "", traces: traces.flat(), marks: [], machine: index.machines[machine], height: 240 };
+    const title = all("b", figure)[0].textContent || "";
+    return { title, traces: traces.flat(), marks: [], machine: index.machines[machine], isRanked: true, height: 280 };
 }
 
 /** @type {(figure: HTMLElement) => Promise<void>} */
@@ -58,7 +58,9 @@ async function draw(figure) {
         }
         drawnIn.set(figure, view);
     } catch (error) {
-        holder.textContent = String(error);
+        holder.replaceChildren();
+        addElement(holder, "p", { role: "status" }, /** @type {Error} */ (error).message);
+        addElement(holder, "button", {}, "Reload the page").onclick = () => location.reload();
     }
 }
 
@@ -85,6 +87,7 @@ function hideWhatIsNotFound() {
     const { found, isFiltered, machine } = view;
     all("[data-series]").forEach((element) => (element.hidden = !found.series.has(Number(element.dataset.series))));
     all("[data-unfiltered]").forEach((element) => (element.hidden = isFiltered));
+    all("[data-views]").forEach((element) => (element.hidden = !numbersIn(element.dataset.views).includes(machine)));
     for (const scenario of all(".scenario")) {
         scenario.hidden = isFiltered && (found.isPrecise || !numbersIn(scenario.dataset.members).some((at) => found.series.has(at)));
     }
@@ -92,11 +95,11 @@ function hideWhatIsNotFound() {
         const isItsCommit = found.nights.has(Number(cause.dataset.night));
         const isFound = cause.classList.contains("machine") ? isItsCommit
             : (isItsCommit || found.nights.size === 0) && all("[data-series]:not([hidden])", cause).length > 0;
-        cause.hidden = (isFiltered && !isFound) || (machine >= 0 && !numbersIn(cause.dataset.machines).includes(machine));
+        cause.hidden = isFiltered && !isFound;
     }
     for (const group of all("[data-group]")) {
         const parts = group.closest(".cause") ? ".item" : ".cause, .scenario, #series > figure";
-        group.hidden = all(parts, group).every((part) => part.hidden);
+        group.hidden = all(parts, group).every((part) => part.hidden || part.closest("[data-views][hidden]"));
     }
     byId("nothing").textContent = found.problem;
     byId("nothing").hidden = !found.problem;
@@ -115,7 +118,7 @@ function showView() {
     view = {
         found: findSeries(filterBox.value),
         isFiltered: filterBox.value.trim() !== "",
-        machine: index.machines.indexOf(machineChoice.value),
+        machine: index.machines.length > 1 ? index.machines.indexOf(machineChoice.value) : -1,
         firstNight: Math.max(0, index.nights.length - (Number(nightsChoice.value) || Infinity)),
     };
     hideWhatIsNotFound();
@@ -142,7 +145,7 @@ function goTo(address, isTyped) {
     showView();
 }
 
-index.machines.forEach((name) => addElement(machineChoice, "option", { value: name }, name));
+index.machines.forEach((name) => addElement(machineChoice, "option", { value: name }, name.replace(/\((R|TM)\)/g, "")));
 machineChoice.hidden = index.machines.length < 2;
 nightsChoice.hidden = index.nights.length <= 30;
 for (const at of [...allSeries.keys()].sort((a, b) => allSeries[a].rank - allSeries[b].rank)) {

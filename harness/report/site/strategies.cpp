@@ -1,6 +1,8 @@
 #include "harness/report/site/strategies.hpp"
 
 #include <algorithm>
+#include <map>
+#include <span>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -12,24 +14,36 @@
 #include "harness/report/scenario_table.hpp"
 #include "harness/report/site/html.hpp"
 #include "harness/report/svg.hpp"
-#include "harness/runs/platform.hpp"
 #include "harness/system/files.hpp"
 
 namespace tare::harness {
 namespace {
 
 /// One family of one run.
-class FamilyFold {
+class FamilyView {
 public:
-    FamilyFold(const History& history, const Run& run, const FamilyTables& family)
-        : history_{history},
-          run_{run},
-          family_{family},
-          machine_{static_cast<std::size_t>(
-              std::ranges::find(history.machines, machine_of(run.context)) -
-              history.machines.begin())} {}
+    FamilyView(const History& history, const RunTables& tables, const FamilyTables& family)
+        : history_{history}, run_{tables.run}, family_{family}, machine_{tables.machine} {
+        for (const Group& group : family_.groups) {
+            for (const MarkedRow& marked : group.rows) {
+                if (is_drawn(*marked.row)) {
+                    styles_.try_emplace(marked.row->variant, styles_.size());
+                }
+            }
+        }
+    }
 
-    [[nodiscard]] std::string markup(bool is_open) const {
+    /// What the fold says while it is closed.
+    [[nodiscard]] std::string summary() const {
+        const Group& featured = featured_group(family_);
+        const std::string lead = lead_on(featured);
+        return lead.empty() ? ""
+                            : escape_markup(fmt::format("For {}{}, {}", featured.scenario,
+                                                        on_machine(history_, machine_), lead),
+                                            400);
+    }
+
+    [[nodiscard]] std::string scenarios() const {
         const Group& featured = featured_group(family_);
         std::string inside = scenario(featured);
         for (const Group& group : family_.groups) {
@@ -38,15 +52,7 @@ public:
         for (const std::string& line : describe_platform(run_)) {
             inside += html_paragraph("faint", line);
         }
-        const std::string lead = lead_on(featured, machine_);
-        return html_fold(
-            "family-" + file_name_for(family_.name, 40),
-            fmt::format(
-                "<b>{}</b> <span class=\"faint\">{}</span>", escape_markup(family_.name, 80),
-                lead.empty()
-                    ? ""
-                    : escape_markup(fmt::format("On {}, {}", featured.scenario, lead), 300)),
-            inside, is_open ? "data-group open" : "data-group");
+        return inside;
     }
 
 private:
@@ -59,8 +65,15 @@ private:
                    : nullptr;
     }
 
-    /// Empty if that machine has no two contenders.
-    [[nodiscard]] std::string lead_on(const Group& group, std::size_t machine) const {
+    /// The baseline and its control are zero, and would only squeeze the other lines together.
+    [[nodiscard]] bool is_drawn(const Row& row) const {
+        const Series* const series = series_of(row);
+        return series != nullptr && series->is_over_floor && row.variant != family_.baseline &&
+               row.variant != control_variant;
+    }
+
+    /// Empty if the machine has no two contenders.
+    [[nodiscard]] std::string lead_on(const Group& group) const {
         std::vector<Member> rivals;
         std::map<const Series*, std::string> variants;
         for (const Row* row : family_.contenders(group)) {
@@ -68,7 +81,7 @@ private:
             if (series == nullptr || !series->is_over_floor) {
                 continue;
             }
-            const auto line = std::ranges::find(series->lines, machine, &Line::machine);
+            const auto line = std::ranges::find(series->lines, machine_, &Line::machine);
             if (line != series->lines.end()) {
                 rivals.push_back({series, &*line});
                 variants[series] = row->variant;
@@ -99,13 +112,10 @@ private:
     [[nodiscard]] std::string graph(const Group& group) const {
         std::string items;
         for (const MarkedRow& marked : group.rows) {
-            const Row& row = *marked.row;
-            const Series* const series = series_of(row);
-            if (series != nullptr && series->is_over_floor && row.variant != family_.baseline) {
+            if (const Row& row = *marked.row; is_drawn(row)) {
                 items += fmt::format(
                     R"(<li data-series="{}" data-style="{}">{}{}</li>)",
-                    series - history_.series.data(),
-                    std::ranges::find(family_.variants, row.variant) - family_.variants.begin(),
+                    series_of(row) - history_.series.data(), styles_.at(row.variant),
                     escape_markup(row.variant, 80),
                     family_.times_short_ranges(row.variant) ? "" : " (cannot time short ranges)");
             }
@@ -113,17 +123,10 @@ private:
         if (items.empty()) {
             return {};
         }
-        std::string leads;
-        for (std::size_t machine = 0; machine < history_.machines.size(); ++machine) {
-            if (const std::string lead = lead_on(group, machine); !lead.empty()) {
-                leads +=
-                    fmt::format(R"(<p data-machine="{}"{}>{}</p>)", machine,
-                                machine == machine_ ? "" : " hidden", escape_markup(lead, 400));
-            }
-        }
         return fmt::format(
-            R"(<figure class="strategies" data-usual-machine="{}"><figcaption><b>{}/*/{}</b><small>Overhead, in floors</small>{}</figcaption><ul hidden>{}</ul></figure>)",
-            machine_, escape_markup(family_.name, 80), escape_markup(group.scenario, 80), leads,
+            R"(<figure class="strategies" data-machine="{}"><figcaption><b>{}/*/{}</b><small>Overhead in floors{}</small>{}</figcaption><ul hidden>{}</ul></figure>)",
+            machine_, escape_markup(family_.name, 80), escape_markup(group.scenario, 80),
+            escape_markup(on_machine(history_, machine_), 200), html_paragraph("", lead_on(group)),
             items);
     }
 
@@ -134,10 +137,14 @@ private:
                 members.push_back(series - history_.series.data());
             }
         }
-        return fmt::format("<div class=\"scenario\" data-members=\"{}\">{}<div>{}{}</div></div>\n",
-                           fmt::join(members, " "), graph(group),
-                           html_table(scenario_table(family_, group, all_columns)),
-                           family_.clocks.empty() ? "" : html_table(clock_table(family_)));
+        const std::string source =
+            fmt::format("The run of {}{}", run_.fact(context_key::date).substr(0, 10),
+                        on_machine(history_, machine_));
+        return fmt::format(
+            "<div class=\"scenario\" data-members=\"{}\">{}<div>{}{}{}</div></div>\n",
+            fmt::join(members, " "), graph(group), html_paragraph("faint", source),
+            html_table(scenario_table(family_, group, all_columns)),
+            family_.clocks.empty() ? "" : html_table(clock_table(family_)));
     }
 
     const History& history_;
@@ -145,29 +152,69 @@ private:
     const FamilyTables& family_;
     /// The one that made the run.
     std::size_t machine_;
+    /// By variant. Only those that are drawn use up a colour.
+    std::map<std::string, std::size_t> styles_;
 };
+
+/// One family's fold, which holds a view for each machine that ran it.
+struct Fold {
+    std::string family;
+    std::string summaries{};
+    std::string views{};
+};
+
+std::string warnings_on(const History& history, const RunTables& tables,
+                        std::span<const std::string> warnings) {
+    constexpr std::size_t most_warnings = 3;
+    std::string out;
+    for (const std::string& warning : warnings.first(std::min(warnings.size(), most_warnings))) {
+        out += html_paragraph("warning faint",
+                              fmt::format("In the tables of {}{}, {}",
+                                          tables.run.fact(context_key::date).substr(0, 10),
+                                          on_machine(history, tables.machine), warning));
+    }
+    return out;
+}
 
 }  // namespace
 
 std::string strategies_section(const History& history, bool opens_first_family) {
-    constexpr std::size_t most_warnings = 3;
-    std::string folds;
+    // For the tables that show only when their machine is chosen.
+    std::size_t bytes_left = 400'000;
+    std::vector<Fold> by_family;
     std::string notes;
-    for (const auto& [machine, run] : history.tables) {
-        Judgement judgement = judge(run);
+    for (const RunTables& tables : history.tables) {
+        Judgement judgement = judge(tables.run);
         std::ranges::sort(judgement.families, {}, [](const FamilyTables& family) {
             return std::pair{family.clocks.empty(), family.name};
         });
+        const std::size_t known = by_family.size();
         for (const FamilyTables& family : judgement.families) {
-            folds += FamilyFold{history, run, family}.markup(opens_first_family && folds.empty());
+            const auto found = std::ranges::find(by_family, family.name, &Fold::family);
+            const bool is_newest = found == by_family.end();
+            Fold& fold = is_newest ? by_family.emplace_back(Fold{family.name}) : *found;
+            const FamilyView view{history, tables, family};
+            std::string scenarios = view.scenarios();
+            if (!is_newest && scenarios.size() > bytes_left) {
+                scenarios =
+                    R"(<p class="scenario">The page has no room for this machine's tables. Its series are below.</p>)";
+            } else if (!is_newest) {
+                bytes_left -= scenarios.size();
+            }
+            const std::string shown = view_attributes(is_newest, tables.machine);
+            fold.summaries +=
+                fmt::format(R"(<span class="faint" {}>{}</span>)", shown, view.summary());
+            fold.views += fmt::format("<div {}>{}</div>\n", shown, scenarios);
         }
-        const std::span warnings{judgement.warnings};
-        for (const std::string& warning :
-             warnings.first(std::min(warnings.size(), most_warnings))) {
-            notes += html_paragraph(
-                "warning faint", fmt::format("In the tables of {}, {}",
-                                             run.fact(context_key::date).substr(0, 10), warning));
-        }
+        notes += fmt::format("<div {}>{}</div>\n",
+                             view_attributes(by_family.size() > known, tables.machine),
+                             warnings_on(history, tables, judgement.warnings));
+    }
+    std::string folds;
+    for (const auto& [family, summaries, views] : by_family) {
+        folds += html_fold("family-" + file_name_for(family, 40),
+                           fmt::format("<b>{}</b> {}", escape_markup(family, 80), summaries), views,
+                           opens_first_family && folds.empty() ? "data-group open" : "data-group");
     }
     std::string legend;
     for (const std::string& line : table_legend(true)) {

@@ -9,7 +9,7 @@
  * @typedef {{machine: number, steps: number[], values: number[], lows: number[], highs: number[],
  *            plains: number[]}} StoredLine
  * @typedef {StoredLine & {nights: number[]}} Line
- * @typedef {{night: number, standing: string, label: string}} Mark
+ * @typedef {{machine: number, night: number, standing: string, label: string}} Mark
  *
  * Changes in a value under `knee` are judged as shares of `knee`.
  * @typedef {{file: string, unit: string, plainUnit: string, knee: number, marks: Mark[]}} ValueFacts
@@ -22,9 +22,10 @@ const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
 /**
  * A night is its day and its commit. A spell is a machine, and the first and last night on which
- * it was not itself.
- * @type {{nights: [string, string][], machines: string[], spells: [number, number, number][],
- *         series: [string, string, string, number, number[]][]}}
+ * it was not itself. Values refer to nights and machines by number, so they fit only the index of
+ * their own `edition`.
+ * @type {{edition: string, nights: [string, string][], machines: string[],
+ *         spells: [number, number, number][], series: [string, string, string, number, number[]][]}}
  */
 const index = JSON.parse(byId("index").textContent || "");
 
@@ -35,11 +36,8 @@ const allSeries = index.series.map(([file, name, measure, rank, changedOn]) =>
 /** @type {Map<string, Values>} */
 const receivedValues = new Map();
 
-/**
- * Each file of values calls this.
- * @type {(stored: StoredValues) => void}
- */
-function receiveValues(stored) {
+/** @type {(stored: StoredValues) => void} */
+function keepValues(stored) {
     const lines = stored.lines.map((line) => {
         let night = 0;
         return { ...line, nights: line.steps.map((step) => (night += step)) };
@@ -47,21 +45,37 @@ function receiveValues(stored) {
     receivedValues.set(stored.file, { ...stored, lines });
 }
 
-JSON.parse(byId("values").textContent || "").forEach(receiveValues);
+JSON.parse(byId("values").textContent || "").forEach(keepValues);
+
+let isOutOfDate = false;
+
+/**
+ * Each file of values calls this.
+ * @type {(stored: StoredValues, edition: string) => void}
+ */
+function receiveValues(stored, edition) { // eslint-disable-line no-unused-vars
+    if (edition === index.edition) {
+        keepValues(stored);
+    } else {
+        isOutOfDate = true;
+    }
+}
 
 /** @type {(series: Series) => Promise<Values>} */
 async function loadValues(series) {
     if (!receivedValues.has(series.file)) {
         await new Promise((resolve) => {
             const script = document.createElement("script");
-            script.src = `values/${series.file}.js`;
+            // The query keeps a browser from using its cached copy of an earlier edition.
+            script.src = `values/${series.file}.js?${index.edition}`;
             script.onload = script.onerror = resolve;
             document.head.append(script);
         });
     }
     const values = receivedValues.get(series.file);
     if (!values) {
-        throw new Error(`values/${series.file}.js did not load. Keep that folder beside this page.`);
+        throw new Error(isOutOfDate ? "The site has been updated since this page was loaded."
+            : `values/${series.file}.js did not load. Either the site has been updated, or that folder is not beside this page.`);
     }
     return values;
 }
