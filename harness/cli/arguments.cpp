@@ -296,7 +296,7 @@ private:
             ->required();
         add_text(adding, "--commit", run.commit, "SHA", "By default, the one that the run names");
         add_text(adding, "--date", run.date, "ISO",
-                 "Its place in the history. By default, when it ran");
+                 "Its place in the history, unless the commit has one. By default, when it ran");
 
         auto [checking, check] = add_one(
             "check", "Find what changed, and exit 1 for an open regression or a broken budget",

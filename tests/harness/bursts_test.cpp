@@ -171,7 +171,7 @@ TEST(LostTime, TheKernelsCountsOfAProcessAreRead) {
 TEST(BurstNote, ATableSaysWhichFiguresAreFromSustainedRuns) {
     Entry stalling = test::profiler("own/stalling/s", 130);
     stalling.counters["burst_ns"] = 100;
-    const Run run = test::run_of({test::profiler("own/steady/s", 30), stalling});
+    const harness::Run run = test::run_of({test::profiler("own/steady/s", 30), stalling});
     EXPECT_THAT(overhead_tables(judge(run).families.at(0)).at(0).sentences,
                 testing::ElementsAre(testing::AllOf(HasSubstr("stalling comes in bursts"),
                                                     HasSubstr("miss 100 ns on s"))));
