@@ -99,8 +99,8 @@ TableRow clocks_line(const Tables& tables) {
         for (const Group* group : tables) {
             const Estimate& own = overhead_of(*group, variant);
             const Estimate& other = overhead_of(*group, reference);
-            over_floor.push_back({own.value / group->floor_ns, own.low / group->floor_ns,
-                                  own.high / group->floor_ns});
+            over_floor.push_back(
+                floor_ratio_interval(own, group->find(variant)->row->counters, group->floor_ns));
             // As tare compare RUN --against states it.
             over_reference.push_back({own.value / other.value - 1,
                                       (own.low - other.high) / other.value,

@@ -7,6 +7,7 @@
 
 #include "harness/judge/metric.hpp"
 #include "harness/judge/pooling.hpp"
+#include "harness/judge/ties.hpp"
 #include "harness/judge/trust.hpp"
 #include "harness/runs/json_document.hpp"
 #include "harness/runs/platform.hpp"
@@ -50,8 +51,11 @@ CheckedBudget check(Budget budget, const Row& row) {
     constexpr std::size_t least_for_interval = 5;
     if (values.size() >= least_for_interval) {
         least = value.value - half_width(value, false_alarm_rate);
-    } else if (budget.counter == counter::floor_ratio.name) {
-        least = std::fmin(least, row.overhead.low / row[counter::floor_ns]);
+    }
+    if (budget.counter == counter::floor_ratio.name) {
+        // However many processes there were, all may have met the same neighbour.
+        least = std::fmin(
+            least, floor_ratio_interval(row.overhead, row.counters, row[counter::floor_ns]).low);
     }
     return {budget, value.value, least > budget.max};
 }

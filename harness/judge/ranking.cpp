@@ -68,10 +68,11 @@ Ranking rank(const FamilyTables& family, const Group& group, const std::string& 
     std::vector<RankedRow> unranked;
     for (const MarkedRow& marked : group.rows) {
         const Row& row = *marked.row;
-        RankedRow ranked{.marked = marked,
-                         .reference = reference,
-                         .floor_ratio = row.overhead.value / group.floor_ns,
-                         .note = row.reason};
+        RankedRow ranked{
+            .marked = marked,
+            .reference = reference,
+            .floor_ratio = floor_ratio_interval(row.overhead, row.counters, group.floor_ns),
+            .note = row.reason};
         if (row.is_measured() && family.times_short_ranges(row.variant)) {
             compare_with(against, threshold, ranked);
             ranking.rows.push_back(std::move(ranked));

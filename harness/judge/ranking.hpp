@@ -17,7 +17,7 @@ struct RankedRow {
     /// From 1; 0 if it has none. A row shares the rank of the cheapest one that it ties with.
     int rank = 0;
     bool is_tied = false;
-    double floor_ratio = no_figure;
+    Estimate floor_ratio{no_figure, no_figure, no_figure};
     /// What it costs beyond the reference. The interval is as wide as both rows' together.
     std::optional<Estimate> difference_ns{};
     /// The same as a share of the reference's overhead, and of its whole workload's time.

@@ -59,6 +59,19 @@ Estimate stated_interval(const Uncertain& sampled_ns, double layout_ns) {
     return {sampled_ns.value, sampled_ns.value - half, sampled_ns.value + half};
 }
 
+Estimate floor_ratio_interval(const Estimate& overhead_ns, const Counters& counters,
+                              double floor_ns) {
+    const double size_ns = std::abs(overhead_ns.value);
+    const double baseline_ns =
+        value_of(counters, counter::baseline_ns) / value_of(counters, counter::ranges);
+    // The middle term is the recorder's own few instructions, which are most of a cheap row.
+    const double neighbour_ns =
+        0.1 * size_ns + std::min(0.15 * floor_ns, size_ns / 2) + 0.02 * std::fmax(0, baseline_ns);
+    const double ratio = overhead_ns.value / floor_ns;
+    const double half = std::hypot(overhead_ns.half_width(), neighbour_ns) / floor_ns;
+    return {ratio, ratio - half, ratio + half};
+}
+
 std::vector<std::string> tie_marks(const std::vector<Estimate>& intervals) {
     constexpr std::ptrdiff_t most_spelt_out = 3;
     const std::vector<double> points = shared_points(intervals);

@@ -22,6 +22,12 @@ double table_allowance_ns(const Counters& counters);
 /// which is the same in all of them.
 Estimate stated_interval(const Uncertain& sampled_ns, double layout_ns);
 
+/// The 95% interval of an overhead as a multiple of the floor, for a reader who sets it beside that
+/// of another run. A neighbour on the core slows plain instructions by up to half, and hardly slows
+/// the floor. Rows of one table meet the same neighbour, so their ties need not allow for this.
+Estimate floor_ratio_interval(const Estimate& overhead_ns, const Counters& counters,
+                              double floor_ns);
+
 /// Two rows tie if their intervals overlap. The baseline's interval is exactly zero.
 inline bool are_tied(const Estimate& a, const Estimate& b) {
     return a.low <= b.high && b.low <= a.high;

@@ -83,16 +83,19 @@ std::vector<Standing> standings_of(const FamilyTables& family, const std::string
 
 std::string cost_of(const FamilyTables& family, const Standing& standing) {
     const double added_ns = standing.best->overhead.value;
-    const std::string cost =
+    std::string cost =
         fmt::format("on {} it {} {} {}", standing.group->scenario, added_ns < 0 ? "saves" : "adds",
                     in_ns(std::abs(added_ns)), one(family.unit));
     if (are_tied(standing.best->overhead, {})) {
         return fmt::format("on {} it ties with {}", standing.group->scenario, family.baseline);
     }
-    return family.unit == units::range || family.unit == units::fresh_range
-               ? fmt::format("{}, {}× the floor", cost,
-                             format_figure(added_ns / standing.group->floor_ns))
-               : cost;
+    if (family.unit != units::range && family.unit != units::fresh_range) {
+        return cost;
+    }
+    const Estimate ratio = floor_ratio_interval(standing.best->overhead, standing.best->counters,
+                                                standing.group->floor_ns);
+    return fmt::format("{}, {}× the floor (±{})", cost, format_figure(ratio.value),
+                       format_figure(ratio.half_width()));
 }
 
 std::string lead_of(const Standing& standing) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <set>
 
+#include "harness/judge/ties.hpp"
 #include "harness/report/fields.hpp"
 
 namespace tare::harness {
@@ -13,6 +14,10 @@ struct RowOfRun {
     const MarkedRow* marked;
     const Row* row;
 };
+
+Estimate floor_ratio_of(const Row& row) {
+    return floor_ratio_interval(row.overhead, row.counters, row[counter::floor_ns]);
+}
 
 Fields<RowOfRun> fields_for(const std::set<std::string>& counters) {
     using Item = const RowOfRun&;
@@ -37,6 +42,8 @@ Fields<RowOfRun> fields_for(const std::set<std::string>& counters) {
         fields.push_back({name, [&name](Item item) { return (*item.row)[Counter{name.c_str()}]; }});
     }
     fields.push_back({"ties", [](Item item) { return item.marked->ties; }});
+    fields.push_back({"floor_ratio_lo", [](Item item) { return floor_ratio_of(*item.row).low; }});
+    fields.push_back({"floor_ratio_hi", [](Item item) { return floor_ratio_of(*item.row).high; }});
     return fields;
 }
 

@@ -50,6 +50,21 @@ TEST(Budgets, OneOnTimeHoldsOnItsOwnCpuAndIsSkippedVisiblyOnAnyOther) {
                 ElementsAre("Budget skipped, because it holds only on A: f/v:overhead_ns."));
 }
 
+TEST(Budgets, OneOnTheFloorRatioOutlastsANeighbourOnTheCore) {
+    // One clock on one machine: 3.9 floors with the core to itself, and 4.6 beside a neighbour.
+    const auto is_broken_at = [](double ratio, std::size_t processes) {
+        Entry entry = test::profiler("f/v/s", 25 * ratio);
+        entry.counters["floor_ns"] = 25;
+        entry.counters["floor_ratio"] = ratio;
+        const std::vector<Results> run(processes, {{{"cpu_model", "A"}}, {entry}, {}});
+        return check_budgets({{"f/v", "floor_ratio", 4, "A"}}, run).at(0).is_broken;
+    };
+    for (const std::size_t processes : {1U, 8U}) {
+        EXPECT_FALSE(is_broken_at(4.6, processes));
+        EXPECT_TRUE(is_broken_at(5.5, processes));
+    }
+}
+
 TEST(Budgets, OneOnWhatTheRunLacksIsSkippedVisibly) {
     const std::vector<CheckedBudget> checked = check_budgets(
         {{"f", "instructions_per_range", 1}, {"g", "bytes_per_range", 1}}, {process_with(12)});

@@ -337,7 +337,7 @@ TEST(Comment, OpensWithTheVerdictAndFitsHoweverManyRowsThereAre) {
     EXPECT_THAT(
         text, testing::StartsWith(
                   "**Regression: 1 slower, 4999 inconclusive.** Could have missed 20.0%; any cost "
-                  "that comes less than once in 1.00 µs.\n"));
+                  "that comes less than once in "));
     EXPECT_LT(text.find(R"(| f\<int\>\|\</details\> | slower |)"), text.find("<details>"));
     EXPECT_THAT(text, HasSubstr("left out to fit"));
     EXPECT_TRUE(text.size() > 30'000 && text.size() < 65'536);

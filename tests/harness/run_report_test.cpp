@@ -110,10 +110,11 @@ TEST(Conclusions, NameTheCheapestAndItsLeadAndWhatTies) {
         concluded({profiler("f/a/empty", 20), profiler("f/b/empty", 20.5),
                    profiler("f/c/empty", 70), profiler("f/d/empty", 70), profiler("f/a/lstm", 30),
                    profiler("f/b/lstm", 45), profiler("f/c/lstm", 90), profiler("f/d/lstm", 91)}),
-        ElementsAre("a is the cheapest on 1 of 2 scenarios: on lstm it adds 30.0 ns a range, "
-                    "1.50× the floor. The next, b, costs 15.0 ns more (+50%). It ties with b "
-                    "on empty.",
-                    "c and d tie on every scenario."));
+        ElementsAre(
+            "a is the cheapest on 1 of 2 scenarios: on lstm it adds 30.0 ns a range, "
+            "1.50× the floor (±0.40). The next, b, costs 15.0 ns more (+50%). It ties with b "
+            "on empty.",
+            "c and d tie on every scenario."));
     EXPECT_THAT(concluded({profiler("f/a/x", 20), profiler("f/b/x", 30), profiler("f/a/y", 31),
                            profiler("f/b/y", 28)}),
                 ElementsAre(testing::EndsWith("b is cheaper on y.")));
