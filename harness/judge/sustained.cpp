@@ -119,7 +119,10 @@ SustainedEvidence weigh_costs(const Costs& costs, bool higher_is_better) {
     std::array<double, 2> figures{};
     for (const std::size_t index : {0U, 1U}) {
         const SideCosts& side = costs.sides.at(index);
-        const Uncertain excess = mean_excess(side.runs);
+        // What the machine's speed does to a run is corrected only so well, however long it is.
+        constexpr double known_freedom = 30;
+        const Uncertain excess =
+            mean_excess(side.runs) + Uncertain{0, 0.4 * side.tolerance, known_freedom};
         const double mean = side.level + excess.value;
         in_tolerances.at(index) = divided(excess, side.tolerance);
         logarithms.at(index) = {log_with_knee(mean, costs.knee),
@@ -137,12 +140,16 @@ SustainedEvidence weigh_costs(const Costs& costs, bool higher_is_better) {
                                    -apart,
                                    divided(-base, cold_tolerances),
                                    divided(-next, cold_tolerances)};
+    const auto is_steady = [](const Uncertain& own, const Uncertain& other) {
+        return 4 * std::abs(own.value) < std::abs(other.value);
+    };
     return {figures,
             logarithms[1] - logarithms[0],
             std::min(costs.sides[0].runs.size(), costs.sides[1].runs.size()),
             costs.sides[0].tolerance / std::max(costs.sides[0].level, costs.knee),
             std::ranges::max(disagreements, {}, &Uncertain::value).value,
             std::abs(apart.value),
+            {is_steady(base, next), is_steady(next, base)},
             std::ranges::any_of(disagreements,
                                 [](const Uncertain& each) { return is_shown_beyond(each, 1); }),
             base.value + next.value > 0};

@@ -23,6 +23,8 @@ struct SustainedEvidence {
     double disagreement;
     /// The same for the part of that which only one side has.
     double one_sided;
+    /// Whether a side agrees with its short pairs far better than the other does.
+    std::array<bool, 2> is_steady;
     /// They disagree beyond chance, so these figures are the ones to judge.
     bool is_shown;
     /// Some side is dearer when sustained. Otherwise the short pairs met a cost of starting.

@@ -6,11 +6,11 @@
 
 namespace tare::harness {
 
-std::array<Half, 2> run_by_turns(Programs& programs, const Task& task,
+std::array<Half, 2> run_by_turns(Programs& programs, const std::array<Task, 2>& tasks,
                                  std::vector<std::size_t> sides, std::mt19937& random) {
     std::array<MachineWatch, 2> watches;
     const auto process_of = [&](std::size_t side) {
-        Task watched = task;
+        Task watched = tasks.at(side);
         if (!programs.at(side).is_known_as_ours()) {
             watched.watch = [&, side](pid_t process, double seconds) {
                 watches.at(side).look(process, seconds);
@@ -27,7 +27,8 @@ std::array<Half, 2> run_by_turns(Programs& programs, const Task& task,
     for (const std::size_t side : sides) {
         const Process& process = processes.at(side);
         Half& half = halves.at(side);
-        half = {programs.at(side).results_of(task, process), process.seconds(), process.was_late()};
+        half = {programs.at(side).results_of(tasks.at(side), process), process.seconds(),
+                process.was_late()};
         if (!is_ours(half.results)) {
             watches.at(side).add_surroundings(half.results);
         }
@@ -49,7 +50,7 @@ std::array<Half, 2> run_undisturbed(Programs& programs, const Task& task,
                                    [](const Entry& entry) { return !entry.error.empty(); });
     };
     for (int tries = 1;; ++tries) {
-        std::array<Half, 2> halves = run_by_turns(programs, task, sides, random);
+        std::array<Half, 2> halves = run_by_turns(programs, {task, task}, sides, random);
         if (tries == most_tries || std::ranges::none_of(halves, was_disturbed) ||
             std::ranges::any_of(halves, has_failed)) {
             return halves;

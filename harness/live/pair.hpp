@@ -18,12 +18,12 @@ struct Half {
     bool was_late = false;
 };
 
-/// Runs `task` in one process of each of `sides`, which take turns in random order.
-std::array<Half, 2> run_by_turns(Programs& programs, const Task& task,
+/// Runs each of `sides` on its own task, in one process. They take turns in random order.
+std::array<Half, 2> run_by_turns(Programs& programs, const std::array<Task, 2>& tasks,
                                  std::vector<std::size_t> sides, std::mt19937& random);
 
-/// The same, again if the machine kept either process off the CPU while it was timed. The third
-/// pair is kept in any case.
+/// The same for one task, and again if the machine kept either process off the CPU while it was
+/// timed. The third pair is kept in any case.
 std::array<Half, 2> run_undisturbed(Programs& programs, const Task& task,
                                     const std::vector<std::size_t>& sides, std::mt19937& random);
 

@@ -49,19 +49,39 @@ SustainedBatch::SustainedBatch(Batch& brief) : brief_{brief}, first_seconds_{sus
 
 bool SustainedBatch::wants_a_pair() const { return !names_.empty() && pairs() < runs_for_bursts; }
 
-double SustainedBatch::least_seconds() const {
-    // Runs of one length would all hold the same number of bursts, and hide the error in that.
-    constexpr double step = 0.2;
-    return first_seconds_ * (1 + step * static_cast<double>(pairs()));
+SustainedBatch::Lengths SustainedBatch::least_lengths() const {
+    // Runs of one length would all hold the same number of bursts, and hide the error in that. A
+    // side that seems steady has its longer run at once, in case its first fell just short of one.
+    constexpr std::array<double, runs_for_bursts> with_bursts{1, 0.75, 0.9, 1.3};
+    constexpr std::array<double, runs_for_bursts> steady{1, 1.3, 0.75, 0.75};
+    const auto length_of = [&](std::size_t side) {
+        return first_seconds_ * (is_steady_.at(side) ? steady : with_bursts).at(pairs());
+    };
+    return {length_of(0), length_of(1)};
 }
 
-double SustainedBatch::cost_of(double seconds) const {
-    return stretch_ * seconds * static_cast<double>(names_.size());
+/// Google Benchmark calls a benchmark afresh for each run, and so a run may lack the last of its
+/// bursts. One long run lacks fewer than several short ones, so it gets all the time to spare.
+SustainedBatch::Lengths SustainedBatch::lengths_within(double seconds) const {
+    constexpr double longest = 4;
+    Lengths lengths = least_lengths();
+    if (pairs() + 1 == runs_for_bursts) {
+        const Lengths shares{is_steady_[0] ? 0.0 : 1.0, is_steady_[1] ? 0.0 : 1.0};
+        const double spare = std::max(0.0, seconds - least_cost()) / cost_of(shares);
+        for (const std::size_t side : {0U, 1U}) {
+            lengths.at(side) = std::min(longest, lengths.at(side) + shares.at(side) * spare);
+        }
+    }
+    return lengths;
+}
+
+double SustainedBatch::cost_of(const Lengths& lengths) const {
+    return stretch_ * (lengths[0] + lengths[1]) * static_cast<double>(names_.size());
 }
 
 bool SustainedBatch::is_pressing() const {
-    constexpr double least_tolerances = 2.2;
-    return disagreement_ > least_tolerances;
+    constexpr double tolerances_in_one_run = 2.2;
+    return disagreement_ * std::sqrt(pairs()) > tolerances_in_one_run;
 }
 
 bool SustainedBatch::may_hide_a_large_change() const {
@@ -74,7 +94,7 @@ Task SustainedBatch::task_for(const Programs& programs, double seconds) const {
     const double brief_pair_seconds =
         brief_.seconds / static_cast<double>(brief_.results(1).size());
     Task task{.names = names_,
-              .most_seconds = patience * (cost_of(seconds) / 2 + brief_pair_seconds),
+              .most_seconds = patience * (cost_of({seconds, 0}) + brief_pair_seconds),
               .turns = TurnTerms{.cpu = sched_getcpu(), .sustained_seconds = seconds},
               .is_sustained = true};
     if (!programs[1].is_known_as_ours()) {
@@ -83,9 +103,10 @@ Task SustainedBatch::task_for(const Programs& programs, double seconds) const {
     return task;
 }
 
-double SustainedBatch::run_pair(Programs& programs, double seconds, std::mt19937& random) {
-    Task task = task_for(programs, seconds);
-    std::array<Half, 2> halves = run_by_turns(programs, task, {0, 1}, random);
+double SustainedBatch::run_pair(Programs& programs, double most_seconds, std::mt19937& random) {
+    const Lengths lengths = lengths_within(most_seconds);
+    std::array tasks{task_for(programs, lengths[0]), task_for(programs, lengths[1])};
+    std::array<Half, 2> halves = run_by_turns(programs, tasks, {0, 1}, random);
     double took = halves[0].seconds + halves[1].seconds;
     if (halves[0].was_late && halves[1].was_late) {
         // It spends most of its time with its timer paused, so it gets shorter runs.
@@ -100,13 +121,13 @@ double SustainedBatch::run_pair(Programs& programs, double seconds, std::mt19937
     for (const std::size_t side : {0U, 1U}) {
         if (halves.at(side).was_late) {
             // Its bursts may be long, and that is what is looked for.
-            task.most_seconds = brief_.patience().beside(halves.at(1 - side).seconds);
-            halves.at(side) = run_by_turns(programs, task, {side}, random).at(side);
+            tasks.at(side).most_seconds = brief_.patience().beside(halves.at(1 - side).seconds);
+            halves.at(side) = run_by_turns(programs, tasks, {side}, random).at(side);
             took += halves.at(side).seconds;
         }
         results(side).push_back(std::move(halves.at(side).results));
     }
-    stretch_ *= std::max(1.0, took / cost_of(seconds));
+    stretch_ *= std::max(1.0, took / cost_of(lengths));
     weigh();
     return took;
 }
@@ -115,6 +136,7 @@ void SustainedBatch::weigh() {
     const std::array brief{pool_rows(brief_.results(0)), pool_rows(brief_.results(1))};
     const std::array sustained{pool_rows(results(0)), pool_rows(results(1))};
     disagreement_ = one_sided_ = 0;
+    is_steady_ = {true, true};
     std::erase_if(names_, [&](const std::string& name) {
         const RowPair short_rows{measured_row(brief[0], name), measured_row(brief[1], name)};
         const RowPair long_rows{measured_row(sustained[0], name), measured_row(sustained[1], name)};
@@ -128,6 +150,9 @@ void SustainedBatch::weigh() {
         }
         disagreement_ = std::max(disagreement_, evidence->disagreement);
         one_sided_ = std::max(one_sided_, evidence->one_sided);
+        for (const std::size_t side : {0U, 1U}) {
+            is_steady_.at(side) = is_steady_.at(side) && evidence->is_steady.at(side);
+        }
         return false;
     });
 }

@@ -15,16 +15,14 @@ class SustainedBatch {
 public:
     explicit SustainedBatch(Batch& brief);
 
-    /// Each benchmark runs for at least `seconds` on each side. Returns how long the pair took.
-    double run_pair(Programs& programs, double seconds, std::mt19937& random);
+    /// The last pair is made as long as fits into `most_seconds`. Returns how long the pair took.
+    double run_pair(Programs& programs, double most_seconds, std::mt19937& random);
 
     [[nodiscard]] bool wants_a_pair() const;
     [[nodiscard]] std::size_t pairs() const { return results_[1].size(); }
     [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
-    /// The shortest run that is worth making next.
-    [[nodiscard]] double least_seconds() const;
-    /// How long a pair of runs of `seconds` is expected to take.
-    [[nodiscard]] double cost_of(double seconds) const;
+    /// How long the next pair is expected to take, at its shortest.
+    [[nodiscard]] double least_cost() const { return cost_of(least_lengths()); }
 
     /// Some benchmark is further from its short pairs than a noisy machine usually puts it.
     [[nodiscard]] bool is_pressing() const;
@@ -34,6 +32,12 @@ public:
     [[nodiscard]] std::vector<Results>& results(std::size_t side) { return results_.at(side); }
 
 private:
+    /// The seconds for which each side is asked to run each benchmark.
+    using Lengths = std::array<double, 2>;
+
+    [[nodiscard]] Lengths least_lengths() const;
+    [[nodiscard]] Lengths lengths_within(double seconds) const;
+    [[nodiscard]] double cost_of(const Lengths& lengths) const;
     [[nodiscard]] Task task_for(const Programs& programs, double seconds) const;
     void weigh();
 
@@ -41,9 +45,11 @@ private:
     std::vector<std::string> names_;
     std::array<std::vector<Results>, 2> results_;
     double first_seconds_;
-    /// The seconds that a pair takes for each second that a benchmark is asked to run. Google
+    /// The seconds that a process takes for each second that a benchmark is asked to run. Google
     /// Benchmark runs 1.4 times as long as it is asked to, after shorter tries.
-    double stretch_ = 4.2;
+    double stretch_ = 2.1;
+    /// For all of its benchmarks. While it has any, at most one side is.
+    std::array<bool, 2> is_steady_{};
     // The largest of its benchmarks', in tolerances.
     double disagreement_ = 0;
     double one_sided_ = 0;

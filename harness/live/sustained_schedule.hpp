@@ -19,7 +19,7 @@ struct TimeLeft {
 
 struct NextPair {
     SustainedBatch* batch;
-    /// How long each benchmark is to run.
+    /// How long the pair may take.
     double seconds;
 };
 
