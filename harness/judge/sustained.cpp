@@ -34,7 +34,7 @@ const Entry* first_measured(const Repetitions& process) {
     return found != process.end() ? &*found : nullptr;
 }
 
-/// Our own programs have set each run against the floor and the baseline beside it.
+/// Our own programs have set each run against short samples of its own process.
 Costs overhead_costs(const RowPair& brief, const RowPair& sustained) {
     const OverheadEvidence overheads = weigh_overheads(*brief[0], *brief[1], true);
     const double floor_ns = (*brief[0])[counter::floor_ns];
@@ -47,9 +47,8 @@ Costs overhead_costs(const RowPair& brief, const RowPair& sustained) {
         for (const Repetitions& process : sustained.at(index)->processes) {
             const Entry* const run = first_measured(process);
             if (run != nullptr && (*run)[counter::sustained_for_ns] > 0) {
-                const double steady_ns = side.level * (*run)[counter::floor_ns] / floor_ns;
-                side.runs.push_back(
-                    {(*run)[counter::sustained_ns] - steady_ns, (*run)[counter::sustained_for_ns]});
+                side.runs.push_back({(*run)[counter::sustained_ns] - (*run)[counter::overhead_ns],
+                                     (*run)[counter::sustained_for_ns]});
             }
         }
     }

@@ -5,23 +5,14 @@
 #include "harness/stats/bursts.hpp"
 
 namespace tare::harness {
-namespace {
 
-/// The short figure is brought to the run's speed, and the excess is left as it was measured: a
-/// burst may be a wait, which does not follow the floor.
-Excess excess_of(const SustainedRun& run, const ShortFigure& known) {
-    return {run.*known.figure - known.value_ns * run.floor_ns / known.floor_ns, run.length_ns};
-}
-
-}  // namespace
-
-Bursts search_for_bursts(const ShortFigure& known, const SustainedEffort& effort,
+Bursts search_for_bursts(const SoughtExcess& sought, const SustainedEffort& effort,
                          const RunSustained& run) {
     // A tenth more, so that the run's end is no reason to miss a burst.
     const double length_ns = 1.1e9 * effort.seconds;
     SustainedRun first = run(length_ns, true);
     // A profiler that gets cheaper in a long recording has probably filled up, and drops ranges.
-    const bool is_one_recording = excess_of(first, known).value >= -known.tolerance_ns;
+    const bool is_one_recording = first.*sought.figure >= -sought.tolerance_ns;
     if (!is_one_recording) {
         first = run(length_ns, false);
     }
@@ -31,17 +22,17 @@ Bursts search_for_bursts(const ShortFigure& known, const SustainedEffort& effort
 
     // Bursts that come at random need more runs to be told from one pause of the machine's.
     constexpr std::size_t most_runs = 10;
-    std::vector runs{excess_of(first, known)};
+    std::vector<Excess> runs{{first.*sought.figure, first.length_ns}};
     while (true) {
         const Uncertain excess = mean_excess(runs);
-        const Uncertain size = excess.value > 0 ? excess : -excess;
         const bool is_shown =
-            runs.size() >= runs_for_bursts && is_shown_beyond(size, known.tolerance_ns);
-        if (is_shown || !effort.follows_up || size.value <= known.tolerance_ns ||
+            runs.size() >= runs_for_bursts && is_shown_beyond(excess, sought.tolerance_ns);
+        if (is_shown || !effort.follows_up || excess.value <= sought.tolerance_ns ||
             runs.size() == most_runs) {
             return {excess, is_shown, length_ns};
         }
-        runs.push_back(excess_of(run(next_length_ns, is_one_recording), known));
+        const SustainedRun next = run(next_length_ns, is_one_recording);
+        runs.push_back({next.*sought.figure, next.length_ns});
     }
 }
 

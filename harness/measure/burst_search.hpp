@@ -7,17 +7,13 @@
 
 namespace tare::harness {
 
-/// What the short samples of a row found.
-struct ShortFigure {
-    /// The figure of a sustained run that it stands for.
+/// The figure of a row in which bursts are looked for.
+struct SoughtExcess {
     double SustainedRun::* figure;
-    double value_ns;
-    /// It is for a machine of this speed.
-    double floor_ns;
     double tolerance_ns;
 };
 
-/// What its sustained runs add to that.
+/// What a row's sustained runs add to its short samples.
 struct Bursts {
     Uncertain excess_ns;
     /// The two disagree beyond doubt, so the row's figure must include the excess.
@@ -36,7 +32,7 @@ struct SustainedEffort {
     bool follows_up = false;
 };
 
-Bursts search_for_bursts(const ShortFigure& known, const SustainedEffort& effort,
+Bursts search_for_bursts(const SoughtExcess& sought, const SustainedEffort& effort,
                          const RunSustained& run);
 
 }  // namespace tare::harness

@@ -41,19 +41,17 @@ std::size_t jitter_turns_of(std::size_t iterations) {
                                              : std::max(least_turns, turns_for(0.999));
 }
 
-ShortFigure short_overhead(const Measurement& measurement) {
+SoughtExcess in_overhead(const Measurement& measurement) {
     const Counters& counters = measurement.counters;
-    const double overhead_ns = measurement.overhead_ns.value;
-    const double floor_ns = counters.at(counter::floor_ns);
     const double baseline_ns = counters.at(counter::baseline_ns) / counters.at(counter::ranges);
-    return {&SustainedRun::added_ns, overhead_ns, floor_ns,
-            burst_tolerance_ns(overhead_ns, baseline_ns, floor_ns)};
+    return {&SustainedRun::added_excess_ns,
+            burst_tolerance_ns(measurement.overhead_ns.value, baseline_ns,
+                               counters.at(counter::floor_ns))};
 }
 
-ShortFigure short_baseline(const Measurement& measurement) {
-    const double baseline_ns = measurement.counters.at(counter::baseline_ns);
-    return {&SustainedRun::subject_ns, baseline_ns, measurement.counters.at(counter::floor_ns),
-            burst_tolerance_ns(baseline_ns, 0, 0)};
+SoughtExcess in_baseline(const Measurement& measurement) {
+    return {&SustainedRun::subject_excess_ns,
+            burst_tolerance_ns(measurement.counters.at(counter::baseline_ns), 0, 0)};
 }
 
 void add_to_overhead(const Bursts& bursts, Measurement& measurement) {
@@ -62,8 +60,7 @@ void add_to_overhead(const Bursts& bursts, Measurement& measurement) {
     measurement.counters[counter::sustained_ns] = measurement.overhead_ns.value + excess_ns;
     if (bursts.are_shown) {
         measurement.counters[counter::burst_ns] = excess_ns;
-        // The short figure's own error is in the excess too, with the other sign, and so drops out.
-        measurement.overhead_ns = bursts.excess_ns + Uncertain{measurement.overhead_ns.value};
+        measurement.overhead_ns = measurement.overhead_ns + bursts.excess_ns;
     }
 }
 
@@ -204,9 +201,8 @@ void FamilyRounds::add_bursts(Table& table, const SustainedEffort& effort,
             continue;
         }
         const bool is_baseline = row.row().variant == &row.row().family->variants.front();
-        const std::optional<Bursts> bursts =
-            row.find_bursts(is_baseline ? short_baseline(measurement) : short_overhead(measurement),
-                            effort, random_);
+        const std::optional<Bursts> bursts = row.find_bursts(
+            is_baseline ? in_baseline(measurement) : in_overhead(measurement), effort, random_);
         measurement.error = row.error();
         if (bursts && is_baseline) {
             baseline_bursts_ns = bursts->are_shown ? bursts->excess_ns.value : 0;

@@ -111,7 +111,7 @@ bool RowSampler::is_sustained() const {
                                   trial_->trial().subject.is_profiler()));
 }
 
-std::optional<Bursts> RowSampler::find_bursts(const ShortFigure& known,
+std::optional<Bursts> RowSampler::find_bursts(const SoughtExcess& sought,
                                               const SustainedEffort& effort, std::mt19937& random) {
     std::optional<Bursts> bursts;
     if (effort.seconds == 0 || !is_sustained()) {
@@ -124,7 +124,7 @@ std::optional<Bursts> RowSampler::find_bursts(const ShortFigure& known,
         return run_sustained(trial, plan_, length_ns, is_one_recording && has_long_recordings,
                              random);
     };
-    attempt([&] { bursts = search_for_bursts(known, effort, run); });
+    attempt([&] { bursts = search_for_bursts(sought, effort, run); });
     return bursts;
 }
 

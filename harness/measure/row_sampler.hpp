@@ -47,7 +47,7 @@ public:
     void take_sample(std::size_t round, std::mt19937& random);
 
     /// Absent if the row is not one that is run sustained, or has failed.
-    std::optional<Bursts> find_bursts(const ShortFigure& known, const SustainedEffort& effort,
+    std::optional<Bursts> find_bursts(const SoughtExcess& sought, const SustainedEffort& effort,
                                       std::mt19937& random);
 
     /// How many of its iterations make a sample.

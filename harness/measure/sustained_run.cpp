@@ -83,7 +83,9 @@ double steady_mean(std::span<const Stretch> stretches, double Stretch::* figure)
 std::vector<Stretch> run_samples(const Trial& trial, const Plan& plan, double length_ns,
                                  std::mt19937& random) {
     std::vector<Stretch> stretches;
-    while (length_ns > 0) {
+    // So that a trimmed mean of them can leave out a burst that takes all of the length.
+    constexpr std::size_t least_to_trim = 5;
+    while (length_ns > 0 || stretches.size() < least_to_trim) {
         const Sample sample = take_sample(trial, plan, random);
         stretches.push_back(
             {sample.iterations, sample.time_ns, sample.counters.at(counter::baseline_ns),
@@ -108,7 +110,7 @@ std::vector<Stretch> run_long_recording(const Trial& trial, const Plan& plan, do
 
 /// A run that holds two and a half periods of a burst would be wrong by a fifth, so only whole
 /// periods count, if there are any.
-SustainedRun mean_of(std::span<const Stretch> stretches) {
+SustainedRun excess_over(std::span<const Stretch> samples, std::span<const Stretch> stretches) {
     const double usual_ns = median_of(stretches, &Stretch::subject_ns);
     const double largest_ns = std::ranges::max(stretches, {}, &Stretch::subject_ns).subject_ns;
     std::vector<std::size_t> bursts;
@@ -130,18 +132,37 @@ SustainedRun mean_of(std::span<const Stretch> stretches) {
         subject_ns += stretch.subject_ns / static_cast<double>(stretches.size());
         units += stretch.units / static_cast<double>(stretches.size());
     }
-    return {subject_ns, (subject_ns - steady_mean(stretches, &Stretch::baseline_ns)) / units,
-            steady_mean(stretches, &Stretch::floor_ns), length_ns, bursts.size()};
+    const double added_ns = (subject_ns - steady_mean(stretches, &Stretch::baseline_ns)) / units;
+    // The samples are brought to the run's speed, and the excess is left as it was measured: a
+    // burst may be a wait, which does not follow the floor.
+    const double floor_ns = steady_mean(stretches, &Stretch::floor_ns);
+    std::vector<double> short_subject_ns;
+    std::vector<double> short_added_ns;
+    for (const Stretch& sample : samples) {
+        const double speed = sample.floor_ns > 0 ? floor_ns / sample.floor_ns : 1;
+        short_subject_ns.push_back(speed * sample.subject_ns);
+        short_added_ns.push_back(speed * (sample.subject_ns - sample.baseline_ns) / sample.units);
+    }
+    return {subject_ns - trimmed_mean(short_subject_ns), added_ns - trimmed_mean(short_added_ns),
+            length_ns, bursts.size()};
 }
 
 }  // namespace
 
 SustainedRun run_sustained(const Trial& trial, const Plan& plan, double length_ns,
                            bool is_one_recording, std::mt19937& random) {
-    const std::vector<Stretch> recorded = is_one_recording
-                                              ? run_long_recording(trial, plan, length_ns, random)
-                                              : std::vector<Stretch>{};
-    return mean_of(recorded.empty() ? run_samples(trial, plan, length_ns, random) : recorded);
+    if (is_one_recording) {
+        const double beside_ns = length_ns / 25;
+        std::vector<Stretch> samples = run_samples(trial, plan, beside_ns, random);
+        const std::vector<Stretch> recorded = run_long_recording(trial, plan, length_ns, random);
+        if (!recorded.empty()) {
+            std::ranges::copy(run_samples(trial, plan, beside_ns, random),
+                              std::back_inserter(samples));
+            return excess_over(samples, recorded);
+        }
+    }
+    const std::vector<Stretch> samples = run_samples(trial, plan, length_ns, random);
+    return excess_over(samples, samples);
 }
 
 }  // namespace tare::harness

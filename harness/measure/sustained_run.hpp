@@ -7,11 +7,11 @@
 
 namespace tare::harness {
 
-/// The means of a sustained run.
+/// How far the means of a sustained run lie above what short samples gave at the same time. Samples
+/// from another time would not do: a neighbour on the core slows some code far more than the floor.
 struct SustainedRun {
-    double subject_ns;  ///< For an iteration.
-    double added_ns;    ///< For a unit of work.
-    double floor_ns;
+    double subject_excess_ns;  ///< For an iteration.
+    double added_excess_ns;    ///< For a unit of work.
     /// For how long the subject ran.
     double length_ns;
     /// How many bursts it had that were at least half as long as its longest.
@@ -20,7 +20,8 @@ struct SustainedRun {
 
 /// Runs the subject for `length_ns`, and leaves out nothing for being slow. It is either ordinary
 /// samples back to back or one recording, which also meets what a profiler does only after so many
-/// ranges. A subject that cannot hold all of that recording's ranges gets samples instead.
+/// ranges, and has samples before and after it. A subject that cannot hold all of that recording's
+/// ranges gets samples instead.
 SustainedRun run_sustained(const Trial& trial, const Plan& plan, double length_ns,
                            bool is_one_recording, std::mt19937& random);
 

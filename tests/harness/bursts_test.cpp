@@ -25,6 +25,7 @@ struct Simulation {
     std::size_t ranges = 0;
     std::size_t recordings = 0;
 
+    double profiled_ns = 43'000;
     std::size_t ranges_per_stall = 200'000;
     bool stall_blocks = false;
     /// Ranges beyond it cost nothing, and are lost.
@@ -47,7 +48,7 @@ void baseline_loop(Workload& /*workload*/, std::size_t iterations) {
 void stalling_loop(Workload& /*workload*/, std::size_t iterations) {
     for (; iterations > 0; --iterations) {
         simulated.ranges += 100;
-        simulated.run_for(simulated.ranges <= simulated.capacity ? 43'000 : 40'000);
+        simulated.run_for(simulated.ranges <= simulated.capacity ? simulated.profiled_ns : 40'000);
         if (simulated.ranges % simulated.ranges_per_stall == 0) {
             simulated.time_ns += simulated.stall_blocks ? 20e6 : 0;
             simulated.usage.times_blocked += simulated.stall_blocks ? 1 : 0;
@@ -75,17 +76,16 @@ class SimulatedProfiler : public testing::Test {
 protected:
     SimulatedProfiler() { simulated = {}; }
 
-    /// The floor's loop takes no made-up time, so it is set here.
-    Bursts search(double short_ns) {
-        return search_for_bursts({&SustainedRun::added_ns, short_ns, 1, 1}, {0.5, true},
+    Bursts search() {
+        return search_for_bursts({&SustainedRun::added_excess_ns, 1}, {0.5, true},
                                  [&](double length_ns, bool is_one_recording) {
-                                     SustainedRun run = run_sustained(trial, plan, length_ns,
-                                                                      is_one_recording, random);
-                                     run.floor_ns = 1;
-                                     return run;
+                                     ++runs;
+                                     return run_sustained(trial, plan, length_ns, is_one_recording,
+                                                          random);
                                  });
     }
 
+    std::size_t runs = 0;
     Workload workload;
     StallingSubject subject;
     Trial trial{subject,
@@ -102,7 +102,7 @@ TEST_F(SimulatedProfiler, AStallThatNoShortSampleMeetsIsFoundWhetherItSpinsOrBlo
     EXPECT_DOUBLE_EQ(take_sample(trial, plan, random).time_ns, 43'000);
     for (const bool blocks : {false, true}) {
         simulated.stall_blocks = blocks;
-        const Bursts bursts = search(30);
+        const Bursts bursts = search();
         EXPECT_TRUE(bursts.are_shown);
         EXPECT_NEAR(bursts.excess_ns.value, 100, 1);
     }
@@ -110,15 +110,22 @@ TEST_F(SimulatedProfiler, AStallThatNoShortSampleMeetsIsFoundWhetherItSpinsOrBlo
 
 TEST_F(SimulatedProfiler, AStallTwiceASecondIsChargedByWholePeriods) {
     simulated.ranges_per_stall = 1'100'000;
-    const Bursts bursts = search(30);
+    const Bursts bursts = search();
     EXPECT_TRUE(bursts.are_shown);
     EXPECT_NEAR(bursts.excess_ns.value, 20e6 / 1'100'000, 0.3);
 }
 
 TEST_F(SimulatedProfiler, ASteadyProfilerKeepsItsShortFigureAndRunsSustainedOnlyOnce) {
     simulated.ranges_per_stall = SIZE_MAX;
-    EXPECT_FALSE(search(30).are_shown);
-    EXPECT_EQ(simulated.recordings, 1U);
+    EXPECT_FALSE(search().are_shown);
+    EXPECT_EQ(runs, 1U);
+}
+
+TEST_F(SimulatedProfiler, ANeighbourThatCameAfterTheRoundsAndSlowsOnlyTheProfilerIsNoBurst) {
+    simulated.ranges_per_stall = SIZE_MAX;
+    EXPECT_DOUBLE_EQ(take_sample(trial, plan, random).time_ns, 43'000);
+    simulated.profiled_ns = 46'000;
+    EXPECT_NEAR(search().excess_ns.value, 0, 0.01);
 }
 
 TEST_F(SimulatedProfiler, OneThatFillsUpInALongRecordingIsNeitherFailedNorCalledCheaper) {
@@ -126,7 +133,7 @@ TEST_F(SimulatedProfiler, OneThatFillsUpInALongRecordingIsNeitherFailedNorCalled
     simulated.capacity = 100'000;
     for (const bool is_checked : {true, false}) {
         subject.is_checked = is_checked;
-        EXPECT_NEAR(search(30).excess_ns.value, 0, 0.01);
+        EXPECT_NEAR(search().excess_ns.value, 0, 0.01);
     }
 }
 
