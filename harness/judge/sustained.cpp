@@ -149,6 +149,7 @@ SustainedEvidence weigh_costs(const Costs& costs, bool higher_is_better) {
             std::ranges::max(disagreements, {}, &Uncertain::value).value,
             std::abs(apart.value),
             {is_steady(base, next), is_steady(next, base)},
+            half_width(apart, tail_of_95) > std::abs(apart.value) / 3 + 0.5,
             std::ranges::any_of(disagreements,
                                 [](const Uncertain& each) { return is_shown_beyond(each, 1); }),
             base.value + next.value > 0};

@@ -25,6 +25,8 @@ struct SustainedEvidence {
     double one_sided;
     /// Whether a side agrees with its short pairs far better than the other does.
     std::array<bool, 2> is_steady;
+    /// The part that only one side has is known only to worse than about a third of its size.
+    bool is_rough;
     /// They disagree beyond chance, so these figures are the ones to judge.
     bool is_shown;
     /// Some side is dearer when sustained. Otherwise the short pairs met a cost of starting.

@@ -47,13 +47,20 @@ SustainedBatch::SustainedBatch(Batch& brief) : brief_{brief}, first_seconds_{sus
     }
 }
 
-bool SustainedBatch::wants_a_pair() const { return !names_.empty() && pairs() < runs_for_bursts; }
+bool SustainedBatch::wants_a_pair() const {
+    return !names_.empty() && (pairs() < runs_for_bursts || wants_an_extra_pair());
+}
+
+bool SustainedBatch::wants_an_extra_pair() const {
+    return pairs() == runs_for_bursts && is_rough_ && is_pressing() &&
+           (is_steady_[0] || is_steady_[1]);
+}
 
 SustainedBatch::Lengths SustainedBatch::least_lengths() const {
     // Runs of one length would all hold the same number of bursts, and hide the error in that. A
     // side that seems steady has its longer run at once, in case its first fell just short of one.
-    constexpr std::array<double, runs_for_bursts> with_bursts{1, 0.75, 0.9, 1.3};
-    constexpr std::array<double, runs_for_bursts> steady{1, 1.3, 0.75, 0.75};
+    constexpr std::array<double, runs_for_bursts + 1> with_bursts{1, 0.75, 0.9, 1.3, 5};
+    constexpr std::array<double, runs_for_bursts + 1> steady{1, 1.3, 0.75, 0.75, 1.3};
     const auto length_of = [&](std::size_t side) {
         return first_seconds_ * (is_steady_.at(side) ? steady : with_bursts).at(pairs());
     };
@@ -86,7 +93,7 @@ bool SustainedBatch::is_pressing() const {
 
 bool SustainedBatch::may_hide_a_large_change() const {
     constexpr double least_tolerances = 4;
-    return one_sided_ > least_tolerances;
+    return one_sided_ > least_tolerances || wants_an_extra_pair();
 }
 
 Task SustainedBatch::task_for(const Programs& programs, double seconds) const {
@@ -137,6 +144,7 @@ void SustainedBatch::weigh() {
     const std::array sustained{pool_rows(results(0)), pool_rows(results(1))};
     disagreement_ = one_sided_ = 0;
     is_steady_ = {true, true};
+    is_rough_ = false;
     std::erase_if(names_, [&](const std::string& name) {
         const RowPair short_rows{measured_row(brief[0], name), measured_row(brief[1], name)};
         const RowPair long_rows{measured_row(sustained[0], name), measured_row(sustained[1], name)};
@@ -150,6 +158,7 @@ void SustainedBatch::weigh() {
         }
         disagreement_ = std::max(disagreement_, evidence->disagreement);
         one_sided_ = std::max(one_sided_, evidence->one_sided);
+        is_rough_ = is_rough_ || evidence->is_rough;
         for (const std::size_t side : {0U, 1U}) {
             is_steady_.at(side) = is_steady_.at(side) && evidence->is_steady.at(side);
         }

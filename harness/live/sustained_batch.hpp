@@ -15,7 +15,8 @@ class SustainedBatch {
 public:
     explicit SustainedBatch(Batch& brief);
 
-    /// The last pair is made as long as fits into `most_seconds`. Returns how long the pair took.
+    /// The last of the usual pairs is made as long as fits into `most_seconds`. Returns how long
+    /// the pair took.
     double run_pair(Programs& programs, double most_seconds, std::mt19937& random);
 
     [[nodiscard]] bool wants_a_pair() const;
@@ -26,7 +27,7 @@ public:
 
     /// Some benchmark is further from its short pairs than a noisy machine usually puts it.
     [[nodiscard]] bool is_pressing() const;
-    /// One side seems to have large bursts that the other lacks.
+    /// One side seems to have bursts that the other lacks, and they are large or still in doubt.
     [[nodiscard]] bool may_hide_a_large_change() const;
 
     [[nodiscard]] std::vector<Results>& results(std::size_t side) { return results_.at(side); }
@@ -35,6 +36,8 @@ private:
     /// The seconds for which each side is asked to run each benchmark.
     using Lengths = std::array<double, 2>;
 
+    /// The usual pairs have left the size of one side's bursts in doubt.
+    [[nodiscard]] bool wants_an_extra_pair() const;
     [[nodiscard]] Lengths least_lengths() const;
     [[nodiscard]] Lengths lengths_within(double seconds) const;
     [[nodiscard]] double cost_of(const Lengths& lengths) const;
@@ -50,6 +53,8 @@ private:
     double stretch_ = 2.1;
     /// For all of its benchmarks. While it has any, at most one side is.
     std::array<bool, 2> is_steady_{};
+    /// For any of its benchmarks.
+    bool is_rough_ = false;
     // The largest of its benchmarks', in tolerances.
     double disagreement_ = 0;
     double one_sided_ = 0;
