@@ -40,7 +40,7 @@ public:
         run_short_pairs(first_share * budget_);
         Sides sides{{}, {}, true};
         // The last pair may end late, and all must take at most twice the budget.
-        constexpr double most_stretch = 1.85;
+        constexpr double most_stretch = 1.9;
         const double most_seconds = most_stretch * std::max(budget_, short_seconds_);
         const double sustained_took = run_sustained_pairs(most_seconds - short_seconds_, sides);
         run_short_pairs(std::min(budget_, most_seconds - sustained_took));

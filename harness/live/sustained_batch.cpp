@@ -87,8 +87,10 @@ double SustainedBatch::cost_of(const Lengths& lengths) const {
 }
 
 bool SustainedBatch::is_pressing() const {
-    constexpr double tolerances_in_one_run = 2.2;
-    return disagreement_ * std::sqrt(pairs()) > tolerances_in_one_run;
+    // A neighbour on the core often puts both sides a tenth off, and less often only one.
+    constexpr double one_sided_in_one_run = 1.6;
+    constexpr double on_both_sides = 4;
+    return one_sided_ * std::sqrt(pairs()) > one_sided_in_one_run || disagreement_ > on_both_sides;
 }
 
 bool SustainedBatch::may_hide_a_large_change() const {

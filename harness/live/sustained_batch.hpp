@@ -25,7 +25,8 @@ public:
     /// How long the next pair is expected to take, at its shortest.
     [[nodiscard]] double least_cost() const { return cost_of(least_lengths()); }
 
-    /// Some benchmark is further from its short pairs than a noisy machine usually puts it.
+    /// Some benchmark is further from its short pairs than a noisy machine usually puts it. Only
+    /// then may the runs take time from the short pairs.
     [[nodiscard]] bool is_pressing() const;
     /// One side seems to have bursts that the other lacks, and they are large or still in doubt.
     [[nodiscard]] bool may_hide_a_large_change() const;

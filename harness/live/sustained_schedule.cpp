@@ -30,9 +30,7 @@ std::optional<NextPair> next_sustained_pair(std::list<SustainedBatch>& batches,
         return std::tuple{batch->pairs() > 0, !batch->is_pressing(), batch->pairs()};
     });
     for (SustainedBatch* batch : waiting) {
-        // A mere hint of bursts may take a quarter of the short pairs' time.
-        const double seconds =
-            left.seconds - (batch->is_pressing() ? 0 : 0.75 * left.owed_to_short_pairs);
+        const double seconds = left.seconds - (batch->is_pressing() ? 0 : left.owed_to_short_pairs);
         if (batch->least_cost() <= seconds ||
             (left.may_overrun && (batch->pairs() == 0 || batch->may_hide_a_large_change()))) {
             return NextPair{batch, seconds * share_of(*batch, waiting)};
