@@ -1,7 +1,7 @@
 // A tare::Bench with one profiler, and a copy that stalls for 20 ms in every 200,000 ranges. That
 // adds 100 ns to a range.
 
-#include <chrono>
+#include <ctime>
 
 #include <tare/bench.hpp>
 
@@ -13,12 +13,11 @@ constexpr int none = 0;
 
 struct Stalling : tare::harness::Stamps<1, none> {
     static void end() {
-        using std::chrono::steady_clock;
         Stamps::end();
         if (ranges % 200'000 == 0) {
-            const steady_clock::time_point until =
-                steady_clock::now() + std::chrono::milliseconds{20};
-            while (steady_clock::now() < until) {
+            // By CPU time: a spin until a time of day would cost less whenever it is preempted.
+            const std::clock_t until = std::clock() + CLOCKS_PER_SEC / 50;
+            while (std::clock() < until) {
             }
         }
     }

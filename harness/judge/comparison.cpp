@@ -42,6 +42,13 @@ struct Side {
     std::map<std::string_view, const Row*> by_name;
 };
 
+/// What a change in a part does to the whole, of which that part is `share`.
+Evidence diluted(Evidence evidence, double share) {
+    evidence.difference.value = std::log1p(share * std::expm1(evidence.difference.value));
+    evidence.difference.error *= share;
+    return evidence;
+}
+
 class Comparer {
 public:
     Comparer(const Sides& sides, const CompareOptions& options)
@@ -92,6 +99,8 @@ private:
         std::optional<OverheadScale> scale{};
         /// Sustained runs hinted at bursts, but were too few or too scattered to show them.
         bool may_have_bursts = false;
+        /// If both sides have bursts: what the short pairs' change alone does to the mean.
+        std::optional<Evidence> between_bursts{};
     };
 
     void warn(const std::string& warning) {
@@ -255,6 +264,9 @@ private:
         row.base = sustained->figures[0];
         row.next = sustained->figures[1];
         row.sustained_runs = sustained->runs;
+        if (sustained->is_dearer && !sustained->is_steady[0] && !sustained->is_steady[1]) {
+            pending.between_bursts = diluted(pending.evidence, sustained->steady_share);
+        }
         difference = sustained->difference + Uncertain{0, difference.error, difference.freedom};
         if (pending.scale) {
             pending.scale = scale_of(*brief[0], row.base);
@@ -293,16 +305,47 @@ private:
         }
         require_direction(options_.metric, options_.higher_is_better);
         // A count does not depend on chance, and so takes no share of the false alarms.
-        const auto by_chance = std::ranges::count_if(pending_, [&](const Pending& pending) {
-            return comparison_.rows[pending.row].kind != Metric::Kind::count;
-        });
+        const auto by_chance =
+            static_cast<std::size_t>(std::ranges::count_if(pending_, [&](const Pending& pending) {
+                return comparison_.rows[pending.row].kind != Metric::Kind::count;
+            }));
         // Sustained runs are too few to carry a share of every row's, so they have their own.
-        const auto sustained = std::ranges::count_if(
-            comparison_.rows, [](const ComparedRow& row) { return row.sustained_runs > 0; });
+        const auto sustained = static_cast<std::size_t>(std::ranges::count_if(
+            comparison_.rows, [](const ComparedRow& row) { return row.sustained_runs > 0; }));
         for (const Pending& pending : pending_) {
             const bool is_sustained = comparison_.rows[pending.row].sustained_runs > 0;
-            judge_row(pending, static_cast<std::size_t>(is_sustained ? sustained : by_chance));
+            judge_row(pending, is_sustained ? sustained : by_chance);
+            judge_between_bursts(pending, by_chance);
         }
+    }
+
+    /// Sustained runs are too rough to show a small change. Where they leave it open, the short
+    /// pairs may still show that the work between the bursts is slower.
+    void judge_between_bursts(const Pending& pending, std::size_t rows) {
+        ComparedRow& row = comparison_.rows[pending.row];
+        if (!pending.between_bursts || !row.change || row.verdict != Verdict::inconclusive) {
+            return;
+        }
+        const Change steady =
+            judge_change(*pending.between_bursts, rows, pending.threshold, pending.margin);
+        if (steady.verdict != Verdict::slower || steady.share.value > row.change->share.high) {
+            return;
+        }
+        row.note = fmt::format(
+            "the work between bursts is slower, and the change is what that adds to the mean. "
+            "With the bursts, sustained runs changed by {:+.0f}% to {:+.0f}%.",
+            100 * row.change->share.low, 100 * row.change->share.high);
+        row.detectable_in_bursts = row.change->detectable;
+        row.next = row.base * (1 + steady.share.value);
+        set_change(row, steady, pending);
+    }
+
+    static void set_change(ComparedRow& row, const Change& change, const Pending& pending) {
+        row.change = change;
+        if (pending.scale) {
+            row.workload_change = pending.scale->of_workload(change);
+        }
+        row.verdict = change.verdict;
     }
 
     void judge_row(const Pending& pending, std::size_t rows) {
@@ -322,11 +365,7 @@ private:
             row.note = "may have bursts";
             change.verdict = std::min(change.verdict, Verdict::inconclusive);
         }
-        row.change = change;
-        if (pending.scale) {
-            row.workload_change = pending.scale->of_workload(change);
-        }
-        row.verdict = change.verdict;
+        set_change(row, change, pending);
         if (!pending.why_not_comparable.empty()) {
             row.note = pending.why_not_comparable;
             row.verdict = Verdict::not_comparable;

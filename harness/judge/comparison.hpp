@@ -70,7 +70,7 @@ struct ComparedRow {
     std::size_t sustained_runs = 0;
     /// A cost that comes less often than once in this time may be in neither figure.
     double longest_gap_ns = no_figure;
-    /// If its figures are from short pairs: the least cost in bursts that its sustained runs would
+    /// If its change is from short pairs: the least cost in bursts that its sustained runs would
     /// have shown, as a share of `base`.
     double detectable_in_bursts = no_figure;
 

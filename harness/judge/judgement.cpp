@@ -109,7 +109,7 @@ std::vector<const Row*> FamilyTables::contenders(const Group& group) const {
 }
 
 double pace_ns(const Row& row) {
-    return row[counter::baseline_ns] / row[counter::ranges] + row[counter::floor_ns];
+    return baseline_per_range_ns(row.counters) + row[counter::floor_ns];
 }
 
 Judgement judge(const Run& run) {

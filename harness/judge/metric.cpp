@@ -24,12 +24,11 @@ double value_named(const Entry& entry, const std::string& name) {
 /// What the profiled time of a unit of work is divided by. On `empty` the baseline is next to
 /// nothing, and the floor stands in.
 double paired_divisor(const Entry& entry) {
-    return std::fmax(entry[counter::baseline_ns] / entry[counter::ranges],
-                     entry[counter::floor_ns]);
+    return std::fmax(baseline_per_range_ns(entry.counters), entry[counter::floor_ns]);
 }
 
 double paired_time(const Entry& entry) {
-    return (entry[counter::baseline_ns] / entry[counter::ranges] + entry[counter::overhead_ns]) /
+    return (baseline_per_range_ns(entry.counters) + entry[counter::overhead_ns]) /
            paired_divisor(entry);
 }
 

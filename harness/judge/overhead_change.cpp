@@ -37,7 +37,7 @@ Change OverheadScale::of_workload(Change change) const {
 }
 
 OverheadScale scale_of(const Row& row, double base_ns) {
-    const double baseline_ns = row[counter::baseline_ns] / row[counter::ranges];
+    const double baseline_ns = baseline_per_range_ns(row.counters);
     return {std::max(base_ns, least_scale_ns(row)),
             std::max(baseline_ns + base_ns, least_scale_ns(row))};
 }

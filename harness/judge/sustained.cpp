@@ -38,7 +38,7 @@ const Entry* first_measured(const Repetitions& process) {
 Costs overhead_costs(const RowPair& brief, const RowPair& sustained) {
     const OverheadEvidence overheads = weigh_overheads(*brief[0], *brief[1], true);
     const double floor_ns = (*brief[0])[counter::floor_ns];
-    const double baseline_ns = (*brief[0])[counter::baseline_ns] / (*brief[0])[counter::ranges];
+    const double baseline_ns = baseline_per_range_ns(brief[0]->counters);
     Costs costs{.knee = scale_of(*brief[0], 0).overhead_ns};
     for (const std::size_t index : {0U, 1U}) {
         SideCosts& side = costs.sides.at(index);
@@ -152,7 +152,8 @@ SustainedEvidence weigh_costs(const Costs& costs, bool higher_is_better) {
             half_width(apart, tail_of_95) > std::abs(apart.value) / 3 + 0.5,
             std::ranges::any_of(disagreements,
                                 [](const Uncertain& each) { return is_shown_beyond(each, 1); }),
-            base.value + next.value > 0};
+            base.value + next.value > 0,
+            std::exp(log_with_knee(costs.sides[0].level, costs.knee) - logarithms[0].value)};
 }
 
 }  // namespace

@@ -31,6 +31,8 @@ struct SustainedEvidence {
     bool is_shown;
     /// Some side is dearer when sustained. Otherwise the short pairs met a cost of starting.
     bool is_dearer;
+    /// The share of the base's mean that its short pairs see.
+    double steady_share;
 };
 
 /// Absent if the metric is no cost, or either side has no run that was really sustained.

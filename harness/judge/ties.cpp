@@ -42,8 +42,7 @@ char letter(std::ptrdiff_t index) {
 }  // namespace
 
 double layout_allowance_ns(const Counters& counters) {
-    const double baseline_ns =
-        value_of(counters, counter::baseline_ns) / value_of(counters, counter::ranges);
+    const double baseline_ns = baseline_per_range_ns(counters);
     const double of_row_ns =
         0.01 * baseline_ns + 0.02 * std::abs(value_of(counters, counter::overhead_ns));
     return std::fmax(0, std::fmax(of_row_ns, 0.01 * value_of(counters, counter::floor_ns)));
@@ -62,8 +61,7 @@ Estimate stated_interval(const Uncertain& sampled_ns, double layout_ns) {
 Estimate floor_ratio_interval(const Estimate& overhead_ns, const Counters& counters,
                               double floor_ns) {
     const double size_ns = std::abs(overhead_ns.value);
-    const double baseline_ns =
-        value_of(counters, counter::baseline_ns) / value_of(counters, counter::ranges);
+    const double baseline_ns = baseline_per_range_ns(counters);
     // The middle term is the recorder's own few instructions, which are most of a cheap row.
     const double neighbour_ns =
         0.1 * size_ns + std::min(0.15 * floor_ns, size_ns / 2) + 0.02 * std::fmax(0, baseline_ns);

@@ -93,7 +93,7 @@ bool SustainedBatch::is_pressing() const {
     return one_sided_ * std::sqrt(pairs()) > one_sided_in_one_run || disagreement_ > on_both_sides;
 }
 
-bool SustainedBatch::may_hide_a_large_change() const {
+bool SustainedBatch::is_worth_an_overrun() const {
     constexpr double least_tolerances = 4;
     return one_sided_ > least_tolerances || wants_an_extra_pair();
 }

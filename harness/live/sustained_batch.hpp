@@ -29,7 +29,7 @@ public:
     /// then may the runs take time from the short pairs.
     [[nodiscard]] bool is_pressing() const;
     /// One side seems to have bursts that the other lacks, and they are large or still in doubt.
-    [[nodiscard]] bool may_hide_a_large_change() const;
+    [[nodiscard]] bool is_worth_an_overrun() const;
 
     [[nodiscard]] std::vector<Results>& results(std::size_t side) { return results_.at(side); }
 

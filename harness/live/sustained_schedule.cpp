@@ -32,7 +32,7 @@ std::optional<NextPair> next_sustained_pair(std::list<SustainedBatch>& batches,
     for (SustainedBatch* batch : waiting) {
         const double seconds = left.seconds - (batch->is_pressing() ? 0 : left.owed_to_short_pairs);
         if (batch->least_cost() <= seconds ||
-            (left.may_overrun && (batch->pairs() == 0 || batch->may_hide_a_large_change()))) {
+            (left.may_overrun && (batch->pairs() == 0 || batch->is_worth_an_overrun()))) {
             return NextPair{batch, seconds * share_of(*batch, waiting)};
         }
     }

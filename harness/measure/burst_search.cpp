@@ -27,7 +27,9 @@ Bursts search_for_bursts(const SoughtExcess& sought, const SustainedEffort& effo
         const Uncertain excess = mean_excess(runs);
         const bool is_shown =
             runs.size() >= runs_for_bursts && is_shown_beyond(excess, sought.tolerance_ns);
-        if (is_shown || !effort.follows_up || excess.value <= sought.tolerance_ns ||
+        // One pause that the kernel does not report can put a run far out.
+        const bool is_settled = is_shown && half_width(excess, tail_of_95) <= excess.value / 5;
+        if (is_settled || !effort.follows_up || excess.value <= sought.tolerance_ns ||
             runs.size() == most_runs) {
             return {excess, is_shown, length_ns};
         }

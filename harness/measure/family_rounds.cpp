@@ -43,7 +43,7 @@ std::size_t jitter_turns_of(std::size_t iterations) {
 
 SoughtExcess in_overhead(const Measurement& measurement) {
     const Counters& counters = measurement.counters;
-    const double baseline_ns = counters.at(counter::baseline_ns) / counters.at(counter::ranges);
+    const double baseline_ns = baseline_per_range_ns(counters);
     return {&SustainedRun::added_excess_ns,
             burst_tolerance_ns(measurement.overhead_ns.value, baseline_ns,
                                counters.at(counter::floor_ns))};

@@ -73,7 +73,7 @@ void note_bursts(const std::string& variant, bool is_baseline,
         if (const MarkedRow* const marked = scenario.group->find(variant)) {
             const double burst_ns =
                 (*marked->row)[is_baseline ? counter::baseline_burst_ns : counter::burst_ns];
-            if (std::abs(burst_ns) > 0) {
+            if (burst_ns > 0) {
                 parts.push_back(
                     fmt::format("{} on {}", format_duration(burst_ns), scenario.group->scenario));
             }

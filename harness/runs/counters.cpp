@@ -37,6 +37,10 @@ double value_of(const Counters& counters, const Counter& wanted) {
     return found != counters.end() ? found->second : no_figure;
 }
 
+double baseline_per_range_ns(const Counters& counters) {
+    return value_of(counters, counter::baseline_ns) / value_of(counters, counter::ranges);
+}
+
 bool is_time(std::string_view name) {
     const Counter::Kind kind = kind_of(name);
     return kind == Counter::Kind::time || kind == Counter::Kind::worst_time;

@@ -122,6 +122,9 @@ inline constexpr std::array all{
 /// NaN if it is not there.
 double value_of(const Counters& counters, const Counter& wanted);
 
+/// The workload's own time for each of its ranges, with no profiler. NaN if it is not there.
+double baseline_per_range_ns(const Counters& counters);
+
 /// Whether a figure depends on the CPU's speed. Another program's counter does if its name ends as
 /// a time's or a rate's does.
 bool is_time(std::string_view name);

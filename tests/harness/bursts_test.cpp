@@ -157,6 +157,16 @@ TEST_F(SimulatedProfiler, ASampleThatIsSlowByItsOwnStallIsKept) {
     EXPECT_EQ(simulated.recordings, 1U);
 }
 
+TEST(BurstSearch, OneRunThatIsFarOutIsOutweighedByMoreRuns) {
+    int runs = 0;
+    const Bursts bursts = search_for_bursts(
+        {&SustainedRun::added_excess_ns, 1}, {0.5, true}, [&](double length_ns, bool) {
+            return SustainedRun{0, ++runs == 2 ? 220.0 : 100.0, length_ns, 10};
+        });
+    EXPECT_TRUE(bursts.are_shown);
+    EXPECT_NEAR(bursts.excess_ns.value, 100, 15);
+}
+
 TEST(LostTime, OfAnotherProcessIsOnlyWhatItWasReadyToUse) {
     const Scheduling before{.is_runnable = true, .ran_ns = 100};
     Scheduling after{.is_runnable = true, .ran_ns = 700, .queued_ns = 100};
@@ -229,6 +239,32 @@ TEST(Bursts, AMeanThatDoublesInBurstsIsSlowerAndItsFiguresAreTheMeans) {
 
     std::swap(sides.sustained_base, sides.sustained_next);
     EXPECT_EQ(compare(sides, {}).rows.at(0).verdict, Verdict::faster);
+}
+
+/// The new side's steady work is 10% slower. The base's bursts add 10 µs to a call.
+ComparedRow slower_between_bursts(double next_bursts_ns) {
+    Sides sides = short_pairs();
+    for (Results& process : sides.next) {
+        process.entries[0].cpu_time_ns = process.entries[0].real_time_ns *= 1.1;
+    }
+    for (const double chance_ns : {-1e3, 1e3, 500.0, -500.0}) {
+        add_sustained_pair(sides, watched(2e4 + chance_ns, 7e4),
+                           watched(1.1e4 + next_bursts_ns - chance_ns, 7e4));
+    }
+    return compare(sides, {}).rows.at(0);
+}
+
+TEST(Bursts, ThatBothSidesHaveDoNotHideASmallSteadyRegression) {
+    const ComparedRow row = slower_between_bursts(1e4);
+    EXPECT_EQ(row.verdict, Verdict::slower);
+    EXPECT_NEAR(row.next / row.base, 1.05, 1e-6);
+    EXPECT_THAT(row.note, HasSubstr("the work between bursts is slower"));
+    EXPECT_GT(row.detectable_in_bursts, 0.05);
+}
+
+TEST(Bursts, ThatShrinkMakeUpForSlowerWorkBetweenThem) {
+    EXPECT_EQ(slower_between_bursts(7e3).verdict, Verdict::inconclusive);
+    EXPECT_EQ(slower_between_bursts(3e3).verdict, Verdict::faster);
 }
 
 TEST(Bursts, ASustainedRunThatTheMachineSlowedIsNoBurst) {
