@@ -99,7 +99,7 @@ private:
         std::optional<OverheadScale> scale{};
         /// Sustained runs hinted at bursts, but were too few or too scattered to show them.
         bool may_have_bursts = false;
-        /// If both sides have bursts: what the short pairs' change alone does to the mean.
+        /// If it is judged by sustained runs: what the short pairs' change alone does to the mean.
         std::optional<Evidence> between_bursts{};
     };
 
@@ -264,7 +264,8 @@ private:
         row.base = sustained->figures[0];
         row.next = sustained->figures[1];
         row.sustained_runs = sustained->runs;
-        if (sustained->is_dearer && !sustained->is_steady[0] && !sustained->is_steady[1]) {
+        // A build that does away with bursts may well do more work between them.
+        if (!sustained->is_dearer || !sustained->is_steady[1]) {
             pending.between_bursts = diluted(pending.evidence, sustained->steady_share);
         }
         difference = sustained->difference + Uncertain{0, difference.error, difference.freedom};
@@ -332,8 +333,8 @@ private:
             return;
         }
         row.note = fmt::format(
-            "the work between bursts is slower, and the change is what that adds to the mean. "
-            "With the bursts, sustained runs changed by {:+.0f}% to {:+.0f}%.",
+            "short samples are slower, and the change is what that adds to the mean. Sustained "
+            "runs, which also hold the costs that come in bursts, changed by {:+.0f}% to {:+.0f}%.",
             100 * row.change->share.low, 100 * row.change->share.high);
         row.detectable_in_bursts = row.change->detectable;
         row.next = row.base * (1 + steady.share.value);

@@ -25,10 +25,14 @@ public:
     /// What the figure would have been at the speed that the short pairs usually met.
     [[nodiscard]] double at_usual_speed(const ProbedFigure& figure) const;
 
+    /// By what share the machine moved both halves of a pair, beyond what their probes showed.
+    [[nodiscard]] double unexplained_share() const { return unexplained_share_; }
+
 private:
     double usual_log_probe_ = 0;
     /// The logarithm of the benchmark's slowdown over that of the probe's.
     double response_ = 0;
+    double unexplained_share_ = 0;
 };
 
 }  // namespace tare::harness

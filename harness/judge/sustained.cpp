@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "harness/judge/machine_speed.hpp"
 #include "harness/judge/overhead_change.hpp"
@@ -71,9 +72,17 @@ double cpu_share_of(const Row& row) {
     return std::isfinite(share) ? std::clamp(share, 0.0, 1.0) : 0;
 }
 
+/// A neighbour on the core slows some code far more than it slows the probe. So the tolerance grows
+/// with what the probes left unexplained, and with the `slowdowns` that were taken off the runs.
+double tolerated_share(const SpeedModel& model, const std::vector<double>& slowdowns) {
+    constexpr double least = 0.05;
+    const double taken_off = std::reduce(slowdowns.begin(), slowdowns.end()) /
+                             std::max(1.0, static_cast<double>(slowdowns.size()));
+    return std::max({least, 1.5 * model.unexplained_share(), taken_off / 2});
+}
+
 /// Another program's runs are brought to one speed of the machine by the probes beside them.
 Costs plain_costs(const Metric& metric, const RowPair& brief, const RowPair& sustained) {
-    constexpr double tolerated_share = 0.05;
     std::array<std::vector<ProbedFigure>, 2> figures;
     for (const std::size_t index : {0U, 1U}) {
         for (const Repetitions& process : brief.at(index)->processes) {
@@ -87,6 +96,7 @@ Costs plain_costs(const Metric& metric, const RowPair& brief, const RowPair& sus
         return costs;
     }
     const SpeedModel model{figures, cpu_share_of(*brief[0])};
+    std::vector<double> slowdowns;
     for (const std::size_t index : {0U, 1U}) {
         std::vector<double> levels;
         for (const ProbedFigure& figure : figures.at(index)) {
@@ -94,16 +104,20 @@ Costs plain_costs(const Metric& metric, const RowPair& brief, const RowPair& sus
         }
         SideCosts& side = costs.sides.at(index);
         side.level = std::exp(trimmed_mean(levels));
-        side.tolerance = tolerated_share * side.level;
         const double brief_ns = unbroken_ns(*brief.at(index));
         for (const Repetitions& process : sustained.at(index)->processes) {
             const std::optional<ProbedFigure> figure = probed_figure(metric, process);
             // A benchmark that sets its own length runs no longer for being asked to.
             if (figure && first_measured(process)->timed_ns() > 2 * brief_ns) {
-                side.runs.push_back({std::exp(model.at_usual_speed(*figure)) - side.level,
-                                     first_measured(process)->iterations});
+                const double corrected = model.at_usual_speed(*figure);
+                slowdowns.push_back(std::max(0.0, figure->judged - corrected));
+                side.runs.push_back(
+                    {std::exp(corrected) - side.level, first_measured(process)->iterations});
             }
         }
+    }
+    for (SideCosts& side : costs.sides) {
+        side.tolerance = tolerated_share(model, slowdowns) * side.level;
     }
     return costs;
 }
@@ -153,7 +167,8 @@ SustainedEvidence weigh_costs(const Costs& costs, bool higher_is_better) {
             std::ranges::any_of(disagreements,
                                 [](const Uncertain& each) { return is_shown_beyond(each, 1); }),
             base.value + next.value > 0,
-            std::exp(log_with_knee(costs.sides[0].level, costs.knee) - logarithms[0].value)};
+            std::min(1.0, std::exp(log_with_knee(costs.sides[0].level, costs.knee) -
+                                   logarithms[0].value))};
 }
 
 }  // namespace

@@ -258,7 +258,7 @@ TEST(Bursts, ThatBothSidesHaveDoNotHideASmallSteadyRegression) {
     const ComparedRow row = slower_between_bursts(1e4);
     EXPECT_EQ(row.verdict, Verdict::slower);
     EXPECT_NEAR(row.next / row.base, 1.05, 1e-6);
-    EXPECT_THAT(row.note, HasSubstr("the work between bursts is slower"));
+    EXPECT_THAT(row.note, HasSubstr("short samples are slower"));
     EXPECT_GT(row.detectable_in_bursts, 0.05);
 }
 
@@ -283,6 +283,20 @@ TEST(Bursts, ASlowMachineIsNoExcuseForCodeThatDoesNotFollowItsSpeed) {
         add_sustained_pair(sides, watched(1e4, 7e4), watched(2e4, 7e4, {{2000}}));
     }
     EXPECT_NEAR(compare(sides, {}).rows.at(0).change.value_or(Change{}).share.value, 1, 0.05);
+}
+
+TEST(Bursts, ANeighbourThatTheProbeMissesIsNoBurstIfTheShortPairsMetItToo) {
+    Sides sides{{}, {}, true};
+    for (int pair = 0; pair < 40; ++pair) {
+        sides.base.push_back(watched(pair % 3 == 0 ? 1.5e4 : 1e4, 200));
+    }
+    sides.next = sides.base;
+    for (int pair = 0; pair < 4; ++pair) {
+        add_sustained_pair(sides, watched(1.1e4, 7e4), watched(1.3e4, 7e4));
+    }
+    const ComparedRow row = compare(sides, {}).rows.at(0);
+    EXPECT_EQ(row.verdict, Verdict::same);
+    EXPECT_GT(row.detectable_in_bursts, 0.2);
 }
 
 TEST(Bursts, OneRunThatDisagreesIsNeitherARegressionNorTheSame) {
