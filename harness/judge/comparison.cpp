@@ -265,7 +265,8 @@ private:
         row.next = sustained->figures[1];
         row.sustained_runs = sustained->runs;
         // A build that does away with bursts may well do more work between them.
-        if (!sustained->is_dearer || !sustained->is_steady[1]) {
+        const bool has_lost_bursts = sustained->is_dearer && sustained->is_steady[1];
+        if (!has_lost_bursts || row.next > row.base) {
             pending.between_bursts = diluted(pending.evidence, sustained->steady_share);
         }
         difference = sustained->difference + Uncertain{0, difference.error, difference.freedom};

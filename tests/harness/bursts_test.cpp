@@ -267,6 +267,22 @@ TEST(Bursts, ThatShrinkMakeUpForSlowerWorkBetweenThem) {
     EXPECT_EQ(slower_between_bursts(3e3).verdict, Verdict::faster);
 }
 
+TEST(Bursts, ThatOnlyTheBaseHasExcuseSlowerWorkOnlyIfTheMeanFalls) {
+    const auto verdict_with = [](double base_bursts_ns) {
+        Sides sides = short_pairs();
+        for (Results& process : sides.next) {
+            process.entries[0].cpu_time_ns = process.entries[0].real_time_ns *= 1.2;
+        }
+        for (const double chance_ns : {-500.0, 500.0, 500.0, -500.0}) {
+            add_sustained_pair(sides, watched(1e4 + base_bursts_ns + chance_ns, 7e4),
+                               watched(1.2e4 + 4 * chance_ns, 7e4));
+        }
+        return compare(sides, {}).rows.at(0).verdict;
+    };
+    EXPECT_EQ(verdict_with(1500), Verdict::slower);
+    EXPECT_EQ(verdict_with(2500), Verdict::inconclusive);
+}
+
 TEST(Bursts, ASustainedRunThatTheMachineSlowedIsNoBurst) {
     // In half of its time the machine ran at half speed; or another program had half of the CPU.
     for (const Results& slowed :
