@@ -12,7 +12,7 @@ Bursts search_for_bursts(const SoughtExcess& sought, const SustainedEffort& effo
     const double length_ns = 1.1e9 * effort.seconds;
     SustainedRun first = run(length_ns, true);
     // A profiler that gets cheaper in a long recording has probably filled up, and drops ranges.
-    const bool is_one_recording = first.*sought.figure >= -sought.tolerance_ns;
+    const bool is_one_recording = first.has_stalls || first.*sought.figure >= -sought.tolerance_ns;
     if (!is_one_recording) {
         first = run(length_ns, false);
     }
@@ -29,8 +29,10 @@ Bursts search_for_bursts(const SoughtExcess& sought, const SustainedEffort& effo
             runs.size() >= runs_for_bursts && is_shown_beyond(excess, sought.tolerance_ns);
         // One pause that the kernel does not report can put a run far out.
         const bool is_settled = is_shown && half_width(excess, tail_of_95) <= excess.value / 5;
-        if (is_settled || !effort.follows_up || excess.value <= sought.tolerance_ns ||
-            runs.size() == most_runs) {
+        // The few short samples beside one run may have been slow enough to cancel its stalls.
+        const bool is_hinted =
+            excess.value > sought.tolerance_ns || (runs.size() == 1 && first.has_stalls);
+        if (is_settled || !effort.follows_up || !is_hinted || runs.size() == most_runs) {
             return {excess, is_shown, length_ns};
         }
         const SustainedRun next = run(next_length_ns, is_one_recording);

@@ -143,8 +143,10 @@ SustainedRun excess_over(std::span<const Stretch> samples, std::span<const Stret
         short_subject_ns.push_back(speed * sample.subject_ns);
         short_added_ns.push_back(speed * (sample.subject_ns - sample.baseline_ns) / sample.units);
     }
+    constexpr double stall_times_usual = 5;
     return {subject_ns - trimmed_mean(short_subject_ns), added_ns - trimmed_mean(short_added_ns),
-            length_ns, bursts.size()};
+            length_ns, bursts.size(),
+            bursts.size() > 1 && largest_ns > stall_times_usual * usual_ns};
 }
 
 }  // namespace

@@ -16,6 +16,9 @@ struct SustainedRun {
     double length_ns;
     /// How many bursts it had that were at least half as long as its longest.
     std::size_t bursts;
+    /// It stalled more than once, each time for far longer than a slow spell of the machine
+    /// explains.
+    bool has_stalls = false;
 };
 
 /// Runs the subject for `length_ns`, and leaves out nothing for being slow. It is either ordinary

@@ -167,6 +167,16 @@ TEST(BurstSearch, OneRunThatIsFarOutIsOutweighedByMoreRuns) {
     EXPECT_NEAR(bursts.excess_ns.value, 100, 15);
 }
 
+TEST(BurstSearch, StallsAreFoundThoughSlowShortSamplesCancelledThemInTheFirstRun) {
+    int runs = 0;
+    const Bursts bursts = search_for_bursts(
+        {&SustainedRun::added_excess_ns, 1}, {0.5, true}, [&](double length_ns, bool) {
+            return SustainedRun{0, ++runs == 1 ? -5.0 : 100.0, length_ns, 10, true};
+        });
+    EXPECT_TRUE(bursts.are_shown);
+    EXPECT_NEAR(bursts.excess_ns.value, 100, 15);
+}
+
 TEST(LostTime, OfAnotherProcessIsOnlyWhatItWasReadyToUse) {
     const Scheduling before{.is_runnable = true, .ran_ns = 100};
     Scheduling after{.is_runnable = true, .ran_ns = 700, .queued_ns = 100};
