@@ -3,7 +3,7 @@
 # Measures how often tare is right about differences that are known, and prints Markdown tables.
 #   tables       The ties and intervals of one run's tables, in seven minutes.
 #   history      tare history check on simulated years of a shared runner, in four minutes.
-#   gate         tare compare --run with its default time budget, in twenty minutes.
+#   gate         tare compare --run with its default time budget, in half an hour.
 #   bursts       The same, and a tare::Bench, on costs that come in bursts, in half an hour.
 #   idle, busy   tare compare beside Google Benchmark's compare.py, with the other cores idle or
 #                busy, in a quarter of an hour each.
