@@ -2,36 +2,55 @@ find_package(ZLIB REQUIRED)
 
 set(sources
     base/atomic_file.cpp
+    base/fault_guard.cpp
     base/json_text.cpp
+    base/own_descriptors.cpp
     base/plain_text.cpp
     base/polling_thread.cpp
+    base/progress.cpp
+    base/warn.cpp
     c/c_events.cpp
     c/c_recording.cpp
-    control/checkpoints.cpp
+    control/chunk_maker.cpp
+    control/host_allocator.cpp
     control/live_file.cpp
+    control/name_log.cpp
+    control/own_name.cpp
+    control/packing_queue.cpp
     control/parts.cpp
     control/recording.cpp
     control/schedule.cpp
     control/settings.cpp
     control/signal_snapshots.cpp
+    control/slot_store.cpp
     control/stream_writing.cpp
     control/trace_format.cpp
     control/trace_path.cpp
     control/trace_stream.cpp
     control/whole_run.cpp
-    decode/block_encoder.cpp
     decode/interruptions.cpp
+    decode/native/block_packing.cpp
+    decode/native/chunk_index.cpp
+    decode/native/event_checker.cpp
+    decode/native/lane_decoder.cpp
+    decode/native/native_reader.cpp
+    decode/native/slot_reader.cpp
+    decode/native/stored_names.cpp
+    decode/native/stored_recording.cpp
+    decode/native/stored_walk.cpp
     decode/recorded_trace.cpp
     decode/sampled_spans.cpp
     decode/walker.cpp
     formats/chrome_text.cpp
     formats/chrome_writer.cpp
+    formats/chunks.cpp
     formats/folded_writer.cpp
     formats/gzip_writer.cpp
     formats/lane_encoder.cpp
     formats/native_writer.cpp
     kernels/kernel_calls.cpp
     kernels/kernel_report.cpp
+    kernels/kernel_tag.cpp
     model/input_text.cpp
     model/lengths.cpp
     model/summarize.cpp
@@ -44,9 +63,11 @@ set(sources
     record/call_tree.cpp
     record/cold_path.cpp
     record/flight_recorder.cpp
+    record/fork_handlers.cpp
     record/name_table.cpp
     record/nesting.cpp
     record/pages.cpp
+    record/place_log.cpp
     record/rank.cpp
     record/refill.cpp
     record/sampled_threads.cpp
@@ -75,6 +96,7 @@ target_include_directories(tare PUBLIC ${headers})
 target_compile_features(tare PUBLIC cxx_std_20)
 target_compile_options(tare PRIVATE -fno-semantic-interposition -ftls-model=initial-exec)
 target_link_libraries(tare PRIVATE fmt::fmt ZLIB::ZLIB Threads::Threads)
+target_compile_definitions(tare PRIVATE ZLIB_CONST)
 tare_precompile(library tare)
 # Threads call back into the library when they exit, so dlclose must not unload it.
 target_link_options(tare PRIVATE LINKER:-z,nodelete)
@@ -101,6 +123,7 @@ target_compile_features(tare_static PRIVATE cxx_std_20 INTERFACE
     "$<$<AND:$<BOOL:$<CXX_COMPILER_ID>>,$<NOT:$<BOOL:$<TARGET_PROPERTY:CXX_STANDARD>>>>:cxx_std_20>")
 target_compile_options(tare_static PRIVATE -fno-semantic-interposition -ftls-model=initial-exec)
 target_link_libraries(tare_static PRIVATE $<BUILD_INTERFACE:fmt::fmt-header-only>)
+target_compile_definitions(tare_static PRIVATE ZLIB_CONST)
 target_include_directories(tare_static SYSTEM PRIVATE ${ZLIB_INCLUDE_DIRS})
 # By name, so that -static finds their archives, and a C compiler can link the program.
 set(static_needs ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
@@ -142,21 +165,17 @@ if(nlohmann_json_FOUND AND simdjson_FOUND AND SQLite3_FOUND)
         analysis/chrome_facts.cpp
         analysis/chrome_parser.cpp
         analysis/chrome_reader.cpp
-        analysis/chunk_index.cpp
         analysis/cut.cpp
         analysis/database.cpp
         analysis/diff.cpp
         analysis/event_batch.cpp
         analysis/json_stream.cpp
-        analysis/lane_decoder.cpp
         analysis/launches.cpp
         analysis/load_trace.cpp
         analysis/loaded_trace.cpp
         analysis/merge.cpp
-        analysis/native_reader.cpp
         analysis/nearest_names.cpp
-        analysis/progress.cpp
-        analysis/slot_reader.cpp
+        analysis/recording_beside.cpp
         analysis/slowest.cpp
         analysis/straggler.cpp
         analysis/strict_json.cpp)

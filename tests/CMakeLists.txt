@@ -40,14 +40,18 @@ endfunction()
 
 add_executable(test_host profiler/host.cpp)
 target_link_libraries(test_host PRIVATE tare::tare Threads::Threads)
-add_executable(streaming_host profiler/streaming_host.cpp)
-target_link_libraries(streaming_host PRIVATE tare::tare Threads::Threads)
+foreach(host load_host locking_allocator streaming_host unruly_host)
+    add_executable(${host} profiler/${host}.cpp)
+    target_link_libraries(${host} PRIVATE tare::tare Threads::Threads)
+endforeach()
+add_executable(older_kernel profiler/older_kernel.cpp)
 add_library(test_plugin MODULE profiler/plugin.cpp)
 set_target_properties(test_plugin PROPERTIES CXX_VISIBILITY_PRESET hidden)
 target_link_libraries(test_plugin PRIVATE tare::tare)
 
 tare_tests(profiler_tests 100
     profiler/api_test.cpp
+    profiler/block_packing_test.cpp
     profiler/c_api_test.cpp
     profiler/capture_test.cpp
     profiler/chrome_test.cpp
@@ -55,8 +59,10 @@ tare_tests(profiler_tests 100
     profiler/correction_test.cpp
     profiler/counters_test.cpp
     profiler/decode_test.cpp
+    profiler/host_safety_test.cpp
     profiler/inline_ranges.cpp
     profiler/inputs_test.cpp
+    profiler/keeping_up_test.cpp
     profiler/kernels_test.cpp
     profiler/load_test.cpp
     profiler/memory_test.cpp
@@ -65,11 +71,13 @@ tare_tests(profiler_tests 100
     profiler/net_tracer_test.cpp
     profiler/open_format_test.cpp
     profiler/other_tools_test.cpp
+    profiler/own_name_test.cpp
     profiler/process_test.cpp
     profiler/sampling_test.cpp
     profiler/schedule_test.cpp
     profiler/sources_test.cpp
     profiler/steady_clock_test.cpp
+    profiler/stream_test.cpp
     profiler/summary_test.cpp
     profiler/suspension_test.cpp
     profiler/threads_test.cpp
@@ -77,10 +85,16 @@ tare_tests(profiler_tests 100
     profiler/writer_thread_test.cpp)
 target_link_libraries(profiler_tests PRIVATE tare_nets tare_strategies tare::analysis rapidcheck ${sqlite} ZLIB::ZLIB ${CMAKE_DL_LIBS})
 target_compile_definitions(profiler_tests PRIVATE
+    TARE_LOAD_HOST="$<TARGET_FILE:load_host>"
+    TARE_LOCKING_ALLOCATOR="$<TARGET_FILE:locking_allocator>"
+    TARE_PROFILED_ALLOCATOR="$<TARGET_FILE:profiled_allocator>"
+    TARE_OLDER_KERNEL="$<TARGET_FILE:older_kernel>"
+    TARE_UNRULY_HOST="$<TARGET_FILE:unruly_host>"
     TARE_STREAMING_HOST="$<TARGET_FILE:streaming_host>"
     TARE_TEST_HOST="$<TARGET_FILE:test_host>"
     TARE_TEST_PLUGIN="$<TARGET_FILE:test_plugin>")
-add_dependencies(profiler_tests streaming_host test_host test_plugin)
+add_dependencies(profiler_tests
+    load_host locking_allocator older_kernel profiled_allocator streaming_host test_host test_plugin unruly_host)
 
 # ci/perfetto.sh builds and runs it.
 add_executable(perfetto_check EXCLUDE_FROM_ALL viewer/perfetto_test.cpp harness/browser.cpp)

@@ -1,5 +1,8 @@
 #include "harness/benchmarks/families.hpp"
 #include "harness/runner/suite.hpp"
+#include "profiler/control/whole_run.hpp"
+
+const bool tare::detail::ignores_tare_trace = true;
 
 int main(int argc, char** argv) {
     using namespace tare::harness;

@@ -131,7 +131,7 @@ public:
         app_.require_subcommand(0, 1);
         app_.option_defaults()->take_last();
         app_.footer(
-            "Examples:\n  tare summary trace.json\n  tare record -o trace.json -- ./app\n  tare "
+            "Examples:\n  tare record -- ./app\n  tare summary trace.tare\n  tare "
             "compare --run old/bench new/bench\n  tare compare --help\n\n"
             "Exit status: 0 if all is well; 1 for a regression, a failed benchmark or a\nbroken "
             "budget; 2 for bad input or usage.");
@@ -386,12 +386,12 @@ private:
         command
             .add_option("-o,--output", arguments.out_path,
                         "A .tare, .json, .json.gz or .folded file; %r is the rank")
-            ->option_text("TRACE [trace.json]");
+            ->option_text("TRACE [trace.tare]");
         command
             .add_option("COMMAND", arguments.command, "The program, and after -- its arguments too")
             ->take_all();
         command.footer(
-            "Example: tare record -o trace.json -- ./app --its-flag\nIt exits as the program did.");
+            "Example: tare record -o run.tare -- ./app --its-flag\nIt exits as the program did.");
     }
 
     CLI::App app_{"Records and reads traces, and judges benchmark results.", "tare"};

@@ -62,7 +62,7 @@ struct MergeArguments {
 Outcome merge_command(const MergeArguments& arguments);
 
 struct RecordArguments {
-    std::string out_path = "trace.json";
+    std::string out_path = "trace.tare";
     std::vector<std::string> command;
     std::vector<std::string> after_dashes;  ///< The rest of the command.
 };

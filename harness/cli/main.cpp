@@ -6,9 +6,10 @@
 #include "harness/cli/arguments.hpp"
 #include "profiler/control/whole_run.hpp"
 
+const bool tare::detail::ignores_tare_trace = true;
+
 int main(int argc, char** argv) {
     using namespace tare::harness;
-    tare::detail::cancel_whole_run();
     try {
         const Outcome outcome = run_command_line(argc, argv);
         for (const std::string& warning : outcome.warnings) {

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "harness/report/status_line.hpp"
-#include "profiler/analysis/progress.hpp"
+#include "profiler/base/progress.hpp"
 
 namespace tare::harness {
 

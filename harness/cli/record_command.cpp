@@ -1,12 +1,6 @@
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <cerrno>
 #include <cstdlib>
-#include <ctime>
 #include <filesystem>
 #include <fstream>
 #include <set>
@@ -14,26 +8,56 @@
 
 #include <fmt/format.h>
 
-#include <tare/analysis.hpp>
+#include <tare/detail/posix_clock.hpp>
 #include <tare/rank.hpp>
 
 #include "harness/cli/commands.hpp"
 #include "harness/cli/reading_progress.hpp"
 #include "harness/system/process.hpp"
-#include "profiler/analysis/merge.hpp"
+#include "profiler/analysis/recording_beside.hpp"
 #include "profiler/base/atomic_file.hpp"
-#include "profiler/control/parts.hpp"
+#include "profiler/base/file_locks.hpp"
+#include "profiler/control/own_name.hpp"
+#include "profiler/control/part_names.hpp"
 #include "profiler/control/settings.hpp"
 #include "profiler/control/trace_format.hpp"
+#include "profiler/decode/native/input_file.hpp"
 
 namespace tare::harness {
 namespace {
 
 namespace fs = std::filesystem;
 
-struct Part {
-    fs::path path;
-    pid_t process;
+/// While this lasts, the trace's name is taken, and a reader who is given it finds the parts.
+class PartsList {
+public:
+    explicit PartsList(const fs::path& out) : file_{out.native() + detail::parts_list_suffix} {
+        // The time keeps apart what an earlier run with this process id left behind.
+        const std::string start =
+            fmt::format("{}.{}-{}.", out.filename().string(),
+                        detail::read_posix_clock(CLOCK_REALTIME) / 1000, getpid());
+        prefix_ = fs::absolute(out).parent_path() / start;
+        file_.write(start);
+        name_ = detail::take_name({.wanted = out, .suffix = detail::parts_list_suffix}, file_);
+    }
+    PartsList(const PartsList&) = delete;
+    PartsList& operator=(const PartsList&) = delete;
+    ~PartsList() {
+        if (!is_kept_) {
+            unlink(name_.file.c_str());
+        }
+    }
+
+    /// Where the trace goes. It is not the name that was asked for if another run has that.
+    [[nodiscard]] const fs::path& out() const { return name_.name; }
+    [[nodiscard]] const fs::path& prefix() const { return prefix_; }
+    void keep() { is_kept_ = true; }
+
+private:
+    detail::AtomicFile file_;
+    fs::path prefix_;
+    detail::TakenName name_;
+    bool is_kept_ = false;
 };
 
 /// Explains why the collector could not be loaded, and removes the file that said so.
@@ -57,21 +81,12 @@ void take_load_failures(fs::path prefix, std::vector<std::string>& warnings) {
 }
 
 /// Those of processes that have ended. It explains the others.
-std::vector<Part> find_parts(const fs::path& prefix, std::vector<std::string>& warnings) {
-    std::vector<Part> parts;
-    const std::string start = prefix.filename();
-    for (const fs::path& file : fs::directory_iterator{prefix.parent_path()}) {
-        if (const std::string name = file.filename(); name.starts_with(start)) {
-            parts.push_back(
-                {file, static_cast<pid_t>(std::strtol(&name[start.size()], nullptr, 10))});
-        }
-    }
-    std::ranges::sort(parts, {}, &Part::process);
-    std::erase_if(parts, [&](const Part& part) {
-        // A recording holds the lock on its file.
-        const int file = open(part.path.c_str(), O_RDONLY | O_CLOEXEC);
-        const bool is_running = flock(file, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-        close(file);
+std::vector<detail::RecordedPart> finished_parts(const fs::path& prefix,
+                                                 std::vector<std::string>& warnings) {
+    std::vector<detail::RecordedPart> parts = detail::find_parts(prefix);
+    std::erase_if(parts, [&](const detail::RecordedPart& part) {
+        const bool is_running =
+            detail::is_locked_for_writing(detail::InputFile{part.path}.descriptor());
         if (is_running) {
             warnings.push_back(
                 fmt::format("process {} is still running, and goes on recording to {}.",
@@ -82,22 +97,17 @@ std::vector<Part> find_parts(const fs::path& prefix, std::vector<std::string>& w
     return parts;
 }
 
-void join_parts(const std::vector<Part>& parts, const fs::path& out) {
+/// Returns false if they hold nothing, and so there is no trace.
+bool replace_with_trace(const std::vector<detail::RecordedPart>& parts, const fs::path& out) {
     const ReadingProgress progress;
-    // Each stays open until the end.
-    if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
-        files.rlim_cur = files.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &files);
+    const std::optional<Trace> trace = detail::join_parts(parts);
+    if (trace) {
+        trace->save(out);
     }
-    std::vector<detail::NamedTrace> traces;
-    traces.reserve(parts.size());
-    for (const Part& part : parts) {
-        traces.push_back({fmt::format("process {}", part.process), load_trace(part.path)});
-    }
-    detail::merge(traces).trace.save(out);
-    for (const Part& part : parts) {
+    for (const detail::RecordedPart& part : parts) {
         fs::remove(part.path);
     }
+    return trace.has_value();
 }
 
 }  // namespace
@@ -107,14 +117,14 @@ Outcome record_command(const RecordArguments& arguments) {
     command.insert(command.end(), arguments.after_dashes.begin(), arguments.after_dashes.end());
     if (command.empty()) {
         throw std::runtime_error{
-            "there is no command to record. For example: tare record -o trace.json -- ./app"};
+            "there is no command to record. For example: tare record -- ./app"};
     }
-    const fs::path out = detail::expand_path(arguments.out_path, getpid(), rank());
-    detail::format_of(out);
-    detail::check_writable(out);
-    // The time keeps apart what an earlier run with this process id left behind.
-    const fs::path prefix =
-        fmt::format("{}.{}-{}.", fs::absolute(out).string(), std::time(nullptr), getpid());
+    const fs::path wanted = detail::expand_path(arguments.out_path, getpid(), rank());
+    detail::format_of(wanted);
+    detail::check_writable(wanted);
+    PartsList list{wanted};
+    const fs::path& out = list.out();
+    const fs::path& prefix = list.prefix();
     const fs::path loader = fs::absolute(detail::library_folder()) / detail::loader_file_name;
     if (exists(loader)) {
         setenv("NVTX_INJECTION64_PATH", loader.c_str(), 1);
@@ -124,24 +134,26 @@ Outcome record_command(const RecordArguments& arguments) {
     Outcome outcome{"", run_in_foreground(command)};
     try {
         take_load_failures(prefix, outcome.warnings);
-        const std::vector<Part> parts = find_parts(prefix, outcome.warnings);
-        if (parts.empty() && !exists(loader)) {
+        const bool is_written = replace_with_trace(finished_parts(prefix, outcome.warnings), out);
+        if (!is_written && !exists(loader)) {
             outcome.warnings.push_back(
                 fmt::format("{} was not written, and this build has no NVTX collector. Install the "
                             "CUDA Toolkit, which has NVTX's headers, "
                             "and build tare with -DTARE_CUDA=ON.",
                             out.string()));
-        } else if (parts.empty()) {
+        } else if (!is_written) {
             outcome.warnings.push_back(
                 fmt::format("{}{} was not written.",
                             outcome.warnings.empty()
                                 ? command.front() + " made no NVTX call and recorded no range, so "
                                 : "",
                             out.string()));
-        } else {
-            join_parts(parts, out);
+        } else if (out != wanted) {
+            outcome.warnings.push_back(fmt::format(
+                "{} is another run's trace, so this one's is {}.", wanted.string(), out.string()));
         }
     } catch (const std::exception& error) {
+        list.keep();
         throw std::runtime_error{
             fmt::format("{}. Each process's trace is still in {}*", error.what(), prefix.string())};
     }

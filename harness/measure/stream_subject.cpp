@@ -9,13 +9,16 @@ void StreamSubject::start(RefillObserver* observer) {
     setup.observer = observer;
     const std::filesystem::path path = folder_ / "run.tare";
     start_threads(shares_the_core_, [&] {
-        stream_ = &detail::TraceStream::start(detail::shipped_channel, setup,
-                                              {.names = [path] { return std::array{path, path}; }});
+        stream_ = &detail::TraceStream::start(detail::shipped_channel,
+                                              &detail::Shipped::State::cursor, setup,
+                                              {.name = [path] { return detail::NameRequest{path}; },
+                                               .readiness = detail::Readiness::file_and_threads,
+                                               .keeps_empty_file = true});
     });
 }
 
 void StreamSubject::stop() {
-    const detail::StreamOutcome outcome = stream_->finish(true);
+    const detail::StreamOutcome outcome = stream_->finish();
     recorded_ = {outcome.ranges, outcome.dropped_ranges, file_size(outcome.path)};
     remove(outcome.path);
 }

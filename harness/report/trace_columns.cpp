@@ -62,8 +62,11 @@ std::vector<std::string> warnings_of(const Summary& summary) {
     std::vector<std::string> warnings = summary.warnings;
     for (
         const auto& [number, what] :
-        {std::pair{summary.dropped_ranges,
-                   "ranges dropped at the memory limit (TARE_MEMORY_LIMIT), whose time is missing"},
+        {std::pair{
+             summary.dropped_ranges,
+             std::ranges::any_of(warnings, detail::is_cause_of_drops)
+                 ? "ranges dropped, whose time is missing"
+                 : "ranges dropped at the memory limit (TARE_MEMORY_LIMIT), whose time is missing"},
          {summary.dropped_marks, "marks and counters' values that found no room"},
          {summary.dropped_inputs, "ranges whose inputs found no room"},
          {summary.unfinished_ranges,

@@ -11,6 +11,9 @@
 #include "harness/measure/recorder_subject.hpp"
 #include "harness/runner/scenario_lists.hpp"
 #include "harness/runner/suite.hpp"
+#include "profiler/control/whole_run.hpp"
+
+const bool tare::detail::ignores_tare_trace = true;
 
 namespace tare::harness {
 namespace {

@@ -20,7 +20,6 @@
 #include "harness/runner/out_file.hpp"
 #include "harness/runner/publish.hpp"
 #include "harness/runner/selection.hpp"
-#include "profiler/control/whole_run.hpp"
 
 namespace tare::harness {
 namespace {
@@ -152,7 +151,6 @@ int run(Flags flags, const MakeFamilies& make_families) {
 
 int run_suite(int argc, char** argv, const MakeFamilies& make_families,
               double default_seconds) noexcept {
-    detail::cancel_whole_run();
     try {
         return run(parse_flags({argv, argv + argc}, default_seconds), make_families);
     } catch (const std::exception& error) {

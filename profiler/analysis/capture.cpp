@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
+#include "profiler/decode/nvtx_label.hpp"
 #include "profiler/model/demangle.hpp"
 #include "profiler/model/viewer_events.hpp"
-#include "profiler/nvtx/label.hpp"
 
 namespace tare::detail {
 namespace {

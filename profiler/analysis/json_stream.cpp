@@ -9,8 +9,8 @@
 
 #include <fmt/format.h>
 
-#include "profiler/analysis/progress.hpp"
 #include "profiler/analysis/strict_json.hpp"
+#include "profiler/base/progress.hpp"
 
 namespace tare::detail {
 

@@ -7,7 +7,8 @@
 #include "profiler/analysis/capture_reader.hpp"
 #include "profiler/analysis/chrome_reader.hpp"
 #include "profiler/analysis/database.hpp"
-#include "profiler/analysis/native_reader.hpp"
+#include "profiler/analysis/recording_beside.hpp"
+#include "profiler/decode/native/native_reader.hpp"
 
 tare::Trace tare::load_trace(const std::filesystem::path& path) {
     try {
@@ -16,8 +17,11 @@ tare::Trace tare::load_trace(const std::filesystem::path& path) {
                 "tare reads a report of Nsight Systems once it has been exported: nsys export "
                 "--type sqlite"};
         }
+        if (const std::optional<Trace> unfinished = detail::load_recording_beside(path)) {
+            return *unfinished;
+        }
         if (detail::is_native_trace(path)) {
-            return detail::make_trace(detail::open_native_trace(path));
+            return detail::make_trace(detail::open_native_trace(detail::InputFile{path}));
         }
         if (std::error_code absent; path.extension() == ".tare" && exists(path, absent)) {
             throw std::runtime_error{

@@ -25,8 +25,7 @@ std::array<char, 40> link_to(int descriptor) noexcept {
     return path;
 }
 
-}  // namespace
-
+/// Returns -1 unless the file system can give the file a name later.
 int open_unnamed_file(const std::filesystem::path& folder) noexcept {
     const int descriptor =
         open(folder.empty() ? "." : folder.c_str(), O_RDWR | O_TMPFILE | O_CLOEXEC, 0666);
@@ -41,6 +40,8 @@ bool give_name(int unnamed_file, const char* path) noexcept {
     return linkat(AT_FDCWD, link_to(unnamed_file).data(), AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
 }
 
+}  // namespace
+
 AtomicFile::AtomicFile(std::filesystem::path path) : path_{std::move(path)}, target_{path_} {
     struct stat existing{};
     const bool exists = stat(path_.c_str(), &existing) == 0;
@@ -54,7 +55,7 @@ AtomicFile::AtomicFile(std::filesystem::path path) : path_{std::move(path)}, tar
         descriptor_ = open_unnamed_file(target_.parent_path());
         if (descriptor_ < 0) {
             name_draft([&](const char* name) {
-                descriptor_ = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+                descriptor_ = open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
                 return descriptor_ >= 0;
             });
         }
@@ -104,19 +105,28 @@ void AtomicFile::write(std::string_view bytes) {
 }
 
 void AtomicFile::commit() {
-    if (is_direct_) {
-        return;
+    if (!is_direct_) {
+        sync();
+        commit_by([this](const std::filesystem::path& draft) {
+            if (rename(draft.c_str(), target_.c_str()) != 0) {
+                fail(errno);
+            }
+        });
+        close(std::exchange(descriptor_, -1));
     }
+}
+
+void AtomicFile::sync() const {
     if (fsync(descriptor_) != 0) {
         fail(errno);
     }
+}
+
+void AtomicFile::commit_by(const std::function<void(const std::filesystem::path&)>& move) {
     if (draft_.empty()) {
         name_draft([&](const char* name) { return give_name(descriptor_, name); });
     }
-    if (close(std::exchange(descriptor_, -1)) != 0 ||
-        rename(draft_.c_str(), target_.c_str()) != 0) {
-        fail(errno);
-    }
+    move(draft_);
     draft_.clear();
 }
 

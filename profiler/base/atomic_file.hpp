@@ -21,6 +21,17 @@ public:
     void write(std::string_view bytes);
     void commit();
 
+    // For a caller that chooses the name only at the end, or goes on writing after that.
+
+    /// It is a device or a pipe, and so has no other name to take.
+    [[nodiscard]] bool is_direct() const noexcept { return is_direct_; }
+    /// Open for reading and writing, until commit().
+    [[nodiscard]] int descriptor() const noexcept { return descriptor_; }
+    /// Waits until the disk has all that was written.
+    void sync() const;
+    /// Gives the file a hidden name beside its target, from which `move` must move it.
+    void commit_by(const std::function<void(const std::filesystem::path&)>& move);
+
 private:
     /// Tries hidden names beside the target until `create` succeeds with one, or cannot.
     void name_draft(const std::function<bool(const char*)>& create);
@@ -32,11 +43,6 @@ private:
     int descriptor_ = -1;
     bool is_direct_ = false;
 };
-
-/// Returns -1 unless the file system can give the file a name later.
-int open_unnamed_file(const std::filesystem::path& folder) noexcept;
-/// Returns false, with errno set, if it cannot or `path` exists.
-bool give_name(int unnamed_file, const char* path) noexcept;
 
 /// Throws as AtomicFile would, so that a bad path is found before the work and not after it.
 void check_writable(const std::filesystem::path& path);

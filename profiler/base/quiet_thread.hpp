@@ -18,6 +18,7 @@ std::thread start_quiet_thread(Body body) {
         FullMask() {
             sigset_t all;
             sigfillset(&all);
+            sigdelset(&all, SIGBUS);  // A fault whose signal is blocked ends the process.
             pthread_sigmask(SIG_SETMASK, &all, &usual);
         }
         ~FullMask() { pthread_sigmask(SIG_SETMASK, &usual, nullptr); }

@@ -1,296 +1,278 @@
 #include "profiler/control/live_file.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cstring>
 #include <system_error>
 
-#include <fmt/format.h>
-
-#include <tare/detail/pages.hpp>
+#include <tare/detail/posix_clock.hpp>
 
 #include "profiler/base/atomic_file.hpp"
+#include "profiler/base/file_locks.hpp"
 #include "profiler/base/write_signals.hpp"
-#include "profiler/record/session_mutex.hpp"
+#include "profiler/formats/chunks.hpp"
 
 namespace tare::detail {
 namespace {
 
-/// The largest page of any supported system.
-constexpr std::size_t file_alignment = std::size_t{64} << 10;
+using native::Extent;
 
-std::pair<dev_t, ino_t> identity_of(int descriptor) noexcept {
-    struct stat status{};
-    fstat(descriptor, &status);
-    return {status.st_dev, status.st_ino};
-}
-
-std::pair<dev_t, ino_t> identity_of(const char* path) noexcept {
-    struct stat status{};
-    stat(path, &status);
-    return {status.st_dev, status.st_ino};
-}
-
-/// Returns false with errno set.
-bool write_at(int descriptor, std::string_view bytes, std::uint64_t offset) noexcept {
-    const NoWriteSignals no_signals;
+int write_at(int descriptor, std::string_view bytes, std::uint64_t offset) noexcept {
     while (!bytes.empty()) {
         const ssize_t written =
             pwrite(descriptor, bytes.data(), bytes.size(), static_cast<off_t>(offset));
         if (written < 0 && errno != EINTR) {
-            return false;
+            return errno;
         }
         bytes.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
         offset += static_cast<std::size_t>(std::max<ssize_t>(written, 0));
     }
+    return 0;
+}
+
+bool copy_within(int descriptor, Extent from, std::uint64_t to) {
+    std::string buffer(std::min<std::uint64_t>(from.bytes, 256 << 10), '\0');
+    for (std::uint64_t done = 0; done < from.bytes; done += buffer.size()) {
+        buffer.resize(std::min<std::uint64_t>(buffer.size(), from.bytes - done));
+        if (pread(descriptor, buffer.data(), buffer.size(),
+                  static_cast<off_t>(from.offset + done)) != static_cast<ssize_t>(buffer.size()) ||
+            write_at(descriptor, buffer, to + done) != 0) {
+            return false;
+        }
+    }
     return true;
 }
 
-/// So that a reader who sees the new value also sees what it stands for.
-template <class Number>
-void publish_number(Number& field, std::type_identity_t<Number> value) noexcept {
-    std::atomic_ref{field}.store(value, std::memory_order_release);
-}
+std::uint64_t end_of(Extent extent) noexcept { return extent.offset + extent.bytes; }
 
-void mark_unwritten(Memory slot) noexcept {
-    std::ranges::fill(slot.subspan(sizeof(Block)), std::byte{0xFF});
+std::size_t header_bytes_for(std::size_t extents) noexcept {
+    return offsetof(native::FileHeader, extents) + (extents + 1) * sizeof(Extent);
 }
 
 }  // namespace
 
-LiveFile::LiveFile(const std::filesystem::path& path, std::size_t slots,
-                   const native::LiveHeader& facts) {
-    // The mapped part is sparse, so room that is never used costs nothing, unless sizes are
-    // limited.
-    rlimit limit{};
-    getrlimit(RLIMIT_FSIZE, &limit);
-    const std::size_t name_room =
-        std::min<std::size_t>(std::size_t{16} << 20, limit.rlim_cur / 16) / file_alignment *
-        file_alignment;
-    slots = std::clamp<std::size_t>(limit.rlim_cur / 2 / slot_bytes, 2, slots);
-    slots_offset_ = file_alignment + name_room;
-    const std::size_t bytes = slots_offset_ + slots * slot_bytes;
-    free_slots_.reserve(slots);
-
-    draft_path_ = path.parent_path() / fmt::format(".tare-{}-{}.tmp", getpid(), fmt::ptr(this));
-    descriptor_ = open_unnamed_file(path.parent_path());
-    has_draft_name_ = descriptor_ < 0;
-    if (has_draft_name_) {
-        descriptor_ = open(draft_path_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    }
+int LiveFile::begin(const native::Progress& progress) noexcept {
     const NoWriteSignals no_signals;
-    void* const data =
-        descriptor_ >= 0 && ftruncate(descriptor_, static_cast<off_t>(bytes)) == 0
-            ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor_, 0)
-            : MAP_FAILED;
-    mapping_ = data != MAP_FAILED ? Memory{static_cast<std::byte*>(data), bytes} : Memory{};
-    // Reading ahead would only fill memory with zeros.
-    if (mapping_.empty() || madvise(data, bytes, MADV_RANDOM) != 0 ||
-        !make_writable(mapping_.first(page_bytes))) {
-        const int error = errno == EFAULT ? ENOSPC : errno;
-        forget();
-        unlink(draft_path_.c_str());
-        throw std::system_error{error, std::generic_category(),
-                                path.string() + ": cannot be mapped"};
-    }
-    identity_ = identity_of(descriptor_);
-    flock(descriptor_, LOCK_EX | LOCK_NB);
-
-    native::LiveHeader& live = header() = facts;
-    live.file = {.is_live = 1, .extents = {{{bytes, 0}}}};
-    live.names = {file_alignment, 0};
-    live.slots_offset = slots_offset_;
-    live.slot_bytes = slot_bytes;
-    live.events_offset = sizeof(Block);
-    names_ = mapping_.subspan(file_alignment, name_room);
-    mirror_names_to(*this);
-}
-
-const char* LiveFile::publish(const char* path, const char* other_path) noexcept {
-    if (!has_draft_name_ && !give_name(descriptor_, draft_path_.c_str())) {
-        return nullptr;
-    }
-    has_draft_name_ = true;
-    for (const char* const name : {path, other_path}) {
-        // Whoever holds the lock on the file that has the name may replace it.
-        const int older = open(name, O_RDONLY | O_CREAT | O_CLOEXEC, 0666);
-        const bool is_free = older >= 0 &&
-                             (flock(older, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) &&
-                             identity_of(older) == identity_of(name);
-        const bool is_renamed = is_free && rename(draft_path_.c_str(), name) == 0;
-        const KeepErrno keep_errno;
-        ::close(older);
-        if (is_renamed) {
-            has_draft_name_ = false;
-            return path_ = name;
-        }
-    }
-    return nullptr;
-}
-
-bool LiveFile::make_writable(Memory memory) noexcept {
-    constexpr int populate_write =
-        23;  // MADV_POPULATE_WRITE, which fails where a write would raise SIGBUS.
-    return madvise(memory.data(), memory.size(), populate_write) == 0 ||
-           (errno == EINVAL && fallocate(descriptor_, 0, memory.data() - mapping_.data(),
-                                         static_cast<off_t>(memory.size())) == 0);
-}
-
-Memory LiveFile::acquire() noexcept {
-    Memory slot;
-    if (const std::lock_guard lock{mutex_}; !free_slots_.empty()) {
-        slot = {free_slots_.back(), slot_bytes};
-        free_slots_.pop_back();
-    } else if (const std::size_t offset = slots_offset_ + slots_used_ * slot_bytes;
-               offset < mapping_.size() && !has_failed_ && !is_closed_) {
-        slot = mapping_.subspan(offset, slot_bytes);
-        if (!make_writable(mapping_.first(page_bytes)) || !make_writable(slot)) {
-            has_failed_ = true;
-            return {};
-        }
-        mark_unwritten(slot);
-        publish_number(header().slots_used, ++slots_used_);
-    } else {
-        return {};
-    }
-    // A slot that was written back to the disk is protected again.
-    if (!make_writable(slot)) {
-        has_failed_ = true;
-        return {};
-    }
-    return slot;
-}
-
-void LiveFile::release(Memory slot) noexcept {
-    std::unique_lock lock{mutex_};
-    if (is_closed_) {
-        return;
-    }
-    publish_number(reinterpret_cast<BlockLabel*>(slot.data())->thread.number, 0);
-    // Here, since this thread has the slot in its cache, and the one that takes it next has not.
-    lock.unlock();
-    mark_unwritten(slot);
-    lock.lock();
-    if (!is_closed_) {
-        free_slots_.push_back(slot.data());
-    }
-}
-
-void LiveFile::add_name(std::string_view text) noexcept {
-    const auto length = static_cast<std::uint32_t>(text.size());
-    append_to_names(std::as_bytes(std::span{&length, 1}), text);
-}
-
-void LiveFile::add_call_site(const CallSite& site) noexcept {
-    const native::CallSiteEntry entry{.name = site.name, .file = site.file, .line = site.line};
-    append_to_names(std::as_bytes(std::span{&entry, 1}), {});
-}
-
-void LiveFile::append_to_names(std::span<const std::byte> head, std::string_view text) noexcept {
-    const std::size_t end = name_bytes_ + head.size() + text.size();
-    const std::size_t first_page = name_bytes_ / file_alignment * file_alignment;
-    if (end > names_.size() || (end > writable_name_bytes_ &&
-                                !make_writable(names_.subspan(first_page, end - first_page)))) {
-        names_ = {};  // Ids count the names, so none may follow one that is missing.
-        return;
-    }
-    writable_name_bytes_ = (end + page_bytes - 1) / page_bytes * page_bytes;
-    std::ranges::copy(std::as_bytes(std::span{text}),
-                      std::ranges::copy(head, &names_[name_bytes_]).out);
-    publish_number(header().names.bytes, name_bytes_ = end);
-}
-
-bool LiveFile::has_own_descriptor() noexcept {
-    if (const char* const path = path_; identity_of(descriptor_) != identity_) {
-        descriptor_ =
-            path != nullptr && identity_of(path) == identity_ ? open(path, O_RDWR | O_CLOEXEC) : -1;
-        errno = EBADF;
-    }
-    return descriptor_ >= 0;
-}
-
-int LiveFile::append(std::string_view chunks) noexcept {
-    if (!has_own_descriptor() || !write_at(descriptor_, chunks, mapping_.size() + chunk_bytes_)) {
+    extents_ = {{{sizeof(native::LongFileHeader), first_chunks_.size()}, {first_bytes_, 0}}};
+    extent_count_ = 2;
+    promised_end_ = written_end_ = first_bytes_;
+    const native::FileHeader header{.is_live = 1, .extents = {extents_[0], extents_[1]}};
+    const native::LiveHeader live{.mark = mark_ = read_posix_clock(CLOCK_REALTIME),
+                                  .process = static_cast<std::uint32_t>(getpid()),
+                                  .progress = {progress, progress}};
+    // The area is sparse, so room that is never used costs nothing.
+    if (ftruncate(descriptor(), static_cast<off_t>(first_bytes_)) != 0) {
         return errno;
     }
-    if (!make_writable(mapping_.first(page_bytes))) {
-        return EIO;
+    for (const auto& [bytes, offset] :
+         {std::pair{std::string_view{first_chunks_}, extents_[0].offset},
+          {native::bytes_of(live), native::live_header_offset},
+          {native::bytes_of(header), 0}}) {
+        if (const int error = write_at(descriptor(), bytes, offset)) {
+            return error;
+        }
     }
-    publish_number(header().file.extents[0].bytes, chunk_bytes_ += chunks.size());
+    return slots_.map_area(descriptor(), 0, first_bytes_);
+}
+
+void LiveFile::create(const NameRequest& request, const native::Progress& progress) {
+    rlimit limit{};
+    getrlimit(RLIMIT_FSIZE, &limit);
+    constexpr std::size_t unit = SlotStore::area_alignment;
+    first_bytes_ =
+        std::max<std::size_t>(std::min(first_bytes_, limit.rlim_cur / 2) / unit, 2) * unit;
+
+    const std::string path = request.file();
+    AtomicFile draft{path};
+    // What a trace holds is as private in the file that it is made from.
+    if (struct stat older{}; stat(request.wanted.c_str(), &older) == 0 && S_ISREG(older.st_mode)) {
+        fchmod(draft.descriptor(), older.st_mode & 0777);
+    }
+    descriptor_ = Descriptor{fcntl(draft.descriptor(), F_DUPFD_CLOEXEC, 0)};
+    identity_ = identity_of(descriptor());
+    try {
+        if (const int error = begin(progress)) {
+            throw std::system_error{error, std::generic_category(), path + ": cannot be written"};
+        }
+        if (void* const page = mmap(nullptr, page_bytes, PROT_NONE, MAP_SHARED, descriptor(), 0);
+            page != MAP_FAILED) {
+            madvise(page, page_bytes, MADV_DONTFORK);
+            lock_holder_ = {static_cast<std::byte*>(page), page_bytes};
+        }
+        name_ = take_name(request, draft);
+    } catch (...) {
+        slots_.detach();
+        unlock();
+        close();
+        throw;
+    }
+}
+
+int LiveFile::open() noexcept {
+    descriptor_ = Descriptor{::open(name_.file.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC)};
+    if (!descriptor_) {
+        return errno;
+    }
+    if (identity_of(descriptor()) != identity_) {
+        close();
+        return ENOENT;
+    }
     return 0;
 }
 
-void LiveFile::note(const native::Progress& progress) noexcept {
-    if (make_writable(mapping_.first(page_bytes))) {
-        header().progress[++notes_ % 2] = progress;
-        publish_number(header().current, notes_ % 2);
+void LiveFile::rename(const NameRequest& request) {
+    if (identity_of(name_.file.c_str()) == identity_) {
+        name_ = take_name(request, name_.file);
     }
 }
 
-/// The last of the chunks move into the room that the mapping had, so the work does not grow with
-/// the file. It is whole at every step.
-void LiveFile::shrink() noexcept {
-    native::FileHeader whole{.extents = {{{mapping_.size(), chunk_bytes_}}}};
-    const auto write_header = [&] {
-        return write_at(descriptor_, {reinterpret_cast<const char*>(&whole), sizeof(whole)}, 0);
-    };
-    const std::uint64_t moved =
-        std::min<std::uint64_t>(chunk_bytes_, mapping_.size() - sizeof(whole));
-    const std::uint64_t staying = chunk_bytes_ - moved;
-    bool is_sound = write_header();
-    // The mapping is only memory by now, and its first page is no block's.
-    const std::span buffer{reinterpret_cast<char*>(mapping_.data()), file_alignment};
-    for (std::uint64_t done = 0; is_sound && done < moved; done += buffer.size()) {
-        const std::size_t bytes = std::min<std::uint64_t>(buffer.size(), moved - done);
-        is_sound = pread(descriptor_, buffer.data(), bytes,
-                         static_cast<off_t>(mapping_.size() + staying + done)) ==
-                       static_cast<ssize_t>(bytes) &&
-                   write_at(descriptor_, {buffer.data(), bytes}, sizeof(whole) + done);
-    }
-    whole.extents = {{{mapping_.size(), staying}, {sizeof(whole), moved}}};
-    if (is_sound && write_header()) {
-        [[maybe_unused]] const int only_larger_if_it_fails = ftruncate(
-            descriptor_,
-            static_cast<off_t>(staying > 0 ? mapping_.size() + staying : sizeof(whole) + moved));
+void LiveFile::trim_first_area(std::size_t bytes) noexcept {
+    const std::lock_guard lock{mutex_};
+    if (const std::size_t kept = slots_.trim_first_area(bytes);
+        lseek(descriptor(), 0, SEEK_END) == static_cast<off_t>(first_bytes_) &&
+        ftruncate(descriptor(), static_cast<off_t>(kept)) == 0) {
+        slots_.file_header().extents[1].offset = extents_[1].offset = kept;
+        promised_end_ = written_end_ = first_bytes_ = kept;
     }
 }
 
-void LiveFile::close(bool is_complete) noexcept {
-    stop_mirroring_names_to(*this);
-    bool is_detached = false;
-    {
-        // Other threads still hold blocks. They find zeros there from now on, and no file.
-        const std::scoped_lock lock{session_mutex};
-        const std::scoped_lock own_lock{mutex_};
-        is_closed_ = true;
-        free_slots_.clear();
-        is_detached =
-            mmap(mapping_.data(), mapping_.size(), PROT_READ | PROT_WRITE,
-                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0) != MAP_FAILED;
+int LiveFile::append(std::string_view chunks) noexcept {
+    std::unique_lock lock{mutex_};
+    const std::size_t index = extent_count_ - 1;
+    const std::uint64_t offset = end_of(extents_[index]);
+    promised_end_ = std::max(promised_end_, offset + chunks.size());
+    lock.unlock();
+    const NoWriteSignals no_signals;
+    if (const int error = write_at(descriptor(), chunks, offset)) {
+        return error;
     }
-    if (has_own_descriptor()) {
-        if (is_complete && is_detached) {
-            shrink();
+    lock.lock();
+    written_end_ = std::max(written_end_, offset + chunks.size());
+    // A reader who sees the new length also sees the chunks.
+    std::atomic_ref{slots_.file_header().extents[index].bytes}.store(
+        extents_[index].bytes += chunks.size(), std::memory_order_release);
+    return 0;
+}
+
+int LiveFile::add_area(std::size_t bytes) noexcept {
+    const std::lock_guard lock{mutex_};
+    constexpr std::size_t unit = SlotStore::area_alignment;
+    const std::uint64_t offset = (promised_end_ + unit - 1) / unit * unit;
+    const NoWriteSignals no_signals;
+    if (ftruncate(descriptor(), static_cast<off_t>(offset + bytes)) != 0) {
+        return errno;
+    }
+    if (const int error = slots_.map_area(descriptor(), offset, bytes)) {
+        return error;
+    }
+    promised_end_ = written_end_ = offset + bytes;
+    slots_.file_header().extents[extent_count_] = extents_[extent_count_] = {promised_end_, 0};
+    ++extent_count_;
+    return 0;
+}
+
+LiveFile::Condition LiveFile::condition() noexcept {
+    std::unique_lock lock{mutex_};
+    const std::uint64_t least_size = written_end_;
+    lock.unlock();
+    const bool is_long_enough = lseek(descriptor(), 0, SEEK_END) >= static_cast<off_t>(least_size);
+    // A write beyond a truncation makes the file long again, but leaves zeros at its start.
+    if (is_long_enough && slots_.header().mark == mark_ && !slots_.has_faulted()) {
+        return Condition::sound;
+    }
+    std::array<char, native::magic.size()> start{};
+    std::uint64_t mark = 0;
+    if (pread(descriptor(), start.data(), start.size(), 0) < 0 ||
+        pread(descriptor(), &mark, sizeof(mark), native::live_header_offset) < 0) {
+        return Condition::failed;
+    }
+    if (mark == mark_ && start == native::magic) {
+        return is_long_enough ? Condition::failed : Condition::truncated;
+    }
+    return start == decltype(start){} ? Condition::truncated : Condition::overwritten;
+}
+
+int LiveFile::restart(const native::Progress& progress) noexcept {
+    const std::lock_guard lock{mutex_};
+    return ftruncate(descriptor(), 0) == 0 ? begin(progress) : errno;
+}
+
+void LiveFile::end_after_failure(const native::DropLedger& dropped) noexcept {
+    native::LiveHeader live;
+    if (pread(descriptor(), &live, sizeof(live), native::live_header_offset) == sizeof(live)) {
+        native::Progress& progress = live.progress[live.current % 2];
+        progress.failure = EIO;
+        progress.has_ended = 1;
+        live.dropped = dropped;
+        write_at(descriptor(), native::bytes_of(live), native::live_header_offset);
+    }
+}
+
+int LiveFile::write_extents(std::span<const Extent> extents) const {
+    native::LongFileHeader header;
+    std::ranges::copy(extents, header.extents.begin());
+    return write_at(descriptor(),
+                    native::bytes_of(header).substr(0, header_bytes_for(extents.size())), 0);
+}
+
+/// The last of the chunks move into the room that the slots had, so the work does not grow with the
+/// file. The file is whole at every step.
+void LiveFile::shrink() {
+    const auto before = std::span{extents_}.first(extent_count_);
+    std::uint64_t end = header_bytes_for(2 * before.size() + 1);
+    std::vector<Extent> gaps;
+    for (std::uint64_t at = end; const Extent& extent : before) {
+        gaps.push_back({at, extent.offset - at});
+        at = end_of(extent);
+        end += extent.bytes;
+    }
+    std::vector<Extent> after;
+    auto gap = gaps.begin();
+    for (Extent rest : before) {
+        if (rest.offset < end) {
+            const Extent& staying =
+                after.emplace_back(Extent{rest.offset, std::min(rest.bytes, end - rest.offset)});
+            rest = {end_of(staying), rest.bytes - staying.bytes};
         }
-        ::close(descriptor_);
+        while (rest.bytes > 0) {
+            const std::uint64_t bytes = std::min(rest.bytes, gap->bytes);
+            if (!copy_within(descriptor(), {rest.offset, bytes}, gap->offset)) {
+                return;
+            }
+            after.push_back({gap->offset, bytes});
+            rest = {rest.offset + bytes, rest.bytes - bytes};
+            *gap = {gap->offset + bytes, gap->bytes - bytes};
+            gap += gap->bytes == 0 ? 1 : 0;
+        }
     }
-    if (has_draft_name_) {
-        unlink(draft_path_.c_str());
+    if (write_extents(after) == 0) {
+        [[maybe_unused]] const int only_larger_if_it_fails =
+            ftruncate(descriptor(), static_cast<off_t>(end));
     }
 }
 
-void LiveFile::forget() noexcept {
-    unmap_pages(mapping_);
-    if (mapping_.empty() || identity_ == decltype(identity_){} ||
-        identity_of(descriptor_) == identity_) {
-        ::close(descriptor_);
+void LiveFile::finish() noexcept {
+    const NoWriteSignals no_signals;
+    // A reader relies on the places of the chunks, so a file that has one keeps its size.
+    if (!slots_.detach() || write_extents(std::span{extents_}.first(extent_count_)) != 0 ||
+        !try_lock_out_readers(descriptor())) {
+        return;
+    }
+    try {
+        shrink();
+    } catch (const std::bad_alloc&) {
+        slots_.failure = ENOMEM;
+    }
+    let_readers_in(descriptor());
+}
+
+void LiveFile::remove() const noexcept {
+    if (identity_of(name_.file.c_str()) == identity_) {
+        unlink(name_.file.c_str());
     }
 }
+
+void LiveFile::unlock() noexcept { unmap_pages(std::exchange(lock_holder_, {})); }
 
 }  // namespace tare::detail

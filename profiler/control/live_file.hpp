@@ -1,89 +1,87 @@
 #pragma once
 
-#include <sys/types.h>
-
-#include <atomic>
-#include <filesystem>
 #include <mutex>
-#include <span>
 #include <string>
 #include <vector>
 
-#include "profiler/decode/live_layout.hpp"
-#include "profiler/record/name_table.hpp"
+#include "profiler/base/descriptor.hpp"
+#include "profiler/control/own_name.hpp"
+#include "profiler/control/slot_store.hpp"
 
 namespace tare::detail {
 
-/// A `.tare` file while a program records into it. The recording's blocks and names lie in a shared
-/// mapping of the file, so they outlive the process however it ends. Chunks are appended behind
-/// them.
+/// A `.tare` file while a program records into it: all that needs its descriptor. Areas of slots
+/// and extents of chunks take turns in it:
 ///
-/// Threads may hold its blocks at any time, so it is never destroyed.
-class LiveFile final : NameMirror {
+///     | header, slots | chunks | more slots, if the packer fell behind | chunks ...
+///
+/// Only threads that have descriptors of their own may use it. Functions that return an `int` give
+/// 0 or an errno.
+class LiveFile {
 public:
-    static constexpr std::size_t slot_bytes = std::size_t{32} << 10;
+    /// The file will open with `first_chunks`, which must fit its first page, and its first area
+    /// will have about `first_bytes`.
+    LiveFile(SlotStore& slots, std::string first_chunks, std::size_t first_bytes)
+        : slots_{slots}, first_chunks_{std::move(first_chunks)}, first_bytes_{first_bytes} {}
 
-    /// Makes a file beside `path`, with no name yet. Throws std::system_error.
-    LiveFile(const std::filesystem::path& path, std::size_t slots, const native::LiveHeader& facts);
+    /// Makes the file under a name of its own, and leaves it open. Throws std::system_error.
+    void create(const NameRequest& request, const native::Progress& progress);
+    /// The slots stay mapped, and the name stays taken.
+    void close() noexcept { descriptor_ = {}; }
+    int open() noexcept;
+    [[nodiscard]] int descriptor() const noexcept { return descriptor_.get(); }
+    [[nodiscard]] const TakenName& name() const noexcept { return name_; }
+    /// Throws std::system_error, and then keeps its name.
+    void rename(const NameRequest& request);
 
-    // Recording threads call these three, so they allocate nothing.
+    /// Before any chunks are added. A smaller area leaves less to move when the file shrinks.
+    void trim_first_area(std::size_t bytes) noexcept;
 
-    /// Gives the file the name `path`, unless a recording that is still running has that. Then it
-    /// takes `other_path`. Returns the name, or null with errno set.
-    const char* publish(const char* path, const char* other_path) noexcept;
-    /// A slot whose pages are all there, filled with `unwritten`. Nothing if none is free, or the
-    /// disk is full.
-    Memory acquire() noexcept;
-    void release(Memory slot) noexcept;
-
-    // One thread at a time calls the rest.
-
-    /// Adds whole chunks. Returns 0, or an errno and has added nothing.
+    // Two threads may call these two at once.
+    /// Adds all of the chunks, or none.
     int append(std::string_view chunks) noexcept;
-    void note(const native::Progress& progress) noexcept;
-    /// Returns whether a slot could not be had for want of room on the disk, and lets that be tried
-    /// again.
-    bool take_failure() noexcept { return has_failed_.exchange(false); }
+    int add_area(std::size_t bytes) noexcept;
 
-    /// Stops using the file. If `is_complete`, the chunks hold everything, and the file shrinks to
-    /// them.
-    void close(bool is_complete) noexcept;
-    /// In the child of a fork, which must leave its parent's file alone.
-    void forget() noexcept;
+    enum class Condition : std::uint8_t {
+        sound,
+        truncated,
+        failed,       ///< A mapped page has faulted, but the file is whole.
+        overwritten,  ///< It holds something else now.
+    };
+    [[nodiscard]] Condition condition() noexcept;
+    /// Empties the file, and maps it anew. The slots must be detached.
+    int restart(const native::Progress& progress) noexcept;
+    /// A file that has failed stays as it was then. This adds only the drops since.
+    void end_after_failure(const native::DropLedger& dropped) noexcept;
+
+    /// For a file whose chunks hold everything. It shrinks to those.
+    void finish() noexcept;
+    /// Removes the file, unless another has taken its name.
+    void remove() const noexcept;
+    /// Lets other recordings replace the file.
+    void unlock() noexcept;
 
 private:
-    void add_name(std::string_view text) noexcept override;
-    void add_call_site(const CallSite& site) noexcept override;
-    void append_to_names(std::span<const std::byte> head, std::string_view text) noexcept;
-    /// Makes sure that writing there raises no SIGBUS.
-    bool make_writable(Memory memory) noexcept;
-    /// False if the program has closed the descriptor, and the file cannot be opened again.
-    bool has_own_descriptor() noexcept;
-    void shrink() noexcept;
-    [[nodiscard]] native::LiveHeader& header() const noexcept {
-        return *reinterpret_cast<native::LiveHeader*>(mapping_.data());
-    }
+    /// Writes what an empty file has, and maps it.
+    int begin(const native::Progress& progress) noexcept;
+    [[nodiscard]] int write_extents(std::span<const native::Extent> extents) const;
+    void shrink();
 
-    std::string draft_path_;
-    bool has_draft_name_ = false;
-    std::atomic<const char*> path_{nullptr};
-    int descriptor_ = -1;
-    std::pair<dev_t, ino_t> identity_;
-    Memory mapping_;
-    std::size_t slots_offset_ = 0;
-    std::uint64_t chunk_bytes_ = 0;
-    std::uint32_t notes_ = 0;
-    std::atomic<bool> has_failed_{false};
-    // Guarded by the name table's lock.
-    Memory names_;
-    std::size_t name_bytes_ = 0;
-    std::size_t writable_name_bytes_ = 0;
+    SlotStore& slots_;
+    const std::string first_chunks_;
+    std::size_t first_bytes_;
+    TakenName name_;
+    Descriptor descriptor_;
+    FileIdentity identity_;
+    std::uint64_t mark_ = 0;
+    /// A mapping that is never touched. It keeps the lock for writing, as no descriptor may.
+    Memory lock_holder_;
 
-    std::mutex mutex_;
-    std::vector<std::byte*>
-        free_slots_;  ///< The last to be released is the first to be used again.
-    std::uint32_t slots_used_ = 0;
-    bool is_closed_ = false;
+    std::mutex mutex_;  ///< For the rest. It is not held while chunks are written.
+    std::array<native::Extent, native::most_areas + 1> extents_{};
+    std::size_t extent_count_ = 0;
+    std::uint64_t promised_end_ = 0;  ///< Of all areas and chunks, with those being written.
+    std::uint64_t written_end_ = 0;
 };
 
 }  // namespace tare::detail

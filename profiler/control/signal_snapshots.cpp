@@ -11,14 +11,10 @@
 
 #include <fmt/format.h>
 
-#include <tare/detail/shipped.hpp>
-#include <tare/trace.hpp>
+#include <tare/detail/block_source.hpp>
 
 #include "profiler/base/quiet_thread.hpp"
 #include "profiler/base/warn.hpp"
-#include "profiler/control/trace_path.hpp"
-#include "profiler/decode/recorded_trace.hpp"
-#include "profiler/record/session.hpp"
 
 namespace tare::detail {
 namespace {
@@ -33,23 +29,8 @@ struct Server {
     std::thread thread;
 };
 
-void save_snapshot(const std::filesystem::path& trace_path, int number) {
-    const auto data =
-        snapshot_session(shipped_channel, Shipped::live(), false);  // A device may be what hangs.
-    if (data == nullptr) {
-        throw std::runtime_error{"nothing is recording"};
-    }
-    if (data->setup.file_block_bytes > 0 && !data->setup.keeps_newest) {
-        throw std::runtime_error{
-            "the .tare file has all that was recorded, and can be read at any time"};
-    }
-    const std::string path = with_infix(trace_path, fmt::format("snapshot-{}", number));
-    make_trace(data).save(path);
-    warn("saved " + path);
-}
-
 /// Each request wakes it once, and so does the end.
-void serve(std::filesystem::path (*path)()) {
+void serve(SaveSnapshot save) {
     for (int number = 1;;) {
         if (sem_wait(&wake) != 0) {
             continue;
@@ -58,10 +39,9 @@ void serve(std::filesystem::path (*path)()) {
             return;
         }
         try {
-            const int own = number++;
-            save_snapshot(path(), own);
+            warn_unless_redirected("saved " + save(number++).string());
         } catch (const std::exception& error) {
-            warn(fmt::format("no snapshot: {}", error.what()));
+            warn_unless_redirected(fmt::format("no snapshot: {}", error.what()));
         }
     }
 }
@@ -76,10 +56,10 @@ void finish_with_main_thread() noexcept {
 
 }  // namespace
 
-void snapshot_on_signal(int signal, std::filesystem::path (*path)()) noexcept {
+void snapshot_on_signal(int signal, SaveSnapshot save) noexcept {
     sem_init(&wake, 0, 0);
     try {
-        immortal<Server>().thread = start_quiet_thread([path] { serve(path); });
+        immortal<Server>().thread = start_quiet_thread([save] { serve(save); });
         serving = getpid();
         finish_with_main_thread();
         struct sigaction action{};

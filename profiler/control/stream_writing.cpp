@@ -2,193 +2,412 @@
 
 #include <unistd.h>
 
-#include <cstring>
+#include <system_error>
 
+#include <climits>
 #include <fmt/format.h>
 
+#include "profiler/base/fault_guard.hpp"
+#include "profiler/base/own_descriptors.hpp"
 #include "profiler/base/warn.hpp"
+#include "profiler/decode/native/native_reader.hpp"
 #include "profiler/decode/recorded_trace.hpp"
+#include "profiler/formats/chunks.hpp"
 #include "profiler/record/rank.hpp"
+#include "profiler/record/session.hpp"
 
 namespace tare::detail {
 namespace {
 
-namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+using Condition = LiveFile::Condition;
+using std::chrono::nanoseconds;
 
-/// A link stays a link.
-std::array<fs::path, 2> resolved(std::array<fs::path, 2> names) {
-    for (fs::path& name : names) {
-        name = weakly_canonical(absolute(name));
-    }
-    return names;
+/// In a virtual machine, to wake a thread takes as long as to pack a few blocks.
+constexpr nanoseconds longest_rest = 50ms;
+
+/// Short enough that a thread of back-to-back ranges, at a byte a nanosecond, fills at most half of
+/// the limit meanwhile.
+nanoseconds packers_rest(const Setup& setup) {
+    return std::min<nanoseconds>(20ms, nanoseconds{setup.memory_limit / 2});
 }
 
-native::LiveHeader header_for(const SessionProgress& progress, const Setup& setup,
-                              const StreamOptions& options) {
-    native::LiveHeader header{};
-    header.name_encoding = options.name_encoding;
-    header.keeps_newest = setup.keeps_newest ? 1 : 0;
-    header.start = progress.start;
-    return header;
+/// Names, prologues and the rounding of slots take room beyond the limit.
+std::size_t expected_bytes(const Setup& setup) {
+    return setup.memory_limit + setup.memory_limit / 8 + (std::size_t{1} << 20);
 }
 
-/// A flight recorder's prologues take slots beyond its limit.
-std::size_t slots_for(const Setup& setup) {
-    const std::size_t slots = setup.memory_limit / LiveFile::slot_bytes;
-    return setup.keeps_newest ? slots + slots / 8 + 2 : slots;
+/// It is all that a program has which gives up its rights before its first range.
+std::size_t first_area_bytes(const Setup& setup) {
+    return setup.keeps_newest ? expected_bytes(setup)
+                              : std::min(expected_bytes(setup), std::size_t{64} << 20);
+}
+
+std::string first_chunks(const Setup& setup, const StreamOptions& options) {
+    std::string chunks;
+    native::append_chunk(chunks, native::ChunkType::facts, 0, facts_of(setup));
+    native::append_chunk(chunks, native::ChunkType::thread, native::process_lane,
+                         ThreadInfo{.process = static_cast<std::uint32_t>(getpid()),
+                                    .name = "",
+                                    .process_name = options.process_name.substr(0, NAME_MAX)});
+    return chunks;
 }
 
 }  // namespace
 
-TraceStream::Writing::Writing(const TraceStream& stream)
+TraceStream::Writing::Writing(TraceStream& stream)
     : stream_{stream},
-      names_{resolved(stream.options_.names())},
-      at_start_{progress_of(stream.channel_, stream.epoch_).value_or(SessionProgress{})},
-      file_{names_[0], slots_for(stream.setup_),
-            header_for(at_start_, stream.setup_, stream.options_)} {
-    const ThreadInfo process{.process = static_cast<std::uint32_t>(getpid()),
-                             .name = "",
-                             .process_name = stream.options_.process_name};
+      slots_{stream, expected_bytes(stream.setup_), stream.is_kept_from_children_},
+      file_{slots_, first_chunks(stream.setup_, stream.options_), first_area_bytes(stream.setup_)},
+      names_{stream, stream.channel_},
+      queue_{stream.channel_,
+             slots_,
+             file_,
+             {stream.options_.name_encoding, stream.options_.name_of_thread}} {}
+
+void TraceStream::Writing::create() {
+    named_rank_ = rank();
+    const NameRequest request = stream_.options_.name();
+    file_.create(request, present_progress());
+    wanted_name_ = request.wanted;
+    name_in_warnings_ = file_.name().file;
+    has_file_ = true;
+}
+
+void TraceStream::Writing::warn_of_file_moved_aside() const {
+    if (const TakenName& name = file_.name(); !name.moved_aside.empty()) {
+        warn_unless_redirected(
+            fmt::format("{} was from a program that did not finish. It is now {}.",
+                        name.file.string(), name.moved_aside.filename().string()));
+    }
+}
+
+void TraceStream::Writing::create_without_threads() {
+    run_with_own_descriptors([this] {
+        create();
+        file_.close();
+    });
+    warn_of_file_moved_aside();
+}
+
+void TraceStream::Writing::begin() noexcept {
+    const Losses dropped = sum_of(stream_.dropped_);
+    slots_.header().dropped[0] = {dropped.ranges, dropped.marks, dropped.inputs};
+    slots_.header().has_events = has_events_ ? 1 : 0;
+    note_now();
+    names_.start();
+}
+
+void TraceStream::Writing::start_threads() {
+    const bool had_file = has_file_;
     try {
-        encoder_ =
-            std::make_unique<BlockEncoder>(stream.setup_, process, stream.options_.layer.get());
-        add_facts_chunk();
-        native::append_chunk(chunks_, native::ChunkType::thread, native::process_lane, process);
-        if (const int error = file_.append(std::exchange(chunks_, {}))) {
-            throw std::system_error{error, std::generic_category(),
-                                    names_[0].string() + ": cannot be written"};
-        }
-        follow(progress_of(stream.channel_, stream.epoch_).value_or(at_start_));
-        thread_.start("tare stream", [this] { return std::chrono::milliseconds{poll() ? 0 : 5}; });
-    } catch (...) {
-        file_.close(false);
-        throw;
-    }
-}
-
-void TraceStream::Writing::publish() noexcept {
-    if (path_ == nullptr) {
-        path_ = file_.publish(names_[0].c_str(), names_[1].c_str());
-        naming_error_ = path_ == nullptr ? errno : 0;
-    }
-}
-
-void TraceStream::Writing::warn_once(const std::string& message) {
-    if (!std::exchange(has_warned_, true)) {
-        const char* const path = path_;
-        warn(fmt::format("{}: {}", path != nullptr ? path : names_[0].c_str(), message));
-    }
-}
-
-void TraceStream::Writing::add_facts_chunk() {
-    TraceFacts facts = facts_of(stream_.setup_);
-    facts.start_unix_ns = at_start_.start_unix_ns;
-    facts.add_calibration(encoder_->walk().calibration());
-    native::append_chunk(chunks_, native::ChunkType::facts, 0, facts);
-}
-
-void TraceStream::Writing::follow(const SessionProgress& progress) {
-    const std::optional<int> rank = known_rank();
-    if (encoder_) {
-        encoder_->set_timeline({progress.start, progress.now});
-        encoder_->set_rank(rank);
-    }
-    file_.note({progress.now, progress.losses, progress.stray_ends + written_unmatched_ends_, 0,
-                rank.value_or(-1)});
-}
-
-bool TraceStream::Writing::append_chunks() {
-    if (const int error = chunks_.empty() ? 0 : file_.append(chunks_)) {
-        warn_once(
-            fmt::format("cannot be written: {}. Ranges that find no room are dropped, and counted.",
-                        std::strerror(error)));
-        return false;
-    }
-    chunks_.clear();
-    written_unmatched_ends_ = encoder_ ? encoder_->walk().unmatched_ends : 0;
-    return true;
-}
-
-bool TraceStream::Writing::write_sealed_blocks() {
-    // Few enough that their chunks stay in the cache.
-    constexpr std::size_t most_blocks = 32;
-    const bool takes_more = encoder_ && unwritten_.size() == 0 && !stream_.setup_.keeps_newest;
-    const std::optional<SessionProgress> progress = take_sealed_blocks(
-        stream_.channel_, stream_.epoch_, takes_more ? most_blocks : 0, unwritten_);
-    if (!progress) {
-        return false;
-    }
-    follow(*progress);
-    if (takes_more) {
-        for (Block* block = unwritten_.first(); block != nullptr; block = block->next) {
-            encoder_->add({block, block->events(), block->thread});
-        }
-        encoder_->move_chunks_to(chunks_);
-        if (unwritten_.size() > 0) {
-            add_facts_chunk();
-        }
-    }
-    if (!encoder_ || unwritten_.size() == 0 || !append_chunks()) {
-        return false;
-    }
-    const std::size_t bytes = unwritten_.bytes();
-    const bool may_have_more = unwritten_.size() == most_blocks;
-    unwritten_.clear();
-    give_back_room(stream_.channel_, stream_.epoch_, bytes);
-    return may_have_more;
-}
-
-bool TraceStream::Writing::poll() noexcept {
-    try {
-        if (file_.take_failure()) {
-            warn_once(
-                "the disk has no room for more. Ranges that find none are dropped, and counted.");
-        }
-        return write_sealed_blocks();
-    } catch (const std::exception& error) {
-        // The encoder is part-way through a block. The slots keep what the chunks lack.
-        encoder_.reset();
-        if (!std::exchange(has_warned_, true)) {
-            warn(error.what());
-        }
-        return false;
-    }
-}
-
-StreamOutcome TraceStream::Writing::finish(const std::shared_ptr<const RecordedBlocks>& rest) {
-    publish();
-    const char* const path = path_;
-    if (path == nullptr) {
-        file_.close(false);
-        throw std::system_error{naming_error_, std::generic_category(),
-                                names_[0].string() + ": cannot be written"};
-    }
-    follow(rest->progress);
-    bool is_complete = false;
-    if (stream_.setup_.keeps_newest) {
-        make_trace(std::make_shared<RecordedTrace>(rest, stream_.options_.layer)).save(path);
-    } else if (encoder_) {
-        constexpr std::size_t most_waiting_bytes = std::size_t{1} << 20;
-        is_complete = append_chunks();
-        for (std::size_t waiting = 0; const Piece& piece : rest->pieces) {
-            encoder_->add(piece);
-            waiting += piece.events.size_bytes();
-            if (is_complete && waiting >= most_waiting_bytes) {
-                waiting = 0;
-                encoder_->move_chunks_to(chunks_);
-                is_complete = append_chunks();
+        watcher_.start("tare watcher", [this] { return watch(); });
+        keeper_.start_apart("tare keeper", [this] { return keep(); });
+        // The host waits for this, since its next step may be to give up the right to open the
+        // file.
+        keeper_.run([this] {
+            leave_hosts_descriptors();
+            if (!has_file_) {
+                create();
+                begin();
+            } else if (const int error = file_.open()) {
+                throw std::system_error{error, std::generic_category()};
             }
+            const bool packs = !stream_.setup_.keeps_newest && !stream_.setup_.samples;
+            if (packs) {
+                file_.trim_first_area(std::size_t{16} << 20);
+            }
+            is_kept_ = true;
+            slots_.set_grower(keeper_);
+            if (packs) {
+                packer_.start_apart("tare packer", [this] { return pack(); });
+            }
+        });
+    } catch (const std::system_error& error) {
+        if (!is_kept_) {
+            keeper_.stop();
         }
-        encoder_->finish(chunks_);
-        TraceFacts facts = facts_of(*rest);
-        encoder_->walk().add_to(facts);
-        native::append_chunk(chunks_, native::ChunkType::last_facts, 0, facts);
-        is_complete = is_complete && append_chunks();
+        if (!has_file_) {
+            watcher_.stop();
+            throw;
+        }
+        slots_.failure = error.code().value();
     }
-    file_.close(is_complete);
-    const std::uint64_t ranges = encoder_ ? encoder_->ended_ranges() : 0;
-    encoder_.reset();
-    return {path, ranges, rest->progress.losses.ranges, has_warned_};
+    note_now();
+    if (!had_file) {
+        warn_of_file_moved_aside();
+    }
+}
+
+bool TraceStream::Writing::is_own_thread() const noexcept {
+    return keeper_.is_this_thread() || packer_.is_this_thread() || watcher_.is_this_thread();
+}
+
+void TraceStream::Writing::note_first_event() noexcept {
+    if (has_file_ && !has_events_.exchange(true)) {
+        renew_fault_guard();
+        slots_.header().has_events = 1;
+    }
+}
+
+native::Progress TraceStream::Writing::progress_for(const SessionProgress& session) const noexcept {
+    native::Progress progress{.start = session.start,
+                              .now = session.now,
+                              .start_unix_ns = session.start_unix_ns,
+                              .losses = session.losses,
+                              .unmatched_ends = session.stray_ends,
+                              .rank = known_rank().value_or(-1),
+                              .samples = session.samples,
+                              .name_encoding = stream_.options_.name_encoding,
+                              .keeps_newest = stream_.setup_.keeps_newest ? 1U : 0U,
+                              .is_sampled = stream_.setup_.samples ? 1U : 0U,
+                              .discards = session.discards,
+                              .failure = static_cast<std::uint32_t>(slots_.failure),
+                              .restarts = stream_.setup_.samples ? 0 : restarts_.load()};
+    progress.losses.ranges += queue_.lost_ranges();
+    return progress;
+}
+
+native::Progress TraceStream::Writing::present_progress() const noexcept {
+    SessionProgress progress;
+    change_if_running(stream_.channel_, stream_.epoch_,
+                      [&](const Session& session) { progress = session.progress(); });
+    return progress_for(progress);
+}
+
+native::Progress TraceStream::Writing::with_drops(native::Progress progress) const noexcept {
+    progress.losses += sum_of(stream_.dropped_);
+    return progress;
+}
+
+void TraceStream::Writing::note(const native::Progress& progress) noexcept {
+    native::LiveHeader& header = slots_.header();
+    header.progress[++notes_ % 2] = progress;
+    std::atomic_ref{header.current}.store(notes_ % 2, std::memory_order_release);
+}
+
+void TraceStream::Writing::note_now() noexcept {
+    renew_fault_guard();
+    const Anchor now = take_anchor(stream_.setup_.clock);  // It takes too long for the lock.
+    change_if_running(stream_.channel_, stream_.epoch_, [&](Session& session) {
+        session.steady_clock.follow(now);
+        note(progress_for(session.progress()));
+    });
+}
+
+nanoseconds TraceStream::Writing::watch() noexcept {
+    // Early anchors come soon, since a short span between two gives only a rough rate.
+    watchers_rest_ = std::min(2 * watchers_rest_, longest_rest);
+    if (!has_file_) {
+        return watchers_rest_;
+    }
+    note_now();
+    change_if_running(stream_.channel_, stream_.epoch_, [&](const Session& session) {
+        stream_.channel_.full.store_relaxed(false);  // The disk may have room again.
+        // A traced thread renews its fault guard in the cold path, where it comes about ten times a
+        // second or more. This sends a sampled one there too.
+        for (const Writer* writer = session.setup.samples ? session.writers : nullptr;
+             writer != nullptr; writer = writer->next_in_session) {
+            writer->cursor->next.store_relaxed(nullptr);
+        }
+    });
+    try {
+        warn_of_trouble();
+    } catch (const std::bad_alloc&) {
+        has_warned_ = false;
+    }
+    return watchers_rest_;
+}
+
+nanoseconds TraceStream::Writing::pack() noexcept {
+    const std::lock_guard lock{packing_};
+    const bool has_more =
+        condition_ == Condition::sound &&
+        queue_.write_batch(stream_.epoch_, [this] { return with_drops(present_progress()); });
+    return has_more ? 0ns : packers_rest(stream_.setup_);
+}
+
+nanoseconds TraceStream::Writing::keep() noexcept {
+    if (!is_kept_) {
+        return longest_rest;
+    }
+    slots_.begin_round();
+    int error = mend() ? 0 : slots_.failure.load();
+    if (const std::size_t bytes = slots_.wanted_area_bytes(); error == 0 && bytes > 0) {
+        error = file_.add_area(bytes);
+        slots_.failure = error != 0 ? error : slots_.failure.load();
+    }
+    slots_.finish_round(error == 0);
+    follow_rank(false);
+    return longest_rest;
+}
+
+bool TraceStream::Writing::mend() {
+    if (condition_ != Condition::sound || file_.condition() == Condition::sound) {
+        return condition_ == Condition::sound;
+    }
+    std::unique_lock lock{packing_};
+    Condition found = file_.condition();
+    slots_.detach();
+    if (found == Condition::truncated) {
+        queue_.start_over(stream_.epoch_);
+        ++restarts_;
+        slots_.failure = file_.restart(present_progress());
+        found = slots_.failure == 0 ? Condition::sound : Condition::overwritten;
+    } else {
+        slots_.failure = found == Condition::failed ? EIO : ESTALE;
+    }
+    condition_ = found;
+    lock.unlock();
+    if (found == Condition::sound) {
+        slots_.finish_round(
+            true);  // A thread that waits for a slot may hold the name table's lock.
+        begin();
+        change_if_running(stream_.channel_, stream_.epoch_, [&](const Session& session) {
+            stream_.channel_.full.store_relaxed(false);
+            for (CallTree* tree = session.sampled.first(); tree != nullptr;
+                 tree = tree->next_in_session) {
+                tree->copy_to(stream_);
+            }
+        });
+    }
+    return found == Condition::sound;
+}
+
+void TraceStream::Writing::follow_rank(bool is_last_chance) {
+    if (!stream_.options_.name_has_rank ||
+        (std::exchange(named_rank_, rank()) == named_rank_ && !is_last_chance)) {
+        return;
+    }
+    try {
+        NameRequest request = stream_.options_.name();
+        const std::lock_guard lock{packing_};
+        const bool is_new = std::exchange(wanted_name_, request.wanted) != request.wanted;
+        // A process that did not know its own rank yet may have had the name for a while.
+        const bool has_become_free = request.replaces == Replaces::older_file &&
+                                     !exists(request.wanted) && !exists(request.file());
+        if (is_new || has_become_free) {
+            request.started = time_of_start();
+            file_.rename(request);
+        }
+    } catch (const std::exception&) {
+        return;  // It keeps the name that it has, which the end of the run says.
+    }
+}
+
+bool TraceStream::Writing::warn_of_trouble() {
+    if (has_warned_) {
+        return true;
+    }
+    const Losses dropped = sum_of(stream_.dropped_);
+    std::string trouble;
+    if (restarts_ > 0) {
+        trouble =
+            stream_.setup_.samples
+                ? "it was truncated, and has been written again"
+                : "it was truncated, and begins anew. The ranges that it held count as dropped";
+    } else if (condition_ == Condition::overwritten) {
+        trouble = "something else was written over it, so the recording is lost";
+    } else if (slots_.has_faulted() && !is_kept_) {
+        trouble = "it was truncated or its disk failed, so the recording is lost";
+    } else if (slots_.failure != 0 && !slots_.has_faulted() &&
+               (dropped.ranges + dropped.marks > 0 ||
+                (stream_.setup_.keeps_newest && stream_.is_running()))) {
+        trouble = "ranges are dropped, and counted, because " + cause_of_no_room(slots_.failure);
+    } else {
+        return false;
+    }
+    warn_unless_redirected(fmt::format("{}: {}.", name_in_warnings_, trouble));
+    return has_warned_ = true;
+}
+
+Trace TraceStream::Writing::read() {
+    note_now();
+    std::unique_lock lock{packing_};
+    InputFile file{file_.name().file};
+    lock.unlock();
+    return make_trace(open_native_trace(std::move(file)));
+}
+
+void TraceStream::Writing::convert() {
+    const TakenName& name = file_.name();
+    try {
+        // A program that may no longer write the file may still read it.
+        InputFile file = file_.descriptor() >= 0
+                             ? InputFile{Descriptor{fcntl(file_.descriptor(), F_DUPFD_CLOEXEC, 0)}}
+                             : InputFile{name.file};
+        make_trace(open_native_trace(std::move(file))).save(name.name);
+    } catch (const std::exception& error) {
+        throw std::runtime_error{
+            fmt::format("{} could not be made from {}, which has the recording: {}",
+                        name.name.filename().string(), name.file.string(), error.what())};
+    }
+    file_.remove();
+}
+
+StreamOutcome TraceStream::Writing::complete(const RecordedBlocks& rest) {
+    const auto progress = [&] { return with_drops(progress_for(rest.progress)); };
+    renew_fault_guard();
+    const bool is_sound = file_.descriptor() >= 0 && mend();
+    follow_rank(true);
+    const TakenName& name = file_.name();
+    if (!has_events_ && !(stream_.options_.keeps_empty_file && name.name == wanted_name_)) {
+        slots_.detach();
+        file_.remove();
+        return {};
+    }
+    // First, in case the chunks cannot be completed. A reader then takes the slots too.
+    native::Progress last = progress_for(rest.progress);
+    last.has_ended = 1;
+    note(last);
+    if (is_sound && queue_.write_rest(rest, progress)) {
+        file_.finish();
+    } else if (condition_ == Condition::failed) {
+        file_.end_after_failure(stream_.dropped_);
+    }
+    if (name.file != name.name && condition_ != Condition::overwritten) {
+        convert();
+    }
+    return {name.name, queue_.packed_ranges(), progress().losses.ranges};
+}
+
+StreamOutcome TraceStream::Writing::finish() {
+    watcher_.stop();
+    packer_.stop();
+    warn_of_trouble();
+    renew_fault_guard();
+    const std::shared_ptr<const RecordedBlocks> rest =
+        stop_session(stream_.channel_, stream_.epoch_);
+    StreamOutcome outcome;
+    std::exception_ptr failure;
+    const std::function<void()> job = [&] {
+        if (const int error = is_kept_.exchange(false) ? 0 : file_.open()) {
+            slots_.failure = error;
+        }
+        try {
+            outcome = complete(*rest);
+        } catch (const std::exception&) {
+            failure = std::current_exception();
+        }
+        file_.close();
+    };
+    is_kept_ ? keeper_.run(job) : run_with_own_descriptors(job);
+    keeper_.stop();
+    names_.stop();
+    const bool has_said_why = failure || warn_of_trouble();
+    slots_.detach();
+    slots_.finish_round(false);
+    file_.unlock();
+    if (failure) {
+        std::rethrow_exception(failure);
+    }
+    if (!has_said_why && outcome.dropped_ranges > 0) {
+        warn_unless_redirected(fmt::format(
+            "{} lacks {} ranges. {} Raise TARE_MEMORY_LIMIT to keep more.", outcome.path.string(),
+            outcome.dropped_ranges,
+            stream_.setup_.keeps_newest ? "It has only the newest." : "The writer fell behind."));
+    }
+    return outcome;
 }
 
 }  // namespace tare::detail

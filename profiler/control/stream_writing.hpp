@@ -1,53 +1,93 @@
 #pragma once
 
-#include <memory>
+#include <mutex>
 #include <string>
 
 #include "profiler/base/polling_thread.hpp"
-#include "profiler/control/live_file.hpp"
+#include "profiler/control/name_log.hpp"
+#include "profiler/control/packing_queue.hpp"
 #include "profiler/control/trace_stream.hpp"
-#include "profiler/decode/block_encoder.hpp"
-#include "profiler/record/session.hpp"
 
 namespace tare::detail {
 
-/// One process's file, and the thread that writes its chunks.
+/// One process's file, and its three threads:
+///
+/// - The *keeper* has the descriptor, in a table of its own. It makes the file grow, and mends it.
+///   It is nearly always asleep, so the scheduler lets it run soon, however busy the host is.
+/// - The *packer* shares that table, and turns blocks into chunks whenever it gets the CPU.
+/// - The *watcher* has the host's descriptors. It notes the time in the file, gives warnings, and
+///   ends the process if the host's own threads have all exited.
 class TraceStream::Writing {
 public:
-    /// The stream's session must be running. Throws std::system_error.
-    explicit Writing(const TraceStream& stream);
+    explicit Writing(TraceStream& stream);
 
-    [[nodiscard]] LiveFile& file() noexcept { return file_; }
-    /// Gives the file its name, if it has none. It allocates nothing.
-    void publish() noexcept;
-    void stop_thread() noexcept { thread_.stop(); }
-    /// Once the thread has stopped, with what the session held in the end.
-    StreamOutcome finish(const std::shared_ptr<const RecordedBlocks>& rest);
+    /// Before the session starts. Throws std::system_error.
+    void create_without_threads();
+    /// Once both the file and the session are there.
+    void begin() noexcept;
+    /// Throws if there is no file and none can be made. A file that cannot be opened again, as
+    /// after a setuid, goes on with the room that is mapped.
+    void start_threads();
+    void note_first_event() noexcept;
+
+    [[nodiscard]] bool has_file() const noexcept { return has_file_; }
+    [[nodiscard]] bool is_own_thread() const noexcept;
+    [[nodiscard]] SlotStore& slots() noexcept { return slots_; }
+
+    /// Without the stream's ledger of drops.
+    [[nodiscard]] native::Progress progress_for(const SessionProgress& session) const noexcept;
+    /// Needs the session lock, while the session runs.
+    void note(const native::Progress& progress) noexcept;
+
+    // As the stream's.
+    Trace read();
+    StreamOutcome finish();
+
+    const Writing* ancestors = nullptr;
 
 private:
-    /// Returns whether it found work.
-    bool poll() noexcept;
-    bool write_sealed_blocks();
-    /// Returns whether all the chunks so far are in the file.
-    bool append_chunks();
-    /// Those that hold so far, for a reader of a file that is never finished.
-    void add_facts_chunk();
-    void follow(const SessionProgress& progress);
-    void warn_once(const std::string& message);
+    void create();
+    void warn_of_file_moved_aside() const;
+    /// Takes an anchor, and notes the progress.
+    void note_now() noexcept;
+    [[nodiscard]] native::Progress with_drops(native::Progress progress) const noexcept;
+    [[nodiscard]] native::Progress present_progress() const noexcept;
 
-    const TraceStream& stream_;
-    const std::array<std::filesystem::path, 2> names_;
-    const SessionProgress at_start_;
+    // The three threads' polls. Each returns how long to rest.
+    std::chrono::nanoseconds watch() noexcept;
+    std::chrono::nanoseconds keep() noexcept;
+    std::chrono::nanoseconds pack() noexcept;
+
+    /// Begins the file anew if it has been truncated. Returns false if it is of no more use.
+    bool mend();
+    void follow_rank(bool is_last_chance);
+    /// Returns whether it has given the one warning, now or before.
+    bool warn_of_trouble();
+    /// On a thread with descriptors of its own, after the stop.
+    StreamOutcome complete(const RecordedBlocks& rest);
+    void convert();
+
+    TraceStream& stream_;
+    SlotStore slots_;
     LiveFile file_;
-    std::atomic<const char*> path_{nullptr};
-    std::atomic<int> naming_error_{0};
-    std::unique_ptr<BlockEncoder> encoder_;
-    std::string chunks_;
-    /// The blocks whose events are in `chunks_`. They stay in their slots until those are written.
-    BlockList unwritten_;
-    std::uint64_t written_unmatched_ends_ = 0;
+    NameLog names_;
+    std::mutex packing_;  ///< Guards the next two, and the file's name.
+    PackingQueue queue_;
+    std::filesystem::path wanted_name_;
+    std::string name_in_warnings_;
+
+    std::atomic<bool> has_file_{false};
+    std::atomic<bool> has_events_{false};
+    std::atomic<bool> is_kept_{false};  ///< The keeper has the file open.
+    std::atomic<LiveFile::Condition> condition_{LiveFile::Condition::sound};
+    std::atomic<std::uint32_t> restarts_{0};
+    int named_rank_ = 0;
+    std::uint32_t notes_ = 0;
+    std::chrono::nanoseconds watchers_rest_ = std::chrono::milliseconds{1};
     bool has_warned_ = false;
-    PollingThread thread_;
+    PollingThread watcher_;
+    PollingThread keeper_;
+    PollingThread packer_;
 };
 
 }  // namespace tare::detail

@@ -3,119 +3,169 @@
 #include <pthread.h>
 
 #include <new>
+#include <stdexcept>
 
 #include <tare/detail/time_stamp_counter.hpp>
 
+#include "profiler/base/no_cancellation.hpp"
 #include "profiler/base/warn.hpp"
 #include "profiler/control/stream_writing.hpp"
+#include "profiler/record/fork_handlers.hpp"
+#include "profiler/record/session.hpp"
 
 namespace tare::detail {
 namespace {
 
 constinit std::atomic<TraceStream*> newest_stream{nullptr};
 
+void add_to_ledger(native::DropLedger& ledger, const Losses& losses) noexcept {
+    native::DropCounts& counts = ledger[this_thread_number() % ledger.size()];
+    for (const auto& [count, more] : {std::pair{&counts.ranges, losses.ranges},
+                                      {&counts.marks, losses.marks},
+                                      {&counts.inputs, losses.inputs}}) {
+        if (more > 0) {
+            std::atomic_ref{*count}.fetch_add(more, std::memory_order_relaxed);
+        }
+    }
+}
+
 }  // namespace
 
-Setup stream_setup(Options options) {
-    if (!options.memory_limit && options.when_full != WhenFull::keep_newest) {
-        options.memory_limit = std::size_t{80} << 20;
+Setup stream_setup(const Options& options) {
+    Setup setup = shipped_setup(options, tsc_unavailable());
+    if (!options.memory_limit && !setup.keeps_newest && !setup.samples) {
+        setup.memory_limit = no_memory_limit;
     }
-    return shipped_setup(options, tsc_unavailable());
+    return setup;
 }
 
 TraceStream::TraceStream(Channel& channel, Setup setup, StreamOptions options)
     : channel_{channel}, setup_{std::move(setup)}, options_{std::move(options)} {
-    setup_.source = this;
-    setup_.file_block_bytes = LiveFile::slot_bytes;
+    setup_.file = this;
 }
 
-TraceStream& TraceStream::start(Channel& channel, Setup setup, StreamOptions options) {
+TraceStream& TraceStream::start(Channel& channel, Cursor& (*own_cursor)() noexcept, Setup setup,
+                                StreamOptions options) {
     [[maybe_unused]] static const int added =
         pthread_atfork(nullptr, nullptr, restart_all_in_child);
     auto* const stream = new TraceStream{channel, std::move(setup), std::move(options)};
     stream->older_ = newest_stream;
     while (!newest_stream.compare_exchange_weak(stream->older_, stream)) {
     }
-    const std::lock_guard lock{stream->opening_};
-    stream->epoch_ = start_session(channel, stream->setup_);
-    try {
-        stream->writing_ = stream->options_.waits_for_first_event ? nullptr : new Writing{*stream};
-    } catch (...) {
-        stream->is_over_ = true;
-        discard_session(channel, stream->epoch_);
-        throw;
+    stream->is_kept_from_children_ = separate_from_children(channel, own_cursor);
+    Writing* writing = nullptr;
+    if (stream->options_.readiness != Readiness::nothing) {
+        stream->writing_ = writing = new Writing{*stream};
+        writing->create_without_threads();
+    }
+    {
+        // Another thread's first event waits here until the stream knows its epoch.
+        const std::lock_guard lock{stream->starting_};
+        stream->epoch_ = start_session(channel, stream->setup_);
+        if (writing != nullptr) {
+            writing->begin();
+        }
+    }
+    if (stream->options_.readiness == Readiness::file_and_threads) {
+        stream->start_threads();
+        start_sampler_if_due(channel, stream->epoch_);
     }
     return *stream;
 }
 
-TraceStream::Writing* TraceStream::published() noexcept {
-    // Making the file allocates, and the host's allocator may hold a range.
-    if (Writing* const writing = published_;
-        writing != nullptr || opening_.is_held_by_this_thread()) {
-        return writing;
+bool TraceStream::is_own_thread() const noexcept {
+    const Writing* const writing = writing_;
+    return writing != nullptr && writing->is_own_thread();
+}
+
+void TraceStream::start_threads() noexcept {
+    // Starting them allocates, and the host's allocator may hold a range.
+    if (!needs_threads_ || starting_.is_held_by_this_thread() || is_own_thread()) {
+        return;
     }
-    const std::lock_guard lock{opening_};
-    if (is_over_) {
-        return nullptr;
+    const NoCancellation no_cancellation;
+    const std::lock_guard lock{starting_};
+    if (!needs_threads_) {
+        return;
     }
     try {
-        writing_ = writing_ != nullptr ? writing_ : new Writing{*this};
+        Writing* const writing = writing_ != nullptr ? writing_.load() : new Writing{*this};
+        writing_ = writing;
+        writing->start_threads();
+        needs_threads_ = false;
     } catch (const std::exception& error) {
-        warn(error.what());
-        is_over_ = true;
-        return nullptr;
+        needs_threads_ = false;
+        warn_unless_redirected(std::string{"this process is not recorded: "} + error.what());
     }
-    writing_->publish();
-    return published_ = writing_;
 }
 
-Memory TraceStream::acquire(std::size_t /*full_bytes*/) noexcept {
-    Writing* const writing = published();
-    return writing != nullptr ? writing->file().acquire() : Memory{};
+void TraceStream::prepare() noexcept {
+    start_threads();
+    if (Writing* const writing = writing_) {
+        writing->note_first_event();
+    }
 }
 
-void TraceStream::release(Memory memory) noexcept { published_.load()->file().release(memory); }
-
-TraceStream::Writing* TraceStream::stop_writing() noexcept {
-    {
-        const std::lock_guard lock{opening_};
-        is_over_ = true;
-    }
-    if (writing_ != nullptr) {
-        writing_->stop_thread();
-    }
-    return writing_;
+Block* TraceStream::take_block(std::size_t bytes) noexcept {
+    Writing* const writing = writing_;
+    const bool may_wait = !session_mutex.is_held_by_this_thread() && !is_own_thread();
+    return writing != nullptr ? writing->slots().take(bytes, may_wait) : nullptr;
 }
 
-StreamOutcome TraceStream::finish(bool even_if_empty) {
-    if (even_if_empty) {
-        published();
+void TraceStream::give_back(Block& block) noexcept {
+    if (Writing* const writing = writing_; writing != nullptr && is_running()) {
+        writing->slots().give_back(block);
     }
-    Writing* const writing = stop_writing();
-    if (published_ == nullptr) {
-        cancel();
+}
+
+void TraceStream::count_dropped(const Losses& losses) noexcept {
+    add_to_ledger(dropped_, losses);
+    if (Writing* const writing = writing_; writing != nullptr && writing->has_file()) {
+        add_to_ledger(writing->slots().header().dropped, losses);
+    }
+}
+
+void TraceStream::note(const SessionProgress& progress) noexcept {
+    if (Writing* const writing = writing_; writing != nullptr && writing->has_file()) {
+        writing->note(writing->progress_for(progress));
+    }
+}
+
+Trace TraceStream::read() const {
+    Writing* const writing = writing_;
+    if (writing == nullptr || !writing->has_file()) {
+        throw std::runtime_error{"nothing has been recorded"};
+    }
+    return writing->read();
+}
+
+StreamOutcome TraceStream::finish() {
+    if (!is_running()) {
         return {};
     }
-    const std::shared_ptr<const RecordedBlocks> rest = stop_session(channel_, epoch_);
-    return writing->finish(rest);
-}
-
-void TraceStream::cancel() noexcept {
-    Writing* const writing = stop_writing();
-    discard_session(channel_, epoch_);
-    if (writing != nullptr) {
-        writing->file().close(false);
+    const NoCancellation no_cancellation;
+    {
+        const std::lock_guard lock{starting_};
+        needs_threads_ = false;
     }
+    if (Writing* const writing = writing_; writing != nullptr && writing->has_file()) {
+        return writing->finish();
+    }
+    discard_session(channel_, epoch_);
+    return {};
 }
 
 void TraceStream::restart_all_in_child() noexcept {
     for (TraceStream* stream = newest_stream; stream != nullptr; stream = stream->older_) {
         // Another thread of the parent may have held it.
-        new (&stream->opening_) OwnedMutex;
-        if (!stream->is_over_ && stream->writing_ != nullptr) {
-            stream->parents_writing_ = std::exchange(stream->writing_, nullptr);
-            stream->parents_writing_->file().forget();
-            stream->published_ = nullptr;
+        new (&stream->starting_) OwnedMutex;
+        if (stream->is_running()) {
+            if (Writing* const parents = stream->writing_.exchange(nullptr)) {
+                parents->ancestors = std::exchange(stream->parents_writing_, parents);
+            }
+            stream->dropped_ = {};
+            stream->needs_threads_ = true;
+            stream->options_.keeps_empty_file = false;
         }
     }
 }

@@ -3,81 +3,98 @@
 #include <atomic>
 #include <filesystem>
 #include <functional>
-#include <memory>
 
 #include <tare/detail/cursor.hpp>
 #include <tare/recording.hpp>
 
-#include "profiler/decode/layer.hpp"
-#include "profiler/decode/live_layout.hpp"
+#include "profiler/control/chunk_maker.hpp"
+#include "profiler/control/own_name.hpp"
 #include "profiler/record/session_mutex.hpp"
 
 namespace tare::detail {
 
+/// How much of a stream is there before its first event.
+enum class Readiness : std::uint8_t {
+    nothing,
+    /// The file is made and mapped at once, so the program may give up the right to make it.
+    file,
+    file_and_threads,
+};
+
 struct StreamOptions {
-    /// The file's name, and the one to take if a running recording has that. It is asked again in
-    /// the child of a fork.
-    std::function<std::array<std::filesystem::path, 2>()> names;
-    /// If set, there is no file and no thread until the first event.
-    bool waits_for_first_event = false;
+    /// It is asked again when the rank changes, and in the child of a fork. With a suffix, the
+    /// stream is converted in the end to the format that the name has.
+    std::function<NameRequest()> name;
+    bool name_has_rank = false;
+    Readiness readiness = Readiness::nothing;
+    /// If so, a file that got the wanted name stays even if nothing was recorded.
+    bool keeps_empty_file = false;
     native::NameEncoding name_encoding = native::NameEncoding::interned;
-    std::shared_ptr<const Layer> layer{};
+    NameOfThread name_of_thread{};
     std::string process_name{};
 };
 
-/// As shipped_setup() gives it. But a stream needs room only for what waits to be packed, so its
-/// limit is 80 MiB unless the options say.
-Setup stream_setup(Options options);
+/// As shipped_setup() gives it, but with no limit on what waits to be packed unless the options
+/// say.
+Setup stream_setup(const Options& options);
 
 struct StreamOutcome {
     /// Empty if nothing was recorded, and so there is no file.
     std::filesystem::path path{};
-    std::uint64_t ranges = 0;  ///< That ended, and are in its chunks.
+    std::uint64_t ranges = 0;  ///< In its chunks.
     std::uint64_t dropped_ranges = 0;
-    bool has_warned = false;
 };
 
-/// A recording whose blocks lie in a `.tare` file. A background thread packs each sealed block into
-/// the file's chunks, and frees it; a flight recorder keeps them. The child of a fork goes on in a
-/// file of its own, which it makes at its first event.
-///
-/// It is the source of those blocks, which threads may hold at any time, so it is never destroyed.
-class TraceStream final : BlockSource {
+/// A recording that lives in a `.tare` file. The child of a fork goes on in a file of its own,
+/// which it makes at its first event. Threads may hold its blocks at any time, so it is never
+/// destroyed.
+class TraceStream final : RecordingFile {
 public:
-    /// Throws as start_session() does, or std::system_error if the file cannot be made.
-    static TraceStream& start(Channel& channel, Setup setup, StreamOptions options);
+    /// The other arguments are as separate_from_children() takes them. Throws as start_session()
+    /// does, or std::system_error if the file cannot be made.
+    static TraceStream& start(Channel& channel, Cursor& (*own_cursor)() noexcept, Setup setup,
+                              StreamOptions options);
 
-    [[nodiscard]] Epoch epoch() const noexcept { return epoch_; }
-    /// Stops the recording, and completes the file. With `even_if_empty`, there is always one.
-    StreamOutcome finish(bool even_if_empty);
-    /// Stops it before it has recorded anything, and leaves no file.
-    void cancel() noexcept;
+    /// False in a child that no fork handler has run in, too.
+    [[nodiscard]] bool is_running() const noexcept {
+        return epoch_ != off && channel_.epoch.load_relaxed() == epoch_;
+    }
+    /// What the file holds so far. The calling thread must have descriptors of its own. Throws
+    /// std::runtime_error.
+    [[nodiscard]] Trace read() const;
+    /// Stops the recording, completes the file and warns of what it lacks. Throws
+    /// std::runtime_error if it cannot be converted.
+    StreamOutcome finish();
 
 private:
     class Writing;
 
     TraceStream(Channel& channel, Setup setup, StreamOptions options);
 
-    Memory acquire(std::size_t full_bytes) noexcept override;
-    void release(Memory memory) noexcept override;
-    /// Makes the file and gives it its name, unless that has been done. Null on failure.
-    Writing* published() noexcept;
-    /// Null if there is none.
-    Writing* stop_writing() noexcept;
+    void prepare() noexcept override;
+    Block* take_block(std::size_t bytes) noexcept override;
+    void give_back(Block& block) noexcept override;
+    void count_dropped(const Losses& losses) noexcept override;
+    void note(const SessionProgress& progress) noexcept override;
+
+    /// Makes the file too, if there is none.
+    void start_threads() noexcept;
+    [[nodiscard]] bool is_own_thread() const noexcept;
     static void restart_all_in_child() noexcept;
 
     Channel& channel_;
     Setup setup_;
     StreamOptions options_;
-    Epoch epoch_ = off;
+    bool is_kept_from_children_ = false;
+    std::atomic<Epoch> epoch_{off};
     TraceStream* older_ = nullptr;
-    /// It belongs to threads that a fork did not copy, so it is neither used nor destroyed.
-    Writing* parents_writing_ = nullptr;
-    OwnedMutex opening_;
-    /// These two are guarded by `opening_`.
-    Writing* writing_ = nullptr;
-    bool is_over_ = false;
-    std::atomic<Writing*> published_{nullptr};
+    /// The file has a copy of it.
+    native::DropLedger dropped_{};
+    OwnedMutex starting_;
+    std::atomic<bool> needs_threads_{true};
+    /// This process's. It may have no file yet. A parent's is abandoned, with its threads.
+    std::atomic<Writing*> writing_{nullptr};
+    Writing* parents_writing_ = nullptr;  ///< Only so that no leak checker reports it.
 };
 
 }  // namespace tare::detail

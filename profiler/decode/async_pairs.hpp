@@ -41,6 +41,9 @@ public:
         }
     }
 
+    /// How many halves wait for their other one.
+    [[nodiscard]] std::size_t waiting() const { return beginnings_.size() + ends_.size(); }
+
     /// Those that have not ended last until `end_ns`. An end alone belongs to a span that was
     /// dropped, and counted then.
     void finish(std::int64_t end_ns) {

@@ -18,7 +18,6 @@ public:
     LayerDecoder& operator=(const LayerDecoder&) = delete;
     virtual ~LayerDecoder() = default;
 
-    virtual void thread_begins(ThreadInfo& /*thread*/) {}
     /// For each range, mark and asynchronous span, with the depth at which it begins. `name` is as
     /// the names strategy encoded it.
     virtual void span_begins(Span& /*span*/, const Word* /*name*/) {}

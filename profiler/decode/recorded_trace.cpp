@@ -39,17 +39,11 @@ TraceFacts facts_of(const RecordedBlocks& blocks) {
     facts.duration_ns = blocks.timeline.duration_ns();
     facts.losses = blocks.progress.losses;
     facts.unmatched_ends = blocks.progress.stray_ends;
-    if (const SampleTally& tally = blocks.samples; blocks.setup.samples) {
-        // With no sample at all, any range may have had the whole run.
-        facts.sampling = {tally.samples, tally.total_ns > 0
-                                             ? tally.squared_ns / tally.total_ns
-                                             : static_cast<double>(facts.duration_ns)};
+    if (blocks.setup.samples) {
+        facts.sampling = sampling_of(blocks.progress.samples, facts.duration_ns);
     }
     for (const ThreadCounts& thread : blocks.counted_threads) {
-        facts.unmatched_ends += thread.unmatched_ends;
-        if (facts.sampling) {
-            facts.sampling->unsampled_ns += thread.unsampled_ns;
-        }
+        add_to_facts(thread, facts);
     }
     for (const CallSite* site = blocks.latest_call_site; site != nullptr; site = site->earlier) {
         facts.call_sites.push_back({std::string{interned_text(site->name)},

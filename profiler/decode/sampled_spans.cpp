@@ -2,6 +2,19 @@
 
 namespace tare::detail {
 
+Sampling sampling_of(const SampleTally& tally, std::int64_t duration_ns) {
+    // With no sample at all, any range may have had the whole run.
+    return {tally.samples, tally.total_ns > 0 ? tally.squared_ns / tally.total_ns
+                                              : static_cast<double>(duration_ns)};
+}
+
+void add_to_facts(const ThreadCounts& thread, TraceFacts& facts) {
+    facts.unmatched_ends += thread.unmatched_ends;
+    if (facts.sampling) {
+        add_to(facts.sampling->unsampled_ns, thread.unsampled_ns);
+    }
+}
+
 void visit_sampled_places(const ThreadCounts& thread, TraceVisitor& visitor) {
     // One more place, under the root, holds the flat ones.
     static const PlaceCounts no_callers{"(callers not kept: memory limit)", 0, 0, 0, 0};

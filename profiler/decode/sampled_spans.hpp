@@ -5,6 +5,10 @@
 
 namespace tare::detail {
 
+Sampling sampling_of(const SampleTally& tally, std::int64_t duration_ns);
+/// Adds its unmatched ends and its unsampled time.
+void add_to_facts(const ThreadCounts& thread, TraceFacts& facts);
+
 /// Gives the visitor a span for each place, as long as its total time and laid out as in a flame
 /// graph. So every reader and writer of spans can take a sampled profile.
 void visit_sampled_places(const ThreadCounts& thread, TraceVisitor& visitor);

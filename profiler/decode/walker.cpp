@@ -5,6 +5,8 @@
 #include <cmath>
 #include <utility>
 
+#include <fmt/format.h>
+
 #include <tare/strategies/names/interned.hpp>
 
 #include "profiler/model/input_text.hpp"
@@ -13,6 +15,8 @@ namespace tare::detail {
 namespace {
 
 constinit std::array<DecodeAttachment, (max_value >> length_bits) + 1> attachment_decoders{};
+
+constexpr std::size_t most_bare_events = 512;
 
 /// Both ends work out the id for themselves, so nothing has to be remembered between them.
 Flow flow_of(const Span& linked) {
@@ -38,14 +42,22 @@ void decode_in_every_walk(Attachment type, DecodeAttachment decode) noexcept {
     attachment_decoders[static_cast<std::size_t>(type)] = decode;
 }
 
+void Walk::add_to(TraceFacts& facts) const {
+    facts.unmatched_ends += unmatched_ends;
+    facts.skipped_events += skipped_events;
+    facts.add_calibration(calibration());
+    if (too_deep_ranges > 0) {
+        facts.losses.ranges += too_deep_ranges;
+        facts.add_cause_of_drops(fmt::format(
+            "they lay inside {} others. Look for a push that has no pop", most_open_ranges));
+    }
+}
+
 Walker::Walker(Walk& walk, ThreadInfo thread, TraceVisitor& visitor)
     : walk_{walk},
       visitor_{visitor},
       wants_inputs_{visitor.wants_inputs()},
       passes_bare_events_{can_pass_bare_events(walk, visitor)} {
-    if (walk_.layer != nullptr) {
-        walk_.layer->thread_begins(thread);
-    }
     visitor_.thread(thread);
     thread_ = std::make_shared<const ThreadInfo>(std::move(thread));
 }
@@ -88,6 +100,11 @@ Walker::Walker(Walk& walk, std::shared_ptr<const ThreadInfo> thread, TraceVisito
 
 [[gnu::always_inline]] inline void Walker::begin_range(const DecodedName& name,
                                                        const Word* encoded_name) {
+    if (open_.size() >= most_open_ranges) [[unlikely]] {
+        ++open_too_deep_;
+        ++walk_.too_deep_ranges;
+        return;
+    }
     // Built in place: copying a span just written causes a store-forwarding stall.
     Span& range = open_.emplace_back(static_cast<std::uint32_t>(open_.size()));
     start(range, name, encoded_name);
@@ -97,6 +114,10 @@ Walker::Walker(Walk& walk, std::shared_ptr<const ThreadInfo> thread, TraceVisito
 }
 
 [[gnu::always_inline]] inline void Walker::end_range() {
+    if (open_too_deep_ > 0) [[unlikely]] {
+        --open_too_deep_;
+        return;
+    }
     if (open_.empty()) {
         ++walk_.unmatched_ends;
         return;
@@ -120,7 +141,8 @@ void Walker::read(std::span<const Word> events) {
         // Nearly all events are of these two kinds.
         const Kind kind = kind_of(*at);
         const bool is_rare = (kind != Kind::end && kind != Kind::begin) || gap_start_ns_;
-        if (is_rare || (passes_bare_events_ && kind == Kind::begin && at[1] != 0)) {
+        if (is_rare || (passes_bare_events_ && kind == Kind::begin && at[1] != 0 &&
+                        open_.size() + most_bare_events <= most_open_ranges)) {
             EventTime moved = time;
             at =
                 is_rare ? read_any(at, moved) : read_bare(at, events.data() + events.size(), moved);
@@ -149,10 +171,9 @@ void Walker::read(std::span<const Word> events) {
 }
 
 const Word* Walker::read_bare(const Word* at, const Word* end, EventTime& time) {
-    constexpr std::size_t most_events = 512;
     // NOLINTBEGIN(cppcoreguidelines-pro-type-member-init): each is written before it is read.
-    std::array<BareEvents::Event, most_events> events;
-    std::array<std::uint16_t, most_events> still_open;  // Places in `events`.
+    std::array<BareEvents::Event, most_bare_events> events;
+    std::array<std::uint16_t, most_bare_events> still_open;  // Places in `events`.
     // NOLINTEND(cppcoreguidelines-pro-type-member-init)
     std::size_t count = 0;
     std::size_t depth = 0;
@@ -163,7 +184,7 @@ const Word* Walker::read_bare(const Word* at, const Word* end, EventTime& time) 
     NameId just_begun = just_begun_;
     Interruptions& interruptions = walk_.interruptions;
     const std::uint32_t event_ns = prices_.event_ns();
-    for (; count < most_events && at != end; ++count) {
+    for (; count < most_bare_events && at != end; ++count) {
         const Word header = *at;
         NameId name = 0;
         std::uint32_t overhead_ns = 0;
@@ -271,7 +292,7 @@ void Walker::apply(const Event& event) {
         walk_.async_halves.end(load_words<std::uint64_t>(payload), now_ns_);
     } else if (event.kind == Kind::abandon) {
         abandon(event.value);
-    } else if (!open_.empty()) {
+    } else if (!open_.empty() && open_too_deep_ == 0) {
         apply_to_innermost(event, open_.back());
     }
 }
@@ -314,7 +335,9 @@ void Walker::end_gap() {
 }
 
 void Walker::abandon(std::size_t ranges) {
-    for (; ranges > 0 && !open_.empty(); --ranges) {
+    const std::size_t dropped = std::min(ranges, open_too_deep_);
+    open_too_deep_ -= dropped;
+    for (ranges -= dropped; ranges > 0 && !open_.empty(); --ranges) {
         open_.back().unfinished = true;
         end_range();
     }
@@ -323,7 +346,7 @@ void Walker::abandon(std::size_t ranges) {
 void Walker::finish(std::int64_t end_ns) {
     now_ns_ = std::max(now_ns_, end_ns);
     end_gap();
-    abandon(open_.size());
+    abandon(open_.size() + open_too_deep_);
     if (walk_.layer != nullptr) {
         walk_.layer->thread_ends(*thread_);
     }

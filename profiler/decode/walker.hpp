@@ -13,6 +13,9 @@
 
 namespace tare::detail {
 
+/// A range inside this many others is dropped, so that pushes without pops take bounded memory.
+inline constexpr std::size_t most_open_ranges = std::size_t{1} << 17;
+
 /// What all the threads of one walk share.
 struct Walk {
     const Setup& setup;
@@ -22,6 +25,7 @@ struct Walk {
     LayerDecoder* layer;  ///< Null if the recording has none.
     std::uint64_t unmatched_ends = 0;
     std::uint64_t skipped_events = 0;  ///< Values of counters that are not finite.
+    std::uint64_t too_deep_ranges = 0;
     Calibration probes{};
     Interruptions interruptions{};
 
@@ -29,11 +33,7 @@ struct Walk {
         return {probes.events, probes.probes_ns, probes.probes_ns * interruptions.share()};
     }
 
-    void add_to(TraceFacts& facts) const {
-        facts.unmatched_ends += unmatched_ends;
-        facts.skipped_events += skipped_events;
-        facts.add_calibration(calibration());
-    }
+    void add_to(TraceFacts& facts) const;
 };
 
 /// Turns one thread's blocks into beginnings and ends, as they come. It keeps only the ranges that
@@ -53,8 +53,7 @@ public:
     /// What is still open lasts until `end_ns`, and is unfinished.
     void finish(std::int64_t end_ns);
 
-    /// Outermost first. The overhead of each lacks that of the open ones inside it.
-    [[nodiscard]] std::span<const Span> open_ranges() const { return open_; }
+    [[nodiscard]] std::int64_t now_ns() const { return now_ns_; }
 
 private:
     /// Passes on the bare events from `at`, which is a beginning. Returns where the next event is.
@@ -79,6 +78,7 @@ private:
     bool passes_bare_events_;
     std::shared_ptr<const ThreadInfo> thread_;
     std::vector<Span> open_;
+    std::size_t open_too_deep_ = 0;
     std::int64_t now_ns_ = 0;
     EventPrices prices_;
     NameId just_begun_ = 0;  ///< The range that the latest timed event began, or 0.

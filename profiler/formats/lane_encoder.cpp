@@ -1,9 +1,5 @@
 #include "profiler/formats/lane_encoder.hpp"
 
-#include <zlib.h>
-
-#include <cstring>
-#include <stdexcept>
 #include <utility>
 
 namespace tare::detail::native {
@@ -24,20 +20,6 @@ bool has_only_name_and_times(const Span& span) {
 }
 
 }  // namespace
-
-void append_chunk(std::string& out, ChunkType type, std::uint32_t lane, std::uint32_t blocks,
-                  std::string_view payload) {
-    if (payload.size() > most_chunk_bytes) {
-        throw std::runtime_error{"one event is over the limit of 64 MiB for a .tare file"};
-    }
-    const ChunkHeader header{0, static_cast<std::uint32_t>(payload.size()), type, lane, blocks};
-    const std::size_t start = out.size();
-    out.append(reinterpret_cast<const char*>(&header), sizeof(header)).append(payload);
-    const std::string_view checked = std::string_view{out}.substr(start + sizeof(header.checksum));
-    const auto checksum = static_cast<std::uint32_t>(
-        crc32_z(0, reinterpret_cast<const Bytef*>(checked.data()), checked.size()));
-    std::memcpy(&out[start], &checksum, sizeof(checksum));
-}
 
 /// Returns how far that is from the lane's time.
 inline std::uint64_t LaneEncoder::advance_to(std::int64_t time_ns) {
@@ -80,7 +62,6 @@ inline void LaneEncoder::put_name(std::string_view name, NameId id) {
 }
 
 void LaneEncoder::begin(const Span& range) {
-    ++depth_;
     const auto [recent_id, place] = recent_[range.name_id % recent_.size()];
     if (range.name_id == 0 || recent_id != range.name_id || range.start_ns < now_ns_) [[unlikely]] {
         begin_any(range.start_ns, range.name, range.name_id);
@@ -104,13 +85,11 @@ std::size_t LaneEncoder::put_usual_events(std::span<const BareEvents::Event> eve
     std::int64_t now_ns = now_ns_;
     std::int64_t overhead_ns = overhead_ns_;
     std::size_t done = 0;
-    std::size_t ends = 0;
     for (; done < events.size() && events[done].at_ns >= now_ns; ++done) {
         const auto [at_ns, name, own_overhead_ns] = events[done];
         const auto step = static_cast<std::uint64_t>(at_ns - now_ns) << 1U;
         if (name == 0) {
             at = write_end(at, step >> 1U, own_overhead_ns, overhead_ns);
-            ++ends;
         } else if (const auto [recent_id, place] = recent_[name % recent_.size()];
                    recent_id == name) {
             at = Packer::write_number(Packer::write_number(at, step | 1U),
@@ -123,8 +102,6 @@ std::size_t LaneEncoder::put_usual_events(std::span<const BareEvents::Event> eve
     records_.keep_up_to(at);
     now_ns_ = now_ns;
     overhead_ns_ = overhead_ns;
-    ended_ranges_ += ends;
-    depth_ = depth_ + done - 2 * ends;
     return done;
 }
 
@@ -132,18 +109,15 @@ void LaneEncoder::bare_events(const BareEvents& bare) {
     // Their times never fall, and an end is never the first. So only a beginning can be unusual.
     for (auto rest = bare.events.subspan(put_usual_events(bare.events)); !rest.empty();
          rest = rest.subspan(1 + put_usual_events(rest.subspan(1)))) {
-        ++depth_;
         begin_any(rest.front().at_ns, bare.text_of(rest.front().name), rest.front().name);
     }
 }
 
 void LaneEncoder::end(const Span& range) {
-    least_depth_ = std::min(least_depth_, --depth_);
     if (!has_only_name_and_times(range) || range.end_ns < now_ns_) [[unlikely]] {
         end_any(range);
         return;
     }
-    ++ended_ranges_;
     const auto step_ns =
         static_cast<std::uint64_t>(range.end_ns - std::exchange(now_ns_, range.end_ns));
     records_.keep_up_to(write_end(records_.room_for(2 * Packer::most_number_bytes), step_ns,
@@ -151,7 +125,6 @@ void LaneEncoder::end(const Span& range) {
 }
 
 void LaneEncoder::end_any(const Span& range) {
-    ended_ranges_ += range.unfinished ? 0U : 1U;
     put_record(Record::whole_end, range.end_ns, [&] { records_(range); });
 }
 
@@ -188,29 +161,8 @@ void LaneEncoder::add_async_span(const Span& span, std::uint32_t began_in_lane) 
     });
 }
 
-void LaneEncoder::add_async_begin(std::uint64_t id, const Span& span, std::uint32_t began_in_lane) {
-    forget_names_if_many();
-    put_record(Record::async_begin, span.start_ns, [&] {
-        put_name(span.name, span.name_id);
-        records_(began_in_lane, std::int64_t{0}, span, id);
-    });
-}
-
-void LaneEncoder::add_async_end(std::uint64_t id, std::int64_t end_ns) {
-    put_record(Record::async_end, end_ns, [&] { records_(id); });
-}
-
-void LaneEncoder::note_open_ranges(std::span<const Span> open) {
-    for (const Span& range : open.subspan(std::max<std::size_t>(least_depth_, 1) - 1)) {
-        if (!has_only_name_and_times(range) || range.overhead_ns > 0) {
-            put_record(Record::open_range, now_ns_, [&] { records_(range.depth, range); });
-        }
-    }
-    least_depth_ = depth_;
-}
-
-void LaneEncoder::move_chunk_to(std::string& out, std::uint32_t lane, std::uint32_t blocks) {
-    append_chunk(out, ChunkType::events, lane, blocks, records_.bytes());
+void LaneEncoder::move_chunk_to(std::string& out, std::uint32_t lane) {
+    append_chunk(out, ChunkType::events, lane, 0, records_.bytes());
     records_.clear();
 }
 

@@ -4,20 +4,10 @@
 #include <span>
 #include <string>
 
-#include "profiler/formats/packer.hpp"
+#include "profiler/formats/chunks.hpp"
 #include "profiler/model/text_ids.hpp"
 
 namespace tare::detail::native {
-
-/// Appends a chunk with its header.
-void append_chunk(std::string& out, ChunkType type, std::uint32_t lane, std::uint32_t blocks,
-                  std::string_view payload);
-
-void append_chunk(std::string& out, ChunkType type, std::uint32_t lane, const auto& value) {
-    Packer packer;  // NOLINT(misc-const-correctness): the next line fills it
-    packer(value);
-    append_chunk(out, type, lane, 0, packer.bytes());
-}
 
 /// Turns one thread's events into the records of a lane.
 class LaneEncoder : public TraceVisitor {
@@ -36,18 +26,10 @@ public:
     void viewer_event(const Span& event) override;
 
     void add_async_span(const Span& span, std::uint32_t began_in_lane);
-    void add_async_begin(std::uint64_t id, const Span& span, std::uint32_t began_in_lane);
-    void add_async_end(std::uint64_t id, std::int64_t end_ns);
-    /// Writes what is known so far of the ranges that are `open`, outermost first, in case their
-    /// ends never come this way.
-    void note_open_ranges(std::span<const Span> open);
 
     [[nodiscard]] std::size_t waiting_bytes() const { return records_.bytes().size(); }
-    [[nodiscard]] std::uint64_t ended_ranges() const { return ended_ranges_; }
     /// Appends the records so far as a chunk, and forgets them.
-    void move_chunk_to(std::string& out, std::uint32_t lane, std::uint32_t blocks);
-    /// Gives back the memory of the records, of which none may be waiting.
-    void free_records() { records_ = {}; }
+    void move_chunk_to(std::string& out, std::uint32_t lane);
 
 private:
     // begin() and end() leave all but the usual case to these, so that it need save no registers.
@@ -66,10 +48,6 @@ private:
     Packer records_;
     std::int64_t now_ns_ = 0;
     std::int64_t overhead_ns_ = 0;  ///< Of the latest plain end.
-    std::uint64_t ended_ranges_ = 0;
-    std::size_t depth_ = 0;
-    /// The least depth since note_open_ranges(). Ranges further out have not changed.
-    std::size_t least_depth_ = 0;
     TextIds names_;
     std::size_t name_bytes_ = 0;
     /// For recent name ids, the id and its place in `names_`.

@@ -13,7 +13,7 @@ namespace tare::detail::native {
 static_assert(std::endian::native == std::endian::little);
 
 inline constexpr std::array<char, 8> magic{'\x89', 't', 'a', 'r', 'e', '\r', '\n', '\x1A'};
-inline constexpr std::uint32_t format_version = 2;
+inline constexpr std::uint32_t format_version = 3;
 
 struct Extent {
     std::uint64_t offset = 0;
@@ -21,32 +21,50 @@ struct Extent {
 };
 inline constexpr std::uint64_t to_the_end = std::numeric_limits<std::uint64_t>::max();
 
-struct FileHeader {
+template <std::size_t room>
+struct HeaderWithRoom {
     std::array<char, 8> mark = magic;
     std::uint32_t version = format_version;
     /// 1 while a program records into the file, and for good if that was killed.
     std::uint32_t is_live = 0;
-    /// One after the other, these hold the chunks.
-    std::array<Extent, 2> extents{};
+    /// One after the other, these hold the chunks. They end before one whose offset is 0.
+    std::array<Extent, room> extents{};
 };
+
+/// That of a file with one extent. Versions 1 and 2 had at most two, and nothing to end them.
+using FileHeader = HeaderWithRoom<2>;
 static_assert(sizeof(FileHeader) == 48);
+inline constexpr std::size_t most_extents = 128;
+using LongFileHeader = HeaderWithRoom<most_extents>;
 
 // NOLINTNEXTLINE(performance-enum-size): its size in the file
-enum class ChunkType : std::uint32_t { events, thread, facts, last_facts };
+enum class ChunkType : std::uint32_t {
+    events,
+    thread,
+    facts,
+    last_facts,
+    // A running program writes these in place of events and last facts.
+    block,
+    prologue,
+    names,
+    places,
+    progress,
+};
 
 struct ChunkHeader {
     std::uint32_t checksum;  ///< The CRC-32 of the rest of this header and the payload.
     std::uint32_t bytes;     ///< Of the payload.
     ChunkType type;
     std::uint32_t lane;
-    /// How many of its thread's blocks the file has taken in, with this chunk.
-    std::uint32_t blocks;
+    /// A block's place among its thread's. Up to version 2: how many of them the records so far
+    /// held.
+    std::uint32_t sequence;
 };
 inline constexpr std::uint32_t most_chunk_bytes = std::uint32_t{64} << 20;
 
 /// The lane whose thread chunk holds what all of a recording's threads share.
 inline constexpr std::uint32_t process_lane = 0;
-/// The lane of the halves of a recording's asynchronous spans.
+/// Up to version 2, the lane of the halves of a recording's asynchronous spans.
 inline constexpr std::uint32_t async_lane = std::numeric_limits<std::uint32_t>::max();
 
 /// The records that are neither a plain beginning nor a plain end.

@@ -11,7 +11,7 @@ class NativeWriter final : public TraceVisitor {
 public:
     NativeWriter(const TraceFacts& facts, const Sink& sink) : sink_{sink} {
         const native::FileHeader header{.extents = {{{sizeof(header), native::to_the_end}}}};
-        out_.assign(reinterpret_cast<const char*>(&header), sizeof(header));
+        out_ = native::bytes_of(header);
         // In case the file is cut off before the last.
         native::append_chunk(out_, native::ChunkType::facts, 0, facts);
     }
@@ -51,7 +51,7 @@ private:
 
     void hand_over() {
         if (encoder_ != nullptr && encoder_->waiting_bytes() > 0) {
-            encoder_->move_chunk_to(out_, lane_, 0);
+            encoder_->move_chunk_to(out_, lane_);
         }
         if (out_.size() >= piece_bytes) {
             sink_(out_);

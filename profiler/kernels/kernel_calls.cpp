@@ -1,4 +1,3 @@
-#include <atomic>
 #include <bit>
 #include <stdexcept>
 #include <utility>
@@ -6,6 +5,7 @@
 #include <tare/kernels.hpp>
 
 #include "profiler/decode/layer.hpp"
+#include "profiler/kernels/kernel_tag.hpp"
 #include "profiler/record/session.hpp"
 #include "profiler/record/thread_state.hpp"
 
@@ -25,7 +25,7 @@ struct CallPayload {
         std::uint64_t tag;    ///< 0 is none.
         std::uint64_t place;  ///< A KernelPlace.
     };
-    static constexpr std::size_t words(Key /*key*/) noexcept { return 3; }
+    static constexpr std::size_t words(Key /*key*/) noexcept { return detail::kernel_call_words; }
     static void encode(detail::Word* out, Key key) noexcept {
         out[-1] = detail::attachment_header(detail::Attachment::kernel_call, words(key));
         out[0] = static_cast<detail::NameId>(key.tag);
@@ -33,11 +33,32 @@ struct CallPayload {
     }
 };
 
+/// The same, for a tag that has no id.
+struct CallPayloadWithText {
+    struct Key {
+        std::string_view tag;
+        std::uint64_t place;
+    };
+    static std::size_t words(Key key) noexcept {
+        return detail::kernel_call_words + detail::InlineCopyNames::words(key.tag);
+    }
+    static void encode(detail::Word* out, Key key) noexcept {
+        out[-1] = detail::attachment_header(detail::Attachment::kernel_call, words(key));
+        out[0] = detail::tag_follows;
+        detail::store_words(out + 1, key.place);
+        detail::InlineCopyNames::encode(out + detail::kernel_call_words, key.tag);
+    }
+};
+
 void decode_call(detail::Span& range, const detail::Word* payload, int process_rank) {
     const auto [rank, device] = detail::load_words<detail::KernelPlace>(payload + 1);
-    range.edit_details().kernel = {
-        std::string{payload[0] != 0 ? detail::interned_text(payload[0]) : "Untagged"},
-        rank >= 0 ? rank : process_rank, device};
+    std::string_view tag = "Untagged";
+    if (payload[0] == detail::tag_follows) {
+        tag = detail::InlineCopyNames::decode(payload + detail::kernel_call_words).text;
+    } else if (payload[0] != 0) {
+        tag = detail::interned_text(payload[0]);
+    }
+    range.edit_details().kernel = {std::string{tag}, rank >= 0 ? rank : process_rank, device};
 }
 
 [[gnu::constructor(101)]] void offer_decoder() noexcept {
@@ -75,15 +96,22 @@ KernelThread* context_to_set() noexcept {
     return own != nullptr && own->depth == 0 ? own : nullptr;
 }
 
-/// Acquire and release, so that whoever decodes the id also sees its text.
-constinit std::atomic<detail::NameId> current_tag{0};
+constinit detail::KernelTag current_tag;
 
 [[gnu::cold]] detail::NameId unnamed() noexcept { return detail::intern("(unnamed)").id; }
 
+[[gnu::noinline]] void attach_call_with_text(Epoch epoch, std::uint64_t place) noexcept {
+    detail::KernelTag::Text text;
+    Shipped::emit<Kind::attachment, CallPayloadWithText>(epoch, {current_tag.copy_to(text), place});
+}
+
 [[gnu::always_inline]] inline void end_outermost(Epoch epoch, const KernelThread& own) noexcept {
-    Shipped::emit<Kind::attachment, CallPayload>(
-        epoch,
-        {current_tag.load(std::memory_order_acquire), std::bit_cast<std::uint64_t>(own.place)});
+    const auto place = std::bit_cast<std::uint64_t>(own.place);
+    if (const detail::NameId tag = current_tag.id(); tag != detail::tag_follows) {
+        Shipped::emit<Kind::attachment, CallPayload>(epoch, {tag, place});
+    } else {
+        attach_call_with_text(epoch, place);
+    }
     Shipped::emit<Kind::end, detail::NoPayload>(epoch, {});
 }
 
@@ -102,9 +130,7 @@ void set_kernel_context(const Name& name, const KernelContext& context) noexcept
     }
 }
 
-void set_kernel_tag(std::string_view tag) noexcept {
-    current_tag.store(detail::intern(tag).id, std::memory_order_release);
-}
+void set_kernel_tag(std::string_view tag) noexcept { current_tag.set(tag); }
 
 std::uint32_t detail::start_kernel(Epoch epoch, const Label* name) noexcept {
     KernelThread* const own = calls_in(epoch);
@@ -147,7 +173,7 @@ KernelProfiler::KernelProfiler(const Options& options)
 
 void KernelProfiler::reset() {
     recording_.reset();
-    current_tag = 0;
+    current_tag.clear();
     recording_.emplace(options_);
 }
 

@@ -7,6 +7,11 @@
 #include "profiler/model/trace_source.hpp"
 
 namespace tare {
+namespace {
+
+constexpr std::string_view before_cause_of_drops = "ranges were dropped because ";
+
+}  // namespace
 
 Trace::Trace(std::shared_ptr<const detail::TraceSource> source) noexcept
     : source_{std::move(source)} {}
@@ -23,6 +28,14 @@ void detail::TraceFacts::add_calibration(const Calibration& more) {
         sum += more;
         range_cost_ns = 2 * sum.probes_ns / static_cast<double>(sum.events);
     }
+}
+
+void detail::TraceFacts::add_cause_of_drops(std::string_view cause) {
+    warnings.push_back(std::string{before_cause_of_drops}.append(cause) + '.');
+}
+
+bool detail::is_cause_of_drops(std::string_view warning) {
+    return warning.find(before_cause_of_drops) != std::string_view::npos;
 }
 
 void detail::TraceFacts::inherit_warning(std::string_view warning) {

@@ -89,9 +89,14 @@ struct TraceFacts {
 
     /// Also brings `range_cost_ns` up to date.
     void add_calibration(const Calibration& more);
+    /// For ranges that were dropped, but not at the memory limit. `cause` follows "because".
+    void add_cause_of_drops(std::string_view cause);
     /// Takes a warning that a file holds, which is about the trace that the file was made from.
     void inherit_warning(std::string_view warning);
 };
+
+/// Whether add_cause_of_drops() gave the warning.
+bool is_cause_of_drops(std::string_view warning);
 
 /// All that a report must say of a trace's facts, beside the counts of what was lost.
 std::vector<std::string> caveats_of(const TraceFacts& facts);

@@ -15,8 +15,8 @@
 
 #include "profiler/control/settings.hpp"
 #include "profiler/control/trace_stream.hpp"
+#include "profiler/decode/nvtx_message.hpp"
 #include "profiler/nvtx/collector.hpp"
-#include "profiler/nvtx/message.hpp"
 #include "profiler/nvtx/payload_names.hpp"
 #include "profiler/record/events.hpp"
 #include "profiler/record/session.hpp"

@@ -10,10 +10,10 @@
 #include <fmt/format.h>
 
 #include "profiler/base/keep_errno.hpp"
+#include "profiler/base/polling_thread.hpp"
 #include "profiler/control/parts.hpp"
 #include "profiler/control/settings.hpp"
 #include "profiler/nvtx/collector.hpp"
-#include "profiler/nvtx/message_decoder.hpp"
 #include "profiler/record/session.hpp"
 
 namespace tare::detail {
@@ -22,34 +22,19 @@ namespace {
 struct Process {
     std::mutex mutex;
     bool has_started = false;
-    TraceStream* stream = nullptr;
+    std::atomic<TraceStream*> stream{nullptr};
     std::map<std::uint32_t, std::uint32_t> thread_numbers;  ///< By each of the system's ids for it.
     std::map<std::uint32_t, std::string> early_names;       ///< Of threads with no call yet.
     std::map<std::uint32_t, std::string> thread_names;
 };
 
-/// Gives threads the names that the program gave them through NVTX.
-class NamingDecoder final : public MessageDecoder {
-public:
-    using MessageDecoder::MessageDecoder;
-
-    void thread_begins(ThreadInfo& thread) override {
-        auto& process = immortal<Process>();
-        const std::lock_guard lock{process.mutex};
-        if (const auto given = process.thread_names.find(thread.number);
-            given != process.thread_names.end()) {
-            thread.name = given->second;
-        }
-        thread.process_name = program_invocation_short_name;
-    }
-};
-
-struct CollectorLayer final : Layer {
-    [[nodiscard]] std::unique_ptr<LayerDecoder> make_decoder(
-        const Timeline& timeline, TraceVisitor& /*visitor*/) const override {
-        return std::make_unique<NamingDecoder>(timeline);
-    }
-};
+/// The name that the program gave it through NVTX, if any.
+std::string name_of_thread(std::uint32_t number) {
+    auto& process = immortal<Process>();
+    const std::lock_guard lock{process.mutex};
+    const auto given = process.thread_names.find(number);
+    return given != process.thread_names.end() ? given->second : "";
+}
 
 /// Programs name a thread by either.
 std::array<std::uint32_t, 2> own_system_ids() noexcept {
@@ -70,7 +55,6 @@ void change_process(Change change) noexcept {
 
 void restart_in_child() noexcept {
     auto& process = immortal<Process>();
-    empty_session(collector_channel(), collector_cursor());
     forget_own_nvtx_ranges();
     process.mutex.unlock();
 }
@@ -82,18 +66,21 @@ void start_collecting(Process& process) {
     const std::string prefix = read_text_setting(parts_prefix_variable);
     StreamOptions options = options_for_part(prefix.empty() ? "tare-nvtx-" : prefix);
     options.name_encoding = native::NameEncoding::nvtx_message;
-    options.layer = std::make_shared<CollectorLayer>();
-    process.stream =
-        &TraceStream::start(collector_channel(), collector_setup(), std::move(options));
+    options.name_of_thread = name_of_thread;
+    PollingThread::schedule_like_this_thread();
+    process.stream = &TraceStream::start(collector_channel(), collector_cursor, collector_setup(),
+                                         std::move(options));
     pthread_atfork([] { immortal<Process>().mutex.lock(); },
                    [] { immortal<Process>().mutex.unlock(); }, restart_in_child);
 }
 
 [[gnu::destructor]] void finish_collecting() noexcept {
-    TraceStream* stream = nullptr;
-    change_process([&](Process& process) { stream = std::exchange(process.stream, nullptr); });
-    if (stream != nullptr) {
-        finish_part(*stream);
+    try {
+        if (TraceStream* const stream = immortal<Process>().stream) {
+            stream->finish();
+        }
+    } catch (const std::exception& error) {
+        warn_unless_redirected(error.what());
     }
 }
 

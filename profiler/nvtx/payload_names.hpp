@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <span>
 
-#include "profiler/nvtx/message.hpp"
+#include "profiler/decode/nvtx_message.hpp"
 
 /// NVTX's payload calls have no message of their own. A schema says where in a payload it lies.
 namespace tare::detail {

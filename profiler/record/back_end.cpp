@@ -1,5 +1,6 @@
 #include "profiler/record/back_end.hpp"
 
+#include "profiler/base/fault_guard.hpp"
 #include "profiler/base/keep_errno.hpp"
 #include "profiler/record/events.hpp"
 #include "profiler/record/own_time.hpp"
@@ -55,6 +56,14 @@ void time_on_device(Cursor& cursor, Kind kind, bool recorded) noexcept {
     }
 }
 
+/// The hot path of a sampled thread is shut now and then, so that the thread comes here.
+void reopen_counting(const Writer& writer) noexcept {
+    const KeepErrno keep_errno;
+    renew_fault_guard();
+    change_if_running(*writer.channel, writer.epoch,
+                      [&](const Session& /*session*/) { writer.open_counting(); });
+}
+
 }  // namespace
 
 void tell_back_end(Cursor& cursor, Epoch epoch, Kind kind, const BackEndEvent& event,
@@ -63,6 +72,9 @@ void tell_back_end(Cursor& cursor, Epoch epoch, Kind kind, const BackEndEvent& e
         return;
     }
     if (const Writer& writer = writer_of(cursor); writer.tree != nullptr) {
+        if (writer.file != nullptr && cursor.next.load_relaxed() == nullptr) {
+            reopen_counting(writer);
+        }
         if (ends_range(kind)) {
             writer.tree->end_range();
         }

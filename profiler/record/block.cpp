@@ -62,6 +62,21 @@ Block* make_block(Memory memory, BlockSource* source) noexcept {
 
 }  // namespace
 
+void Block::publish_label() const noexcept {
+    if (file == nullptr) {
+        return;
+    }
+    BlockLabel& copy = reinterpret_cast<SlotHead*>(memory)->label;
+    copy.thread.name = thread.name;
+    copy.sequence = sequence;
+    copy.used_words = used_words;
+    copy.content = content;
+    copy.made_by_discard = made_by_discard;
+    copy.taken_by_discard = taken_by_discard;
+    // Last, in case the process is killed.
+    std::atomic_ref{copy.thread.number}.store(thread.number, std::memory_order_release);
+}
+
 Block* acquire_block(BlockSource& source, std::size_t full_bytes) noexcept {
     if (Block* const block = make_block(source.reuse(), &source)) {
         block->is_fresh = false;
@@ -95,21 +110,24 @@ std::size_t touch_steps(Block& block, std::size_t ready, std::size_t needed) noe
     // the interrupts that set its p99.999.
     constexpr std::size_t step_bytes = std::size_t{32} * 1024;
     const std::size_t end = std::min(block.bytes, (needed / step_bytes + 1) * step_bytes);
-    const Memory step = Memory{reinterpret_cast<std::byte*>(&block), end}.subspan(ready);
+    const Memory step = Memory{block.memory, end}.subspan(ready);
     // Most pages of a reused block are there already, and are not worth a system call.
     block.is_fresh ? populate_pages(step) : touch_by_writing(step);
     return end;
 }
 
 void release_block(Block* block) noexcept {
-    // The block of a file that has been closed is all zeros.
-    if (block == nullptr || block->source == nullptr ||
-        block->holders.fetch_sub(1, std::memory_order_acq_rel) > 1) {
+    if (block == nullptr || block->holders.fetch_sub(1, std::memory_order_acq_rel) > 1) {
         return;
     }
     release_block(block->skim.open_at_end);
+    release_block(block->copy_in_file);
+    if (block->file != nullptr) {
+        block->file->give_back(*block);
+        return;
+    }
     BlockSource* const source = block->source;
-    const Memory memory{reinterpret_cast<std::byte*>(block), block->bytes};
+    const Memory memory{block->memory, block->bytes};
     block->~Block();
     source->release(memory);
 }
@@ -123,6 +141,7 @@ void BlockList::clear() noexcept {
 
 void BlockList::seal(Block* block, const Word* end) noexcept {
     block->used_words = static_cast<std::uint32_t>(end - block->begin());
+    block->publish_label();
     append(block);
 }
 

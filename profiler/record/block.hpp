@@ -7,6 +7,7 @@
 #include <tare/detail/block_source.hpp>
 #include <tare/detail/event.hpp>
 
+#include "profiler/record/recording_file.hpp"
 #include "profiler/record/thread_identity.hpp"
 
 namespace tare::detail {
@@ -24,38 +25,68 @@ struct BlockSkim {
     std::uint32_t earlier_ends = 0;
 };
 
-/// The start of a block. It is all that a reader needs of one that a killed process left in a file.
+/// What fills a file's slot beyond all that has been written to it. No event has this header.
+inline constexpr Word unwritten = ~Word{0};
+
+// NOLINTNEXTLINE(performance-enum-size): its size in the file
+enum class Content : std::uint32_t { events, prologue, names, places };
+
+/// All that a reader needs to know of a block that a killed process left in a file.
 struct BlockLabel {
     ThreadIdentity thread;
     /// How many blocks its thread had before it in the recording. A prologue has that of the last
     /// block that it stands for.
-    std::uint32_t sequence = ~std::uint32_t{0};
+    std::uint32_t sequence = unwritten;
     std::uint32_t used_words = 0;  ///< Set when the block is sealed.
-    std::uint32_t is_prologue = 0;
+    Content content = Content::events;
+    /// A flight recorder numbers its discards from 1, and each changes several blocks at once. A
+    /// block counts from the discard that made it, if any, until the one that took it, if any.
+    std::uint32_t made_by_discard = 0;
+    std::uint32_t taken_by_discard = 0;
 };
 
-/// The header of a run of one thread's events, which follow it in the same memory. A block names
-/// its thread and opens with an absolute tick, so it needs no other to be decoded.
+/// The start of a file's slot. The slot is free while the label's thread is 0.
+struct SlotHead {
+    BlockLabel label;
+    std::uint32_t slot_bytes = 0;
+};
+
+/// The header of a run of one thread's events. A block names its thread and opens with an absolute
+/// tick, so it needs no other to be decoded.
 ///
 ///     source --acquire--> writer --full, or thread exits--> session --stop or discard--> source
 ///
 /// A trace or a snapshot takes a hold of its own on each block; the last to let go releases it.
 struct Block : BlockLabel {
+    /// The events lie `sizeof(Block)` beyond this. It is the header itself, unless the block is in
+    /// a file: there it is the slot, which has only a copy of the label.
+    std::byte* memory = reinterpret_cast<std::byte*>(this);
+    std::size_t bytes = 0;  ///< Of `memory`.
     Block* next = nullptr;
+    // It came from one of these two.
     BlockSource* source = nullptr;
-    std::size_t bytes = 0;  ///< This header included.
+    RecordingFile* file = nullptr;
     std::shared_ptr<void> side_store;
     BlockSkim skim;
+    /// Of a prologue, if the recording has a file. The prologue holds it.
+    Block* copy_in_file = nullptr;
+    /// How often the file had been begun anew when it gave out the block.
+    std::uint32_t restarts = 0;
+    /// How many ranges begin in it, if they are all plain. It is for when its events are lost.
+    std::uint32_t likely_ranges = 0;
     std::atomic<int> holders{1};
     bool is_fresh = true;  ///< Its pages have held no block before.
     bool is_last = false;  ///< Its thread has exited.
 
-    [[nodiscard]] Word* begin() noexcept { return reinterpret_cast<Word*>(this + 1); }
-    [[nodiscard]] Word* end() noexcept { return begin() + (bytes - sizeof(Block)) / sizeof(Word); }
-    [[nodiscard]] std::span<const Word> events() const noexcept {
-        return {reinterpret_cast<const Word*>(this + 1), used_words};
+    [[nodiscard]] Word* begin() const noexcept {
+        return reinterpret_cast<Word*>(memory + sizeof(Block));
     }
+    [[nodiscard]] std::span<const Word> events() const noexcept { return {begin(), used_words}; }
+
+    /// Copies the label to its slot, if the block is in a file.
+    void publish_label() const noexcept;
 };
+static_assert(sizeof(SlotHead) <= sizeof(Block));
 
 /// Each makes a block for the calling thread, or returns null.
 Block* acquire_block(BlockSource& source, std::size_t full_bytes) noexcept;

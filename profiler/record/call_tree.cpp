@@ -56,6 +56,7 @@ CallTree::CallTree() noexcept : table_{page_bytes / sizeof(void*)} {
     nowhere_.parent = &nowhere_;
     std::ranges::fill(recent, &nowhere_);
     lost_.text = lost_name;
+    root_.copy_of_calls.store_relaxed(&unread_copy_);
     add_to_list(lost_);
     return_to_root();
 }
@@ -97,7 +98,7 @@ void CallTree::release() noexcept {
     if (name != 0) {
         recent_for(name) = place;
     }
-    place->calls.add_as_only_writer(1);
+    place->count_call();
     current.store_release(place);
     return true;
 }
@@ -115,7 +116,7 @@ void CallTree::begin_range(const Writer& writer, const BackEndEvent& event) noex
     } else if (event.name_id != 0) {
         recent_for(event.name_id) = place;
     }
-    place->calls.add_as_only_writer(1);
+    place->count_call();
     if (flat_depth_ <= returns_.size()) {
         current.store_release(place);
     }
@@ -124,7 +125,7 @@ void CallTree::begin_range(const Writer& writer, const BackEndEvent& event) noex
 void CallTree::end_range() noexcept {
     if (flat_depth_ == 0) {
         if (!leave()) {
-            unmatched_ends_.add_as_only_writer(1);
+            root_.count_call();
         }
     } else if (--flat_depth_ < returns_.size()) {
         current.store_release(returns_[flat_depth_]);
@@ -174,6 +175,13 @@ SampledPlace* CallTree::add_place(const Writer& writer, Place* parent,
     place->text =
         event.name_id != 0 ? event.name : std::string_view{copy, event.name.copy(copy, text_bytes)};
     add_to_list(*place);
+    if (writer.file != nullptr && !session_mutex.is_held_by_this_thread()) {
+        const KeepErrno keep_errno;
+        const std::lock_guard lock{session_mutex};
+        if (session_of(writer) != nullptr && place->entry == nullptr && is_copied_) {
+            is_copied_ = copy_place(*writer.file, *place);
+        }
+    }
     return slot_for(parent, place->name, place->text) = place;
 }
 
@@ -212,7 +220,57 @@ bool CallTree::make_room(const Writer& writer, bool is_flat, std::size_t bytes) 
 
 void CallTree::add_to_list(SampledPlace& place) noexcept {
     place.index = last_in_list_->index + 1;
+    place.copy_of_calls.store_relaxed(&unread_copy_);
     std::exchange(last_in_list_, &place)->next_in_list.store(&place, std::memory_order_release);
+}
+
+bool CallTree::copy_place(RecordingFile& file, SampledPlace& place) noexcept {
+    const auto* const parent = static_cast<const SampledPlace*>(place.parent);
+    const bool is_root = &place == &root_;
+    place.entry =
+        log_.add(file, thread,
+                 {.index = place.index,
+                  .parent = parent != nullptr ? static_cast<std::int32_t>(parent->index) : -1,
+                  .name = place.name,
+                  .calls = place.calls.load_relaxed(),
+                  .self_ns = is_root ? unsampled_ns : place.self_ns.load(),
+                  .squared_ns = place.squared_ns},
+                 place.name == 0 ? place.text : "");
+    if (place.entry != nullptr) {
+        place.copy_of_calls.store_relaxed(&place.entry->calls);
+    }
+    return place.entry != nullptr;
+}
+
+void CallTree::copy_to(RecordingFile& file) noexcept {
+    log_ = {};
+    is_copied_ = true;
+    for (SampledPlace* place = &root_; place != nullptr && is_copied_;
+         place = place->next_in_list) {
+        is_copied_ = copy_place(file, *place);
+    }
+}
+
+void CallTree::rename(const ThreadIdentity& identity) noexcept { log_.rename(thread = identity); }
+
+void CallTree::charge(SampledPlace& place, std::int64_t length_ns) const noexcept {
+    constexpr auto relaxed = std::memory_order_relaxed;
+    const auto length = static_cast<double>(length_ns);
+    const std::int64_t self_ns = place.self_ns.load(relaxed) + length_ns;
+    const double squared_ns = place.squared_ns.load(relaxed) + length * length;
+    place.self_ns.store(self_ns, relaxed);
+    place.squared_ns.store(squared_ns, relaxed);
+    if (place.entry != nullptr && &place != &root_) {
+        place.entry->self_ns = self_ns;
+        place.entry->squared_ns = squared_ns;
+    }
+}
+
+void CallTree::add_unsampled(std::int64_t length_ns) noexcept {
+    unsampled_ns += length_ns;
+    if (root_.entry != nullptr) {
+        root_.entry->self_ns = unsampled_ns;
+    }
 }
 
 }  // namespace tare::detail

@@ -8,6 +8,7 @@
 #include <tare/detail/places.hpp>
 
 #include "profiler/record/page_array.hpp"
+#include "profiler/record/place_log.hpp"
 #include "profiler/record/thread_identity.hpp"
 
 namespace tare::detail {
@@ -24,6 +25,8 @@ struct SampledPlace : Place {
     // their squares. Relaxed: a reader may miss the latest sample.
     std::atomic<std::int64_t> self_ns{0};
     std::atomic<double> squared_ns{0};
+    /// Its copy in the recording's file, if it has one. Guarded by the session lock.
+    PlaceEntry* entry = nullptr;
 };
 
 /// What sampling mode keeps for one thread: a place for each path of names that it has taken. Its
@@ -44,11 +47,16 @@ public:
     /// Leaves every open range, so that another thread can take the tree over.
     void return_to_root() noexcept;
 
-    /// The head of its list. It stands for no range.
+    /// The head of its list. It stands for no range, and its calls are the unmatched ends.
     [[nodiscard]] const SampledPlace& root() const noexcept { return root_; }
-    [[nodiscard]] std::uint64_t unmatched_ends() const noexcept {
-        return unmatched_ends_.load_relaxed();
-    }
+
+    // These need the session lock.
+    /// Copies the tree into `file`, and keeps that copy up to date in place of any earlier one.
+    void copy_to(RecordingFile& file) noexcept;
+    void rename(const ThreadIdentity& identity) noexcept;
+    /// Adds a sample that stands for so long.
+    void charge(SampledPlace& place, std::int64_t length_ns) const noexcept;
+    void add_unsampled(std::int64_t length_ns) noexcept;
 
     // Guarded by the session lock.
     ThreadIdentity thread;
@@ -72,6 +80,8 @@ private:
                                           const BackEndEvent& event) noexcept;
     bool make_room(const Writer& writer, bool is_flat, std::size_t bytes) noexcept;
     void add_to_list(SampledPlace& place) noexcept;
+    /// Needs the session lock. Returns false if the file has no room.
+    bool copy_place(RecordingFile& file, SampledPlace& place) noexcept;
 
     /// The start of each mapping after the tree's own.
     struct Mapping {
@@ -96,7 +106,11 @@ private:
     /// stays with the deepest of these.
     std::array<Place*, 128> returns_{};
     std::size_t flat_depth_ = 0;
-    Atomic<std::uint64_t> unmatched_ends_;
+    PlaceLog log_;
+    /// The file has had room for every place so far. None may follow one that it lacks.
+    bool is_copied_ = false;
+    /// Takes the copies of counts that no file has.
+    std::uint64_t unread_copy_ = 0;
 };
 
 }  // namespace tare::detail

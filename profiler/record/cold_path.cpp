@@ -2,6 +2,7 @@
 #include <optional>
 #include <utility>
 
+#include "profiler/base/fault_guard.hpp"
 #include "profiler/base/keep_errno.hpp"
 #include "profiler/record/calibration.hpp"
 #include "profiler/record/events.hpp"
@@ -48,6 +49,7 @@ Ticks read_after_jumps(Writer& writer) noexcept {
     if (needs_tick(writer, now)) {
         at = write_tick(at, now - writer.jumps);
         cursor.base = now;
+        writer.upkeep_words += tick_event_words;
     }
     if (writer.lost_ends > 0) {
         *at++ = make_header(Kind::abandon, std::exchange(writer.lost_ends, 0));
@@ -60,6 +62,7 @@ Ticks read_after_jumps(Writer& writer) noexcept {
 void write_extension(Writer& writer, Ticks now, Extension type, const auto& value) noexcept {
     writer.cursor->next.store_release(
         write_extension_payload(write_header(writer, Kind::extension, now), type, value));
+    writer.upkeep_words += extension_words<std::remove_cvref_t<decltype(value)>>;
 }
 
 /// Counts an event that has no room. All that is nested in a dropped range is dropped with it, so
@@ -81,10 +84,14 @@ void drop(Writer& writer, Kind kind) noexcept {
             writer.is_in_gap = true;
         }
     }
-    // Only this thread writes these, so it needs no atomic addition.
-    Losses losses = writer.losses();
-    losses += losses_of(kind);
+    Losses losses = losses_of(kind);
     losses.inputs += kind == Kind::inputs && writer.skipped_depth == 0 ? 1U : 0U;
+    if (writer.file != nullptr) {
+        writer.file->count_dropped(losses);
+        return;
+    }
+    // Only this thread writes these, so it needs no atomic addition.
+    losses += writer.losses();
     writer.dropped_ranges.store(losses.ranges, std::memory_order_relaxed);
     writer.dropped_marks.store(losses.marks, std::memory_order_relaxed);
     writer.dropped_inputs.store(losses.inputs, std::memory_order_relaxed);
@@ -100,6 +107,9 @@ bool may_use_reserve(Kind kind) noexcept {
 [[gnu::noinline]] Word* write_with_upkeep(Writer& writer, Kind kind, std::size_t event_words,
                                           bool is_short, Ticks entered) noexcept {
     const KeepErrno keep_errno;
+    if (writer.file != nullptr && !writer.is_starved) {
+        renew_fault_guard();
+    }
     if (is_short && writer.skipped_depth == 0) {
         writer.is_starved = !refill(writer, event_words + upkeep_words);
     }
@@ -140,7 +150,7 @@ Word* reserve(Channel& channel, Cursor& cursor, Epoch epoch, Kind kind,
     Writer& writer = writer_of(cursor);
     // Only a fork's handlers run under the lock, and in the child the block is still the parent's.
     if (writer.forwarder != nullptr || writer.tree != nullptr ||
-        (writer.is_in_file && session_mutex.is_held_by_this_thread())) {
+        (writer.file != nullptr && session_mutex.is_held_by_this_thread())) {
         return nullptr;
     }
     if (kind == Kind::next && writer.skipped_depth == 1) {

@@ -34,6 +34,11 @@ struct AsyncPayload {
     }
 };
 
+/// A kernel call's attachment has its tag's id, its rank and its device. With `tag_follows` for the
+/// id, it then has the tag as a text.
+inline constexpr std::size_t kernel_call_words = 3;
+inline constexpr Word tag_follows = 0xFFFFFFFE;
+
 /// The payload of Extension::event_costs.
 struct EventCosts {
     /// So many plain events took so many ticks.

@@ -15,7 +15,7 @@
 
 namespace tare::detail {
 
-constinit std::mutex name_table_mutex;
+constinit OnOwnPages<std::mutex> name_table_mutex_pages;
 
 namespace {
 
@@ -30,6 +30,8 @@ struct NameEntry {
 // text was stored.
 constinit std::array<NameEntry*, 4096> chunks{};
 
+constinit std::atomic<NameId> name_count{0};
+
 constinit NameMirror* mirrors = nullptr;
 
 constinit std::atomic<const CallSite*> latest_site{nullptr};
@@ -42,7 +44,7 @@ class NameTable {
 public:
     /// Returns 0 if there is no room.
     NameId find_or_add(std::string_view text) noexcept {
-        if (2 * std::size_t{count_} >= slots_.elements().size() && !grow()) {
+        if (2 * std::size_t{name_count} >= slots_.elements().size() && !grow()) {
             return 0;
         }
         NameId& slot = slot_for(text);
@@ -75,8 +77,6 @@ public:
         }
     }
 
-    [[nodiscard]] NameId count() const noexcept { return count_; }
-
 private:
     /// The slot that has the text's id, or the empty one where it belongs.
     NameId& slot_for(std::string_view text) noexcept {
@@ -94,14 +94,14 @@ private:
             return false;
         }
         slots_ = std::move(larger);
-        for (NameId id = 1; id <= count_; ++id) {
+        for (NameId id = 1; id <= name_count; ++id) {
             slot_for(text_at(id)) = id;
         }
         return true;
     }
 
     NameId add(std::string_view text) noexcept {
-        const NameId id = count_ + 1;
+        const NameId id = name_count + 1;
         if (id / chunk_names == chunks.size()) {
             return 0;
         }
@@ -120,14 +120,13 @@ private:
         text_at(id) = {copy, text.copy(copy, text.size())};
         unused_ = unused_.subspan(text.size() + 1);
         for (NameMirror* mirror = mirrors; mirror != nullptr; mirror = mirror->next_mirror) {
-            mirror->add_name(text);
+            mirror->add_name(id, text);
         }
-        return count_ = id;
+        return name_count = id;
     }
 
     /// A hash table of ids, with linear probing.
     PageArray<NameId> slots_;
-    NameId count_ = 0;
     Memory unused_;  ///< For texts.
     ObjectPool<CallSite> sites_;
     std::size_t site_bytes_ = 0;
@@ -154,10 +153,12 @@ Label intern_at(std::string_view text, std::string_view file, std::uint32_t line
 
 const CallSite* latest_call_site() noexcept { return latest_site; }
 
+NameId interned_names() noexcept { return name_count; }
+
 void mirror_names_to(NameMirror& mirror) noexcept {
     const std::lock_guard lock{name_table_mutex};
-    for (NameId id = 1; id <= immortal<NameTable>().count(); ++id) {
-        mirror.add_name(text_at(id));
+    for (NameId id = 1; id <= name_count; ++id) {
+        mirror.add_name(id, text_at(id));
     }
     for (const CallSite* site = latest_site; site != nullptr; site = site->earlier) {
         mirror.add_call_site(*site);
@@ -177,6 +178,9 @@ void stop_mirroring_names_to(NameMirror& mirror) noexcept {
 
 void forget_name_mirrors() noexcept { mirrors = nullptr; }
 
-std::string_view interned_text(NameId id) noexcept { return id != 0 ? text_at(id) : lost_name; }
+std::string_view interned_text(NameId id) noexcept {
+    // An id that was read back from a file may be any number.
+    return id - 1 < name_count.load(std::memory_order_relaxed) ? text_at(id) : lost_name;
+}
 
 }  // namespace tare::detail

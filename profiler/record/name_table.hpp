@@ -5,11 +5,13 @@
 #include <string_view>
 
 #include <tare/detail/label.hpp>
+#include <tare/detail/own_pages.hpp>
 
 namespace tare::detail {
 
 /// Held by intern().
-extern constinit std::mutex name_table_mutex;
+extern constinit OnOwnPages<std::mutex> name_table_mutex_pages;
+inline constexpr std::mutex& name_table_mutex = name_table_mutex_pages.value;
 
 /// A line of a source file that uses a name. None changes or goes away.
 struct CallSite {
@@ -26,11 +28,14 @@ inline constexpr std::size_t most_call_site_bytes = std::size_t{4} << 20;
 /// The head of the list of all that intern_at() has noted so far.
 const CallSite* latest_call_site() noexcept;
 
+/// The ids so far run from 1 to this.
+NameId interned_names() noexcept;
+
 /// Keeps a copy of the name table, such as in a file.
 class NameMirror {
 public:
     /// In order of id, under the table's lock, and before any event can hold the id.
-    virtual void add_name(std::string_view text) noexcept = 0;
+    virtual void add_name(NameId id, std::string_view text) noexcept = 0;
     /// Likewise, after its name and its file.
     virtual void add_call_site(const CallSite& site) noexcept = 0;
 

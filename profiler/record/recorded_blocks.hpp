@@ -29,7 +29,10 @@ struct SessionProgress {
     std::uint64_t start_unix_ns = 0;
     /// Unmatched ends that are not among the events.
     std::uint64_t stray_ends = 0;
+    /// A recording's file counts the events that found no room, and this has the rest.
     Losses losses;
+    SampleTally samples;
+    std::uint32_t discards = 0;  ///< Of a flight recorder.
 };
 
 /// What a stop or a snapshot yields: blocks as they were written, and what it takes to decode them.
@@ -54,9 +57,8 @@ struct RecordedBlocks {
     const CallSite* latest_call_site = nullptr;
     /// Decodes the attachments of the recording's mode, if it has any.
     std::shared_ptr<const Layer> layer;
-    // A sampled recording has these in place of pieces.
+    /// A sampled recording has these in place of pieces.
     std::vector<ThreadCounts> counted_threads;
-    SampleTally samples;
 };
 
 }  // namespace tare::detail

@@ -1,6 +1,7 @@
 #include "profiler/record/refill.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <new>
 #include <optional>
 
@@ -15,12 +16,20 @@ namespace {
 /// Room under the memory limit, and how to fill it.
 struct Claim {
     std::size_t bytes;
+    RecordingFile* file;
     BlockSource* source;
     bool is_sources_size;
     std::shared_ptr<void> (*make_side_store)();
 };
 
 Block* obtain_block(const Claim& claim, const Block* full) noexcept {
+    if (claim.file != nullptr) {
+        Block* const block = claim.file->take_block(claim.bytes);
+        if (block != nullptr) {
+            block->thread = this_thread_identity();
+        }
+        return block;
+    }
     const bool follows_own = full != nullptr && full->source == claim.source;
     Block* const block = claim.is_sources_size
                              ? acquire_block(*claim.source, follows_own ? full->bytes : 0)
@@ -43,8 +52,9 @@ constexpr std::size_t small_block_bytes = std::size_t{16} * 1024;
 /// empty room, each gets only half as much again as it has filled, once whole blocks for them all
 /// would take an eighth of the limit.
 std::size_t block_size_for(const Session& session, const Writer& writer) noexcept {
-    if (writer.is_in_file) {
-        return session.setup.file_block_bytes;
+    if (writer.file != nullptr) {
+        return std::clamp(std::bit_floor(2 * writer.bytes_taken), page_bytes,
+                          RecordingFile::usual_slot_bytes);
     }
     const std::size_t limit = session.setup.memory_limit;
     const bool is_crowded = (session.writer_count - 1) * block_bytes >= limit / 8;
@@ -64,8 +74,9 @@ std::optional<Claim> claim_room(Writer& writer, std::size_t words) noexcept {
         return std::nullopt;
     }
     const Setup& setup = session->setup;
-    const std::size_t usual_bytes = writer.is_in_file ? setup.file_block_bytes : block_bytes;
-    const std::size_t last_resort_bytes = writer.is_in_file ? usual_bytes : small_block_bytes;
+    const bool is_in_file = writer.file != nullptr;
+    const std::size_t usual_bytes = is_in_file ? RecordingFile::usual_slot_bytes : block_bytes;
+    const std::size_t last_resort_bytes = is_in_file ? usual_bytes : small_block_bytes;
     if (setup.keeps_newest && session->bytes + std::max(needed, usual_bytes) > setup.memory_limit) {
         session->seal_block_of(writer, nullptr);  // It may be the only block that can go.
     }
@@ -84,12 +95,12 @@ std::optional<Claim> claim_room(Writer& writer, std::size_t words) noexcept {
         discard_oldest_block(*session, discarded);
     }
     session->bytes += bytes;
-    return Claim{bytes, setup.source, bytes == usual_bytes, setup.make_side_store};
+    return Claim{bytes, setup.file, setup.source, bytes == usual_bytes, setup.make_side_store};
 }
 
 /// For a flight recorder that the system gives no more memory: from now on it recycles what it has,
 /// less two blocks for its prologues. Returns whether that lowered its limit.
-bool make_do_with_less(Writer& writer) noexcept {
+bool lower_memory_limit(Writer& writer) noexcept {
     const std::lock_guard lock{session_mutex};
     Session* const session = session_of(writer);
     if (session == nullptr || session->bytes < block_bytes) {
@@ -104,7 +115,7 @@ bool make_do_with_less(Writer& writer) noexcept {
 void open_hot_path(Writer& writer, const Session& session) noexcept {
     if (session.setup.hot_path != HotPath::shut) {
         const auto end =
-            static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(writer.block) +
+            static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(writer.block->memory) +
                                       writer.ready_bytes - reserved_words * sizeof(Word));
         writer.cursor->limit.store_relaxed(session.setup.hot_path == HotPath::own_clock ? end
                                                                                         : -end);
@@ -113,7 +124,7 @@ void open_hot_path(Writer& writer, const Session& session) noexcept {
 
 /// How much of a block that the writer is about to take is made ready for an event of `words`.
 std::size_t first_step(const Writer& writer, Block& block, std::size_t words) noexcept {
-    if (!block.source->is_touched_by_steps()) {
+    if (block.file != nullptr || !block.source->is_touched_by_steps()) {
         return block.bytes;
     }
     // The header has touched one page. A thread starts with that alone, as it may need no more.
@@ -155,17 +166,21 @@ Block* settle_claim(Writer& writer, const Claim& claim, Block* fresh,
     }
     session->bytes -= claim.bytes;
     if (fresh == nullptr) {
+        if (writer.file != nullptr && !writer.keeps_newest) {
+            writer.channel->full.store_relaxed(true);  // Until the file has room again.
+        }
         return nullptr;
     }
     session->bytes += fresh->bytes;
     fresh->sequence = writer.blocks_taken++;
     Block* left_over = nullptr;
-    if (writer.block != nullptr && fresh->source == writer.block->source &&
-        fresh->source->replaces_full_block()) {
+    if (writer.block != nullptr && fresh->source != nullptr &&
+        fresh->source == writer.block->source && fresh->source->replaces_full_block()) {
         left_over = writer.move_into(fresh);
         session->bytes -= left_over->bytes;
     } else {
         session->seal_block_of(writer, fresh);
+        fresh->publish_label();
     }
     writer.bytes_taken += fresh->bytes;
     writer.ready_bytes = ready_bytes;
@@ -209,7 +224,7 @@ bool refill(Writer& writer, std::size_t words) noexcept {
     skim_block_of(writer);
     std::optional<std::size_t> bytes = take_block(writer, words);
     if (bytes == 0U && writer.keeps_newest && words * sizeof(Word) < block_bytes &&
-        make_do_with_less(writer)) {
+        lower_memory_limit(writer)) {
         bytes = take_block(writer, words);
     }
     if (writer.observer != nullptr) {

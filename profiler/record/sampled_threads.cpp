@@ -13,7 +13,7 @@ SampledThreads::~SampledThreads() {
     }
 }
 
-CallTree* SampledThreads::take_tree() noexcept {
+CallTree* SampledThreads::take_tree(RecordingFile* file) noexcept {
     // Beyond this many threads that have exited, new ones share their trees, so that memory does
     // not grow with time.
     constexpr std::size_t most_idle = 256;
@@ -21,7 +21,7 @@ CallTree* SampledThreads::take_tree() noexcept {
     if (idle_count_ > most_idle) {
         idle_ = tree->next_idle;
         --idle_count_;
-        tree->thread.name = {"(several threads)"};
+        tree->rename({tree->thread.number, {"(several threads)"}});
     } else {
         tree = CallTree::make();
         if (tree == nullptr) {
@@ -30,6 +30,9 @@ CallTree* SampledThreads::take_tree() noexcept {
         tree->thread = this_thread_identity();
         tree->next_in_session = std::exchange(first_, tree);
         ++size_;
+        if (file != nullptr) {
+            tree->copy_to(*file);
+        }
     }
     tree->joined_ns = read_posix_clock(CLOCK_MONOTONIC);
     tree->last_sampled = nullptr;
@@ -72,8 +75,8 @@ std::vector<ThreadCounts> HeldTrees::copy() const {
     std::vector<ThreadCounts> threads;
     threads.reserve(held_.size());
     for (const auto& [tree, identity, unsampled_ns] : held_) {
-        ThreadCounts& thread =
-            threads.emplace_back(ThreadCounts{identity, {}, tree->unmatched_ends(), unsampled_ns});
+        ThreadCounts& thread = threads.emplace_back(
+            ThreadCounts{identity, {}, tree->root().calls.load_relaxed(), unsampled_ns});
         for (const SampledPlace* place = &tree->root(); place != nullptr;
              place = place->next_in_list) {
             const auto* const parent = static_cast<const SampledPlace*>(place->parent);

@@ -41,8 +41,8 @@ public:
     SampledThreads& operator=(const SampledThreads&) = delete;
     ~SampledThreads();
 
-    /// A tree for the calling thread, with a hold for it. Null on failure.
-    CallTree* take_tree() noexcept;
+    /// A tree for the calling thread, with a hold for it. Null on failure. `file` may be null.
+    CallTree* take_tree(RecordingFile* file) noexcept;
     /// Its thread has exited.
     void give_back(CallTree& tree) noexcept;
     /// In the child of a fork: empties the list, and lets go of nothing.

@@ -6,6 +6,7 @@
 
 #include <tare/detail/posix_clock.hpp>
 
+#include "profiler/base/warn.hpp"
 #include "profiler/record/session.hpp"
 
 namespace tare::detail {
@@ -37,13 +38,6 @@ std::int64_t length_of_sample(const SampledThreads& threads, const CallTree& tre
         now_ns - (tree.joined_ns > threads.due_ns ? tree.joined_ns : threads.last_sample_ns));
 }
 
-void charge(SampledPlace& place, std::int64_t length_ns) noexcept {
-    constexpr auto relaxed = std::memory_order_relaxed;
-    const auto length = static_cast<double>(length_ns);
-    place.self_ns.store(place.self_ns.load(relaxed) + length_ns, relaxed);
-    place.squared_ns.store(place.squared_ns.load(relaxed) + length * length, relaxed);
-}
-
 void sample_threads(Session& session, Ticks now_ns) noexcept {
     SampledThreads& threads = session.sampled;
     const bool stalled = is_stalled(threads, now_ns);
@@ -52,9 +46,9 @@ void sample_threads(Session& session, Ticks now_ns) noexcept {
         CallTree& tree = *writer->tree;
         tree.last_sampled = static_cast<SampledPlace*>(tree.current.load_acquire());
         if (const std::int64_t length_ns = length_of_sample(threads, tree, now_ns); stalled) {
-            tree.unsampled_ns += length_ns;
+            tree.add_unsampled(length_ns);
         } else {
-            charge(*tree.last_sampled, length_ns);
+            tree.charge(*tree.last_sampled, length_ns);
         }
     }
     if (const auto length = static_cast<double>(now_ns - threads.last_sample_ns); !stalled) {
@@ -100,16 +94,16 @@ void settle_exiting_thread(const Session& session, CallTree& tree) noexcept {
     if (const Ticks now_ns = read_posix_clock(CLOCK_MONOTONIC); now_ns > threads.due_ns) {
         const std::int64_t length_ns = length_of_sample(threads, tree, now_ns);
         if (tree.last_sampled != nullptr && !is_stalled(threads, now_ns)) {
-            charge(*tree.last_sampled, length_ns);
+            tree.charge(*tree.last_sampled, length_ns);
         } else {
-            tree.unsampled_ns += length_ns;
+            tree.add_unsampled(length_ns);
         }
     }
 }
 
 void settle_stalled_sampler(Session& session) noexcept {
     if (const Ticks now_ns = read_posix_clock(CLOCK_MONOTONIC);
-        session.setup.samples && is_stalled(session.sampled, now_ns)) {
+        session.sampler != nullptr && is_stalled(session.sampled, now_ns)) {
         sample_threads(session, now_ns);
     }
 }
@@ -122,6 +116,21 @@ void start_sampler(Channel& channel, Epoch epoch) {
     auto sampler = std::make_unique<PlaceSampler>(channel, epoch);
     if (const std::lock_guard lock{session_mutex}; channel.epoch.load_relaxed() == epoch) {
         channel.session->sampler.swap(sampler);
+    }
+}
+
+void start_sampler_if_due(Channel& channel, Epoch epoch) noexcept {
+    bool is_due = false;
+    change_if_running(channel, epoch, [&](Session& session) {
+        is_due = std::exchange(session.needs_sampler, false);
+    });
+    try {
+        if (is_due) {
+            start_sampler(channel, epoch);
+        }
+    } catch (const std::exception&) {
+        warn_unless_redirected(
+            "this process has counts but no times: no thread could be started to sample it.");
     }
 }
 

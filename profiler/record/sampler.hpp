@@ -42,5 +42,7 @@ void settle_stalled_sampler(Session& session) noexcept;
 
 /// Gives the recording `epoch` its sampler, if it is still running. Throws as std::thread does.
 void start_sampler(Channel& channel, Epoch epoch);
+/// The same, if the recording needs one and has not tried yet. On failure it warns.
+void start_sampler_if_due(Channel& channel, Epoch epoch) noexcept;
 
 }  // namespace tare::detail

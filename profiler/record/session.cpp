@@ -17,23 +17,12 @@
 
 namespace tare::detail {
 
-constinit OwnedMutex session_mutex;
+constinit OnOwnPages<OwnedMutex> session_mutex_pages;
 
 namespace {
 
 bool is_running(const Channel& channel, Epoch epoch) noexcept {
     return epoch != off && channel.epoch.load_relaxed() == epoch;
-}
-
-/// `now` is an anchor as it was read.
-SessionProgress progress_so_far(Session& session, Anchor now) noexcept {
-    SessionProgress progress{session.start, session.steady_clock.follow(now), session.start_unix_ns,
-                             session.stray_ends, session.losses};
-    for (const Writer* writer = session.writers; writer != nullptr;
-         writer = writer->next_in_session) {
-        progress.losses += writer->losses();
-    }
-    return progress;
 }
 
 /// Returns false if there is no memory for it.
@@ -62,8 +51,8 @@ bool collect(Session& session, RecordedBlocks& taken) noexcept {
         }
     }
     taken.setup = session.setup;
-    taken.samples = session.sampled.tally;
-    taken.progress = progress_so_far(session, take_anchor(session.setup.clock));
+    session.steady_clock.follow(take_anchor(session.setup.clock));
+    taken.progress = session.progress();
     taken.timeline = {session.start, taken.progress.now};
     return true;
 }
@@ -112,6 +101,7 @@ std::shared_ptr<const RecordedBlocks> take_blocks(Channel& channel, Epoch epoch,
 Epoch open_session(Channel& channel, const Setup& setup) {
     auto session = std::make_unique<Session>();
     session->setup = setup;
+    session->needs_sampler = setup.samples && setup.file != nullptr;
     const Anchor earlier = take_anchor(setup.clock);
     // Long enough to know a counter's rate to a thousandth.
     constexpr Ticks wait_ns = 20'000;
@@ -136,16 +126,17 @@ Epoch open_session(Channel& channel, const Setup& setup) {
         "tare: a recording is already running. Stop it before starting another."};
 }
 
-void change_if_running(Channel& channel, Epoch epoch, auto change) noexcept {
-    if (session_mutex.is_held_by_this_thread()) {
-        return;
-    }
-    if (const std::lock_guard lock{session_mutex}; is_running(channel, epoch)) {
-        change(*channel.session);
-    }
-}
-
 }  // namespace
+
+SessionProgress Session::progress() const noexcept {
+    SessionProgress progress{start,  steady_clock.latest(), start_unix_ns, stray_ends,
+                             losses, sampled.tally,         discards};
+    for (const Writer* writer = setup.file == nullptr ? writers : nullptr; writer != nullptr;
+         writer = writer->next_in_session) {
+        progress.losses += writer->losses();
+    }
+    return progress;
+}
 
 void Session::add(Writer& writer) noexcept {
     ++writer_count;
@@ -182,7 +173,7 @@ void Session::seal_block_of(Writer& writer, Block* successor) noexcept {
 Epoch start_session(Channel& channel, const Setup& setup) {
     const Epoch epoch = open_session(channel, setup);
     try {
-        if (setup.samples) {
+        if (setup.samples && setup.file == nullptr) {
             start_sampler(channel, epoch);
         }
     } catch (...) {
@@ -199,31 +190,6 @@ std::shared_ptr<const RecordedBlocks> snapshot_session(Channel& channel, Epoch e
 
 std::shared_ptr<const RecordedBlocks> stop_session(Channel& channel, Epoch epoch) {
     return take_blocks(channel, epoch, true, true);
-}
-
-std::optional<SessionProgress> take_sealed_blocks(Channel& channel, Epoch epoch, std::size_t most,
-                                                  BlockList& taken) noexcept {
-    std::optional<SessionProgress> progress;
-    ClockInfo clock{};
-    change_if_running(channel, epoch, [&](const Session& session) { clock = session.setup.clock; });
-    // It takes too long to read under the lock at every poll.
-    const Anchor now = clock.now != nullptr ? take_anchor(clock) : Anchor{};
-    change_if_running(channel, epoch, [&](Session& session) {
-        for (; most > 0 && session.sealed.size() > 0; --most) {
-            Block* const oldest = session.sealed.first();
-            session.sealed.unlink(oldest);
-            taken.append(oldest);
-        }
-        progress = progress_so_far(session, now);
-    });
-    return progress;
-}
-
-void give_back_room(Channel& channel, Epoch epoch, std::size_t bytes) noexcept {
-    change_if_running(channel, epoch, [&](Session& session) {
-        session.bytes -= bytes;
-        channel.full.store_relaxed(false);
-    });
 }
 
 void discard_session(Channel& channel, Epoch epoch) noexcept {
@@ -260,8 +226,9 @@ void empty_session(Channel& channel, Cursor& own) noexcept {
         session->bytes = 0;
         session->losses = {};
         session->stray_ends = 0;
+        session->discards = 0;
         session->sampled.forget();
-        session->has_lost_sampler = session->setup.samples;
+        session->needs_sampler = session->setup.samples;
         new (&session->sampler) std::unique_ptr<PlaceSampler>;  // Its thread is the parent's.
         // A child cannot use its parent's CUDA context, even to free what is in it.
         new (&session->setup.device_timer) std::shared_ptr<DeviceTimer>;

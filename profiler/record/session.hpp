@@ -29,10 +29,14 @@ struct Session {
     std::size_t bytes = 0;
     Losses losses;
     std::uint64_t stray_ends = 0;
+    std::uint32_t discards = 0;
     // For sampling mode.
     SampledThreads sampled;
     std::unique_ptr<PlaceSampler> sampler;
-    bool has_lost_sampler = false;  ///< To a fork.
+    bool needs_sampler = false;  ///< The next thread to join starts one.
+
+    /// As of the steady clock's latest anchor.
+    [[nodiscard]] SessionProgress progress() const noexcept;
 
     void add(Writer& writer) noexcept;
     /// Also shuts the writer's hot path and takes over its counts of what was dropped.
@@ -49,7 +53,7 @@ inline Session* session_of(const Writer& writer) noexcept {
 }
 
 /// Throws std::logic_error if `channel` is recording already, and std::system_error if a sampler is
-/// wanted and cannot be started.
+/// wanted and cannot be started. A recording in a file starts its sampler at its first event.
 Epoch start_session(Channel& channel, const Setup& setup);
 
 /// Both take what the threads have published, and return null if `epoch` is not running. If they
@@ -58,16 +62,15 @@ std::shared_ptr<const RecordedBlocks> snapshot_session(Channel& channel, Epoch e
                                                        bool wait_for_devices = true);
 std::shared_ptr<const RecordedBlocks> stop_session(Channel& channel, Epoch epoch);
 
-/// For a consumer that takes blocks while the recording runs: moves up to `most` of the oldest
-/// sealed ones to `taken`. They count against the limit until give_back_room(). Absent if `epoch`
-/// is not running.
-std::optional<SessionProgress> take_sealed_blocks(Channel& channel, Epoch epoch, std::size_t most,
-                                                  BlockList& taken) noexcept;
-void give_back_room(Channel& channel, Epoch epoch, std::size_t bytes) noexcept;
-
-inline std::optional<SessionProgress> progress_of(Channel& channel, Epoch epoch) noexcept {
-    BlockList none;
-    return take_sealed_blocks(channel, epoch, 0, none);
+/// Calls `change` with the session, under its lock, if `epoch` is running.
+void change_if_running(Channel& channel, Epoch epoch, auto change) noexcept {
+    if (session_mutex.is_held_by_this_thread()) {
+        return;
+    }
+    if (const std::lock_guard lock{session_mutex};
+        epoch != off && channel.epoch.load_relaxed() == epoch) {
+        change(*channel.session);
+    }
 }
 
 /// Stops `epoch`, if it is running, and keeps nothing.

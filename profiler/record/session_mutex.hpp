@@ -5,6 +5,8 @@
 #include <atomic>
 #include <mutex>
 
+#include <tare/detail/own_pages.hpp>
+
 namespace tare::detail {
 
 /// A mutex that can say whether the caller holds it.
@@ -30,6 +32,7 @@ private:
 
 /// Taken to start, to stop, and when a thread joins, refills or exits; never for a plain event.
 /// Nothing under it calls the host's code, not even its allocator.
-extern constinit OwnedMutex session_mutex;
+extern constinit OnOwnPages<OwnedMutex> session_mutex_pages;
+inline constexpr OwnedMutex& session_mutex = session_mutex_pages.value;
 
 }  // namespace tare::detail

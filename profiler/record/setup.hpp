@@ -20,6 +20,7 @@ namespace tare::detail {
 
 class DeviceTimer;
 class Forwarder;
+class RecordingFile;
 
 /// A clock strategy, as the cold path sees it.
 struct ClockInfo {
@@ -66,9 +67,8 @@ struct Setup {
     bool keeps_newest = false;
     /// Its names are those that the macros intern, so their files and lines belong in its trace.
     bool has_call_sites = false;
-    /// Set if the source's blocks lie in a file, and are all of this size. Events then stay in
-    /// those blocks wherever they fit.
-    std::size_t file_block_bytes = 0;
+    /// If set, the recording lives in it, and takes no block from `source`.
+    RecordingFile* file = nullptr;
     // At most one of these three. Each needs the hot path to be shut.
     bool samples = false;
     const Forwarder* forwarder = nullptr;

@@ -1,5 +1,3 @@
-#include <pthread.h>
-
 #include <algorithm>
 
 #include <tare/detail/shipped.hpp>
@@ -15,37 +13,10 @@
 namespace tare {
 namespace detail {
 
-constinit Channel shipped_channel;
+constinit OnOwnPages<Channel> shipped_channel_pages;
 constinit thread_local Cursor shipped_cursor TARE_DETAIL_INITIAL_EXEC;
 
 namespace {
-
-/// A fork must not catch another thread with a lock held: in the child, no one would let it go.
-/// The host's own fork handlers may run while these are held. Their ranges are dropped if they need
-/// a lock.
-void lock_all() noexcept {
-    if (shipped_cursor.writer != nullptr && writer_of(shipped_cursor).is_in_file) {
-        shipped_cursor.limit.store_relaxed(0);
-    }
-    name_table_mutex.lock();
-    session_mutex.lock();
-    immortal<PooledAlloc>().mutex().lock();
-}
-
-void unlock_all() noexcept {
-    immortal<PooledAlloc>().mutex().unlock();
-    session_mutex.unlock();
-    name_table_mutex.unlock();
-}
-
-/// Before a stream adds fork handlers of its own, which in a child need the locks to be free.
-[[gnu::constructor(101)]] void prepare_for_forks() noexcept {
-    pthread_atfork(lock_all, unlock_all, [] {
-        empty_session(shipped_channel, shipped_cursor);
-        forget_name_mirrors();
-        unlock_all();
-    });
-}
 
 /// The kernel orders a read only against earlier work, so this holds later work back too.
 struct MonotonicClock : ClockGettimeClock {
@@ -108,12 +79,16 @@ void set_thread_name(std::string_view name) noexcept {
     }
     const std::lock_guard lock{detail::session_mutex};
     const detail::Writer& writer = detail::writer_of(detail::shipped_cursor);
+    if (detail::session_of(writer) == nullptr) {
+        return;
+    }
     if (writer.block != nullptr) {
         writer.block->thread = detail::this_thread_identity();
+        writer.block->publish_label();
     }
     // A tree that several threads have had keeps the name that says so.
     if (writer.tree != nullptr && writer.tree->thread.number == detail::this_thread_number()) {
-        writer.tree->thread = detail::this_thread_identity();
+        writer.tree->rename(detail::this_thread_identity());
     }
 }
 

@@ -19,6 +19,9 @@ public:
     /// Takes an anchor as it was read. Returns it in steady ticks.
     Anchor follow(Anchor read) noexcept;
 
+    /// In steady ticks.
+    [[nodiscard]] Anchor latest() const noexcept { return latest_; }
+
     /// What to take off the counter, as of the latest anchor.
     [[nodiscard]] Ticks jumps() const noexcept { return jumps_; }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "profiler/base/warn.hpp"
+#include "profiler/base/fault_guard.hpp"
 #include "profiler/record/events.hpp"
 #include "profiler/record/flight_recorder.hpp"
 #include "profiler/record/nesting.hpp"
@@ -32,7 +32,7 @@ Writer* add_writer(ThreadState& thread, Channel& channel, Cursor* cursor) noexce
 Block* hand_in_last_block(Session& session, Writer& writer) noexcept {
     Block* left_over = nullptr;
     const auto words = static_cast<std::size_t>(writer.written_end() - writer.block->begin());
-    if (Block* const fitted = writer.is_in_file ? nullptr : exact_fit_block(words)) {
+    if (Block* const fitted = writer.file != nullptr ? nullptr : exact_fit_block(words)) {
         session.bytes -= writer.block->bytes - fitted->bytes;
         writer.channel->full.store_relaxed(false);
         left_over = writer.move_into(fitted);
@@ -50,31 +50,41 @@ void let_go_of_tree(Writer& writer) noexcept {
 
 /// Needs the session lock. Returns false if there is no memory for it.
 bool start_counting(Session& session, Writer& writer) noexcept {
-    writer.tree = session.sampled.take_tree();
+    writer.tree = session.sampled.take_tree(session.setup.file);
     if (writer.tree != nullptr) {
-        auto* const places = reinterpret_cast<std::byte*>(static_cast<PlaceCursor*>(writer.tree));
-        writer.cursor->next.store_relaxed(reinterpret_cast<Word*>(places + sampling_tag));
+        writer.open_counting();
     }
     return writer.tree != nullptr;
 }
 
-/// A fork leaves the sampler behind, so the child's first event starts another.
-void replace_lost_sampler(Channel& channel, Epoch epoch) noexcept {
-    if (const std::lock_guard lock{session_mutex};
-        channel.epoch.load_relaxed() != epoch ||
-        !std::exchange(channel.session->has_lost_sampler, false)) {
-        return;
+/// A recording in a file starts its threads only at its first event. So does the child of a fork.
+void start_threads_if_due(Channel& channel, Epoch epoch) noexcept {
+    RecordingFile* file = nullptr;
+    change_if_running(channel, epoch, [&](const Session& session) { file = session.setup.file; });
+    if (file != nullptr) {
+        file->prepare();
+        renew_fault_guard();
     }
-    try {
-        start_sampler(channel, epoch);
-    } catch (const std::exception&) {
-        warn("this process has counts but no times: no thread could be started to sample it.");
-    }
+    start_sampler_if_due(channel, epoch);
 }
 
 }  // namespace
 
+void Writer::open_counting() const noexcept {
+    auto* const places = reinterpret_cast<std::byte*>(static_cast<PlaceCursor*>(tree));
+    cursor->next.store_relaxed(reinterpret_cast<Word*>(places + sampling_tag));
+}
+
 Block* Writer::switch_to(Block* fresh) noexcept {
+    const auto nesting = static_cast<std::uint32_t>(cursor->nesting.load_relaxed());
+    const auto deeper =
+        static_cast<std::int32_t>(nesting - std::exchange(nesting_at_start, nesting));
+    if (const std::int64_t upkeep = std::exchange(upkeep_words, 0); block != nullptr) {
+        // A beginning has two words, and an end has one.
+        const std::int64_t words = written_end() - block->begin() - upkeep;
+        block->likely_ranges = static_cast<std::uint32_t>(
+            std::clamp<std::int64_t>((words + deeper) / 3, 0, max_value));
+    }
     cursor->limit.store_relaxed(0);
     cursor->next.store_relaxed(fresh != nullptr ? fresh->begin() : nullptr);
     side_store = fresh != nullptr ? fresh->side_store.get() : nullptr;
@@ -113,7 +123,7 @@ bool join_session(Channel& channel, Cursor& cursor, Epoch epoch, Kind kind) noex
         return false;
     }
     close_forwarded(cursor);
-    replace_lost_sampler(channel, epoch);
+    start_threads_if_due(channel, epoch);
     // This may allocate, and a range in the host's allocator may then have joined already.
     if (ThreadState* const thread = this_thread_state();
         thread != nullptr && cursor.writer == nullptr) {
@@ -148,8 +158,8 @@ bool join_session(Channel& channel, Cursor& cursor, Epoch epoch, Kind kind) noex
                                             .name_words = setup.name_words,
                                             .observer = setup.observer,
                                             .forwarder = setup.forwarder,
+                                            .file = setup.file,
                                             .keeps_newest = setup.keeps_newest,
-                                            .is_in_file = setup.file_block_bytes > 0,
                                             .may_jump = !setup.clock.counts_nanoseconds};
     writer.has_back_end =
         setup.samples || setup.forwarder != nullptr || setup.device_timer != nullptr;

@@ -23,8 +23,8 @@ struct WriterProgress {
     std::size_t name_words = 0;
     RefillObserver* observer = nullptr;
     const Forwarder* forwarder = nullptr;  ///< Takes the events in place of a block.
+    RecordingFile* file = nullptr;
     bool keeps_newest = false;
-    bool is_in_file = false;
     bool may_jump = false;  ///< Its clock is a counter, which a suspension can move.
 
     bool is_starved = false;          ///< The last refill failed.
@@ -33,6 +33,10 @@ struct WriterProgress {
     std::uint32_t lost_ends = 0;      ///< Recorded ranges that ended while there was no room.
     std::uint32_t blocks_taken = 0;
     std::size_t bytes_taken = 0;  ///< In all its blocks so far.
+    // For Block::likely_ranges: what the cold path has added to its block, and its depth at the
+    // start.
+    std::uint32_t upkeep_words = 0;
+    std::uint32_t nesting_at_start = 0;
     std::uint32_t calibrations = 0;
     Ticks jumps = 0;  ///< What SteadyClock said to take off its clock, when it last asked.
 };
@@ -49,6 +53,7 @@ struct Writer : WriterHead, WriterProgress {
     Writer* next_in_session = nullptr;
     Writer* previous_in_session = nullptr;
     Writer* next_in_thread = nullptr;
+    // The recording's file counts these instead, if it has one.
     // Relaxed: a drop that races with the stop may go uncounted, as a late event goes unread.
     std::atomic<std::uint64_t> dropped_ranges{0};
     std::atomic<std::uint64_t> dropped_marks{0};
@@ -63,7 +68,8 @@ struct Writer : WriterHead, WriterProgress {
         if (block == nullptr) {
             return 0;
         }
-        const Word* const end = reinterpret_cast<const Word*>(block) + ready_bytes / sizeof(Word);
+        const Word* const end =
+            reinterpret_cast<const Word*>(block->memory) + ready_bytes / sizeof(Word);
         return static_cast<std::size_t>(end - written_end());
     }
     [[nodiscard]] Ticks steady_now() const noexcept { return read_clock() - jumps; }
@@ -73,6 +79,9 @@ struct Writer : WriterHead, WriterProgress {
         return {dropped_ranges.load(relaxed), dropped_marks.load(relaxed),
                 dropped_inputs.load(relaxed)};
     }
+
+    /// Lets the hot path count in `tree`. Needs the session lock.
+    void open_counting() const noexcept;
 
     // These two shut the hot path, and return the block that it held.
     /// Goes on at the start of `fresh`, which may be null.

@@ -1,10 +1,13 @@
 #include "profiler/tracer/dump_queue.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "profiler/base/atomic_file.hpp"
+#include "profiler/base/own_descriptors.hpp"
 #include "profiler/base/quiet_thread.hpp"
 #include "profiler/base/warn.hpp"
+#include "profiler/control/own_name.hpp"
 
 namespace tare::detail {
 
@@ -56,9 +59,18 @@ std::string DumpQueue::write(const Dump& dump) const {
     try {
         std::error_code the_file_will_say;
         create_directories(dump.path.parent_path(), the_file_will_say);
-        AtomicFile file{dump.path};
-        write_net_dump(*dump.events, net_, [&](std::string_view bytes) { file.write(bytes); });
-        file.commit();
+        std::vector<std::string> warnings;
+        run_with_own_descriptors([&] {
+            AtomicFile file{dump.path};
+            warnings = write_net_dump(*dump.events, net_,
+                                      [&](std::string_view bytes) { file.write(bytes); });
+            if (!file.is_direct()) {
+                file.sync();
+                take_name({.wanted = weakly_canonical(dump.path), .started = time_of_start()},
+                          file);
+            }
+        });
+        std::ranges::for_each(warnings, warn);
         return {};
     } catch (const std::exception& error) {
         return error.what();

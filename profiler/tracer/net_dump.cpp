@@ -5,7 +5,6 @@
 #include <set>
 
 #include "profiler/base/json_text.hpp"
-#include "profiler/base/warn.hpp"
 #include "profiler/decode/recorded_trace.hpp"
 #include "profiler/formats/chrome_text.hpp"
 #include "profiler/tracer/linearizer.hpp"
@@ -110,6 +109,8 @@ public:
         sink_(out_.append("}\n]\n"));
     }
 
+    std::vector<std::string> warnings;
+
 private:
     struct OperatorText {
         std::string name;
@@ -130,7 +131,7 @@ private:
                 by_appearance.emplace(time, std::pair{node, thread});
             }
             if (first_ns.size() > 1) {
-                warn(fmt::format(
+                warnings.push_back(fmt::format(
                     "thread {} ran operators of NUMA nodes {} and {}. It gets a lane in each.",
                     thread, first_ns.begin()->first, first_ns.rbegin()->first));
             }
@@ -238,8 +239,11 @@ private:
 
 }  // namespace
 
-void write_net_dump(const RecordedBlocks& events, const NetDescription& net, const Sink& sink) {
-    NetDumpWriter{events, net, sink}.write();
+std::vector<std::string> write_net_dump(const RecordedBlocks& events, const NetDescription& net,
+                                        const Sink& sink) {
+    NetDumpWriter writer{events, net, sink};
+    writer.write();
+    return std::move(writer.warnings);
 }
 
 }  // namespace tare::detail

@@ -21,7 +21,8 @@ struct NetDescription {
     std::uint64_t origin_unix_ns = 0;
 };
 
-/// Writes a JSON array of B and E events.
-void write_net_dump(const RecordedBlocks& events, const NetDescription& net, const Sink& sink);
+/// Writes a JSON array of B and E events. Returns what the user is to be warned of.
+std::vector<std::string> write_net_dump(const RecordedBlocks& events, const NetDescription& net,
+                                        const Sink& sink);
 
 }  // namespace tare::detail

@@ -49,7 +49,7 @@ TEST_F(Record, EveryProcessEndsUpInTheOneTrace) {
 }
 
 TEST_F(Record, SaysWhyThereIsNoTraceAndKeepsTheOldOne) {
-    const std::string old = scratch.write("trace.json", "old");
+    const std::string old = scratch.write("trace.tare", "old");
     const Result silent = run(R"("$tare" record -- true)");
     EXPECT_EQ(silent.status, 0);
     EXPECT_THAT(silent.err, HasSubstr("true made no NVTX call"));
@@ -78,6 +78,26 @@ TEST_F(Record, AProgramThatIsKilledKeepsItsRanges) {
     EXPECT_EQ(scratch.files(), 1);
     EXPECT_THAT(run(R"("$tare" merge t.tare -o t.json && cat t.json)").out,
                 HasSubstr("before the kill"));
+}
+
+TEST_F(Record, WhatWasRecordedIsFoundByItsNameIfTheCommandItselfIsKilled) {
+    for (const char* mode : {"trace", "sample"}) {
+        static_cast<void>(scratch.write("trace.tare", "an older one"));
+        EXPECT_EQ(run(std::string{"TARE_MODE="} + mode +
+                      R"( "$tare" record -- sh -c '"$0" many; kill -9 $PPID' )" +
+                      in_quotes(TARE_TEST_HOST))
+                      .status,
+                  128 + SIGKILL);
+        EXPECT_THAT(run(R"("$tare" summary trace.tare --format csv)").out,
+                    HasSubstr("\nmany,100000,"));
+    }
+}
+
+TEST_F(Record, TwoRunsWithOneNameKeepBothTraces) {
+    EXPECT_THAT(
+        run(R"("$tare" record -- sh -c '"$app" c; "$0" record -- "$app" c' "$tare")").said(),
+        HasSubstr("trace.tare is another run's trace"));
+    EXPECT_EQ(scratch.files(), 2);
 }
 
 TEST_F(Record, TaresOwnRangesAreGatheredTooAndACutIsCheckedFirst) {

@@ -124,12 +124,10 @@ int act(const std::string& what) {
         TARE_RANGE("hung");
         kill(getpid(), SIGUSR1);
         wait_for("t.snapshot-1.json");
-    } else if (what == "killed_once_saved") {
-        wait_for("t.tare");
-        kill(getpid(), SIGKILL);
-    } else if (what == "renamed_once_saved") {
-        wait_for("t0.tare");
+    } else if (what == "killed_once_renamed") {
         tare::set_rank(5);
+        wait_for("t5.tare");
+        kill(getpid(), SIGKILL);
     } else if (what == "signal") {
         tare::set_rank(5);
         kill(getpid(), SIGUSR1);

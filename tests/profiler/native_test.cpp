@@ -1,10 +1,8 @@
-// The .tare format, and streaming to it.
+// The .tare format.
 
 #include <zlib.h>
 
-#include <csignal>
 #include <cstring>
-#include <map>
 #include <random>
 
 #include <gmock/gmock.h>
@@ -12,7 +10,7 @@
 #include <tare/analysis.hpp>
 
 #include "profiler/analysis/cut.hpp"
-#include "profiler/decode/live_layout.hpp"
+#include "profiler/formats/native_format.hpp"
 #include "tests/profiler/decoded.hpp"
 #include "tests/profiler/scripted.hpp"
 #include "tests/shell.hpp"
@@ -22,125 +20,12 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-using testing::IsEmpty;
 using testing::ThrowsMessage;
 
 std::string saved_as_json(const Trace& trace) {
     const Scratch scratch;
     trace.save(scratch / "t.json");
     return read_file(scratch / "t.json");
-}
-
-class Stream : public testing::Test {
-protected:
-    [[nodiscard]] Result run(const std::string& settings, const std::string& arguments) const {
-        return shell(scratch,
-                     settings + " TARE_TRACE=t.tare " + in_quotes(TARE_STREAMING_HOST) + arguments);
-    }
-
-    /// By the thread's name, as the host counted them.
-    [[nodiscard]] std::map<std::string, std::uint64_t> counted() const {
-        const std::string bytes = read_file(scratch / "counts");
-        std::map<std::string, std::uint64_t> counts;
-        for (std::size_t at = 0; at < bytes.size(); at += 8) {
-            std::memcpy(&counts[std::to_string(at / 8)], &bytes[at], 8);
-        }
-        return counts;
-    }
-
-    /// The same, as the trace has them.
-    [[nodiscard]] std::map<std::string, std::uint64_t> ended() const {
-        struct Counter final : detail::TraceVisitor {
-            std::map<std::string, std::uint64_t> counts;
-            std::string name;
-
-            void thread(const detail::ThreadInfo& info) override { name = info.name; }
-            void end(const Span& range) override {
-                counts[name] +=
-                    !range.unfinished && (range.name == "literal" || range.name == "dynamic" ||
-                                          range.name == "kernel")
-                        ? 1U
-                        : 0U;
-            }
-            void async_span(const Span& span, const detail::ThreadInfo& on) override {
-                counts[on.name] += span.unfinished ? 0U : 1U;
-            }
-        };
-        Counter counter;
-        detail::source_of(load_trace(scratch / "t.tare")).visit(counter);
-        return counter.counts;
-    }
-
-    Scratch scratch;
-};
-
-TEST_F(Stream, AFileHasEveryRangeAndNothingMoreOnceItsProgramHasReturned) {
-    EXPECT_EQ(run("", "1 300000 return").said(), "");
-    EXPECT_EQ(ended(), counted());
-    EXPECT_THAT(summarize(load_trace(scratch / "t.tare")).warnings, IsEmpty());
-    EXPECT_LT(std::filesystem::file_size(scratch / "t.tare"), 300'000 * 8U);
-    EXPECT_EQ(scratch.files(), 2);
-}
-
-TEST_F(Stream, EveryRangeThatHadEndedOutlivesTheProgram) {
-    std::mt19937 random{1};
-    for (int round = 0; round < 12; ++round) {
-        const std::string end = std::array<std::string, 4>{
-            std::to_string(SIGINT), std::to_string(SIGKILL), std::to_string(SIGSEGV),
-            "_exit"}[static_cast<std::size_t>(round % 4)];
-        const std::string arguments = "4 " + std::to_string(1 + random() % 40'000) + ' ' + end;
-        static_cast<void>(run("ulimit -c 0;", arguments));
-        std::map<std::string, std::uint64_t> found = ended();
-        for (const auto& [thread, count] : counted()) {
-            // A thread may have ended one more than it had counted.
-            EXPECT_THAT(found[thread] - count, testing::Le(1U))
-                << arguments << ", thread " << thread;
-        }
-        const Trace trace = load_trace(scratch / "t.tare");
-        EXPECT_THAT(outline(trace), HasSubstr(" .innermost? "));
-        EXPECT_THAT(summarize(trace).warnings, ElementsAre(testing::EndsWith("are unfinished.")));
-    }
-}
-
-TEST_F(Stream, AnOpenRangeKeepsItsInputsLongAfterItsBlockWasPacked) {
-    static_cast<void>(run("", "1 500000 _exit"));
-    EXPECT_THAT(summarize(load_trace(scratch / "t.tare"), {GroupBy::shape}).rows,
-                testing::Contains(testing::AllOf(testing::Field(&SummaryRow::name, "open"),
-                                                 testing::Field(&SummaryRow::shape, "Scalar"))));
-}
-
-TEST_F(Stream, ItCanBeReadWhileItRunsAndASecondRunLeavesItAlone) {
-    const Result result = shell(
-        scratch,
-        "export TARE_TRACE=t.tare; host=" + in_quotes(TARE_STREAMING_HOST) +
-            R"(; "$host" 1 20000 wait & while [ ! -e waiting ]; do sleep 0.01; done; mkdir other; cp --sparse=always t.tare other/;)"
-            R"((cd other; TARE_TRACE=../t.tare "$host" 1 5 return); touch go; wait)");
-    EXPECT_THAT(result.err, HasSubstr("t.tare is another process's trace"));
-    EXPECT_EQ(ended().at("0"), 20'000U);
-    EXPECT_EQ(summarize(load_trace(scratch / "other/t.tare")).total.calls, 20'003U);
-}
-
-TEST_F(Stream, AFlightRecorderOutlivesItsProgramAtAFixedSize) {
-    for (const char* end : {"9", "return"}) {
-        static_cast<void>(run("TARE_WHEN_FULL=keep_newest TARE_MEMORY_LIMIT=512KiB",
-                              std::string{"1 300000 "} + end));
-        const Trace trace = load_trace(scratch / "t.tare");
-        EXPECT_THAT(outline(trace), testing::AllOf(testing::StartsWith("open? ."),
-                                                   HasSubstr(".innermost? ..ended by the scope")));
-        EXPECT_THAT(spans_of(trace).size(),
-                    testing::AllOf(testing::Gt(20'000U), testing::Lt(45'000U)));
-        EXPECT_EQ(summarize(trace).unmatched_ends, 0U);
-    }
-}
-
-TEST_F(Stream, ADiskThatRefusesGivesCountedLossesAndOneWarning) {
-    const Result result = run("ulimit -f 1024;", "1 600000 return");
-    EXPECT_EQ(result.status, 0);
-    EXPECT_THAT(result.err, HasSubstr("t.tare"));
-    EXPECT_EQ(std::ranges::count(result.err, '\n'), 1) << result.err;
-    const Summary summary = summarize(load_trace(scratch / "t.tare"));
-    EXPECT_GT(summary.dropped_ranges, 0U);
-    EXPECT_EQ(summary.total.calls + summary.dropped_ranges, 600'003U);
 }
 
 TEST(Native, FormatOneOpensWhole) {
@@ -222,7 +107,7 @@ TEST(Native, ACutFileGivesWhatIsWholeWithAWarningAndANewerOneIsRefused) {
     bytes[bytes.size() / 2] ^= 2;
     EXPECT_THAT(summarize(load_trace(scratch.write("bad.tare", bytes))).warnings,
                 ElementsAre(HasSubstr("damaged")));
-    bytes[8] = 3;
+    bytes[8] = 4;
     EXPECT_THAT([&] { load_trace(scratch.write("new.tare", bytes)); },
                 ThrowsMessage<std::runtime_error>(HasSubstr("Use a newer tare")));
 }
@@ -230,8 +115,10 @@ TEST(Native, ACutFileGivesWhatIsWholeWithAWarningAndANewerOneIsRefused) {
 /// So that damage gets past the checksums, to the code behind them.
 void mend_checksums(std::string& bytes) {
     detail::native::ChunkHeader chunk{};
-    for (std::size_t at = sizeof(detail::native::FileHeader); at + sizeof(chunk) <= bytes.size();
-         at += sizeof(chunk) + chunk.bytes) {
+    detail::native::FileHeader header;
+    bytes.copy(reinterpret_cast<char*>(&header), sizeof(header));
+    for (std::size_t at = std::min(header.extents[0].offset, bytes.size());
+         at + sizeof(chunk) <= bytes.size(); at += sizeof(chunk) + chunk.bytes) {
         std::memcpy(&chunk, &bytes[at], sizeof(chunk));
         const std::string_view checked =
             std::string_view{bytes}.substr(at + 4, sizeof(chunk) - 4 + chunk.bytes);
@@ -241,24 +128,41 @@ void mend_checksums(std::string& bytes) {
     }
 }
 
-/// A file that was killed, and one that was finished.
-using EachVersion = testing::TestWithParam<std::pair<const char*, const char*>>;
-INSTANTIATE_TEST_SUITE_P(
-    Native, EachVersion,
-    testing::Values(std::pair{"killed_format_1.tare.gz", "trace_format_1_devices.tare"},
-                    std::pair{"killed_flight_format_2.tare.gz", "trace_format_2.tare"}));
+struct Version {
+    const char* killed;
+    /// Where its header, its names, its slots and their events begin.
+    std::vector<std::size_t> parts;
+    const char* finished;
+};
+
+void PrintTo(const Version& version, std::ostream* out) {  // NOLINT(readability-identifier-naming)
+    *out << version.killed;
+}
+
+using EachVersion = testing::TestWithParam<Version>;
+INSTANTIATE_TEST_SUITE_P(Native, EachVersion,
+                         testing::Values(Version{"killed_format_1.tare.gz",
+                                                 {0, 65536, 131072, 131224},
+                                                 "trace_format_1_devices.tare"},
+                                         Version{"killed_flight_format_2.tare.gz",
+                                                 {0, 65536, 16842752, 16842904},
+                                                 "trace_format_2.tare"},
+                                         Version{"killed_format_3.tare.gz",
+                                                 {0, 4096, 4336, 8192, 8384, 40960, 41152},
+                                                 "streamed_format_3.tare"},
+                                         Version{"killed_sampled_format_3.tare.gz",
+                                                 {4096, 8384, 40960, 41152, 41392},
+                                                 "sampled_format_3.tare"}));
 
 // TARE_FUZZ_ROUNDS makes it longer.
 TEST_P(EachVersion, DamagedFilesLoadOrAreRefusedButDoNoHarm) {
     const Scratch scratch;
-    ASSERT_EQ(shell(scratch, "gzip -dc " + in_quotes(fixture(GetParam().first)) +
+    ASSERT_EQ(shell(scratch, "gzip -dc " + in_quotes(fixture(GetParam().killed)) +
                                  ">k.tare; ln -s /dev/null out.json")
                   .status,
               0);
     const std::string killed = read_file(scratch / "k.tare");
-    const std::string whole = read_file(fixture(GetParam().second));
-    detail::native::LiveHeader live{};
-    std::memcpy(static_cast<void*>(&live), killed.data(), sizeof(live));
+    const std::string whole = read_file(fixture(GetParam().finished));
     const char* const wanted = std::getenv("TARE_FUZZ_ROUNDS");
     const int rounds = wanted != nullptr ? std::stoi(wanted) : 600;
     std::mt19937 random{1};
@@ -267,9 +171,7 @@ TEST_P(EachVersion, DamagedFilesLoadOrAreRefusedButDoNoHarm) {
         const bool is_killed = round % 2 == 0;
         std::string bytes = is_killed ? killed : whole;
         for (auto changes = 1 + random() % 3; changes > 0; --changes) {
-            const std::size_t part =
-                std::array<std::size_t, 4>{0, live.names.offset, live.slots_offset,
-                                           live.slots_offset + live.events_offset}[random() % 4];
+            const std::size_t part = GetParam().parts[random() % GetParam().parts.size()];
             bytes[is_killed ? part + random() % 240 : random() % bytes.size()] = static_cast<char>(
                 std::array<unsigned long, 4>{0, 0xFF, 0x7F, random()}[random() % 4]);
         }

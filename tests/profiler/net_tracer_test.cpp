@@ -297,6 +297,25 @@ TEST_F(NetTracing, NumaThreadsAreNumberedByNodeWithin32Bits) {
                 ElementsAre(1'000'000'001, 4'000'000'001, 1'000'000'002, 5'000'001, 4'000'000'002));
 }
 
+TEST_F(NetTracing, ADumpReplacesAnEarlierRunsFileButNotThatOfAnotherProcess) {
+    NetTracer tracer{net, {}, options};
+    iterate(tracer);
+    std::ofstream{path()} << "another's";
+    const auto now = std::filesystem::file_time_type::clock::now();
+    std::filesystem::last_write_time(path(), now);
+    tracer.finish();
+    EXPECT_EQ(read_file(path()), "another's");
+    EXPECT_EQ(edges("final_batch." + std::to_string(getpid())).size(), 2U);
+
+    NetTracer second{net, {}, options};
+    iterate(second);
+    const std::string earlier =
+        scratch.write(net + "_id_2_iter_final_batch.json", "an earlier run's");
+    std::filesystem::last_write_time(earlier, now - 24h);
+    second.finish();
+    EXPECT_EQ(edges_of(read_file(earlier)).size(), 2U);
+}
+
 TEST_F(NetTracing, AFailedDumpIsToldAndItsEventsAreKept) {
     options.folder = scratch.write("blocked", "a file where the folder should be");
     options.dump_every_nth = 1;

@@ -6,8 +6,7 @@
 
 #include <tare/analysis.hpp>
 
-#include "profiler/decode/live_layout.hpp"
-#include "profiler/formats/lane_encoder.hpp"
+#include "profiler/formats/chunks.hpp"
 #include "profiler/record/events.hpp"
 #include "tests/profiler/decoded.hpp"
 #include "tests/shell.hpp"
@@ -95,6 +94,22 @@ TEST(OpenFormat, VersionTwoOpensWhole) {
     const Scratch scratch;
     load_trace(fixture("trace_format_2.tare")).save(scratch / "t.json");
     EXPECT_EQ(read_file(scratch / "t.json"), read_file(fixture("trace_format_2.json")));
+}
+
+// Each has three orders, each with a dynamic range and a span, and then a kernel call.
+TEST(OpenFormat, ARecordingOfVersionThreeOpensWhole) {
+    const Scratch scratch;
+    for (const auto& [path, calls, dynamic_ns] :
+         {std::tuple{fixture("streamed_format_3.tare").string(), 11U, 6'244'955},
+          {fixture("sampled_format_3.tare"), 8U, 6'237'373},
+          {scratch.write("k.tare", unzipped("killed_format_3.tare.gz")), 11U, 6'377'172},
+          {scratch.write("s.tare", unzipped("killed_sampled_format_3.tare.gz")), 8U, 6'322'179}}) {
+        const Summary summary = summarize(load_trace(path), {.sort_by = SortBy::name});
+        EXPECT_EQ(summary.total.calls, calls) << path;
+        EXPECT_EQ(summary.rows.at(0).times().total_ns, dynamic_ns) << path;
+        EXPECT_THAT(summary.rows.back().sources, ElementsAre(SourceLine{"orders.cpp", 8}));
+        EXPECT_EQ(summary.counters.size(), summary.sampling ? 0U : 1U);
+    }
 }
 
 }  // namespace

@@ -65,14 +65,10 @@ TEST_F(Process, MayExitWhileAThreadRecords) {
     EXPECT_THAT(saved(), HasSubstr(" .busy"));
 }
 
-TEST_F(Process, TheLimitKeepsTheOldestOrTheNewestAndSaysSo) {
-    EXPECT_THAT(host("TARE_TRACE=t.json TARE_MEMORY_LIMIT=512KiB", "many").err,
-                HasSubstr("t.json lacks"));
-    EXPECT_THAT(saved(), StartsWith("before main main .many"));
-    EXPECT_THAT(saved(), Not(HasSubstr("last")));
-    EXPECT_EQ(host("TARE_TRACE=t.json TARE_MEMORY_LIMIT=512KiB TARE_WHEN_FULL=keep_newest", "many")
-                  .status,
-              0);
+TEST_F(Process, AFlightRecorderKeepsTheNewestAndSaysSo) {
+    EXPECT_THAT(
+        host("TARE_TRACE=t.json TARE_MEMORY_LIMIT=512KiB TARE_WHEN_FULL=keep_newest", "many").err,
+        HasSubstr("t.json lacks"));
     EXPECT_THAT(saved(), StartsWith("main .many"));
     EXPECT_THAT(saved(), EndsWith(".!last after main"));
 }
@@ -129,7 +125,8 @@ TEST_F(Process, ChildrenOfAStreamEachGetAFile) {
 TEST_F(Process, AStreamIsNamedByTheLastRankAndKeepsNoProgramAlive) {
     EXPECT_EQ(host("TARE_TRACE=t%r.tare TARE_SNAPSHOT_SIGNAL=USR1", "signal").status, 0);
     EXPECT_EQ(saved("t5.tare"), "before main main after main");
-    EXPECT_EQ(scratch.files(), 1);
+    EXPECT_THAT(saved("t5.snapshot-1.tare"), StartsWith("before main main"));
+    EXPECT_EQ(scratch.files(), 2);
 #ifndef __SANITIZE_THREAD__
     EXPECT_EQ(host("TARE_TRACE=t.tare timeout -s KILL 20", "pthread_exit").status, 0);
 #endif
@@ -151,14 +148,9 @@ TEST_F(Process, TareModeSamplesWithNoRebuildAndAChildHasItsOwnSampler) {
                 HasSubstr("neither trace nor sample"));
 }
 
-TEST_F(Process, ASampledTareFileOutlivesAKill) {
-    EXPECT_NE(host("TARE_MODE=sample TARE_TRACE=t.tare", "killed_once_saved").status, 0);
-    EXPECT_THAT(saved("t.tare"), StartsWith("before main"));
-}
-
-TEST_F(Process, ASampledRunLeavesOneFileHoweverOftenItWasSaved) {
-    EXPECT_EQ(host("TARE_MODE=sample TARE_TRACE=t%r.tare", "renamed_once_saved").err, "");
-    EXPECT_EQ(saved("t5.tare"), "before main main after main");
+TEST_F(Process, ARecordingFollowsItsRankWhileItRuns) {
+    EXPECT_NE(host("TARE_MODE=sample TARE_TRACE=t%r.tare", "killed_once_renamed").status, 0);
+    EXPECT_EQ(saved("t5.tare"), "before main main");
     EXPECT_EQ(scratch.files(), 1);
 }
 

@@ -64,7 +64,7 @@ void branch_out(int depth) {
 Trace made_up_profile() {
     const auto blocks = std::make_shared<detail::RecordedBlocks>();
     blocks->setup = detail::shipped_setup({.mode = sampling_mode()}, "");
-    blocks->samples = {175, 175e3, 175e6};
+    blocks->progress.samples = {175, 175e3, 175e6};
     blocks->counted_threads = {{{.number = 1},
                                 {{"", -1, 0, 0, 0},
                                  {"main", 0, 1, 50'000, 50e6},

@@ -1,7 +1,7 @@
 // Usage: streaming_host THREADS RANGES END
 // Each thread records inside an open range, and counts in the file `counts` the ranges that it has
-// ended. Once the first has ended RANGES, the program ends by END: `return`, `_exit`, `wait` for
-// the file `go`, or a signal's number. The other threads do not stop for that.
+// ended. Once the first has ended RANGES, the program ends by END: `return`, `_exit`, `exec`,
+// `wait` for the file `go`, or a signal's number. The other threads do not stop for that.
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -20,9 +20,12 @@ namespace {
 void record(std::atomic<std::uint64_t>& count, std::uint64_t ranges) {
     TARE_RANGE("open");
     TARE_INPUTS(7);
+    const std::string longer_than_a_slot(40'000, 'x');
     const tare::Name kernel{"kernel"};
     for (std::uint64_t done = 0; done < ranges; count.store(++done, std::memory_order_release)) {
-        if (done % 64 == 0) {
+        if (done % 10'000 == 9'999) {
+            TARE_RANGE_DYNAMIC(longer_than_a_slot);
+        } else if (done % 64 == 0) {
             TARE_RANGE_DYNAMIC(std::string_view{"dynamic"});
             TARE_INPUTS(done, 0.5);
         } else if (done % 64 == 1) {
@@ -64,6 +67,10 @@ int main(int /*argc*/, char** argv) {
     record(counts[0], ranges);
     if (end == "_exit") {
         _exit(EXIT_SUCCESS);
+    }
+    if (end == "exec") {
+        execlp("true", "true", nullptr);
+        return EXIT_FAILURE;
     }
     if (end == "wait") {
         close(creat("waiting", 0600));

@@ -91,7 +91,7 @@ TEST(Threads, ShortLivedThreadsStayDistinctAndSmall) {
         bytes += piece.block->bytes;
     }
     EXPECT_EQ(names.size(), count);
-    EXPECT_LT(bytes, count * 256);
+    EXPECT_LT(bytes, count * 288);
 }
 
 TEST(Threads, WorkersFromBeforeTheStartAndGoneBeforeTheStopAppearByName) {

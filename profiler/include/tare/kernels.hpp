@@ -24,7 +24,7 @@ void set_kernel_context(const KernelContext& context) noexcept;
 /// The same, with the name that start_kernel() takes when given none.
 void set_kernel_context(const Name& name, const KernelContext& context = {}) noexcept;
 
-/// Tags the calls that end from now on, on every thread. The text is kept for good, as a Name's is.
+/// Tags the calls that end from now on, on every thread. The text is copied.
 void set_kernel_tag(std::string_view tag) noexcept;
 
 namespace detail {

@@ -34,6 +34,8 @@ inline constexpr Nesting no_scope = 0;
 inline constexpr Nesting own_clock_tag = Nesting{1} << 63U;
 
 /// What all threads share of one recorder. It has a cache line to itself, as every event reads it.
+/// While it records into a file, a child process finds it all zeros, and so records nothing, until
+/// a fork handler restores it.
 struct alignas(64) Channel {
     Atomic<Epoch> epoch{off};
     /// Spares dropped events the lock. Relaxed: a stale value costs one lock or one more drop.

@@ -46,16 +46,20 @@ struct InlinedPath {
         return true;
     }
 
-    [[gnu::always_inline]] static bool try_end_scope(Cursor& cursor, Nesting began) noexcept {
-        const auto is_innermost = [&cursor, began] { return cursor.nesting.equals(began); };
+    /// It tests the channel because a child of clone() inherits the cursor, but not its block.
+    [[gnu::always_inline]] static bool try_end_scope(const Channel& channel, Cursor& cursor,
+                                                     Nesting began) noexcept {
+        const auto may_end = [&, began] {
+            return cursor.nesting.equals(began) && !channel.epoch.is_zero();
+        };
         if constexpr (requires { typename Clock::Unfenced; }) {
             if ((began & own_clock_tag) != 0) [[likely]] {
-                return try_between_fences<Kind::end, NoPayload>(cursor, {}, is_innermost);
+                return try_between_fences<Kind::end, NoPayload>(cursor, {}, may_end);
             }
-            return is_innermost() &&
+            return may_end() &&
                    try_other_paths<Kind::end, NoPayload>(cursor, cursor.next.load_relaxed(), {});
         } else {
-            return is_innermost() && try_emit<Kind::end, NoPayload>(cursor, {});
+            return may_end() && try_emit<Kind::end, NoPayload>(cursor, {});
         }
     }
 

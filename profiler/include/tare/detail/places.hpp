@@ -14,7 +14,16 @@ struct Place {
     /// Null if only the cold path knows where the end of this range leads.
     Place* parent = nullptr;
     Atomic<std::uint64_t> calls;
+    /// Where the recording's file has the count. It is written and never read, since anything may
+    /// change a file. Relaxed: a call that races with a change of it is copied with the next.
+    Atomic<std::uint64_t*> copy_of_calls;
     NameId name = 0;
+
+    [[gnu::always_inline]] void count_call() noexcept {
+        const std::uint64_t count = calls.load_relaxed() + 1;
+        calls.store_relaxed(count);
+        __atomic_store_n(copy_of_calls.load_relaxed(), count, __ATOMIC_RELAXED);
+    }
 };
 
 /// Where a thread is in its tree. Each function returns false if it has left its work to the cold
@@ -56,7 +65,7 @@ private:
         if (place->parent != parent || place->name != name) [[unlikely]] {
             return false;
         }
-        place->calls.add_as_only_writer(1);
+        place->count_call();
         current.store_release(place);
         return true;
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tare/detail/inlined_path.hpp>
+#include <tare/detail/own_pages.hpp>
 
 namespace tare::detail {
 
@@ -11,8 +12,8 @@ struct RecorderState {
     static constexpr bool follows_nesting = true;
 
     static Channel& channel() noexcept {
-        static constinit Channel shared;
-        return shared;
+        static constinit OnOwnPages<Channel> shared;
+        return shared.value;
     }
     static Cursor& cursor() noexcept {
         static constinit thread_local Cursor own;
@@ -99,7 +100,7 @@ struct Recorder {
         if (began == no_scope) {
             return;
         }
-        if (!Hot::try_end_scope(State::cursor(), began)) [[unlikely]] {
+        if (!Hot::try_end_scope(State::channel(), State::cursor(), began)) [[unlikely]] {
             end_scope_cold(began);
         }
     }

@@ -8,7 +8,8 @@ namespace tare::detail {
 
 // Defined in the library, so that a program and its plug-ins share one profiler whatever their
 // symbol visibility.
-extern constinit Channel shipped_channel;
+extern constinit OnOwnPages<Channel> shipped_channel_pages;
+inline constexpr Channel& shipped_channel = shipped_channel_pages.value;
 extern constinit thread_local Cursor shipped_cursor TARE_DETAIL_INITIAL_EXEC;
 
 template <>

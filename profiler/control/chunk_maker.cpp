@@ -1,0 +1,98 @@
+#include "profiler/control/chunk_maker.hpp"
+
+#include "profiler/formats/chunks.hpp"
+#include "profiler/record/place_log.hpp"
+
+namespace tare::detail {
+
+using native::ChunkType;
+
+void ChunkMaker::add_thread(const ThreadIdentity& thread) {
+    std::string name = name_of_thread_ ? name_of_thread_(thread.number) : "";
+    if (name.empty()) {
+        name = thread.name.data();
+    }
+    if (const auto [known, is_new] = thread_names_.try_emplace(thread.number);
+        is_new || known->second != name) {
+        known->second = name;
+        native::append_chunk(chunks_, ChunkType::thread, thread.number,
+                             ThreadInfo{.number = thread.number, .name = std::move(name)});
+    }
+}
+
+std::uint32_t ChunkMaker::add(const Piece& piece) {
+    add_thread(piece.thread);
+    const Block& block = *piece.block;
+    const auto [bytes, ranges] = packer_.pack(piece.events);
+    native::append_chunk(
+        chunks_, block.content == Content::prologue ? ChunkType::prologue : ChunkType::block,
+        piece.thread.number, block.sequence, bytes);
+    if (block.is_last) {
+        thread_names_.erase(piece.thread.number);
+    }
+    return ranges;
+}
+
+void ChunkMaker::add(const ThreadCounts& thread) {
+    add_thread(thread.identity);
+    const std::uint32_t lane = thread.identity.number;
+    for (std::uint32_t index = 0; const PlaceCounts& place : thread.places) {
+        const PlaceEntry entry{.index = index,
+                               .parent = static_cast<std::int32_t>(place.parent),
+                               .text_bytes = static_cast<std::uint32_t>(place.name.size()),
+                               .calls = place.calls,
+                               .self_ns = index == 0 ? thread.unsampled_ns : place.self_ns,
+                               .squared_ns = place.squared_ns};
+        Word* const at = room_for_entry(words_for(PlaceEntry::bytes_with(entry.text_bytes)),
+                                        ChunkType::places, lane);
+        store_words(at, entry);
+        place.name.copy(reinterpret_cast<char*>(at) + sizeof(entry), place.name.size());
+        ++index;
+    }
+    add_entries(ChunkType::places, lane);
+}
+
+void ChunkMaker::add_context(const native::Progress& progress) {
+    // The sites first, so that the names include theirs.
+    const CallSite* const latest = latest_call_site();
+    for (const NameId last = interned_names(); names_ < last;) {
+        const std::string_view text = interned_text(++names_);
+        native::write_entry(room_for_entry(native::words_of_name_entry(text), ChunkType::names, 0),
+                            names_, text);
+    }
+    for (const CallSite* site = latest; site != latest_site_; site = site->earlier) {
+        native::write_entry(room_for_entry(native::words_of_call_site_entry, ChunkType::names, 0),
+                            *site);
+    }
+    latest_site_ = latest;
+    add_entries(ChunkType::names, 0);
+    native::append_chunk(chunks_, ChunkType::progress, 0, 0, native::bytes_of(progress));
+}
+
+Word* ChunkMaker::room_for_entry(std::size_t words, ChunkType type, std::uint32_t lane) {
+    constexpr std::size_t usual_chunk_words = std::size_t{1} << 18;
+    if (entries_.size() >= usual_chunk_words) {
+        add_entries(type, lane);
+    }
+    entries_.resize(entries_.size() + words);
+    return &entries_[entries_.size() - words];
+}
+
+void ChunkMaker::add_entries(ChunkType type, std::uint32_t lane) {
+    if (!entries_.empty()) {
+        native::append_chunk(
+            chunks_, type, lane, 0,
+            {reinterpret_cast<char*>(entries_.data()), entries_.size() * sizeof(Word)});
+        entries_.clear();
+    }
+}
+
+void ChunkMaker::start_over() {
+    chunks_.clear();
+    entries_.clear();
+    thread_names_.clear();
+    names_ = 0;
+    latest_site_ = nullptr;
+}
+
+}  // namespace tare::detail

@@ -1,0 +1,242 @@
+#include "profiler/control/slot_store.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <bit>
+#include <cerrno>
+
+#include "profiler/base/fault_guard.hpp"
+#include "profiler/base/no_cancellation.hpp"
+
+namespace tare::detail {
+namespace {
+
+/// Has the disk set room aside for the pages, so that a full disk is an error and no fault.
+/// Returns 0 or an errno.
+int reserve_pages(Memory memory) noexcept {
+    constexpr int populate_write = 23;  // MADV_POPULATE_WRITE
+    const std::size_t into_page =
+        reinterpret_cast<std::uintptr_t>(memory.data()) % static_cast<std::size_t>(getpagesize());
+    // Linux before 5.14 does not know the advice. The fault guard then takes its place.
+    if (madvise(memory.data() - into_page, into_page + memory.size(), populate_write) == 0 ||
+        errno == EINVAL) {
+        return 0;
+    }
+    return errno == EFAULT ? ENOSPC : errno;
+}
+
+void mark_unwritten(const Block& block) noexcept {
+    std::fill(block.memory + sizeof(Block), block.memory + block.bytes, std::byte{0xFF});
+}
+
+void push(Block*& list, Block& block) noexcept { block.next = std::exchange(list, &block); }
+
+}  // namespace
+
+SlotStore::FreeSlots& SlotStore::free_slots(std::size_t slot_bytes) noexcept {
+    return free_[static_cast<std::size_t>(std::countr_zero(slot_bytes))];
+}
+
+Block* SlotStore::cut_slot(std::size_t slot_bytes) noexcept {
+    for (std::size_t index = 0; index < area_count_; ++index) {
+        Area& area = areas_[index];
+        // An area's last page is spare, since a reader of changed events may look a little beyond
+        // them.
+        if (area.used + slot_bytes + page_bytes > area.size) {
+            continue;
+        }
+        BlockRoom* const room = headers_.make();
+        if (room == nullptr) {
+            can_grow_ = false;
+            failure = ENOMEM;
+            return nullptr;
+        }
+        auto* const block = new (room) Block;
+        block->memory = &area.memory[std::exchange(area.used, area.used + slot_bytes)];
+        header().slots[index].bytes = area.used - (index == 0 ? native::first_slot_offset : 0);
+        if (PollingThread* const grower = grower_;
+            grower != nullptr && can_grow_ && lacking_bytes() > 0) {
+            grower->wake();
+        }
+        return block;
+    }
+    return nullptr;
+}
+
+Block* SlotStore::find_slot(std::size_t slot_bytes) noexcept {
+    if (has_faulted_) {
+        return nullptr;
+    }
+    FreeSlots& free = free_slots(slot_bytes);
+    Block* block = nullptr;
+    if (Block*& list = free.ready != nullptr ? free.ready : free.without_pages; list != nullptr) {
+        std::byte* const memory = list->memory;
+        block = new (std::exchange(list, list->next)) Block;
+        block->memory = memory;
+        block->is_fresh = &list != &free.ready;
+    } else {
+        block = cut_slot(slot_bytes);
+    }
+    if (block != nullptr) {
+        block->bytes = slot_bytes;
+        block->file = &owner_;
+        block->restarts = detachments_;
+    }
+    return block;
+}
+
+Block* SlotStore::take(std::size_t bytes, bool may_wait) noexcept {
+    const std::size_t slot_bytes = std::bit_ceil(std::max(bytes, page_bytes));
+    if (slot_bytes > native::largest_slot_bytes) {
+        return nullptr;
+    }
+    std::unique_lock lock{mutex_};
+    // Pages that are refused may lie beyond a truncation, which the grower mends. So it gets one
+    // turn.
+    for (int refusals = 0; refusals < 2;) {
+        if (Block* const block = find_slot(slot_bytes)) {
+            lock.unlock();
+            const int error = block->is_fresh ? reserve_pages({block->memory, slot_bytes}) : 0;
+            if (error == 0) {
+                if (block->is_fresh) {
+                    reinterpret_cast<SlotHead*>(block->memory)->slot_bytes =
+                        static_cast<std::uint32_t>(slot_bytes);
+                    mark_unwritten(*block);
+                }
+                return block;
+            }
+            lock.lock();
+            if (holds(*block)) {
+                push(free_slots(slot_bytes).without_pages, *block);
+                failure = error;
+                ++refusals;
+            }
+        }
+        if (!may_wait || !wait_for_grower(lock, slot_bytes)) {
+            break;
+        }
+    }
+    return nullptr;
+}
+
+/// Where threads outnumber the cores, the grower may get no CPU until they stop for want of room.
+/// They wait for that, but not for a disk. If the grower has begun, and no more threads have
+/// stopped for a while, then it lacks no CPU. No thread waits again until it is back.
+bool SlotStore::wait_for_grower(std::unique_lock<std::mutex>& lock,
+                                std::size_t slot_bytes) noexcept {
+    PollingThread* const grower = grower_;
+    if (grower == nullptr || !can_grow_) {
+        return false;
+    }
+    awaited_bytes_ = std::max(awaited_bytes_, slot_bytes);
+    ++waits_begun_;
+    grower->wake();
+    // In steps, so that a pause of the whole process counts as only one.
+    constexpr std::chrono::milliseconds step{10};
+    constexpr int most_steps_in_round = 10;
+    // The grower may also need a lock that this thread holds.
+    constexpr int most_steps = 200;
+    const NoCancellation no_cancellation;
+    const std::uint64_t round = rounds_;
+    for (int steps = 0, in_round = 0; steps < most_steps && in_round < most_steps_in_round;) {
+        const std::uint64_t begun = waits_begun_;
+        if (round_finished_.wait_for(lock, step, [&] { return rounds_ != round; })) {
+            return true;
+        }
+        steps = begun == waits_begun_ ? steps + 1 : 0;
+        in_round = steps > 0 && is_in_round_ ? in_round + 1 : 0;
+    }
+    can_grow_ = false;
+    failure = ETIMEDOUT;
+    return false;
+}
+
+void SlotStore::give_back(Block& block) noexcept {
+    if (!holds(block)) {
+        return;
+    }
+    std::atomic_ref{reinterpret_cast<SlotHead*>(block.memory)->label.thread.number}.store(0);
+    // Here, since this thread has the slot in its cache, and the one that takes it next has not.
+    mark_unwritten(block);
+    if (const std::lock_guard lock{mutex_}; holds(block)) {
+        push(free_slots(block.bytes).ready, block);
+    }
+}
+
+std::size_t SlotStore::lacking_bytes() const noexcept {
+    std::size_t total = 0;
+    for (const Area& area : std::span{areas_}.first(area_count_)) {
+        total += area.size;
+    }
+    // Half of the room is kept free, unless there is enough for all that is expected.
+    const std::size_t spare = std::max(total < expected_bytes_ ? total / 2 : 4 * area_alignment,
+                                       awaited_bytes_ + page_bytes);
+    const Area& last = areas_[std::max<std::size_t>(area_count_, 1) - 1];
+    return last.size - last.used < spare ? std::max(2 * spare, total / 4) : 0;
+}
+
+std::size_t SlotStore::wanted_area_bytes() noexcept {
+    const std::lock_guard lock{mutex_};
+    return (lacking_bytes() + area_alignment - 1) / area_alignment * area_alignment;
+}
+
+int SlotStore::map_area(int descriptor, std::uint64_t offset, std::size_t bytes) noexcept {
+    if (area_count_ == areas_.size()) {
+        return EFBIG;
+    }
+    void* const data = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor,
+                            static_cast<off_t>(offset));
+    if (data == MAP_FAILED) {
+        return errno;
+    }
+    const Memory memory{static_cast<std::byte*>(data), bytes};
+    madvise(data, bytes, MADV_RANDOM);  // Reading ahead would only fill memory with zeros.
+    if (is_kept_from_children_) {
+        madvise(data, bytes, MADV_DONTFORK);
+    }
+    const std::size_t header_bytes = offset == 0 ? native::first_slot_offset : 0;
+    if (const int error = reserve_pages(memory.first(header_bytes));
+        error != 0 || !guard_mapping(memory, has_faulted_)) {
+        unmap_pages(memory);
+        return error != 0 ? error : ENOMEM;
+    }
+    const std::lock_guard lock{mutex_};
+    if (offset == 0) {
+        start_ = memory.data();
+    }
+    header().slots[area_count_] = {offset + header_bytes, 0};
+    areas_[area_count_++] = {memory, header_bytes, bytes};
+    return 0;
+}
+
+std::size_t SlotStore::trim_first_area(std::size_t bytes) noexcept {
+    const std::lock_guard lock{mutex_};
+    Area& first = areas_.front();
+    return first.size = std::min(first.size, std::max(bytes, std::bit_ceil(2 * first.used)));
+}
+
+void SlotStore::finish_round(bool can_grow) noexcept {
+    const std::lock_guard lock{mutex_};
+    is_in_round_ = false;
+    can_grow_ = can_grow;
+    awaited_bytes_ = 0;
+    ++rounds_;
+    round_finished_.notify_all();
+}
+
+bool SlotStore::detach() noexcept {
+    const std::lock_guard lock{mutex_};
+    ++detachments_;
+    bool is_detached = true;
+    for (const Area& area : std::span{areas_}.first(std::exchange(area_count_, 0))) {
+        is_detached = detach_mapping(area.memory) && is_detached;
+    }
+    areas_ = {};
+    free_ = {};
+    has_faulted_ = false;
+    return is_detached;
+}
+
+}  // namespace tare::detail

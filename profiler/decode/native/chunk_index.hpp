@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "profiler/decode/native/input_file.hpp"
+#include "profiler/decode/native/stored_recording.hpp"
+
+namespace tare::detail::native {
+
+/// Where each lane's chunks are, and what the other chunks say.
+class ChunkIndex {
+public:
+    struct Lane {
+        std::optional<ThreadInfo> thread;
+        std::vector<std::uint64_t> chunks;  ///< Offsets, as if the extents were one.
+        std::uint32_t blocks = 0;  ///< How many of its thread's blocks those hold, up to version 2.
+    };
+
+    /// It stops at the first chunk that makes no sense. It adds a running program's chunks to
+    /// `recording`.
+    ChunkIndex(const InputFile& file, const LongFileHeader& header, StoredRecording& recording);
+
+    /// Gives the payload of the chunk at `offset`, which lies in `buffer`. Throws Damage.
+    std::string_view read_chunk(std::uint64_t offset, std::string& buffer) const;
+
+    std::uint32_t version;
+    std::map<std::uint32_t, Lane> lanes;
+    std::optional<TraceFacts> facts;
+    bool is_finished = false;
+    /// It found all the chunks that the header counts.
+    bool has_every_chunk = false;
+    std::uint64_t bytes = 0;
+
+private:
+    [[nodiscard]] bool read(std::uint64_t offset, std::span<std::byte> out) const;
+    [[nodiscard]] ChunkHeader header_at(std::uint64_t offset) const;
+    void add(const ChunkHeader& header, std::string& buffer, StoredRecording& recording);
+    void take_facts(TraceFacts found);
+
+    const InputFile& file_;
+    std::vector<Extent> extents_;
+    std::uint64_t all_bytes_ = 0;
+};
+
+}  // namespace tare::detail::native

@@ -1,0 +1,270 @@
+#include "profiler/decode/native/native_reader.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <system_error>
+
+#include <fmt/format.h>
+
+#include "profiler/base/file_locks.hpp"
+#include "profiler/base/progress.hpp"
+#include "profiler/decode/native/slot_reader.hpp"
+#include "profiler/decode/native/stored_walk.hpp"
+#include "profiler/decode/sampled_spans.hpp"
+
+namespace tare::detail {
+namespace {
+
+using native::Damage;
+
+InputFile locked(InputFile file) {
+    lock_for_reading(file.descriptor());
+    return file;
+}
+
+native::LongFileHeader header_of(const InputFile& file) {
+    native::LongFileHeader header;
+    // A short file ends within the room for extents.
+    if (!file.read_object(0, header) && file.size() < sizeof(native::FileHeader)) {
+        throw std::runtime_error{"the file is cut off within its header"};
+    }
+    if (header.version == 0 || header.version > native::format_version) {
+        throw std::runtime_error{fmt::format(
+            "this trace has format {}, and this tare reads formats 1 to {}. Use a newer tare",
+            header.version, native::format_version)};
+    }
+    return header;
+}
+
+class NativeTrace final : public TraceSource {
+public:
+    explicit NativeTrace(InputFile file)
+        : file_{locked(std::move(file))},
+          is_live_{header_of(file_).is_live != 0},
+          recording_{is_live_ ? native::read_slots(file_, header_of(file_).version)
+                              : native::StoredRecording{}},
+          index_{file_, header_of(file_), recording_} {
+        if (!index_.facts) {
+            throw std::runtime_error{"the file is damaged or cut off before its first event"};
+        }
+        facts_ = *index_.facts;
+        for (const auto& [number, lane] : index_.lanes) {
+            if (lane.thread && number != native::process_lane) {
+                threads_[number] = std::make_shared<const ThreadInfo>(*lane.thread);
+            }
+        }
+        // Up to version 2, the last facts came with the records of all the slots.
+        if (index_.is_finished && index_.version < 3) {
+            recording_ = {};
+        }
+        if (const std::optional<native::Progress> progress = recording_.progress) {
+            take_in(*progress);
+        }
+        if (!index_.is_finished && (!is_live_ || !index_.has_every_chunk)) {
+            facts_.warnings.emplace_back(
+                "the file is cut off or damaged. What comes before that is used.");
+        }
+    }
+
+    [[nodiscard]] const TraceFacts& facts() const noexcept override { return facts_; }
+
+    [[nodiscard]] std::vector<ThreadInfo> threads() const override {
+        std::vector<ThreadInfo> all;
+        all.reserve(threads_.size());
+        for (const auto& [lane, thread] : threads_) {
+            all.push_back(*thread);
+        }
+        return all;
+    }
+
+    TraceFacts visit(TraceVisitor& visitor) const override {
+        TraceFacts facts = facts_;
+        AsyncPairs async_pairs{visitor};
+        Reading reading;
+        native::StoredWalk stored{
+            recording_, index_.version, names_, async_pairs,
+            [&](std::uint64_t offset) { return read_chunk(offset, reading); }};
+        for (const auto& [lane, thread] : threads_) {
+            visitor.thread(*thread);
+            if (const auto counts = counts_.find(lane); counts != counts_.end()) {
+                visit_sampled_places(counts->second, visitor);
+            }
+            native::LaneDecoder decoder{index_.version, reading.threads, names_, async_pairs,
+                                        visitor};
+            reading.threads[lane] = thread;
+            bool is_whole = read_chunks(lane, decoder, reading);
+            Walker walker{stored.walk(), thread, visitor, decoder.take_open_ranges(),
+                          decoder.now_ns()};
+            if (const auto blocks = recording_.threads.find(lane);
+                is_whole && blocks != recording_.threads.end()) {
+                is_whole = stored.read(blocks->second, thread, walker);
+            }
+            reading.has_damage = reading.has_damage || !is_whole;
+            // After damage, a range is known to have lasted only until then.
+            walker.finish(is_whole ? facts.duration_ns : 0);
+            facts.duration_ns = std::max(facts.duration_ns, walker.now_ns());
+        }
+        stored.give_remaining_halves();
+        // This lane holds no range, so one that a damaged file has there goes to no one.
+        struct : TraceVisitor {
+        } no_one;
+        native::LaneDecoder decoder{index_.version, reading.threads, names_, async_pairs, no_one};
+        const bool has_all_halves = read_chunks(native::async_lane, decoder, reading);
+        async_pairs.finish(facts.duration_ns);
+        stored.walk().add_to(facts);
+        // Events in a lane that has no thread are damage too.
+        const auto is_unread = [&](const auto& lane) {
+            return !lane.second.chunks.empty() && lane.first != native::async_lane &&
+                   !threads_.contains(lane.first);
+        };
+        if (reading.has_damage || !has_all_halves || lacks_chunks_ ||
+            std::ranges::any_of(index_.lanes, is_unread)) {
+            facts.warnings.emplace_back(
+                "a part of the file is damaged. The threads that it held lack their later events.");
+        }
+        return facts;
+    }
+
+private:
+    /// The state of one visit.
+    struct Reading {
+        /// Those that the visitor has been given.
+        native::Threads threads;
+        std::string buffer;
+        std::uint64_t bytes_read = 0;
+        bool has_damage = false;
+    };
+
+    std::string_view read_chunk(std::uint64_t offset, Reading& reading) const {
+        const std::string_view payload = index_.read_chunk(offset, reading.buffer);
+        report_progress(reading.bytes_read += reading.buffer.size(), index_.bytes);
+        return payload;
+    }
+
+    /// Returns false if it met damage.
+    bool read_chunks(std::uint32_t lane, native::LaneDecoder& decoder, Reading& reading) const {
+        const auto found = index_.lanes.find(lane);
+        try {
+            for (const std::uint64_t offset : found != index_.lanes.end()
+                                                  ? std::span{found->second.chunks}
+                                                  : std::span<const std::uint64_t>{}) {
+                decoder.read(read_chunk(offset, reading));
+            }
+            return true;
+        } catch (const Damage&) {
+            return false;
+        }
+    }
+
+    void take_in(const native::Progress& progress) {
+        const Timeline timeline{progress.start, progress.now};
+        if (progress.start.ticks >> 63U != 0 || timeline.duration_ns() > native::latest_time_ns ||
+            !timeline.can_place(recording_.last_copied_tick)) {
+            throw std::runtime_error{"the file's times are damaged"};
+        }
+        facts_.duration_ns =
+            std::max(timeline.duration_ns(), timeline.nanoseconds(recording_.last_copied_tick));
+        facts_.start_unix_ns = std::max(facts_.start_unix_ns, progress.start_unix_ns);
+        facts_.losses = progress.losses;
+        facts_.call_sites = recording_.names.call_sites();
+        facts_.unmatched_ends = progress.unmatched_ends;
+        if (recording_.range_cost_ns) {
+            facts_.range_cost_ns = recording_.range_cost_ns;
+        }
+        if (progress.is_sampled != 0) {
+            facts_.sampling = sampling_of(progress.samples, facts_.duration_ns);
+        }
+        bool has_all = !recording_.has_damage || index_.is_finished;
+        for (auto& [number, thread] : recording_.threads) {
+            has_all = take_in_thread(number, thread, progress) && has_all;
+        }
+        if (is_live_ && progress.has_ended == 0) {
+            facts_.warnings.push_back(fmt::format(
+                "its program is still running, or ended without finishing the file. The "
+                "ranges that were open are unfinished.{}",
+                has_all ? "" : " Some threads' last events could not be read."));
+        } else {
+            lacks_chunks_ = !has_all;
+        }
+        if (progress.restarts > 0) {
+            facts_.add_cause_of_drops(
+                "the file was truncated while its program ran, and lost all that it held. Their "
+                "number may be an estimate");
+        }
+        if (progress.failure != 0 && progress.losses.ranges + progress.losses.marks > 0) {
+            facts_.add_cause_of_drops(cause_of_no_room(static_cast<int>(progress.failure)));
+        }
+    }
+
+    /// Returns false if some of its blocks cannot be used.
+    bool take_in_thread(std::uint32_t number, native::StoredThread& stored,
+                        const native::Progress& progress) {
+        if (index_.is_finished) {
+            std::erase_if(stored.blocks, [](const auto& block) { return block.is_copy; });
+        }
+        const auto lane = index_.lanes.find(number);
+        const std::uint32_t in_records = lane != index_.lanes.end() ? lane->second.blocks : 0;
+        const bool has_all = stored.keep_unbroken_run(
+            progress.restarts == 0 ? std::optional{in_records} : std::nullopt,
+            progress.keeps_newest != 0);
+        if (ThreadCounts counts = stored.counts(recording_.names); !counts.places.empty()) {
+            add_to_facts(counts_[number] = std::move(counts), facts_);
+        }
+        const bool is_known = threads_.contains(number);
+        if (number == native::async_lane ||
+            (stored.blocks.empty() && !counts_.contains(number) && !is_known)) {
+            return has_all;
+        }
+        const auto process = index_.lanes.find(native::process_lane);
+        ThreadInfo thread = process != index_.lanes.end()
+                                ? process->second.thread.value_or(ThreadInfo{})
+                                : ThreadInfo{};
+        thread.number = number;
+        thread.rank = progress.rank >= 0 ? std::to_string(progress.rank) : "";
+        // Only a chunk has the name that a thread was given through NVTX.
+        const bool has_later_name =
+            stored.name && progress.name_encoding == native::NameEncoding::interned;
+        thread.name =
+            is_known && !has_later_name ? threads_[number]->name : stored.name.value_or("");
+        threads_[number] = std::make_shared<const ThreadInfo>(std::move(thread));
+        return has_all;
+    }
+
+    InputFile file_;
+    bool is_live_;
+    native::StoredRecording recording_;
+    native::ChunkIndex index_;
+    TraceFacts facts_;
+    native::Threads threads_;
+    std::map<std::uint32_t, ThreadCounts> counts_;  ///< Of a sampled recording's threads.
+    bool lacks_chunks_ = false;
+    mutable native::SharedNames names_;
+};
+
+}  // namespace
+
+std::string cause_of_no_room(int failure) {
+    if (failure == ENOSPC || failure == EDQUOT) {
+        return "the disk was full";
+    }
+    if (failure == EIO) {
+        return "the disk was full, or failed";
+    }
+    return failure == ETIMEDOUT
+               ? "the disk did not keep pace"
+               : "the file could not grow: " + std::generic_category().message(failure);
+}
+
+bool is_native_trace(const std::filesystem::path& path) {
+    std::array<char, native::magic.size()> start{};
+    // To look at a pipe would take its first bytes.
+    std::error_code another_reader_will_say;
+    return is_regular_file(path, another_reader_will_say) &&
+           InputFile{path}.read_object(0, start) && start == native::magic;
+}
+
+std::shared_ptr<const TraceSource> open_native_trace(InputFile file) {
+    return std::make_shared<const NativeTrace>(std::move(file));
+}
+
+}  // namespace tare::detail

@@ -1,0 +1,24 @@
+#include "profiler/formats/chunks.hpp"
+
+#include <zlib.h>
+
+#include <cstring>
+#include <stdexcept>
+
+namespace tare::detail::native {
+
+void append_chunk(std::string& out, ChunkType type, std::uint32_t lane, std::uint32_t sequence,
+                  std::string_view payload) {
+    if (payload.size() > most_chunk_bytes) {
+        throw std::runtime_error{"one event is over the limit of 64 MiB for a .tare file"};
+    }
+    const ChunkHeader header{0, static_cast<std::uint32_t>(payload.size()), type, lane, sequence};
+    const std::size_t start = out.size();
+    out.append(reinterpret_cast<const char*>(&header), sizeof(header)).append(payload);
+    const std::string_view checked = std::string_view{out}.substr(start + sizeof(header.checksum));
+    const auto checksum = static_cast<std::uint32_t>(
+        crc32_z(0, reinterpret_cast<const Bytef*>(checked.data()), checked.size()));
+    std::memcpy(&out[start], &checksum, sizeof(checksum));
+}
+
+}  // namespace tare::detail::native
