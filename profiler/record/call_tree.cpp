@@ -56,7 +56,6 @@ CallTree::CallTree() noexcept : table_{page_bytes / sizeof(void*)} {
     nowhere_.parent = &nowhere_;
     std::ranges::fill(recent, &nowhere_);
     lost_.text = lost_name;
-    root_.copy_of_calls.store_relaxed(&unread_copy_);
     add_to_list(lost_);
     return_to_root();
 }
@@ -220,7 +219,6 @@ bool CallTree::make_room(const Writer& writer, bool is_flat, std::size_t bytes) 
 
 void CallTree::add_to_list(SampledPlace& place) noexcept {
     place.index = last_in_list_->index + 1;
-    place.copy_of_calls.store_relaxed(&unread_copy_);
     std::exchange(last_in_list_, &place)->next_in_list.store(&place, std::memory_order_release);
 }
 
@@ -237,7 +235,8 @@ bool CallTree::copy_place(RecordingFile& file, SampledPlace& place) noexcept {
                   .squared_ns = place.squared_ns},
                  place.name == 0 ? place.text : "");
     if (place.entry != nullptr) {
-        place.copy_of_calls.store_relaxed(&place.entry->calls);
+        place.copy_of_calls.store_relaxed(
+            reinterpret_cast<Atomic<std::uint64_t>*>(&place.entry->calls));
     }
     return place.entry != nullptr;
 }

@@ -27,6 +27,10 @@ struct SampledPlace : Place {
     std::atomic<double> squared_ns{0};
     /// Its copy in the recording's file, if it has one. Guarded by the session lock.
     PlaceEntry* entry = nullptr;
+    /// The copy of its calls while no file has one.
+    Atomic<std::uint64_t> spare_count;
+
+    SampledPlace() noexcept { copy_of_calls.store_relaxed(&spare_count); }
 };
 
 /// What sampling mode keeps for one thread: a place for each path of names that it has taken. Its
@@ -109,8 +113,6 @@ private:
     PlaceLog log_;
     /// The file has had room for every place so far. None may follow one that it lacks.
     bool is_copied_ = false;
-    /// Takes the copies of counts that no file has.
-    std::uint64_t unread_copy_ = 0;
 };
 
 }  // namespace tare::detail

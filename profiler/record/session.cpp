@@ -119,6 +119,7 @@ Epoch open_session(Channel& channel, const Setup& setup) {
         channel.full.store_relaxed(false);
         channel.own_clock_mask.store_relaxed(
             setup.hot_path == HotPath::own_clock ? ~std::uint64_t{0} : 0);
+        channel.end_of_values.store_relaxed(max_value + 1);
         channel.epoch.store_release(latest);
         return latest;
     }

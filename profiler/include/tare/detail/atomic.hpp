@@ -81,11 +81,15 @@ public:
 #endif
     }
 
-    /// Of signed numbers, with a relaxed load.
+    /// With a relaxed load.
     [[nodiscard, gnu::always_inline]] bool is_above(T other) const noexcept {
 #ifdef TARE_DETAIL_FOLDS_ATOMICS
         bool above = false;
-        __asm__ volatile("cmp{ %2, %1| %1, %2}" : "=@ccl"(above) : "r"(other), "m"(value_));
+        if constexpr (static_cast<T>(-1) < T{1}) {
+            __asm__ volatile("cmp{ %2, %1| %1, %2}" : "=@ccl"(above) : "r"(other), "m"(value_));
+        } else {
+            __asm__ volatile("cmp{ %2, %1| %1, %2}" : "=@ccb"(above) : "r"(other), "m"(value_));
+        }
         return above;
 #else
         return load_relaxed() > other;

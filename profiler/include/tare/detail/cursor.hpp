@@ -45,6 +45,10 @@ struct alignas(64) Channel {
     /// All ones if the running recording reads the hot path's own clock, and otherwise 0. Relaxed:
     /// a stale value sends one event down the cold path.
     Atomic<std::uint64_t> own_clock_mask;
+    /// One more than max_value, from the first recording on. A child of clone() inherits its cursor
+    /// and its open scopes, but not their block. So a scope's end tests its time against this in
+    /// place of the constant, which takes no more instructions, and fails in that child.
+    Atomic<Word> end_of_values;
     Session* session = nullptr;  ///< Guarded by the session lock.
 };
 

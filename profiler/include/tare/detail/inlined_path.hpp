@@ -46,33 +46,31 @@ struct InlinedPath {
         return true;
     }
 
-    /// It tests the channel because a child of clone() inherits the cursor, but not its block.
     [[gnu::always_inline]] static bool try_end_scope(const Channel& channel, Cursor& cursor,
                                                      Nesting began) noexcept {
-        const auto may_end = [&, began] {
-            return cursor.nesting.equals(began) && !channel.epoch.is_zero();
-        };
+        const auto is_innermost = [&cursor, began] { return cursor.nesting.equals(began); };
         if constexpr (requires { typename Clock::Unfenced; }) {
             if ((began & own_clock_tag) != 0) [[likely]] {
-                return try_between_fences<Kind::end, NoPayload>(cursor, {}, may_end);
+                return try_between_fences<Kind::end, NoPayload>(cursor, {}, is_innermost, nullptr,
+                                                                &channel);
             }
-            return may_end() &&
-                   try_other_paths<Kind::end, NoPayload>(cursor, cursor.next.load_relaxed(), {});
+            return is_innermost() && try_other_paths<Kind::end, NoPayload>(
+                                         cursor, cursor.next.load_relaxed(), {}, &channel);
         } else {
-            return may_end() && try_emit<Kind::end, NoPayload>(cursor, {});
+            return is_innermost() && try_emit<Kind::end, NoPayload>(cursor, {});
         }
     }
 
     /// For a caller that expects the recording to read `Clock`. The test for room, and `is_wanted`,
     /// then run beside the read, and not before it.
     template <Kind kind, class Payload>
-    [[gnu::always_inline]] static bool try_between_fences(Cursor& cursor, typename Payload::Key key,
-                                                          auto is_wanted,
-                                                          Nesting* after = nullptr) noexcept {
+    [[gnu::always_inline]] static bool try_between_fences(
+        Cursor& cursor, typename Payload::Key key, auto is_wanted, Nesting* after = nullptr,
+        const Channel* untested = nullptr) noexcept {
         fence_instructions();
         Word* const at = cursor.next.load_relaxed();
         if (!is_wanted() || !cursor.limit.is_above(tested_address<Payload>(at, key)) ||
-            !try_write<typename Clock::Unfenced, kind, Payload>(cursor, at, key, after))
+            !try_write<typename Clock::Unfenced, kind, Payload>(cursor, at, key, after, untested))
             [[unlikely]] {
             return false;
         }
@@ -83,7 +81,8 @@ struct InlinedPath {
     /// The hot paths of sampling and of the unordered clock, which cost the default nothing.
     template <Kind kind, class Payload>
     [[gnu::always_inline]] static bool try_other_paths(Cursor& cursor, Word* at,
-                                                       typename Payload::Key key) noexcept {
+                                                       typename Payload::Key key,
+                                                       const Channel* untested = nullptr) noexcept {
         if (may_be_sampled && (reinterpret_cast<std::uintptr_t>(at) & sampling_tag) != 0)
             [[likely]] {
             if (!try_count<kind>(at, key)) [[unlikely]] {
@@ -94,7 +93,8 @@ struct InlinedPath {
         }
         if constexpr (requires { typename Clock::Unordered; }) {
             if (cursor.limit.load_relaxed() + tested_address<Payload>(at, key) < 0) [[likely]] {
-                return try_write<typename Clock::Unordered, kind, Payload>(cursor, at, key);
+                return try_write<typename Clock::Unordered, kind, Payload>(cursor, at, key, nullptr,
+                                                                           untested);
             }
         }
         return false;
@@ -136,9 +136,14 @@ private:
     /// Returns false if the time is too far from the base, as one that has stepped back before it
     /// is.
     template <class Source>
-    [[gnu::always_inline]] static bool read_value(const Cursor& cursor, Word& value) noexcept {
+    [[gnu::always_inline]] static bool read_value(const Cursor& cursor, Word& value,
+                                                  const Channel* untested) noexcept {
         if constexpr (requires { Source::read_since(cursor.base, value); }) {
-            return Source::read_since(cursor.base, value);
+            if (!Source::read_since(cursor.base, value)) [[unlikely]] {
+                return false;
+            }
+            return untested != nullptr ? untested->end_of_values.is_above(value)
+                                       : value <= max_value;
         } else {
             const Ticks ticks = Source::now() - cursor.base;
             value = static_cast<Word>(ticks);
@@ -146,11 +151,13 @@ private:
         }
     }
 
-    /// There is room at `at`. `Source` is the clock to read.
+    /// There is room at `at`. `Source` is the clock to read. `untested` is the channel, if the
+    /// caller has not tested that it is recording.
     template <class Source, Kind kind, class Payload>
     [[gnu::always_inline]] static bool try_write(Cursor& cursor, Word* at,
                                                  typename Payload::Key key,
-                                                 Nesting* after = nullptr) noexcept {
+                                                 Nesting* after = nullptr,
+                                                 const Channel* untested = nullptr) noexcept {
         if constexpr (is_timed(kind) && requires { typename Source::Unfenced; }) {
             fence_instructions();
             if (!try_write<typename Source::Unfenced, kind, Payload>(cursor, at, key, after))
@@ -160,7 +167,7 @@ private:
             fence_instructions();
         } else {
             Word value = 0;
-            if (is_timed(kind) && !read_value<Source>(cursor, value)) [[unlikely]] {
+            if (is_timed(kind) && !read_value<Source>(cursor, value, untested)) [[unlikely]] {
                 return false;
             }
             if constexpr (std::is_same_v<decltype(key), Beginning>) {

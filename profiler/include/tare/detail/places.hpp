@@ -14,15 +14,14 @@ struct Place {
     /// Null if only the cold path knows where the end of this range leads.
     Place* parent = nullptr;
     Atomic<std::uint64_t> calls;
-    /// Where the recording's file has the count. It is written and never read, since anything may
-    /// change a file. Relaxed: a call that races with a change of it is copied with the next.
-    Atomic<std::uint64_t*> copy_of_calls;
+    /// Where the recording's file has the count. tare never reads that, since anything may change a
+    /// file. Relaxed: if a call races with a change of it, only a killed file lacks that call.
+    Atomic<Atomic<std::uint64_t>*> copy_of_calls;
     NameId name = 0;
 
     [[gnu::always_inline]] void count_call() noexcept {
-        const std::uint64_t count = calls.load_relaxed() + 1;
-        calls.store_relaxed(count);
-        __atomic_store_n(copy_of_calls.load_relaxed(), count, __ATOMIC_RELAXED);
+        calls.add_as_only_writer(1);
+        copy_of_calls.load_relaxed()->add_as_only_writer(1);
     }
 };
 

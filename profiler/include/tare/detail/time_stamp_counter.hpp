@@ -27,7 +27,8 @@ inline Ticks read_tsc() noexcept { return read_posix_clock(CLOCK_MONOTONIC); }
 inline void fence_instructions() noexcept {}
 #endif
 
-/// Sets `value` to the counter's ticks since `base`. Returns false only if is_near() would.
+/// Sets `value` to the counter's ticks since `base`. Returns false if that does not fit a word, and
+/// otherwise only if is_near() would.
 [[gnu::always_inline]] inline bool read_tsc_since(const Ticks& base, Word& value) noexcept {
 #if defined(__x86_64__) && !defined(__NVCC__)
     // To join the halves first would make each ordered read wait two cycles longer.
@@ -36,14 +37,11 @@ inline void fence_instructions() noexcept {}
     std::uint32_t high = 0;
     __asm__ volatile("rdtsc" : "=a"(value), "=d"(high) : : "memory");
     value -= halves[0];
-    if (value > max_value) [[unlikely]] {
-        return false;
-    }
     return high == halves[1];
 #else
     const Ticks ticks = read_tsc() - base;
     value = static_cast<Word>(ticks);
-    return ticks <= max_value;
+    return ticks == value;
 #endif
 }
 
