@@ -43,6 +43,9 @@ protected:
 
 // TARE_FUZZ_ROUNDS makes it longer.
 TEST_F(HostSafety, ItsStatusAndItsFilesAreThoseOfARunWithoutTare) {
+    if (has_sanitizer) {
+        GTEST_SKIP() << "the sanitizers open descriptors of their own, in any thread";
+    }
     const char* const wanted = std::getenv("TARE_FUZZ_ROUNDS");
     for (int seed = 0; seed < (wanted != nullptr ? std::stoi(wanted) : 12); ++seed) {
         const std::string actions = "seed " + std::to_string(seed);

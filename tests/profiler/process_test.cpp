@@ -189,7 +189,9 @@ TEST_F(Process, TheHostsForkHandlersMayHoldRanges) {
 }
 
 TEST_F(Process, AForkedChildRepeatsNoneOfItsParentsEvents) {
-    ASSERT_EQ(host("TARE_TRACE=%p.json TARE_MEMORY_LIMIT=1MiB", "fork").status, 0);
+    ASSERT_EQ(
+        host("TARE_TRACE=%p.json TARE_MEMORY_LIMIT=1MiB TARE_WHEN_FULL=keep_newest", "fork").status,
+        0);
     const std::ptrdiff_t children = saved_in_all("in the child after main");
     EXPECT_EQ(children, 20);
     EXPECT_EQ(scratch.files(), 21);

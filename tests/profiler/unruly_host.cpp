@@ -164,13 +164,8 @@ int act_at_random(unsigned seed) {
     const auto act_in_thread = [seed](int number) {
         own_number = number;
         std::mt19937 random{seed * 16 + static_cast<unsigned>(number)};
-        // AddressSanitizer's allocator may be left locked in a child.
-#ifdef __SANITIZE_ADDRESS__
-        constexpr std::array choices{"ranges", "ranges", "close", "close_all", "truncate"};
-#else
         constexpr std::array choices{"ranges",   "ranges", "ranges",    "close", "close_all",
                                      "truncate", "fork",   "fork_exec", "clone"};
-#endif
         for (int step = 0; step < 12; ++step) {
             act(random() % 100 == 0 ? "setuid" : choices[random() % choices.size()]);
         }
