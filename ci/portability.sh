@@ -53,7 +53,7 @@ test_aarch64() {
         -DTARE_BENCHMARKS=OFF -DTARE_CUDA=OFF -DTARE_TESTS=ON -DTARE_WERROR=ON
     build build --target profiler_tests
     RC_PARAMS="seed=1 max_success=20" qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH="$libraries" \
-        "$copy/build/tests/profiler_tests" --gtest_brief=1 --gtest_filter='-Process.*:*Stream*.*:HostSafety.*:KeepingUp*.*:OwnName.*'
+        "$copy/build/tests/profiler_tests" --gtest_brief=1 --gtest_filter='-*Process.*:*Stream*.*:HostSafety.*:KeepingUp*.*:OwnName.*'
 }
 
 # The README's two commands in a bare Debian 12, and then the packages in another.

@@ -119,6 +119,9 @@ void TraceStream::give_back(Block& block) noexcept {
 }
 
 void TraceStream::count_dropped(const Losses& losses) noexcept {
+    if (!is_running()) {
+        return;  // The event came after the stop.
+    }
     add_to_ledger(dropped_, losses);
     if (Writing* const writing = writing_; writing != nullptr && writing->has_file()) {
         add_to_ledger(writing->slots().header().dropped, losses);

@@ -42,6 +42,16 @@ protected:
     Scratch scratch;
 };
 
+/// A forked child starts threads at its first range.
+class ForkingProcess : public Process {
+protected:
+    void SetUp() override {
+#ifdef __SANITIZE_THREAD__
+        GTEST_SKIP() << "ThreadSanitizer lets no child of a threaded process start a thread";
+#endif
+    }
+};
+
 TEST_F(Process, TareTraceRecordsFromBeforeMainUntilAfterIt) {
     const Result result = host("TARE_TRACE=t.json", "chdir");
     EXPECT_EQ(result.status, 0);
@@ -61,7 +71,9 @@ TEST_F(Process, ThePathMayHoldTheRankAndTheProcessId) {
 }
 
 TEST_F(Process, MayExitWhileAThreadRecords) {
-    EXPECT_EQ(host("TARE_TRACE=t.json TARE_MEMORY_LIMIT=1MiB", "busy").status, 0);
+    const Result result = host("TARE_TRACE=t.json", "busy");
+    EXPECT_EQ(result.status, 0);
+    EXPECT_EQ(result.err, "");
     EXPECT_THAT(saved(), HasSubstr(" .busy"));
 }
 
@@ -87,7 +99,7 @@ TEST_F(Process, ABadSettingGetsOneLineAndTheProgramRunsOn) {
     }
 }
 
-TEST_F(Process, AForkedChildRunsOnAndLeavesItsParentsFileAlone) {
+TEST_F(ForkingProcess, AForkedChildRunsOnAndLeavesItsParentsFileAlone) {
     ASSERT_EQ(
         host("TARE_TRACE=t.json TARE_MEMORY_LIMIT=1MiB TARE_WHEN_FULL=keep_newest", "fork").status,
         0);
@@ -111,9 +123,8 @@ TEST_F(Process, ARunDoesNotReplaceATraceThatWasSavedWhileItRanButALaterRunDoes) 
     EXPECT_EQ(scratch.files(), 2);
 }
 
-TEST_F(Process, ChildrenOfAStreamEachGetAFile) {
-    // ThreadSanitizer must be told that a forked child may start a thread.
-    const std::string settings = "TSAN_OPTIONS=die_after_fork=0 TARE_TRACE=t.tare";
+TEST_F(ForkingProcess, ChildrenOfAStreamEachGetAFile) {
+    const std::string settings = "TARE_TRACE=t.tare";
     EXPECT_EQ(host(settings, "daemon | cat").status, 0);
     EXPECT_EQ(saved("t.tare"), "before main main?");
     EXPECT_EQ(saved_in_all("!daemon after main"), 1);
@@ -132,11 +143,7 @@ TEST_F(Process, AStreamIsNamedByTheLastRankAndKeepsNoProgramAlive) {
 #endif
 }
 
-TEST_F(Process, TareModeSamplesWithNoRebuildAndAChildHasItsOwnSampler) {
-#ifdef __SANITIZE_THREAD__
-    GTEST_SKIP()
-        << "ThreadSanitizer takes a child's new thread for the parent's, whose stack it gets";
-#endif
+TEST_F(ForkingProcess, TareModeSamplesWithNoRebuildAndAChildHasItsOwnSampler) {
     const std::string settings = "TARE_MODE=Sample TARE_TRACE=t.tare";
     const Result result = host(settings, "sampled_child");
     EXPECT_EQ(result.status, 0) << result.err;
@@ -154,7 +161,7 @@ TEST_F(Process, ARecordingFollowsItsRankWhileItRuns) {
     EXPECT_EQ(scratch.files(), 1);
 }
 
-TEST_F(Process, ADaemonSavesItsTrace) {
+TEST_F(ForkingProcess, ADaemonSavesItsTrace) {
     // It keeps the pipe open until it has exited.
     EXPECT_EQ(host("TARE_TRACE=t.json", "daemon | cat").status, 0);
     EXPECT_EQ(saved_in_all("!daemon after main"), 1);
@@ -180,7 +187,7 @@ TEST_F(Process, ASaveThatIsKilledLeavesNothing) {
     EXPECT_EQ(scratch.files(), 0);
 }
 
-TEST_F(Process, TheHostsForkHandlersMayHoldRanges) {
+TEST_F(ForkingProcess, TheHostsForkHandlersMayHoldRanges) {
     EXPECT_EQ(host("TARE_TRACE=t.json TARE_MEMORY_LIMIT=512KiB TARE_WHEN_FULL=keep_newest timeout "
                    "-s KILL 60",
                    "fork_handlers")
@@ -188,7 +195,7 @@ TEST_F(Process, TheHostsForkHandlersMayHoldRanges) {
               0);
 }
 
-TEST_F(Process, AForkedChildRepeatsNoneOfItsParentsEvents) {
+TEST_F(ForkingProcess, AForkedChildRepeatsNoneOfItsParentsEvents) {
     ASSERT_EQ(
         host("TARE_TRACE=%p.json TARE_MEMORY_LIMIT=1MiB TARE_WHEN_FULL=keep_newest", "fork").status,
         0);
