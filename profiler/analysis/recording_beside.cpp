@@ -13,8 +13,10 @@
 
 #include "profiler/analysis/merge.hpp"
 #include "profiler/control/part_names.hpp"
+#include "profiler/control/trace_format.hpp"
 #include "profiler/control/trace_path.hpp"
 #include "profiler/decode/native/native_reader.hpp"
+#include "profiler/formats/native_format.hpp"
 
 namespace tare::detail {
 namespace {
@@ -27,6 +29,13 @@ fs::file_time_type time_written(const fs::path& path) {
     return is_regular_file(path, absent) && file_size(path, absent) > 0
                ? last_write_time(path, absent)
                : fs::file_time_type::min();
+}
+
+/// As opposed to a trace that was saved under such a name.
+bool is_recording(const fs::path& path) {
+    native::FileHeader header;
+    return is_native_trace(path) && InputFile{path}.read_object(0, header) &&
+           header.extents[0].bytes != native::to_the_end;
 }
 
 Trace load_parts_listed_in(const fs::path& list) {
@@ -76,13 +85,13 @@ std::optional<Trace> load_recording_beside(const fs::path& path) {
     const fs::path working = path.native() + working_file_suffix;
     const fs::path list = path.native() + parts_list_suffix;
     const fs::file_time_type latest = std::max(time_written(working), time_written(list));
-    if (latest == fs::file_time_type::min() || latest < time_written(path)) {
+    if (!find_format(path) || latest == fs::file_time_type::min() || latest < time_written(path)) {
         return std::nullopt;
     }
     if (latest == time_written(list)) {
         return load_parts_listed_in(list);
     }
-    return is_native_trace(working) ? std::optional{load_trace(working)} : std::nullopt;
+    return is_recording(working) ? std::optional{load_trace(working)} : std::nullopt;
 }
 
 }  // namespace tare::detail

@@ -3,7 +3,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdint>
+
+#include <tare/detail/own_pages.hpp>
 
 namespace tare::detail {
 
@@ -13,7 +16,8 @@ template <class T>
 bool wipe_in_children(T& value) noexcept {
     auto* const start = reinterpret_cast<char*>(&value);
     const std::size_t into_page =
-        reinterpret_cast<std::uintptr_t>(start) % static_cast<std::size_t>(getpagesize());
+        reinterpret_cast<std::uintptr_t>(start) %
+        std::min(largest_page_bytes, static_cast<std::size_t>(getpagesize()));
     return madvise(start - into_page, into_page + sizeof(T), MADV_WIPEONFORK) == 0;
 }
 

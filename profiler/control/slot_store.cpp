@@ -171,8 +171,8 @@ std::size_t SlotStore::lacking_bytes() const noexcept {
         total += area.size;
     }
     // Half of the room is kept free, unless there is enough for all that is expected.
-    const std::size_t spare = std::max(total < expected_bytes_ ? total / 2 : 4 * area_alignment,
-                                       awaited_bytes_ + page_bytes);
+    const std::size_t spare =
+        std::max(total < expected_bytes_ ? total / 2 : total / 16, awaited_bytes_ + page_bytes);
     const Area& last = areas_[std::max<std::size_t>(area_count_, 1) - 1];
     return last.size - last.used < spare ? std::max(2 * spare, total / 4) : 0;
 }

@@ -10,7 +10,7 @@
 
 namespace tare::detail {
 
-TraceFormat format_of(const std::filesystem::path& path) {
+std::optional<TraceFormat> find_format(const std::filesystem::path& path) {
     for (const TraceFormat format : {TraceFormat{".json", write_chrome_trace},
                                      {".json.gz", write_gzipped_chrome_trace},
                                      {".tare", write_native_trace},
@@ -18,6 +18,13 @@ TraceFormat format_of(const std::filesystem::path& path) {
         if (path.native().ends_with(format.extension)) {
             return format;
         }
+    }
+    return std::nullopt;
+}
+
+TraceFormat format_of(const std::filesystem::path& path) {
+    if (const std::optional<TraceFormat> format = find_format(path)) {
+        return *format;
     }
     throw std::runtime_error{fmt::format(
         "{}: the extension names no trace format. Use .tare, .json, .json.gz or .folded.",

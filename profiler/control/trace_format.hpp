@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string_view>
 
 #include "profiler/formats/writers.hpp"
@@ -12,6 +13,7 @@ struct TraceFormat {
     void (*write)(const TraceSource& trace, const Sink& sink);
 };
 
+std::optional<TraceFormat> find_format(const std::filesystem::path& path);
 /// Throws std::runtime_error if the extension names no format.
 TraceFormat format_of(const std::filesystem::path& path);
 

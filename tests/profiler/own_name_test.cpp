@@ -65,6 +65,12 @@ TEST_F(OwnName, ALaterFileUnderTheNameIsReadInPlaceOfAKilledRun) {
     EXPECT_EQ(calls("work", "t.json"), 0U);
 }
 
+TEST_F(OwnName, ATraceThatWasSavedBesideANameIsNoRecordingForIt) {
+    ASSERT_EQ(run(R"(TARE_TRACE=t.json "$unruly" ranges)").status, 0);
+    load_trace(fixture("trace_format_1.json")).save(scratch / "t.json.tare");
+    EXPECT_EQ(calls("work", "t.json"), 20'000U);
+}
+
 TEST_F(OwnName, AProgramAfterAnExecTakesTheNameOnlyIfNothingWasRecordedUnderIt) {
     ASSERT_EQ(run(R"(TARE_TRACE=t.tare "$unruly" exec)").said(), "");
     EXPECT_THAT(files("t."), ElementsAre("t.tare"));
