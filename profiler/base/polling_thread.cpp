@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cstdlib>
@@ -44,10 +45,20 @@ void forget_threads_in_child() noexcept {
     forks_under_way = 0;
 }
 
-std::chrono::nanoseconds poll_unless_forking(const PollingThread::Poll& poll) {
+/// After the handlers that take tare's locks, so that the pause comes before those. A first range
+/// could not add these: it would wait for a fork whose child then has them half added.
+[[gnu::constructor(102)]] void pause_for_forks() noexcept {
+    pthread_atfork(pause_for_fork, [] { --forks_under_way; }, forget_threads_in_child);
+}
+
+/// `pauses` counts the polls that have been put off in a row. Forks that overlap without end come
+/// from several threads, so their host has an allocator that needs no pause.
+std::chrono::nanoseconds poll_unless_forking(const PollingThread::Poll& poll, int& pauses) {
+    constexpr int most_pauses = 100;
     ++working_threads;
+    pauses = forks_under_way > 0 ? std::min(pauses + 1, most_pauses) : 0;
     const std::chrono::nanoseconds rest =
-        forks_under_way == 0 ? poll() : std::chrono::milliseconds{1};
+        pauses == 0 || pauses == most_pauses ? poll() : std::chrono::milliseconds{1};
     --working_threads;
     return rest;
 }
@@ -86,8 +97,6 @@ void PollingThread::start_apart(const char* name, Poll poll) {
 }
 
 void PollingThread::launch(const char* name, Poll poll, bool may_end_process) {
-    [[maybe_unused]] static const int added =
-        pthread_atfork(pause_for_fork, [] { --forks_under_way; }, forget_threads_in_child);
     const std::lock_guard lock{mutex_};
     thread_ = start_quiet_thread([this, name, may_end_process, poll = std::move(poll)] {
         pthread_setname_np(pthread_self(), name);
@@ -96,8 +105,9 @@ void PollingThread::launch(const char* name, Poll poll, bool may_end_process) {
         bool goes_on = rest({});
         --working_threads;
         constexpr std::chrono::milliseconds between_checks{100};
+        int pauses = 0;
         for (auto checked = std::chrono::steady_clock::now(); goes_on;) {
-            goes_on = rest(poll_unless_forking(poll));
+            goes_on = rest(poll_unless_forking(poll, pauses));
             if (const auto now = std::chrono::steady_clock::now();
                 goes_on && may_end_process && now - checked > between_checks) {
                 end_process_if_orphaned();

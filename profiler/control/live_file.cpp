@@ -87,7 +87,7 @@ void LiveFile::create(const NameRequest& request, const native::Progress& progre
     AtomicFile draft{path};
     // What a trace holds is as private in the file that it is made from.
     if (struct stat older{}; stat(request.wanted.c_str(), &older) == 0 && S_ISREG(older.st_mode)) {
-        fchmod(draft.descriptor(), older.st_mode & 0777);
+        fchmod(draft.descriptor(), (older.st_mode & 0777) | S_IRUSR | S_IWUSR);
     }
     descriptor_ = Descriptor{fcntl(draft.descriptor(), F_DUPFD_CLOEXEC, 0)};
     identity_ = identity_of(descriptor());

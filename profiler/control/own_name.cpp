@@ -1,7 +1,5 @@
 #include "profiler/control/own_name.hpp"
 
-#include <pthread.h>
-
 #include <cstdio>
 #include <system_error>
 
@@ -18,10 +16,8 @@ namespace fs = std::filesystem;
 
 constinit fs::file_time_type start_time;
 
-[[gnu::constructor(101)]] void follow_start_time() noexcept {
-    constexpr auto note = [] { start_time = fs::file_time_type::clock::now(); };
-    note();
-    pthread_atfork(nullptr, nullptr, note);
+[[gnu::constructor(101)]] void note_start_time() noexcept {
+    start_time = fs::file_time_type::clock::now();
 }
 
 TakenName with_suffix(const fs::path& name, const NameRequest& request) {

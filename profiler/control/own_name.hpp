@@ -47,7 +47,7 @@ TakenName take_name(const NameRequest& request, AtomicFile& draft);
 /// "t.json" and "7" give "t.7.json".
 std::filesystem::path with_infix(const std::filesystem::path& path, const std::string& infix);
 
-/// When libtare was loaded, or this process was forked.
+/// When libtare was loaded, here or in the process that this one was forked from.
 std::filesystem::file_time_type time_of_start() noexcept;
 
 }  // namespace tare::detail

@@ -93,13 +93,19 @@ void TraceStream::Writing::create_without_threads() {
 void TraceStream::Writing::begin() noexcept {
     const Losses dropped = sum_of(stream_.dropped_);
     slots_.header().dropped[0] = {dropped.ranges, dropped.marks, dropped.inputs};
-    slots_.header().has_events = has_events_ ? 1 : 0;
+    slots_.header().has_events = stream_.has_events_ ? 1 : 0;
     note_now();
     names_.start();
+    change_if_running(stream_.channel_, stream_.epoch_, [&](const Session& session) {
+        stream_.channel_.full.store_relaxed(false);
+        for (CallTree* tree = session.sampled.first(); tree != nullptr;
+             tree = tree->next_in_session) {
+            tree->copy_to(stream_);
+        }
+    });
 }
 
 void TraceStream::Writing::start_threads() {
-    const bool had_file = has_file_;
     try {
         watcher_.start("tare watcher", [this] { return watch(); });
         keeper_.start_apart("tare keeper", [this] { return keep(); });
@@ -109,6 +115,7 @@ void TraceStream::Writing::start_threads() {
             leave_hosts_descriptors();
             if (!has_file_) {
                 create();
+                slots_.failure = sum_of(stream_.dropped_).ranges > 0 ? EAGAIN : 0;
                 begin();
             } else if (const int error = file_.open()) {
                 throw std::system_error{error, std::generic_category()};
@@ -134,20 +141,10 @@ void TraceStream::Writing::start_threads() {
         slots_.failure = error.code().value();
     }
     note_now();
-    if (!had_file) {
-        warn_of_file_moved_aside();
-    }
 }
 
 bool TraceStream::Writing::is_own_thread() const noexcept {
     return keeper_.is_this_thread() || packer_.is_this_thread() || watcher_.is_this_thread();
-}
-
-void TraceStream::Writing::note_first_event() noexcept {
-    if (has_file_ && !has_events_.exchange(true)) {
-        renew_fault_guard();
-        slots_.header().has_events = 1;
-    }
 }
 
 native::Progress TraceStream::Writing::progress_for(const SessionProgress& session) const noexcept {
@@ -263,13 +260,6 @@ bool TraceStream::Writing::mend() {
         slots_.finish_round(
             true);  // A thread that waits for a slot may hold the name table's lock.
         begin();
-        change_if_running(stream_.channel_, stream_.epoch_, [&](const Session& session) {
-            stream_.channel_.full.store_relaxed(false);
-            for (CallTree* tree = session.sampled.first(); tree != nullptr;
-                 tree = tree->next_in_session) {
-                tree->copy_to(stream_);
-            }
-        });
     }
     return found == Condition::sound;
 }
@@ -351,7 +341,7 @@ StreamOutcome TraceStream::Writing::complete(const RecordedBlocks& rest) {
     const bool is_sound = file_.descriptor() >= 0 && mend();
     follow_rank(true);
     const TakenName& name = file_.name();
-    if (!has_events_ && !(stream_.options_.keeps_empty_file && name.name == wanted_name_)) {
+    if (!stream_.has_events_ && !(stream_.options_.keeps_empty_file && name.name == wanted_name_)) {
         slots_.detach();
         file_.remove();
         return {};

@@ -28,7 +28,7 @@ public:
     /// Throws if there is no file and none can be made. A file that cannot be opened again, as
     /// after a setuid, goes on with the room that is mapped.
     void start_threads();
-    void note_first_event() noexcept;
+    void warn_of_file_moved_aside() const;
 
     [[nodiscard]] bool has_file() const noexcept { return has_file_; }
     [[nodiscard]] bool is_own_thread() const noexcept;
@@ -47,7 +47,6 @@ public:
 
 private:
     void create();
-    void warn_of_file_moved_aside() const;
     /// Takes an anchor, and notes the progress.
     void note_now() noexcept;
     [[nodiscard]] native::Progress with_drops(native::Progress progress) const noexcept;
@@ -77,7 +76,6 @@ private:
     std::string name_in_warnings_;
 
     std::atomic<bool> has_file_{false};
-    std::atomic<bool> has_events_{false};
     std::atomic<bool> is_kept_{false};  ///< The keeper has the file open.
     std::atomic<LiveFile::Condition> condition_{LiveFile::Condition::sound};
     std::atomic<std::uint32_t> restarts_{0};

@@ -7,7 +7,9 @@
 
 #include <tare/detail/time_stamp_counter.hpp>
 
+#include "profiler/base/fault_guard.hpp"
 #include "profiler/base/no_cancellation.hpp"
+#include "profiler/base/quiet_thread.hpp"
 #include "profiler/base/warn.hpp"
 #include "profiler/control/stream_writing.hpp"
 #include "profiler/record/fork_handlers.hpp"
@@ -54,6 +56,7 @@ TraceStream& TraceStream::start(Channel& channel, Cursor& (*own_cursor)() noexce
     }
     stream->is_kept_from_children_ = separate_from_children(channel, own_cursor);
     Writing* writing = nullptr;
+    stream->has_starter_ = true;
     if (stream->options_.readiness != Readiness::nothing) {
         stream->writing_ = writing = new Writing{*stream};
         writing->create_without_threads();
@@ -79,31 +82,61 @@ bool TraceStream::is_own_thread() const noexcept {
 }
 
 void TraceStream::start_threads() noexcept {
-    // Starting them allocates, and the host's allocator may hold a range.
-    if (!needs_threads_ || starting_.is_held_by_this_thread() || is_own_thread()) {
-        return;
-    }
     const NoCancellation no_cancellation;
     const std::lock_guard lock{starting_};
     if (!needs_threads_) {
         return;
     }
     try {
-        Writing* const writing = writing_ != nullptr ? writing_.load() : new Writing{*this};
+        const bool had_file = writing_ != nullptr;
+        Writing* const writing = had_file ? writing_.load() : new Writing{*this};
         writing_ = writing;
         writing->start_threads();
         needs_threads_ = false;
+        if (!had_file) {
+            writing->warn_of_file_moved_aside();
+        }
     } catch (const std::exception& error) {
         needs_threads_ = false;
         warn_unless_redirected(std::string{"this process is not recorded: "} + error.what());
     }
 }
 
-void TraceStream::prepare() noexcept {
-    start_threads();
-    if (Writing* const writing = writing_) {
-        writing->note_first_event();
+void TraceStream::start_threads_from_another() noexcept {
+    const NoCancellation no_cancellation;
+    // Only the child of a fork has no starter. It has the stacks of its parent's threads to use
+    // again, so this one call allocates nothing.
+    if (!has_starter_.exchange(true)) {
+        const QuietSignals quiet;
+        const auto start_all = [](void* argument) -> void* {
+            auto& stream = *static_cast<TraceStream*>(argument);
+            stream.start_threads();
+            start_sampler_if_due(stream.channel_, stream.epoch_);
+            return nullptr;
+        };
+        if (pthread_t starter{}; pthread_create(&starter, nullptr, start_all, this) == 0) {
+            pthread_detach(starter);
+        }
     }
+    // If the starter does need that lock, this event is dropped.
+    for (int step = 0; step < 1000 && needs_threads_; ++step) {
+        std::this_thread::sleep_for(std::chrono::microseconds{200});
+    }
+}
+
+bool TraceStream::prepare() noexcept {
+    // Starting the threads allocates, and the host's allocator may hold a range.
+    const bool is_in_allocator = starting_.is_held_by_this_thread() || is_own_thread();
+    const bool may_be_in_allocator = options_.readiness == Readiness::file_and_threads;
+    const bool is_first = !has_events_.exchange(true);
+    if (needs_threads_ && !is_in_allocator) {
+        may_be_in_allocator ? start_threads_from_another() : start_threads();
+    }
+    if (Writing* const writing = writing_; is_first && writing != nullptr && writing->has_file()) {
+        renew_fault_guard();
+        writing->slots().header().has_events = 1;
+    }
+    return !is_in_allocator && !may_be_in_allocator;
 }
 
 Block* TraceStream::take_block(std::size_t bytes) noexcept {
@@ -168,6 +201,7 @@ void TraceStream::restart_all_in_child() noexcept {
             }
             stream->dropped_ = {};
             stream->needs_threads_ = true;
+            stream->has_starter_ = stream->has_events_ = false;
             stream->options_.keeps_empty_file = false;
         }
     }

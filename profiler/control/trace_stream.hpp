@@ -18,6 +18,7 @@ enum class Readiness : std::uint8_t {
     nothing,
     /// The file is made and mapped at once, so the program may give up the right to make it.
     file,
+    /// For a program whose first event may come inside its allocator, too.
     file_and_threads,
 };
 
@@ -71,7 +72,7 @@ private:
 
     TraceStream(Channel& channel, Setup setup, StreamOptions options);
 
-    void prepare() noexcept override;
+    bool prepare() noexcept override;
     Block* take_block(std::size_t bytes) noexcept override;
     void give_back(Block& block) noexcept override;
     void count_dropped(const Losses& losses) noexcept override;
@@ -79,6 +80,8 @@ private:
 
     /// Makes the file too, if there is none.
     void start_threads() noexcept;
+    /// The same, for a caller that may hold the lock of the host's allocator.
+    void start_threads_from_another() noexcept;
     [[nodiscard]] bool is_own_thread() const noexcept;
     static void restart_all_in_child() noexcept;
 
@@ -92,6 +95,8 @@ private:
     native::DropLedger dropped_{};
     OwnedMutex starting_;
     std::atomic<bool> needs_threads_{true};
+    std::atomic<bool> has_starter_{false};
+    std::atomic<bool> has_events_{false};
     /// This process's. It may have no file yet. A parent's is abandoned, with its threads.
     std::atomic<Writing*> writing_{nullptr};
     Writing* parents_writing_ = nullptr;  ///< Only so that no leak checker reports it.

@@ -18,7 +18,9 @@ public:
     static constexpr std::size_t usual_slot_bytes = std::size_t{32} << 10;
 
     /// Before each thread's first event, with no lock held. The first call starts tare's threads.
-    virtual void prepare() noexcept = 0;
+    /// Returns false if the caller is to start no thread, since it may be inside the host's
+    /// allocator.
+    virtual bool prepare() noexcept = 0;
     /// A block of at least `bytes`, with no label yet. Null if the file has no room.
     virtual Block* take_block(std::size_t bytes) noexcept = 0;
     /// The block's last holder has let go.

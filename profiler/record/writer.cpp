@@ -61,11 +61,12 @@ bool start_counting(Session& session, Writer& writer) noexcept {
 void start_threads_if_due(Channel& channel, Epoch epoch) noexcept {
     RecordingFile* file = nullptr;
     change_if_running(channel, epoch, [&](const Session& session) { file = session.setup.file; });
+    if (file == nullptr || file->prepare()) {
+        start_sampler_if_due(channel, epoch);
+    }
     if (file != nullptr) {
-        file->prepare();
         renew_fault_guard();
     }
-    start_sampler_if_due(channel, epoch);
 }
 
 }  // namespace

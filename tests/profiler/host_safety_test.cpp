@@ -161,8 +161,10 @@ TEST_F(HostSafety, AFirstRangeIsNoCancellationPoint) {
 }
 
 TEST_F(HostSafety, ItsAllocatorMayHoldTheFirstRange) {
-    for (const std::string settings : {"TARE_TRACE=t.json", "TARE_TRACE=t.json TARE_MODE=sample"}) {
-        const std::string start = settings + " timeout -s KILL 60 ";
+    for (const std::string settings :
+         {"", "TARE_MODE=sample", "EVERY_ALLOCATION=1", "EVERY_ALLOCATION=1 TARE_MODE=sample"}) {
+        const std::string start =
+            settings + " ASAN_OPTIONS=detect_leaks=0 TARE_TRACE=t.json timeout -s KILL 60 ";
         EXPECT_EQ(run(start + in_quotes(TARE_LOCKING_ALLOCATOR)).status, 0);
         EXPECT_EQ(calls("large allocation", "t.json"), 1U);
         EXPECT_THAT(run(start + in_quotes(TARE_PROFILED_ALLOCATOR)).status, testing::Le(1));

@@ -80,6 +80,17 @@ TEST_F(OwnName, AProgramAfterAnExecTakesTheNameOnlyIfNothingWasRecordedUnderIt) 
     EXPECT_EQ(calls("work", files("t.").front()), 20'000U);
 }
 
+TEST_F(OwnName, WorkersThatAreForkedInTurnAfterARankIsSetKeepTheirFiles) {
+    ASSERT_EQ(
+        run(R"(TARE_TRACE=t.%r.tare "$unruly" rank fork_quietly fork_quietly fork_quietly)").status,
+        0);
+    std::uint64_t ranges = 0;
+    for (const std::string& name : files("t.")) {
+        ranges += calls("work", name);
+    }
+    EXPECT_EQ(ranges, 60'000U);
+}
+
 TEST_F(OwnName, APrivateTraceStaysPrivate) {
     for (const std::string name : {"t.tare", "t.json"}) {
         for (const char* end : {"", " kill"}) {

@@ -146,6 +146,16 @@ void act(const std::string& action) {
         {"clone", [] { run_child(by_clone, [] { _exit(0); }); }},
         {"clone_exit", [] { run_child(by_clone, [] { std::exit(0); }); }},
         {"exec", run_again},
+        {"rank", [] { tare::set_rank(3); }},
+        {"fork_quietly",
+         [] {
+             if (const pid_t child = fork(); child != 0) {
+                 wait_for(child);
+             } else {
+                 make_ranges("work");
+                 std::exit(0);
+             }
+         }},
         {"setuid", [] { static_cast<void>(!setuid(nobody)); }},
         {"chroot", [] { require(chroot("/usr") == 0, 16); }},
         {"unshare", [] { require(unshare(CLONE_THREAD) == 0, 17); }},

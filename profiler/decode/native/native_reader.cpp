@@ -247,6 +247,9 @@ std::string cause_of_no_room(int failure) {
     if (failure == ENOSPC || failure == EDQUOT) {
         return "the disk was full";
     }
+    if (failure == EAGAIN) {
+        return "the allocator held them while the file was being made";
+    }
     if (failure == EIO) {
         return "the disk was full, or failed";
     }
