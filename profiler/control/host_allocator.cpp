@@ -24,9 +24,10 @@ bool links_tare(const link_map* object) noexcept {
     }
     const char* texts = nullptr;
     for (const auto* entry = object->l_ld; entry->d_tag != DT_NULL; ++entry) {
-        // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader has made it an address.
-        texts =
-            entry->d_tag == DT_STRTAB ? reinterpret_cast<const char*>(entry->d_un.d_ptr) : texts;
+        if (entry->d_tag == DT_STRTAB) {
+            // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader has made it an address.
+            texts = reinterpret_cast<const char*>(entry->d_un.d_ptr);
+        }
     }
     for (const auto* entry = object->l_ld; texts != nullptr && entry->d_tag != DT_NULL; ++entry) {
         if (entry->d_tag == DT_NEEDED &&

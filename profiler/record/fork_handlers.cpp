@@ -27,6 +27,7 @@ constinit std::array<ForkedChannel, 2> forked_channels{
     {{&shipped_channel, &Shipped::State::cursor}}};
 
 void for_each_forked_channel(auto action) noexcept {
+    // NOLINTNEXTLINE(misc-const-correctness): one of the actions changes it.
     for (ForkedChannel& forked : forked_channels) {
         if (forked.channel != nullptr) {
             action(forked);

@@ -2,6 +2,7 @@
 
 #include "profiler/control/own_name.hpp"
 
+#include <cstring>
 #include <filesystem>
 
 #include "tests/profiler/whole_programs.hpp"
@@ -94,8 +95,11 @@ TEST_F(OwnName, WorkersThatAreForkedInTurnAfterARankIsSetKeepTheirFiles) {
 TEST_F(OwnName, APrivateTraceStaysPrivate) {
     for (const std::string name : {"t.tare", "t.json"}) {
         for (const char* end : {"", " kill"}) {
-            static_cast<void>(run("rm -f t.*; install -m 600 /dev/null " + name +
-                                  "; TARE_TRACE=" + name + R"( "$unruly" ranges)" + end));
+            static_cast<void>(run(
+                ("name=" + name)
+                    .append(
+                        R"(; rm -f t.*; install -m 600 /dev/null $name; TARE_TRACE=$name "$unruly" ranges)") +
+                end));
             for (const std::string& file : files("t.")) {
                 EXPECT_EQ(fs::status(scratch / file).permissions(),
                           fs::perms::owner_read | fs::perms::owner_write)

@@ -95,7 +95,8 @@ void run_again() {
 
 void truncate_trace() {
     for (const char* name : {"t.tare", "t.json.tare"}) {
-        static_cast<void>(!truncate(name, 0));
+        std::error_code may_be_absent;
+        std::filesystem::resize_file(name, 0, may_be_absent);
     }
 }
 
@@ -156,7 +157,7 @@ void act(const std::string& action) {
                  std::exit(0);
              }
          }},
-        {"setuid", [] { static_cast<void>(!setuid(nobody)); }},
+        {"setuid", [] { require(setuid(nobody) == 0 || errno == EPERM || errno == EINVAL, 18); }},
         {"chroot", [] { require(chroot("/usr") == 0, 16); }},
         {"unshare", [] { require(unshare(CLONE_THREAD) == 0, 17); }},
         {"handler", handle_own_faults},

@@ -76,7 +76,8 @@ ThreadCounts StoredThread::counts(const StoredNames& names) const {
     ThreadCounts counts{};
     // All of a thread's times must add up without overflow.
     for (std::int64_t total_ns = 0; auto& [index, place] : by_index) {
-        if (index != counts.places.size() || (total_ns += place.self_ns) >> 60 != 0) {
+        total_ns += place.self_ns;
+        if (index != counts.places.size() || total_ns >> 60 != 0) {
             break;
         }
         counts.places.push_back(std::move(place));
