@@ -108,11 +108,11 @@ void AtomicFile::commit() {
     if (!is_direct_) {
         sync();
         commit_by([this](const std::filesystem::path& draft) {
-            if (rename(draft.c_str(), target_.c_str()) != 0) {
+            if (close(std::exchange(descriptor_, -1)) != 0 ||
+                rename(draft.c_str(), target_.c_str()) != 0) {
                 fail(errno);
             }
         });
-        close(std::exchange(descriptor_, -1));
     }
 }
 
