@@ -2,7 +2,6 @@
 
 #include <mutex>
 #include <string>
-#include <vector>
 
 #include "profiler/base/descriptor.hpp"
 #include "profiler/control/own_name.hpp"

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <optional>
 
 #include "profiler/control/chunk_maker.hpp"
 #include "profiler/control/live_file.hpp"

@@ -9,6 +9,7 @@
 
 #include "profiler/control/chunk_maker.hpp"
 #include "profiler/control/own_name.hpp"
+#include "profiler/record/session.hpp"
 #include "profiler/record/session_mutex.hpp"
 
 namespace tare::detail {
@@ -57,9 +58,7 @@ public:
                               StreamOptions options);
 
     /// False in a child that no fork handler has run in, too.
-    [[nodiscard]] bool is_running() const noexcept {
-        return epoch_ != off && channel_.epoch.load_relaxed() == epoch_;
-    }
+    [[nodiscard]] bool is_running() const noexcept { return detail::is_running(channel_, epoch_); }
     /// What the file holds so far. The calling thread must have descriptors of its own. Throws
     /// std::runtime_error.
     [[nodiscard]] Trace read() const;

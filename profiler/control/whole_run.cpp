@@ -26,8 +26,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constinit std::atomic<TraceStream*> whole_run_stream{nullptr};
+
+/// Only a program that has one of the settings makes it.
 struct WholeRun {
-    std::atomic<TraceStream*> stream{nullptr};
     /// It also names snapshots, so it has a default.
     TracePath path{"tare-%p.json"};
     /// It is for TARE_TRACE, and not for `tare record`.
@@ -43,11 +45,11 @@ Options with_all_settings(Options options) {
 
 /// Returns whether there was a recording for TARE_TRACE to finish.
 bool finish() noexcept {
-    auto& run = immortal<WholeRun>();
-    TraceStream* const stream = run.stream.exchange(nullptr);
+    TraceStream* const stream = whole_run_stream.exchange(nullptr);
     if (stream == nullptr) {
         return false;
     }
+    const auto& run = immortal<WholeRun>();
     try {
         const fs::path path = stream->finish().path;
         const fs::path given = run.path.as_given();
@@ -63,13 +65,13 @@ bool finish() noexcept {
     return run.has_own_name;
 }
 
-void start_stream(WholeRun& run, StreamOptions options) {
+void start_stream(StreamOptions options) {
     PollingThread::schedule_like_this_thread();
     if (may_allocator_hold_ranges()) {
         options.readiness = Readiness::file_and_threads;
     }
-    run.stream = &TraceStream::start(shipped_channel, &Shipped::State::cursor,
-                                     stream_setup(with_all_settings({})), std::move(options));
+    whole_run_stream = &TraceStream::start(shipped_channel, &Shipped::State::cursor,
+                                           stream_setup(with_all_settings({})), std::move(options));
 }
 
 void start_for_tare_trace(WholeRun& run, const std::string& pattern) {
@@ -83,10 +85,10 @@ void start_for_tare_trace(WholeRun& run, const std::string& pattern) {
         if (is_owner) {
             run_with_own_descriptors([&] { check_writable(run.path.as_given()); });
         }
-        start_stream(run, {.name = [] { return immortal<WholeRun>().path.request(); },
-                           .name_has_rank = run.path.has_rank(),
-                           .readiness = is_owner ? Readiness::file : Readiness::nothing,
-                           .keeps_empty_file = is_owner});
+        start_stream({.name = [] { return immortal<WholeRun>().path.request(); },
+                      .name_has_rank = run.path.has_rank(),
+                      .readiness = is_owner ? Readiness::file : Readiness::nothing,
+                      .keeps_empty_file = is_owner});
         run.has_own_name = true;
     } catch (const std::exception& error) {
         run.path = unnamed;
@@ -94,8 +96,8 @@ void start_for_tare_trace(WholeRun& run, const std::string& pattern) {
     }
 }
 
-Trace trace_so_far(const WholeRun& run) {
-    if (const TraceStream* const stream = run.stream) {
+Trace trace_so_far() {
+    if (const TraceStream* const stream = whole_run_stream) {
         return stream->read();
     }
     // It does not wait for a device, which may be what hangs.
@@ -107,11 +109,11 @@ Trace trace_so_far(const WholeRun& run) {
 fs::path save_snapshot(int number) {
     const auto& run = immortal<WholeRun>();
     fs::path path = with_infix(run.path.for_snapshots(), fmt::format("snapshot-{}", number));
-    if (run.stream != nullptr) {
-        run_with_own_descriptors([&] { trace_so_far(run).save(path); });
+    if (whole_run_stream != nullptr) {
+        run_with_own_descriptors([&] { trace_so_far().save(path); });
     } else {
         // A device's driver needs the host's descriptors.
-        const Trace trace = trace_so_far(run);
+        const Trace trace = trace_so_far();
         run_with_own_descriptors([&] { trace.save(path); });
     }
     return path;
@@ -128,6 +130,9 @@ fs::path save_snapshot(int number) {
         const std::string pattern = read_text_setting("TARE_TRACE");
         const std::string prefix = read_text_setting(parts_prefix_variable);
         const std::optional<int> signal = snapshot_signal();
+        if (pattern.empty() && prefix.empty() && !signal) {
+            return;
+        }
         auto& run = immortal<WholeRun>();
         if (!pattern.empty()) {
             start_for_tare_trace(run, pattern);
@@ -139,7 +144,7 @@ fs::path save_snapshot(int number) {
         if (pattern.empty() && !prefix.empty()) {
             StreamOptions options = options_for_part(prefix);
             options.readiness = Readiness::file;
-            start_stream(run, std::move(options));
+            start_stream(std::move(options));
         }
     } catch (const std::exception& error) {
         warn(fmt::format("the environment's settings are ignored: {}", error.what()));

@@ -21,10 +21,6 @@ constinit OnOwnPages<OwnedMutex> session_mutex_pages;
 
 namespace {
 
-bool is_running(const Channel& channel, Epoch epoch) noexcept {
-    return epoch != off && channel.epoch.load_relaxed() == epoch;
-}
-
 /// Returns false if there is no memory for it.
 bool collect(Session& session, RecordedBlocks& taken) noexcept {
     const std::size_t most =

@@ -62,13 +62,16 @@ std::shared_ptr<const RecordedBlocks> snapshot_session(Channel& channel, Epoch e
                                                        bool wait_for_devices = true);
 std::shared_ptr<const RecordedBlocks> stop_session(Channel& channel, Epoch epoch);
 
+inline bool is_running(const Channel& channel, Epoch epoch) noexcept {
+    return epoch != off && channel.epoch.load_relaxed() == epoch;
+}
+
 /// Calls `change` with the session, under its lock, if `epoch` is running.
 void change_if_running(Channel& channel, Epoch epoch, auto change) noexcept {
     if (session_mutex.is_held_by_this_thread()) {
         return;
     }
-    if (const std::lock_guard lock{session_mutex};
-        epoch != off && channel.epoch.load_relaxed() == epoch) {
+    if (const std::lock_guard lock{session_mutex}; is_running(channel, epoch)) {
         change(*channel.session);
     }
 }
