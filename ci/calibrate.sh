@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: ci/calibrate.sh [tables] [history] [gate] [bursts] [idle] [busy]
+# Usage: ci/calibrate.sh [tables] [history] [gate] [bursts] [idle] [busy] [compile]
 # Measures how often tare is right about differences that are known, and prints Markdown tables.
 #   tables       The ties and intervals of one run's tables, in seven minutes.
 #   history      tare history check on simulated years of a shared runner, in four minutes.
@@ -7,14 +7,15 @@
 #   bursts       The same, and a tare::Bench, on costs that come in bursts, in half an hour.
 #   idle, busy   tare compare beside Google Benchmark's compare.py, with the other cores idle or
 #                busy, in a quarter of an hour each.
+#   compile      How long tare's headers take to compile, in half a minute.
 set -euo pipefail
 # shellcheck source=ci/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-(($# > 0)) || set -- tables history gate bursts idle busy
+(($# > 0)) || set -- tables history gate bursts idle busy compile
 loads=()
 for part in "$@"; do
-    [[ $part =~ ^(tables|history|gate|bursts|idle|busy)$ ]] || fail "expected tables, history, gate, bursts, idle or busy, not $part"
+    [[ $part =~ ^(tables|history|gate|bursts|idle|busy|compile)$ ]] || fail "expected tables, history, gate, bursts, idle, busy or compile, not $part"
     [[ $part != idle && $part != busy ]] || loads+=("$part")
 done
 need_packages "${bench_packages[@]}" jq valgrind ${loads:+libbenchmark-tools python3-scipy}
@@ -89,8 +90,8 @@ gate_trial() {
         map(select(.broken_budgets > 0 or any(.rows[]; .verdict == "slower" or .verdict == "failed"))) as $failed |
         "| \($title) | \($failed | length) of \(length) " +
         "| \($times | map(select(.verdict == "slower")) | length) of \($times | length) " +
-        "| \($times | map(.overhead_change // .change) | median)% " +
-        "| \($times | map(.overhead_detectable // .detectable) | median)% |"'
+        "| \($times | map(.change) | median)% " +
+        "| \($times | map(.detectable) | median)% |"'
 }
 
 gate_trials() {
@@ -153,6 +154,24 @@ burst_trials() {
         "| \($scenario) | \(map(select(. - 100 | fabs <= 20)) | length) of \(length) | \(min | round) to \(max | round) |"'
 }
 
+# compile_time TITLE HEADER BODY: the best of 15 runs.
+compile_time() {
+    local began
+    printf '%s\nvoid work();\nvoid run() { %s work(); }\n' "${2:+#include <tare/$2>}" "$3" >"$scratch/one.cpp"
+    for ((try = 0; try < 15; ++try)); do
+        began=$(date +%s%N)
+        "${CXX:-g++}" -std=c++20 -O2 -I"$root/profiler/include" -c "$scratch/one.cpp" -o "$scratch/one.o"
+        echo $((($(date +%s%N) - began) / 1000000))
+    done | sort -n | sed -n "1s/.*/| $1 | & |/p"
+}
+
+if [[ " $* " == *" compile "* ]]; then
+    printf '| The file includes | ms |\n|---|--:|\n'
+    compile_time 'Nothing, and has no range' '' ''
+    compile_time tare.h tare.h 'TARE_SCOPE("run");'
+    compile_time ranges.hpp ranges.hpp 'TARE_RANGE("run");'
+    compile_time tare.hpp tare.hpp 'TARE_RANGE("run");'
+fi
 [[ " $* " != *" bursts "* ]] || burst_trials
 [[ " $* " != *" history "* ]] || "${known}_nights"
 [[ " $* " != *" gate "* ]] || gate_trials

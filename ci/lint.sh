@@ -1,9 +1,16 @@
 #!/usr/bin/env bash
-# Checks the layering, and runs every linter on everything.
+# Usage: ci/lint.sh [--thorough]
+# Checks the layering, and runs every linter on every file. With --thorough, clang-tidy reads each file
+# alone, which shows a missing include, and runs its path-sensitive analyser too.
 set -euo pipefail
 # shellcheck source=ci/setup.sh
 source "$(dirname "$0")/setup.sh"
 cd "$root"
+case ${1-} in
+    '') unity=ON checks='-clang-analyzer-*,-bugprone-suspicious-include' ;;
+    --thorough) unity=OFF checks= ;;
+    *) fail "the only flag is --thorough." ;;
+esac
 
 need_packages "${test_packages[@]}" clang-format-19 clang-tidy-22 shellcheck eslint node-typescript
 
@@ -35,13 +42,14 @@ check_layers() {
         done
     done
 }
-check_layers profiler include base model formats record decode control 'c tracer kernels cuda nvtx' analysis
-check_layers harness 'stats system' runs measure judge 'live history' report 'runner include' baselines benchmarks \
-    'peers cli calibration'
+check_layers profiler include base model formats record decode control 'c tracer kernels cuda nvtx' 'analysis render' report cli
+check_layers harness 'stats system' runs measure judge 'live report' history 'runner include' baselines benchmarks \
+    peers 'cli calibration'
+forbid 'profiler/([^br]|re[^n])|tare/' profiler/render
 
-# Each counter's name is spelt in one place. "ranges" is also a family, and a summary has its own keys.
+# Each counter's name is spelt in one place. "ranges" is also a plain word.
 names=$(sed -n 's/^inline constexpr Counter [a-z0-9_]*{\("[a-z0-9]*_[a-z0-9_]*"\).*/\1/p' harness/runs/counters.hpp)
-if grep -rnF --include='*.[ch]pp' --exclude={counters.hpp,summary_re*.cpp,trace_columns.hpp} "$names" harness; then
+if grep -rnF --include='*.[ch]pp' --exclude=counters.hpp "$names" harness; then
     echo "Name these counters by the constants of harness/runs/counters.hpp." >&2
     exit 1
 fi
@@ -51,18 +59,17 @@ if command -v actionlint >/dev/null; then actionlint; fi
 
 # The site's scripts share one scope.
 export NODE_PATH=/usr/share/nodejs
-cat harness/report/site/*.js | /usr/bin/eslint --format unix --stdin
-/usr/bin/tsc --allowJs --checkJs --noEmit --strict --target es2019 --typeRoots .ci harness/report/site/*.js
+cat harness/history/site/*.js | /usr/bin/eslint --format unix --stdin
+/usr/bin/tsc --allowJs --checkJs --noEmit --strict --target es2019 --typeRoots .ci harness/history/site/*.js
 
 sources=(profiler scenarios harness tests)
 find "${sources[@]}" \( -name '*.[ch]pp' -o -name '*.[ch]' -o -name '*.cu' \) -print0 | xargs -0 clang-format-19 --dry-run --Werror
 
-# File by file, which also shows that each compiles alone.
-configure build-lint -DCMAKE_UNITY_BUILD=OFF -DTARE_BENCHMARKS=ON -DTARE_TESTS=ON -DTARE_PEERS="${TARE_PEERS-}"
+configure build-lint -DCMAKE_UNITY_BUILD=$unity -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON -DTARE_BENCHMARKS=ON -DTARE_TESTS=ON \
+    -DTARE_PEERS="${TARE_PEERS-}"
 build build-lint --target tare_build_facts
-# Version 22 passes over system headers, which is most of the time of 19. The files are all that this
-# machine can build: the toolkit's if it has that, and the peers' if TARE_PEERS names their packages.
+# The units are all that this machine can build: the toolkit's if it has that, and the peers' if
+# TARE_PEERS names their packages.
 jq --raw-output '.[].file' build-lint/compile_commands.json | sort -u |
-    xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy-22 -p build-lint --quiet 2>&1 |
-    sed '/^[0-9]* warnings\? generated\.$/d'
+    xargs -d '\n' -n 1 -P "$(nproc)" ci/tidy.sh build-lint "$checks"
 echo "The linters found nothing."

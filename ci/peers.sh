@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Usage: ci/peers.sh [--leaderboard] [FOLDER] [-- LEADERBOARD FLAGS]
-# Installs the rival profilers, and prints the leaderboard. Then, unless --leaderboard is given, it
-# prints a table of what Tracy and PyTorch can show in one process with tare. The chart, and the runs of
-# the second table, are kept in FOLDER, build/peers by default. It needs 8 GB of free memory.
+# Installs the rival profilers, and prints the leaderboard. Its figures and its chart are kept in FOLDER,
+# build/peers by default. Unless --leaderboard is given, it also checks the scenarios' outputs against
+# libtorch's. It needs 8 GB of free memory.
 set -euo pipefail
 # shellcheck source=ci/setup.sh
 source "$(dirname "$0")/setup.sh"
@@ -43,17 +43,5 @@ fi
 configure build -DCMAKE_BUILD_TYPE=Release -DTARE_BENCHMARKS=ON -DTARE_PEERS="$TARE_PEERS"
 build build --target peers
 
-mkdir -p "$kept"
-"$TARE_BUILD/leaderboard" --format "${TARE_FORMAT:-text}" --chart "$kept/leaderboard.svg" "$@"
-$only_leaderboard && exit
-
-[[ ! -e $TARE_BUILD/pytorch_outputs ]] || "$TARE_BUILD/pytorch_outputs" >&2
-runs=()
-for round in 1 2 3; do
-    for peer in tracy pytorch; do
-        [[ -e $TARE_BUILD/peer_$peer ]] || continue
-        runs+=("$kept/$peer-$round.json")
-        TRACY_NO_SYS_TRACE=1 KINETO_LOG_LEVEL=6 unshare -rn "$TARE_BUILD/peer_$peer" --benchmark_out="${runs[-1]}" >&2
-    done
-done
-((${#runs[@]} == 0)) || { echo && "$TARE_BUILD/peers_table" "${TARE_FORMAT:-text}" "${runs[@]}"; }
+$only_leaderboard || [[ ! -e $TARE_BUILD/pytorch_outputs ]] || "$TARE_BUILD/pytorch_outputs" >&2
+"$TARE_BUILD/leaderboard" --format "${TARE_FORMAT:-text}" --chart "$kept/leaderboard.svg" --out "$kept/leaderboard.json" "$@"

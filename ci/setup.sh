@@ -6,11 +6,11 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # shellcheck disable=SC2034  # The scripts that source this use them.
 {
-    bench_packages=(g++ make cmake git libfmt-dev libbenchmark-dev libboost-dev libeigen3-dev
+    bench_packages=(g++ make ninja-build cmake git libfmt-dev libbenchmark-dev libboost-dev libeigen3-dev
         zlib1g-dev libcli11-dev nlohmann-json3-dev libsimdjson-dev libsqlite3-dev)
     test_packages=("${bench_packages[@]}" libgtest-dev libgmock-dev librapidcheck-dev liblua5.4-dev valgrind ccache jq pkg-config
         git-lfs)
-    conda_packages=(gxx "sysroot_linux-$(uname -m | sed s/x86_//)>=2.34,<2.37" cmake make pkg-config jq fmt benchmark
+    conda_packages=(gxx "sysroot_linux-$(uname -m | sed s/x86_//)>=2.34,<2.37" cmake make ninja pkg-config jq fmt benchmark
         libboost-devel eigen zlib cli11 nlohmann_json simdjson libsqlite gtest gmock rapidcheck lua=5.4)
 }
 
@@ -70,6 +70,7 @@ install_packages() {
 # The same for packages that the build needs. Where it cannot install them, or if TARE_CONDA names a
 # folder, it turns to conda-forge.
 need_packages() {
+    flock 9  # .ci/run has two scripts at work at once.
     if [[ -n ${TARE_CONDA-} ]] || { ! command -v dpkg-query && conda_tool; } >/dev/null; then
         use_conda
     elif ! command -v dpkg-query >/dev/null; then
@@ -82,10 +83,12 @@ need_packages() {
         echo "With micromamba, this could use conda-forge's packages instead." >&2
         install_packages "$@"
     fi
-}
+} 9<"$root/ci/setup.sh"
 
-# configure FOLDER [cmake flags]: a unity build, which is much quicker.
+# configure FOLDER [cmake flags]: a unity build, which is much quicker. A new folder gets Ninja, which
+# leaves no core idle between targets.
 configure() {
+    if command -v ninja >/dev/null; then local -x CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi
     cmake -S "$root" -B "$root/$1" --log-level=WARNING -DCMAKE_UNITY_BUILD=ON "${@:2}" >&2
 }
 

@@ -1,137 +1,57 @@
 find_package(benchmark 1.7.1 REQUIRED)
 find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(CLI11 2 REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(SQLite3 REQUIRED)
 
-# bench_profiler needs only a part of stats/, runs/, judge/ and report/. Those parts are targets of
-# their own, so that the first table does not wait for the rest to compile.
-add_library(tare_stats STATIC stats/bursts.cpp stats/clock_step.cpp stats/estimate.cpp stats/paired.cpp stats/spread.cpp)
-target_link_libraries(tare_stats PRIVATE Boost::headers)
+tare_sources(stats stats)
+tare_sources(system system)
+tare_sources(runs runs)
+tare_sources(judge judge)
+tare_sources(live live)
+tare_sources(report report)
+tare_sources(history history)
+tare_sources(site history/site)
 
-add_library(tare_system STATIC
-    system/callgrind_profile.cpp
-    system/cpu_model.cpp
-    system/files.cpp
-    system/page_cache.cpp
-    system/process.cpp
-    system/scheduling.cpp
-    system/turns.cpp)
-target_link_libraries(tare_system PRIVATE tare::tare fmt::fmt)
+# tare_part(TARGET SOURCE...): a library of these sources, less those that an earlier part has.
+function(tare_part target)
+    list(REMOVE_ITEM ARGN ${placed_sources})
+    add_library(${target} STATIC ${ARGN})
+    target_link_libraries(${target} PRIVATE Boost::headers fmt::fmt)
+    set(placed_sources ${placed_sources} ${ARGN} PARENT_SCOPE)
+endfunction()
 
-add_library(tare_judge STATIC
-    runs/counters.cpp
-    judge/judgement.cpp
-    judge/pooling.cpp
-    judge/ties.cpp
-    judge/trust.cpp
-    judge/warnings.cpp)
-target_link_libraries(tare_judge PUBLIC tare_stats PRIVATE fmt::fmt)
+# The first parts are all that bench_profiler needs, so that the first table does not wait for the rest.
+tare_part(tare_stats stats/bursts.cpp stats/clock_step.cpp stats/estimate.cpp stats/paired.cpp stats/spread.cpp)
+tare_part(tare_system ${system})
+target_link_libraries(tare_system PRIVATE tare::tare)
+tare_part(tare_judge
+    runs/counters.cpp runs/overhead.cpp judge/judgement.cpp judge/pooling.cpp judge/ties.cpp judge/trust.cpp)
+target_link_libraries(tare_judge PUBLIC tare_stats)
+tare_part(tare_charts report/run_charts.cpp)
+target_link_libraries(tare_charts PUBLIC tare_tables tare_readers tare_render_files)
+tare_part(tare_tables ${report})
+target_link_libraries(tare_tables PUBLIC tare_judge tare_render)
 
-add_library(tare_readers STATIC
-    runs/benchmark_csv.cpp
-    runs/benchmark_json.cpp
-    runs/benchmark_rows.cpp
-    runs/csv_table.cpp
-    runs/json_document.cpp
-    runs/platform.cpp
-    runs/results.cpp
-    runs/text_file.cpp)
-target_link_libraries(tare_readers PUBLIC tare_judge PRIVATE tare::analysis fmt::fmt nlohmann_json::nlohmann_json)
+# Every reader of a stored file, with what it needs. ci/sanitize.sh builds these alone.
+tare_part(tare_readers
+    ${runs} stats/verdict.cpp judge/metric.cpp judge/saved_run.cpp history/date.cpp history/record.cpp history/stored_formats.cpp)
+target_link_libraries(tare_readers PUBLIC tare_judge PRIVATE tare::analysis nlohmann_json::nlohmann_json)
 
-add_library(tare_compare STATIC
-    stats/verdict.cpp
-    judge/budgets.cpp
-    judge/comparison.cpp
-    judge/machine_speed.cpp
-    judge/metric.cpp
-    judge/overhead_change.cpp
-    judge/ranking.cpp
-    judge/saved_run.cpp
-    judge/sustained.cpp
-    live/batch.cpp
-    live/cold_start.cpp
-    live/explanation.cpp
-    live/function_counts.cpp
-    live/listing.cpp
-    live/live_run.cpp
-    live/machine_watch.cpp
-    live/pair.cpp
-    live/program.cpp
-    live/sustained_batch.cpp
-    live/sustained_schedule.cpp)
-target_link_libraries(tare_compare PUBLIC tare_readers PRIVATE tare_system fmt::fmt nlohmann_json::nlohmann_json)
-
-add_library(tare_history STATIC
-    stats/common_moves.cpp
-    stats/flips.cpp
-    stats/segments.cpp
-    stats/shifts.cpp
-    history/causes.cpp
-    history/commit_places.cpp
-    history/date.cpp
-    history/drift_starts.cpp
-    history/findings.cpp
-    history/history.cpp
-    history/leaders.cpp
-    history/line_changes.cpp
-    history/machine_changes.cpp
-    history/newest_runs.cpp
-    history/record.cpp
-    history/samples.cpp
-    history/store.cpp
-    history/stored_formats.cpp)
-target_link_libraries(tare_history
-    PUBLIC tare_compare
-    PRIVATE Boost::headers tare_system tare::tare fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+tare_part(tare_compare ${judge} ${live})
+target_link_libraries(tare_compare PUBLIC tare_readers tare_render_files PRIVATE tare_system)
+# Its probe is timed.
+set_source_files_properties(live/machine_watch.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
-include(report/site/assets.cmake)
-
-add_library(tare_tables STATIC
-    report/accuracy_report.cpp
-    report/clock_conclusions.cpp
-    report/conclusions.cpp
-    report/overhead_table.cpp
-    report/run_report.cpp
-    report/scenario_table.cpp
-    report/table.cpp
-    report/text.cpp)
-target_link_libraries(tare_tables PUBLIC tare_judge tare::tare PRIVATE fmt::fmt)
-# GCC 12 imagines an overlap when a literal is put before a string.
-target_compile_options(tare_tables PUBLIC $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
-
-add_library(tare_report STATIC
-    report/budget_report.cpp
-    report/comparison_report.cpp
-    report/comparison_verdict.cpp
-    report/diff_report.cpp
-    report/history_report.cpp
-    report/history_sentences.cpp
-    report/markdown.cpp
-    report/ranking_report.cpp
-    report/records.cpp
-    report/run_charts.cpp
-    report/run_records.cpp
-    report/site/cause_list.cpp
-    report/site/graph_data.cpp
-    report/site/html.cpp
-    report/site/site.cpp
-    report/site/strategies.cpp
-    report/slowest_report.cpp
-    report/summary_notes.cpp
-    report/summary_records.cpp
-    report/summary_report.cpp
-    report/svg.cpp
-    report/trace_columns.cpp)
-target_include_directories(tare_report PRIVATE ${generated})
-target_link_libraries(tare_report PUBLIC tare_tables tare_history PRIVATE tare_system tare::analysis fmt::fmt)
-foreach(target tare_tables tare_report)
-    # GCC 12 imagines overflows and unset members in a vector of variants that may hold a string.
-    target_compile_options(${target} PRIVATE
-        "$<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overflow;-Wno-maybe-uninitialized>")
-endforeach()
+include(history/site/assets.cmake)
+tare_part(tare_site ${site} history/history_report.cpp history/history_sentences.cpp)
+target_include_directories(tare_site PRIVATE ${generated})
+target_link_libraries(tare_site PUBLIC tare_tables tare_history PRIVATE tare_system)
+tare_part(tare_history ${stats} ${history})
+target_link_libraries(tare_history PUBLIC tare_compare PRIVATE tare_system Threads::Threads)
 
 string(TOUPPER "${CMAKE_BUILD_TYPE}" config)
 list(JOIN TARE_LAYOUT_FLAGS " " layout_flags)
@@ -148,30 +68,8 @@ add_custom_target(tare_build_facts
     COMMENT "Noting the commit"
     VERBATIM)
 
-add_library(tare_measure STATIC
-    measure/accuracy.cpp
-    measure/attribution.cpp
-    measure/burst_search.cpp
-    measure/callgrind.cpp
-    measure/clock_profile.cpp
-    measure/cpu_usage.cpp
-    measure/crowded_subject.cpp
-    measure/family_rounds.cpp
-    measure/flight_subject.cpp
-    measure/footprint.cpp
-    measure/growth.cpp
-    measure/heap.cpp
-    measure/jitter.cpp
-    measure/machine.cpp
-    measure/peak_memory.cpp
-    measure/recorder_subject.cpp
-    measure/row_sampler.cpp
-    measure/sample.cpp
-    measure/sample_turns.cpp
-    measure/stream_subject.cpp
-    measure/sustained_run.cpp
-    measure/trial.cpp
-    measure/true_times.cpp)
+tare_sources(measure measure)
+tare_part(tare_measure ${measure})
 add_dependencies(tare_measure tare_build_facts)
 target_include_directories(tare_measure PRIVATE ${generated})
 if(TARE_SANITIZE OR flags MATCHES -fsanitize=)
@@ -184,80 +82,65 @@ target_link_libraries(tare_bench_ranges PRIVATE tare::tare)
 set_target_properties(tare_bench_ranges PROPERTIES INSTALL_RPATH $ORIGIN)
 install(TARGETS tare_bench_ranges)
 
-add_library(tare_runner STATIC
-    runner/flags.cpp
-    runner/measured_run.cpp
-    runner/out_file.cpp
-    runner/publish.cpp
-    runner/scenario_lists.cpp
-    runner/selection.cpp
-    runner/suite.cpp)
-target_compile_definitions(tare_runner PRIVATE TARE_VERSION="${PROJECT_VERSION}")
+tare_sources(runner runner)
+list(REMOVE_ITEM runner runner/bench.cpp)
+tare_part(tare_runner ${runner})
 target_link_libraries(tare_runner PUBLIC tare_measure benchmark::benchmark PRIVATE tare_tables fmt::fmt)
 
 include(runner/library.cmake)
 
-add_library(tare_suite STATIC
-    baselines/no_profiler.cpp
-    benchmarks/accuracy.cpp
-    benchmarks/alloc.cpp
-    benchmarks/clock.cpp
-    benchmarks/correction.cpp
-    benchmarks/events.cpp
-    benchmarks/export.cpp
-    benchmarks/growth.cpp
-    benchmarks/kernels.cpp
-    benchmarks/ladder.cpp
-    benchmarks/linkage.cpp
-    benchmarks/names.cpp
-    benchmarks/schema.cpp
-    benchmarks/selfcheck.cpp
-    benchmarks/shapes.cpp
-    benchmarks/threads.cpp
-    benchmarks/tracer.cpp)
-target_link_libraries(tare_suite
-    PUBLIC tare_runner
-    PRIVATE tare_bench_ranges tare_strategies fmt::fmt)
-
-# A larger unit would change what is inlined into the loops that are measured.
-set_target_properties(tare_suite PROPERTIES UNITY_BUILD OFF)
-# GCC 16 does not see that the original's guard takes its address back.
-set_source_files_properties(benchmarks/tracer.cpp
-    PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-dangling-pointer>)
-
-if(TARE_HAS_CUDA)
-    target_sources(tare_suite PRIVATE benchmarks/cuda.cpp benchmarks/nvtx.cpp)
-    target_link_libraries(tare_suite PRIVATE tare::cuda tare_gpu_work tare_nvtx_code tare_nvtx_collector)
-else()
-    target_link_libraries(tare_suite PRIVATE tare_without_toolkit)
-endif()
-add_library(tare_without_toolkit OBJECT EXCLUDE_FROM_ALL benchmarks/without_toolkit.cpp)
-target_link_libraries(tare_without_toolkit PRIVATE tare::tare)
-
+add_library(tare_baseline STATIC baselines/no_profiler.cpp)
+target_link_libraries(tare_baseline PUBLIC tare_runner)
 add_executable(bench_profiler benchmarks/main.cpp)
-target_link_libraries(bench_profiler PRIVATE tare_suite)
 
-add_executable(tare_cli
-    cli/arguments.cpp
-    cli/compare_command.cpp
-    cli/history_commands.cpp
-    cli/main.cpp
-    cli/record_command.cpp
-    cli/table_command.cpp
-    cli/trace_commands.cpp)
-set_target_properties(tare_cli PROPERTIES OUTPUT_NAME tare)
-target_compile_definitions(tare_cli PRIVATE TARE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tare_cli PRIVATE tare_report tare_system tare::analysis Boost::headers CLI11::CLI11 fmt::fmt)
+# Each family is compiled alone, since a larger unit would change what is inlined into the loops that
+# are measured. The program bench_FAMILY has only that family, and so is quicker to build.
+foreach(family accuracy alloc clock correction cuda events export growth kernels ladder linkage names nvtx schema
+        selfcheck shapes threads tracer)
+    set(source benchmarks/${family}.cpp)
+    if(family MATCHES "cuda|nvtx" AND NOT TARE_HAS_CUDA)
+        set(source benchmarks/${family}_absent.cpp)
+    endif()
+    add_library(tare_${family}_family STATIC ${source})
+    target_link_libraries(tare_${family}_family PUBLIC tare_baseline PRIVATE tare_strategies fmt::fmt)
+    target_link_libraries(bench_profiler PRIVATE tare_${family}_family)
 
-tare_precompile(executable tare_suite bench_profiler tare_readers tare_compare tare_history tare_report tare_cli)
-
+    add_executable(bench_${family} EXCLUDE_FROM_ALL benchmarks/main.cpp)
+    target_link_libraries(bench_${family} PRIVATE tare_${family}_family)
+    target_compile_definitions(bench_${family} PRIVATE TARE_ONLY_FAMILY=${family}_family)
+    set_target_properties(tare_${family}_family bench_${family} PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
+    tare_precompile(executable tare_${family}_family)
+endforeach()
+target_link_libraries(tare_linkage_family PRIVATE tare_bench_ranges)
+# GCC 16 does not see that the original's guard takes its address back.
+target_compile_options(tare_tracer_family PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-dangling-pointer>)
 if(TARE_HAS_CUDA)
-    add_dependencies(tare_cli tare_nvtx_loader)
+    target_link_libraries(tare_cuda_family PRIVATE tare::cuda tare_gpu_work)
+    target_link_libraries(tare_nvtx_family PRIVATE tare_nvtx_code tare_nvtx_collector)
 endif()
+
+# Never built. It lets the linter read the families and the scenarios in a few units, which is quicker.
+tare_sources(linted benchmarks ../scenarios ../scenarios/jit ../scenarios/models)
+list(FILTER linted EXCLUDE REGEX "main|linkage_library")
+if(NOT TARE_HAS_CUDA)
+    list(FILTER linted EXCLUDE REGEX "(cuda|nvtx)\\.cpp")
+endif()
+add_library(tare_linted_together OBJECT EXCLUDE_FROM_ALL ${linted})
+target_link_libraries(tare_linted_together PRIVATE tare_baseline tare_strategies Eigen3::Eigen fmt::fmt
+    $<TARGET_NAME_IF_EXISTS:tare_toolkit_headers>)
+set_source_files_properties(benchmarks/cuda_absent.cpp benchmarks/nvtx_absent.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+add_library(tare_benchmark_commands STATIC cli/compare_command.cpp cli/history_commands.cpp cli/table_command.cpp)
+target_link_libraries(tare_benchmark_commands PRIVATE tare_site tare_charts tare_system fmt::fmt)
+target_sources(tare_cli PRIVATE cli/arguments.cpp)
+target_link_libraries(tare_cli PRIVATE tare_benchmark_commands)
+
+tare_optimise_lightly(tare_stats tare_system tare_judge tare_tables tare_charts tare_readers tare_compare tare_site
+                      tare_runner tare_benchmark_commands)
 
 add_subdirectory(calibration EXCLUDE_FROM_ALL)
 add_subdirectory(peers EXCLUDE_FROM_ALL)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(bench_profiler tare_cli PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
-install(TARGETS bench_profiler tare_cli)
+set_target_properties(bench_profiler PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
+install(TARGETS bench_profiler)

@@ -1,103 +1,28 @@
 find_package(ZLIB REQUIRED)
 
-set(sources
-    base/atomic_file.cpp
-    base/fault_guard.cpp
-    base/json_text.cpp
-    base/own_descriptors.cpp
-    base/plain_text.cpp
-    base/polling_thread.cpp
-    base/progress.cpp
-    base/warn.cpp
-    c/c_events.cpp
-    c/c_recording.cpp
-    control/chunk_maker.cpp
-    control/host_allocator.cpp
-    control/live_file.cpp
-    control/name_log.cpp
-    control/own_name.cpp
-    control/packing_queue.cpp
-    control/parts.cpp
-    control/recording.cpp
-    control/schedule.cpp
-    control/settings.cpp
-    control/signal_snapshots.cpp
-    control/slot_store.cpp
-    control/stream_writing.cpp
-    control/trace_format.cpp
-    control/trace_path.cpp
-    control/trace_stream.cpp
-    control/whole_run.cpp
-    decode/interruptions.cpp
-    decode/native/block_packing.cpp
-    decode/native/chunk_index.cpp
-    decode/native/event_checker.cpp
-    decode/native/lane_decoder.cpp
-    decode/native/native_reader.cpp
-    decode/native/slot_reader.cpp
-    decode/native/stored_names.cpp
-    decode/native/stored_recording.cpp
-    decode/native/stored_walk.cpp
-    decode/recorded_trace.cpp
-    decode/sampled_spans.cpp
-    decode/walker.cpp
-    formats/chrome_text.cpp
-    formats/chrome_writer.cpp
-    formats/chunks.cpp
-    formats/folded_writer.cpp
-    formats/gzip_writer.cpp
-    formats/lane_encoder.cpp
-    formats/native_writer.cpp
-    kernels/kernel_calls.cpp
-    kernels/kernel_report.cpp
-    kernels/kernel_tag.cpp
-    model/input_text.cpp
-    model/lengths.cpp
-    model/summarize.cpp
-    model/summary_rows.cpp
-    model/trace.cpp
-    record/async_span.cpp
-    record/back_end.cpp
-    record/block.cpp
-    record/calibration.cpp
-    record/call_tree.cpp
-    record/cold_path.cpp
-    record/flight_recorder.cpp
-    record/fork_handlers.cpp
-    record/name_table.cpp
-    record/nesting.cpp
-    record/pages.cpp
-    record/place_log.cpp
-    record/rank.cpp
-    record/refill.cpp
-    record/sampled_threads.cpp
-    record/sampler.cpp
-    record/session.cpp
-    record/shipped.cpp
-    record/steady_clock.cpp
-    record/thread_state.cpp
-    record/timeline.cpp
-    record/tsc_trust.cpp
-    record/writer.cpp
-    tracer/dump_queue.cpp
-    tracer/net_dump.cpp
-    tracer/net_event_guard.cpp
-    tracer/net_tracer.cpp
-    tracer/operator_text.cpp
-    tracer/sampler.cpp)
+tare_sources(sources base c control decode decode/native formats kernels model record tracer)
 set(headers
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
+# The code of both the shared and the static library. It has fmt inside, of which Debian ships no
+# archive. Each unit compiles fmt again, so there are few of them.
+add_library(tare_objects OBJECT ${sources})
+target_include_directories(tare_objects PRIVATE include)
+target_compile_options(tare_objects PRIVATE -fno-semantic-interposition -ftls-model=initial-exec)
+target_compile_definitions(tare_objects PRIVATE ZLIB_CONST)
+target_link_libraries(tare_objects PRIVATE fmt::fmt-header-only ZLIB::ZLIB Threads::Threads)
+set_target_properties(tare_objects PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD_BATCH_SIZE 22)
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+    set_target_properties(tare_objects PROPERTIES UNITY_BUILD ON)
+endif()
+
 # Shared, so that a program and its plug-ins have one profiler.
-add_library(tare SHARED ${sources})
+add_library(tare SHARED $<TARGET_OBJECTS:tare_objects>)
 add_library(tare::tare ALIAS tare)
 target_include_directories(tare PUBLIC ${headers})
 target_compile_features(tare PUBLIC cxx_std_20)
-target_compile_options(tare PRIVATE -fno-semantic-interposition -ftls-model=initial-exec)
-target_link_libraries(tare PRIVATE fmt::fmt ZLIB::ZLIB Threads::Threads)
-target_compile_definitions(tare PRIVATE ZLIB_CONST)
-tare_precompile(library tare)
+target_link_libraries(tare PRIVATE ZLIB::ZLIB Threads::Threads)
 # Threads call back into the library when they exit, so dlclose must not unload it.
 target_link_options(tare PRIVATE LINKER:-z,nodelete)
 
@@ -114,25 +39,21 @@ target_link_libraries(tare_c INTERFACE $<LINK_ONLY:tare>)
 set_target_properties(tare_c PROPERTIES EXPORT_NAME c)
 
 # It is one object file, since a linker would leave out those that only run at the start and the exit.
-# It has fmt inside, of which Debian ships no archive.
-add_library(tare_static STATIC ${sources})
+add_custom_command(OUTPUT tare.o DEPENDS tare_objects $<TARGET_OBJECTS:tare_objects>
+    COMMAND ${CMAKE_CXX_COMPILER} -r -nostdlib -o tare.o $<TARGET_OBJECTS:tare_objects>
+    COMMAND_EXPAND_LISTS VERBATIM)
+add_library(tare_static STATIC ${CMAKE_CURRENT_BINARY_DIR}/tare.o)
 add_library(tare::static ALIAS tare_static)
 target_include_directories(tare_static PUBLIC ${headers})
 # It serves <tare/tare.h> too, so it asks for C++20 only of a C++ project that has chosen no standard.
-target_compile_features(tare_static PRIVATE cxx_std_20 INTERFACE
+target_compile_features(tare_static INTERFACE
     "$<$<AND:$<BOOL:$<CXX_COMPILER_ID>>,$<NOT:$<BOOL:$<TARGET_PROPERTY:CXX_STANDARD>>>>:cxx_std_20>")
-target_compile_options(tare_static PRIVATE -fno-semantic-interposition -ftls-model=initial-exec)
-target_link_libraries(tare_static PRIVATE $<BUILD_INTERFACE:fmt::fmt-header-only>)
-target_compile_definitions(tare_static PRIVATE ZLIB_CONST)
-target_include_directories(tare_static SYSTEM PRIVATE ${ZLIB_INCLUDE_DIRS})
 # By name, so that -static finds their archives, and a C compiler can link the program.
 set(static_needs ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
 list(FILTER static_needs INCLUDE REGEX "c\\+\\+")
 list(APPEND static_needs z m pthread)
 target_link_libraries(tare_static PRIVATE ${static_needs})
-set_target_properties(tare_static PROPERTIES
-    OUTPUT_NAME tare EXPORT_NAME static POSITION_INDEPENDENT_CODE ON
-    UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 EXPORT_COMPILE_COMMANDS OFF)
+set_target_properties(tare_static PROPERTIES OUTPUT_NAME tare EXPORT_NAME static LINKER_LANGUAGE CXX)
 if(PROJECT_IS_TOP_LEVEL AND NOT TARE_SANITIZE)
     install(TARGETS tare_static EXPORT tare)
     set(descriptions tare-static)
@@ -158,27 +79,9 @@ find_package(nlohmann_json 3.10 QUIET)
 find_package(SQLite3 QUIET)
 find_package(simdjson QUIET)
 if(nlohmann_json_FOUND AND simdjson_FOUND AND SQLite3_FOUND)
-    tare_companion(analysis
-        analysis/capture.cpp
-        analysis/capture_reader.cpp
-        analysis/chrome_arguments.cpp
-        analysis/chrome_facts.cpp
-        analysis/chrome_parser.cpp
-        analysis/chrome_reader.cpp
-        analysis/cut.cpp
-        analysis/database.cpp
-        analysis/diff.cpp
-        analysis/event_batch.cpp
-        analysis/json_stream.cpp
-        analysis/launches.cpp
-        analysis/load_trace.cpp
-        analysis/loaded_trace.cpp
-        analysis/merge.cpp
-        analysis/nearest_names.cpp
-        analysis/recording_beside.cpp
-        analysis/slowest.cpp
-        analysis/straggler.cpp
-        analysis/strict_json.cpp)
+    tare_sources(analysis analysis analysis/capture analysis/chrome analysis/native)
+    tare_companion(analysis ${analysis})
+    set_target_properties(tare_analysis PROPERTIES UNITY_BUILD_BATCH_SIZE 7)
     target_link_libraries(tare_analysis PRIVATE fmt::fmt ZLIB::ZLIB nlohmann_json::nlohmann_json simdjson::simdjson ${sqlite})
 endif()
 
@@ -220,6 +123,9 @@ else()
 endif()
 
 include(strategy_list.cmake)
+if(PROJECT_IS_TOP_LEVEL OR TARE_BENCHMARKS)
+    add_subdirectory(cli)
+endif()
 
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/tare)

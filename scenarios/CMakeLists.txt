@@ -4,25 +4,8 @@ if(TARE_HAS_CUDA)
     add_subdirectory(gpu)
 endif()
 
-add_library(tare_scenarios STATIC
-    jit/argument_check.cpp
-    jit/autograd.cpp
-    jit/function_builder.cpp
-    jit/gradients.cpp
-    jit/interpreter.cpp
-    jit/kernels.cpp
-    jit/operators.cpp
-    jit/schema.cpp
-    jit/tensor.cpp
-    jit/type.cpp
-    jit/value.cpp
-    models/async_net.cpp
-    models/deep_wide.cpp
-    models/elementwise.cpp
-    models/empty.cpp
-    models/known_mixes.cpp
-    models/lstm.cpp
-    models/ordinary.cpp
-    workload.cpp)
-set_target_properties(tare_scenarios PROPERTIES UNITY_BUILD OFF)  # How it is inlined is measured.
+tare_sources(sources jit models)
+add_library(tare_scenarios STATIC ${sources} workload.cpp)
+# How it is inlined is measured. The linter reads it in tare_linted_together.
+set_target_properties(tare_scenarios PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
 target_link_libraries(tare_scenarios PUBLIC tare::tare tare_nets PRIVATE Eigen3::Eigen fmt::fmt)

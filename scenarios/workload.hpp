@@ -22,12 +22,11 @@ struct Piece {
 
 /// One model with its inputs. Every iteration does the same work and gets the same result.
 struct Workload {
-    /// With none of this, a `net` and `pieces`, an iteration is `bare_range_count` ranges around
-    /// nothing.
+    /// With no `function`, `net` or `pieces`, an iteration is `bare_range_count` empty ranges.
     std::optional<jit::Function> function{};
     static constexpr std::size_t bare_range_count = 100;
     Name bare_name{"aten::empty"};
-    /// Their inputs, for a probe that takes any.
+    /// The empty ranges' inputs, for a probe that records inputs.
     std::array<jit::Tensor, 2> bare_inputs{};
 
     std::shared_ptr<nets::Executor> net{};
@@ -52,7 +51,7 @@ struct Workload {
     jit::Value result{};
 
     [[nodiscard]] const jit::Tensor& output(std::size_t index) const;
-    /// Takes an iteration's result, and clears the last one's gradients.
+    /// Stores an iteration's result, and clears the previous iteration's gradients.
     void keep(jit::Value&& latest);
     /// Every number that the latest iteration computed: the outputs, then the gradients.
     [[nodiscard]] std::vector<float> computed() const;

@@ -21,21 +21,35 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_compile_definitions(TARE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 
 # The tests' own code compiles faster so. What they test is optimised as it ships, and so
-# are the tests of the inlined hot path.
-if(TARE_SANITIZE)
-  add_compile_options(-O0)
-else()
-  add_compile_options(-O1)
+# are the tests of the inlined hot path, and the programs that put it under load.
+add_compile_options(-O0)
+if(TARE_SANITIZE MATCHES address AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # Checks as calls compile faster. Of the tests' own code, UBSan checks only the files named below.
+    add_compile_options(--param=asan-instrumentation-with-call-threshold=0 -fno-sanitize=undefined -g0)
+    set(all_checks -fsanitize=${TARE_SANITIZE} -g1)
 endif()
 set_source_files_properties(profiler/conformance_test.cpp profiler/threads_test.cpp profiler/inline_ranges.cpp
-    PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+    PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3>;${all_checks}")
+set_source_files_properties(harness/history_test.cpp PROPERTIES COMPILE_OPTIONS -O1)  # It simulates years.
+set_source_files_properties(profiler/load_host.cpp profiler/streaming_host.cpp profiler/unruly_host.cpp
+    PROPERTIES COMPILE_OPTIONS "$<IF:$<CONFIG:Release>,-O3,-O1>;${all_checks}")
 
 # `cases` is how many cases each property gets.
 function(tare_tests target cases)
     add_executable(${target} ${ARGN})
     target_link_libraries(${target} PRIVATE GTest::gmock_main nlohmann_json::nlohmann_json Threads::Threads)
-    gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-        PROPERTIES TIMEOUT 600 ENVIRONMENT "RC_PARAMS=seed=1 max_success=${cases}")
+    if(NOT TARE_SANITIZE)
+        gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+            PROPERTIES TIMEOUT 600 ENVIRONMENT "RC_PARAMS=seed=1 max_success=${cases}")
+        return()
+    endif()
+    # A sanitized process is slow to start, so each runs many tests. Properties get a fifth of their cases.
+    math(EXPR cases "${cases} / 5")
+    foreach(shard RANGE 7)
+        add_test(NAME ${target}.Shard${shard} COMMAND ${target} --gtest_brief=1)
+        set_tests_properties(${target}.Shard${shard} PROPERTIES TIMEOUT 600
+            ENVIRONMENT "RC_PARAMS=seed=1 max_success=${cases};GTEST_TOTAL_SHARDS=8;GTEST_SHARD_INDEX=${shard}")
+    endforeach()
 endfunction()
 
 add_executable(test_host profiler/host.cpp)
@@ -49,45 +63,23 @@ add_library(test_plugin MODULE profiler/plugin.cpp)
 set_target_properties(test_plugin PROPERTIES CXX_VISIBILITY_PRESET hidden)
 target_link_libraries(test_plugin PRIVATE tare::tare)
 
-tare_tests(profiler_tests 100
-    profiler/api_test.cpp
-    profiler/block_packing_test.cpp
-    profiler/c_api_test.cpp
-    profiler/capture_test.cpp
-    profiler/chrome_test.cpp
-    profiler/conformance_test.cpp
-    profiler/correction_test.cpp
-    profiler/counters_test.cpp
-    profiler/decode_test.cpp
-    profiler/host_safety_test.cpp
-    profiler/inline_ranges.cpp
-    profiler/inputs_test.cpp
-    profiler/keeping_up_test.cpp
-    profiler/kernels_test.cpp
-    profiler/load_test.cpp
-    profiler/memory_test.cpp
-    profiler/native_test.cpp
-    profiler/net_text_test.cpp
-    profiler/net_tracer_test.cpp
-    profiler/open_format_test.cpp
-    profiler/other_tools_test.cpp
-    profiler/own_name_test.cpp
-    profiler/process_test.cpp
-    profiler/sampling_test.cpp
-    profiler/schedule_test.cpp
-    profiler/sources_test.cpp
-    profiler/steady_clock_test.cpp
-    profiler/stream_test.cpp
-    profiler/summary_test.cpp
-    profiler/suspension_test.cpp
-    profiler/threads_test.cpp
-    scenarios/nets_test.cpp
-    profiler/writer_thread_test.cpp)
+file(GLOB profiler_sources CONFIGURE_DEPENDS profiler/*_test.cpp profiler/inline_ranges.cpp scenarios/nets_test.cpp)
+if(TARE_SANITIZE STREQUAL thread)
+    # Only the files that start a thread, or have tare start one.
+    foreach(source IN LISTS profiler_sources)
+        file(STRINGS ${source} signs REGEX "std::j?thread|_HOST|whole_programs|NetTracer|Executor|PollingThread|inline_ranges")
+        if(NOT signs)
+            list(REMOVE_ITEM profiler_sources ${source})
+        endif()
+    endforeach()
+endif()
+tare_tests(profiler_tests 100 ${profiler_sources})
 target_link_libraries(profiler_tests PRIVATE tare_nets tare_strategies tare::analysis rapidcheck ${sqlite} ZLIB::ZLIB ${CMAKE_DL_LIBS})
 target_compile_definitions(profiler_tests PRIVATE
     TARE_LOAD_HOST="$<TARGET_FILE:load_host>"
     TARE_LOCKING_ALLOCATOR="$<TARGET_FILE:locking_allocator>"
     TARE_PROFILED_ALLOCATOR="$<TARGET_FILE:profiled_allocator>"
+    TARE_PROJECT_VERSION="${PROJECT_VERSION}"
     TARE_OLDER_KERNEL="$<TARGET_FILE:older_kernel>"
     TARE_UNRULY_HOST="$<TARGET_FILE:unruly_host>"
     TARE_STREAMING_HOST="$<TARGET_FILE:streaming_host>"
@@ -138,9 +130,20 @@ if(TARE_HAS_CUDA)
     add_dependencies(cuda_tests nvtx_program tare_nvtx_loader)
 endif()
 
+# What ci/sanitize.sh builds.
+add_custom_target(sanitized_tests DEPENDS profiler_tests disabled)
+if(TARE_HAS_CUDA)
+    add_dependencies(sanitized_tests cuda_tests)
+endif()
+
 if(NOT TARE_BENCHMARKS)
     return()
 endif()
+
+set(reader_sources harness/pooling_test.cpp harness/results_test.cpp harness/stored_files_test.cpp)
+tare_tests(reader_tests 0 ${reader_sources})
+target_link_libraries(reader_tests PRIVATE tare_readers)
+add_dependencies(sanitized_tests reader_tests)
 
 tare_tests(scenarios_tests 20000
     scenarios/models_test.cpp
@@ -149,7 +152,7 @@ tare_tests(scenarios_tests 20000
 target_link_libraries(scenarios_tests PRIVATE tare_scenarios rapidcheck)
 
 add_executable(broken_suite harness/broken_suite.cpp)
-target_link_libraries(broken_suite PRIVATE tare_suite)
+target_link_libraries(broken_suite PRIVATE tare_baseline)
 
 add_executable(own_bench harness/own_bench.cpp)
 target_link_libraries(own_bench PRIVATE tare::bench Threads::Threads)
@@ -171,34 +174,11 @@ target_link_libraries(guarded_program PRIVATE tare::tare)
 add_executable(rank_program harness/rank_program.cpp)
 target_link_libraries(rank_program PRIVATE tare::tare)
 
-tare_tests(harness_tests 100
-    harness/accuracy_test.cpp
-    harness/browser.cpp
-    harness/budgets_test.cpp
-    harness/bursts_test.cpp
-    harness/commands_test.cpp
-    harness/compare_command_test.cpp
-    harness/compare_test.cpp
-    harness/gate_test.cpp
-    harness/history_command_test.cpp
-    harness/history_test.cpp
-    harness/judgement_test.cpp
-    harness/leaderboard_test.cpp
-    harness/live_test.cpp
-    harness/measure_test.cpp
-    harness/pooling_test.cpp
-    harness/questions_test.cpp
-    harness/ranks_test.cpp
-    harness/report_test.cpp
-    harness/results_test.cpp
-    harness/rounds_test.cpp
-    harness/run_report_test.cpp
-    harness/runner_test.cpp
-    harness/shifts_test.cpp
-    harness/site_test.cpp
-    harness/stats_test.cpp
-    harness/tables_command_test.cpp)
-target_link_libraries(harness_tests PRIVATE tare_suite tare_report tare_standings tare_system)
+file(GLOB harness_sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS harness/*_test.cpp)
+list(REMOVE_ITEM harness_sources ${reader_sources} harness/record_test.cpp)
+tare_tests(harness_tests 100 ${harness_sources} harness/browser.cpp)
+target_link_libraries(harness_tests PRIVATE
+    tare_accuracy_family tare_alloc_family tare_ladder_family tare_schema_family tare_site tare_standings tare_system)
 target_compile_definitions(harness_tests PRIVATE
     TARE_AWKWARD="$<TARGET_FILE:awkward_benchmark>"
     TARE_BENCH="$<TARGET_FILE:bench_profiler>"
@@ -239,5 +219,5 @@ endif()
 add_test(NAME Package.TheManualsExamplesRunAgainstAMovedInstall
     COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/package
             -DNVTX_PROGRAM=$<$<TARGET_EXISTS:nvtx_program>:${CMAKE_CURRENT_BINARY_DIR}/nvtx_program>
-            -DCOMPILER=${CMAKE_CXX_COMPILER} -DC_COMPILER=${CMAKE_C_COMPILER}
+            -DCOMPILER=${CMAKE_CXX_COMPILER} -DC_COMPILER=${CMAKE_C_COMPILER} -DLAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER}
             -P ${CMAKE_CURRENT_SOURCE_DIR}/package/use_package.cmake)

@@ -39,6 +39,21 @@ jobs:
         with:
           path: build/site
 
+  analyse:
+    runs-on: ubuntu-latest
+    container: debian:12
+    timeout-minutes: 60
+    permissions:
+      contents: read
+    steps:
+      - run: apt-get update -qq && apt-get install -y -qq git ca-certificates
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - run: ci/lint.sh --thorough
+      - run: TARE_LONG_TESTS=1 ci/test.sh --tests-regex KeepingUp
+        if: ${{ !cancelled() }}
+
   publish:
     needs: measure
     if: ${{ !cancelled() && needs.measure.outputs.has-site == 'true' }}

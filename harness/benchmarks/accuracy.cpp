@@ -23,7 +23,7 @@ struct WrongClock {
 
 }  // namespace
 
-Family accuracy_family() {
+Family accuracy_family(const std::vector<Scenario>& /*scenarios*/) {
     Family family = family_for_accuracy();
     const auto add = [&](std::string_view name, MakeSubject make, std::string_view unavailable = {},
                          bool quick = false) {

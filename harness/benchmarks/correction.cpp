@@ -97,7 +97,7 @@ Variant correction_variant(const char* name, Clock clock) {
 
 }  // namespace
 
-Family correction_family() {
+Family correction_family(const std::vector<Scenario>& /*scenarios*/) {
     return {.name = "correction",
             .scenarios = {{.name = "100ns", .size = 100}, {.name = "1us", .size = 1000}},
             .variants = {correction_variant("tsc", Clock::tsc),

@@ -104,7 +104,7 @@ private:
 
 }  // namespace
 
-Family cuda_family() {
+Family cuda_family(const std::vector<Scenario>& /*scenarios*/) {
     return {.name = "cuda",
             .scenarios = {{"tiny_kernels", scenarios::make_empty}},
             .variants = {plain_variant(baseline_variant, &launch_kernels<scenarios::NoProbe<0>>),

@@ -7,7 +7,7 @@
 #include <tare/tare.hpp>
 
 #include "harness/benchmarks/families.hpp"
-#include "harness/measure/peak_memory.hpp"
+#include "harness/measure/process_usage.hpp"
 #include "harness/system/scratch_folder.hpp"
 #include "profiler/decode/recorded_trace.hpp"
 
@@ -74,7 +74,7 @@ void save(const Trace& trace) {
 
 }  // namespace
 
-Family export_family() {
+Family export_family(const std::vector<Scenario>& /*scenarios*/) {
     return {.name = "export",
             .scenarios = {{.name = "1m", .size = 1'000'000}, {.name = "10m", .size = 10'000'000}},
             .variants = {export_variant("stop", nullptr),

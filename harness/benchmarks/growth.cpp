@@ -32,7 +32,7 @@ Sample grow(Subject& subject, std::size_t ranges, const Timed& timed) {
 
 }  // namespace
 
-Family growth_family() {
+Family growth_family(const std::vector<Scenario>& /*scenarios*/) {
     Family family{.name = "growth",
                   .scenarios = {{.name = "10m", .size = 10'000'000}},
                   .variants = {},

@@ -10,11 +10,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "harness/exit_status.hpp"
 #include "harness/judge/judgement.hpp"
-#include "harness/judge/saved_run.hpp"
+#include "harness/judge/pooling.hpp"
 #include "harness/judge/ties.hpp"
-#include "harness/report/markdown.hpp"
+#include "profiler/base/exit_status.hpp"
+#include "profiler/render/format.hpp"
 
 namespace tare::harness {
 namespace {
@@ -146,6 +146,7 @@ Table table_of(bool of_copies, const std::vector<Run>& runs) {
 }  // namespace tare::harness
 
 int main(int argc, char** argv) {
+    using namespace tare;
     using namespace tare::harness;
     try {
         const std::string_view kind = argc > 2 ? argv[1] : "";

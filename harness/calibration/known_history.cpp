@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "harness/history/store.hpp"
+#include "harness/runs/overhead.hpp"
 #include "harness/system/files.hpp"
 
 namespace tare::harness {
@@ -23,13 +24,11 @@ Entry made_up(int benchmark, double ratio, double tail) {
     entry.counters = {{counter::ranges, 10},
                       {counter::baseline_ns, 1000},
                       {counter::floor_ns, 20},
-                      {counter::overhead_ns, overhead},
-                      {counter::overhead_lo_ns, overhead - 3},
-                      {counter::overhead_hi_ns, overhead + 3},
                       {counter::p99_ns, 2000 * tail},
                       {counter::baseline_p99_ns, 1200},
                       {counter::bytes_per_range, 12},
                       {counter::allocs_per_range, 0}};
+    set_overhead(entry.counters, {overhead, 1, 5}, 1);
     return entry;
 }
 
@@ -38,7 +37,7 @@ void write_history(const Store& store, int runs, int benchmarks) {
     std::lognormal_distribution<double> noise{0, 0.03};
     for (int run = 0; run < runs; ++run) {
         Results results{
-            {{context_key::format, "1"},
+            {{context_key::format, std::to_string(run_format_version)},
              {context_key::cpu_model, run % 3 == 0 ? "Made-up CPU B" : "Made-up CPU A"}},
             {},
             {}};

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "harness/history/history.hpp"
+#include "harness/runs/overhead.hpp"
 
 namespace tare::harness {
 
@@ -113,10 +114,8 @@ private:
         if (conditions_.has_our_rows) {
             made.counters = {{counter::ranges, 1},
                              {counter::floor_ns, floor_[night]},
-                             {counter::baseline_ns, baselines_[index % scenarios][night]},
-                             {counter::overhead_ns, made.real_time_ns},
-                             {counter::overhead_lo_ns, 0.98 * made.real_time_ns},
-                             {counter::overhead_hi_ns, 1.02 * made.real_time_ns}};
+                             {counter::baseline_ns, baselines_[index % scenarios][night]}};
+            set_overhead(made.counters, {made.real_time_ns}, 0.02 * made.real_time_ns);
         }
         return made;
     }

@@ -5,15 +5,11 @@
 #include "harness/judge/judgement.hpp"
 #include "harness/judge/metric.hpp"
 #include "harness/judge/pooling.hpp"
-#include "harness/judge/saved_run.hpp"
+#include "harness/judge/reports.hpp"
 #include "harness/live/explanation.hpp"
-#include "harness/report/budget_report.hpp"
-#include "harness/report/comparison_report.hpp"
-#include "harness/report/comparison_verdict.hpp"
-#include "harness/report/ranking_report.hpp"
-#include "harness/report/status_line.hpp"
 #include "harness/runs/results.hpp"
 #include "harness/runs/text_file.hpp"
+#include "profiler/render/status_line.hpp"
 
 namespace tare::harness {
 namespace {

@@ -6,10 +6,9 @@
 #include <fmt/format.h>
 
 #include "harness/cli/commands.hpp"
-#include "harness/report/budget_report.hpp"
-#include "harness/report/history_report.hpp"
-#include "harness/report/history_sentences.hpp"
-#include "harness/report/site/site.hpp"
+#include "harness/history/history_report.hpp"
+#include "harness/history/site/site.hpp"
+#include "harness/judge/reports.hpp"
 #include "harness/runs/results.hpp"
 #include "harness/runs/text_file.hpp"
 #include "harness/system/files.hpp"

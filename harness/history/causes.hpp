@@ -19,15 +19,15 @@ struct Cause {
     [[nodiscard]] std::vector<const Finding*> one_for_each_series() const;
     [[nodiscard]] std::size_t benchmarks() const;
     [[nodiscard]] std::vector<std::size_t> machines() const;
-    /// The other machines that saw it in the finding's series.
+    /// The other machines that saw this cause in the finding's series.
     [[nodiscard]] std::vector<std::size_t> machines_beside(const Finding& shown) const;
 };
 
-/// The open ones come first, from the worst down, and then the others from the newest. A change
-/// that noise left some nights from the others of its cause is moved to them.
+/// Open causes come first, worst first; then the others, newest first. A change that noise placed
+/// a few nights from the rest of its cause is moved to their night.
 std::vector<Cause> causes_of(std::vector<Finding> findings);
 
-/// What one machine saw of them, ordered in the same way. Each keeps the nights that the evidence
+/// The causes that one machine saw, in the same order. Each keeps the nights that the evidence
 /// of all machines gave it.
 std::vector<Cause> causes_on(std::size_t machine, std::vector<Cause> causes);
 

@@ -31,7 +31,7 @@ public:
 
 private:
     void keep_earlier(const Place& run);
-    /// A hash may be given at any length. This is the one at which it was first noted.
+    /// A hash may be abbreviated to any length. Returns it as it was first noted.
     [[nodiscard]] std::string spelling_of(const std::string& commit) const;
 
     std::map<std::string, Place> places_;

@@ -91,7 +91,6 @@ private:
         if (series_.is_over_floor) {
             const OverheadScale scale = scale_of(row_of(typical), typical.plain);
             finding.weight = scale.overhead_ns / scale.workload_ns;
-            finding.workload_ns = scale.workload_ns;
         } else if (series_.metric.is_overhead()) {
             return finding;  // The change is not the overhead's, so it has no levels.
         }
@@ -148,7 +147,8 @@ private:
     }
 
     /// Later runs can move a change by a night or two, and drift by more. An acceptance holds
-    /// through that, but not if the change has grown. That of a time covers its instructions.
+    /// through that, but not if the change has grown. Accepting a change in time also accepts the
+    /// change in instructions.
     [[nodiscard]] const Acceptance* acceptance_of(const Shift& shift, double weight) const {
         const auto date_of = [&](std::size_t index) {
             return history_.nights[samples_[std::min(index, samples_.size() - 1)].night].date;
@@ -159,12 +159,12 @@ private:
         const auto covers = [&](const Acceptance& acceptance) {
             const bool is_large_enough =
                 shift.rise() <= std::log1p(acceptance.change / weight) + slack_;
-            const bool was_unseen =
-                !acceptance.is_alone &&
+            const bool is_minor =
+                acceptance.covers_minor_changes &&
                 (counts_instructions || std::expm1(shift.rise()) * weight <= threshold_);
             return (acceptance.name == series_.name
                         ? is_large_enough
-                        : was_unseen ||
+                        : is_minor ||
                               (counts_instructions && acceptance.name == series_.benchmark)) &&
                    acceptance.date >=
                        date_of(

@@ -29,8 +29,8 @@ inline const char* name_of(Standing standing) {
 /// The nights between which something changed.
 struct Span {
     std::size_t last_good;
-    std::size_t first;  ///< The first that is affected.
-    std::size_t last;   ///< The first that has all of it, or the last of a spell or of flipping.
+    std::size_t first;  ///< The first affected night.
+    std::size_t last;   ///< The first night of the full change, or the last of a spell or flipping.
 };
 
 /// A change in one line, or in a machine. It points into its history.
@@ -42,9 +42,9 @@ struct Finding {
     Span nights;
     /// In logarithms, as log_with_knee() gives them.
     double rise;
-    /// What later changes have left of it.
+    /// The part of `rise` that later changes have left.
     double rise_left = rise;
-    /// The noise leaves `nights.first` anywhere from the first of these to the second.
+    /// The earliest and latest `nights.first` that the noise allows.
     std::array<std::size_t, 2> possible{nights.first, nights.first};
     /// `nights.first` as this line alone gives it, before the evidence of other lines moves that.
     std::size_t own_first = nights.first;
@@ -60,8 +60,6 @@ struct Finding {
     /// What a change of the series is, as a share of the profiled workload's time. Only an overhead
     /// has less than 1.
     double weight = 1;
-    /// For an overhead, the profiled workload's time for a unit of work.
-    double workload_ns = no_figure;
     Standing standing = Standing::open;
     std::string reason{};    ///< Why it was accepted.
     std::string evidence{};  ///< What speaks for the machine, or for the code.
@@ -95,8 +93,8 @@ private:
     }
 };
 
-/// In no order. A change under `threshold` is none; nor is one under 25% in a tail. What may be the
-/// start of one adds to `warnings`.
+/// Unordered. Ignores changes under `threshold`, or under 25% in a tail. The possible start of a
+/// change adds to `warnings`.
 std::vector<Finding> find_changes(const History& history, double threshold,
                                   std::vector<std::string>& warnings);
 

@@ -1,7 +1,6 @@
 #include "harness/history/history.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 #include <span>
 #include <unordered_map>
@@ -11,7 +10,6 @@
 #include "harness/history/commit_places.hpp"
 #include "harness/history/newest_runs.hpp"
 #include "harness/history/samples.hpp"
-#include "harness/judge/trust.hpp"
 #include "harness/runs/platform.hpp"
 
 namespace tare::harness {
@@ -22,17 +20,6 @@ bool is_one_day(const Night& a, const Night& b) {
         return std::chrono::abs(x - y) < std::chrono::hours{12};
     };
     return is_near(a.date, b.date) && is_near(a.measured, b.measured);
-}
-
-/// Records that an earlier tare added do not say so, but they hold the self-checks' counters.
-std::string distrust_of(const Record& record) {
-    std::string why = fact_in(record.context, context_key::distrust);
-    for (auto row = record.rows.begin(); why.empty() && row != record.rows.end(); ++row) {
-        if (record.counter_of(*row, counter::known_ns) > 0) {
-            why = failed_self_check(row->entry.name, record.entry_of(*row).counters);
-        }
-    }
-    return why;
 }
 
 }  // namespace
@@ -46,7 +33,7 @@ public:
         commits_.note(record);
         const std::string name = record.machine.empty() ? "an unknown machine" : record.machine;
         const std::size_t machine = index_of(name, record.measured);
-        const std::string distrust = distrust_of(record);
+        const std::string distrust = fact_in(record.context, context_key::distrust);
         if (!distrust.empty()) {
             history_.distrusted.push_back({run, machine, distrust});
         }

@@ -66,7 +66,7 @@ struct History {
     std::vector<std::string> machines{};
     /// Each program's newest night.
     std::vector<std::size_t> newest_nights{};
-    /// By name, less those that have only ever been zero.
+    /// Sorted by name. Series that have always been zero are left out.
     std::vector<Series> series{};
     std::vector<Acceptance> acceptances{};
     /// Newest first. Their times are in no series.

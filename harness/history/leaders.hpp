@@ -10,7 +10,7 @@ namespace tare::harness {
 /// Which of some rival lines is lowest on their newest night, and since when.
 struct Lead {
     const Series* leader;
-    /// Those whose intervals overlap the leader's.
+    /// The series whose intervals overlap the leader's.
     std::vector<const Series*> tied{};
     /// Since this night the leader has been below every rival; or if some tie, above none.
     std::size_t since = 0;

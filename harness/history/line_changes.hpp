@@ -12,7 +12,7 @@ namespace tare::harness {
 /// What is left of one line's changes once the machine's are out. Indices are of its samples.
 struct LineChanges {
     Member member;
-    /// A smaller change is none.
+    /// Smaller changes are ignored.
     double least;
     /// Each begins at the level at which the one before it ended.
     std::vector<Shift> shifts{};
@@ -24,11 +24,11 @@ struct LineChanges {
 
 struct Detection {
     double threshold;
-    /// In the whole history. The more there are, the more evidence a change needs.
+    /// The history's number of series. The more there are, the more evidence a change needs.
     std::size_t series;
 };
 
-/// `members` are those of `cohort` that have one metric.
+/// `members` is the part of `cohort` that shares one metric.
 std::vector<LineChanges> find_line_changes(std::span<const Member> members, const Cohort& cohort,
                                            const Detection& detection);
 

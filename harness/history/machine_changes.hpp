@@ -46,7 +46,7 @@ struct Boundary {
 
 class Cohort {
 public:
-    /// A move under `least` is none.
+    /// Moves under `least` are ignored.
     Cohort(std::span<const Member> members, double least);
 
     /// The history's night for each of the cohort's.

@@ -5,12 +5,12 @@
 #include <cmath>
 #include <set>
 #include <stdexcept>
+#include <utility>
 
 #include <fmt/format.h>
 
 #include "harness/judge/metric.hpp"
 #include "harness/judge/pooling.hpp"
-#include "harness/judge/trust.hpp"
 #include "harness/runs/platform.hpp"
 #include "harness/runs/results.hpp"
 #include "harness/stats/verdict.hpp"
@@ -18,7 +18,7 @@
 namespace tare::harness {
 namespace {
 
-RecordRow row_from(const Row& benchmark, const std::vector<std::string>& counters) {
+RecordRow row_from(const Row& benchmark) {
     RecordRow row;
     row.entry.name = benchmark.name;
     row.entry.is_threaded = benchmark.is_threaded;
@@ -28,9 +28,7 @@ RecordRow row_from(const Row& benchmark, const std::vector<std::string>& counter
         return row;
     }
     if (has_overhead(benchmark.counters)) {
-        for (const std::string& name : counters) {
-            row.counters.push_back(benchmark[Counter{name.c_str()}]);
-        }
+        row.entry.counters = benchmark.counters;
         row.entry.real_time_ns = benchmark.real_time_ns;
     }
     for (const Metric& metric : default_metrics(benchmark)) {
@@ -75,6 +73,28 @@ double Record::counter_of(const RecordRow& row, const Counter& wanted) const {
     return found != counters.end() && *found == name && !row.counters.empty()
                ? row.counters[static_cast<std::size_t>(found - counters.begin())]
                : no_figure;
+}
+
+void Record::pack_counters() {
+    std::set<std::string> names;
+    for (const RecordRow& row : rows) {
+        for (const auto& [name, value] : row.entry.counters) {
+            names.insert(name);
+        }
+    }
+    counters.assign(names.begin(), names.end());
+    for (RecordRow& row : rows) {
+        const Counters own = std::exchange(row.entry.counters, {});
+        row.counters.resize(own.empty() ? 0 : counters.size());
+        for (std::size_t index = 0; index < row.counters.size(); ++index) {
+            row.counters[index] = value_of(own, Counter{counters[index].c_str()});
+        }
+        if (value_of(own, counter::floor_ns) > 0 && std::isfinite(baseline_per_range_ns(own))) {
+            std::erase_if(row.points, [](const Point& point) {
+                return point.metric == counter::overhead_ns.name;
+            });
+        }
+    }
 }
 
 Entry Record::entry_of(const RecordRow& row) const {
@@ -126,20 +146,12 @@ Record make_record(const std::vector<Results>& processes, const std::string& com
         })) {
         rows = run_of(processes, std::move(rows)).rows;  // In the order of its tables.
     }
-    std::set<std::string> counters;
-    for (const Row& row : rows) {
-        if (has_overhead(row.counters)) {
-            for (const auto& [name, value] : row.counters) {
-                counters.insert(name);
-            }
-        }
-    }
-    record.counters.assign(counters.begin(), counters.end());
     for (const Row& row : rows) {
         if (!row.processes.empty()) {
-            record.rows.push_back(row_from(row, record.counters));
+            record.rows.push_back(row_from(row));
         }
     }
+    record.pack_counters();
     return record;
 }
 

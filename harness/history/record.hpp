@@ -20,8 +20,9 @@ struct Point {
 struct RecordRow {
     /// Without its counters.
     Entry entry;
+    /// An overhead is a point only if the counters lack its floor or its baseline.
     std::vector<Point> points;
-    /// If it is one of ours, a pooled value or NaN for each of the record's counters.
+    /// For tare's own rows, a pooled value or NaN for each of the record's counters.
     std::vector<double> counters;
 };
 
@@ -38,6 +39,8 @@ struct Record {
 
     /// NaN if the row has no such counter.
     [[nodiscard]] double counter_of(const RecordRow& row, const Counter& wanted) const;
+    /// Moves the counters out of the rows' entries, into the compact form that a record keeps.
+    void pack_counters();
     /// With its counters and its time.
     [[nodiscard]] Entry entry_of(const RecordRow& row) const;
 };

@@ -10,7 +10,7 @@
 
 namespace tare::harness {
 
-/// All that is concluded from a history. It points into it.
+/// All that is concluded from a history. Holds pointers into the history.
 struct Review {
     Review(const History& reviewed, double threshold, const std::vector<Budget>& limits = {})
         : history{reviewed},
@@ -40,11 +40,11 @@ struct Review {
     }
 
     const History& history;
-    /// Of all but the distrusted runs.
+    /// Every warning except those about distrusted runs.
     std::vector<std::string> warnings;
     std::vector<Cause> causes;
     std::vector<CheckedBudget> budgets;
-    /// Absent if it is of all machines.
+    /// Absent if the review covers all machines.
     std::optional<std::size_t> machine;
 };
 

@@ -26,6 +26,14 @@ std::optional<NightValue> over_floor(const Record& record, const RecordRow& row,
     return is_whole ? std::optional{sample} : std::nullopt;
 }
 
+/// From floors to the profiled time over the baseline's, which nights without a floor have too.
+void to_paired_ratio(NightValue& sample) {
+    for (double* figure : {&sample.value.value, &sample.value.low, &sample.value.high}) {
+        *figure = (sample.baseline_ns + *figure * sample.floor_ns) /
+                  std::max(sample.baseline_ns, sample.floor_ns);
+    }
+}
+
 Metric metric_of_series(const std::string& name) {
     if (name == counter::instructions_per_range.name) {
         return {.name = name, .kind = Metric::Kind::count, .knee = 20};
@@ -75,8 +83,7 @@ std::string optimised_away_warning(const History& history, const std::string& be
     const Night& first = history.nights[taken.front().night];
     return fmt::format(
         "{} was probably optimised away on {} night{} from {}{}, when it took {:.2g} ns on {}. "
-        "Those "
-        "nights are not judged.",
+        "Those nights are not judged.",
         benchmark, taken.size(), taken.size() == 1 ? "" : "s", format_day(first.date),
         first.commit.empty() ? "" : " at " + first.commit, taken.front().plain,
         history.machines[machine]);
@@ -91,13 +98,10 @@ void Samples::add(const Record& record, const RecordRow& row, std::size_t run, s
             continue;
         }
         by_metric_[point.metric][machine].push_back({run, point.plain, point.value});
-        if (point.metric == counter::overhead_ns.name) {
-            if (const std::optional<NightValue> sample = over_floor(record, row, run)) {
-                over_floor_[machine].push_back(*sample);
-            } else {
-                lacks_a_floor_ = true;
-            }
-        }
+    }
+    if (const std::optional<NightValue> sample = over_floor(record, row, run);
+        sample && is_trusted) {
+        over_floor_[machine].push_back(*sample);
     }
     if (const double count = record.counter_of(row, counter::instructions_per_range);
         std::isfinite(count)) {
@@ -106,17 +110,26 @@ void Samples::add(const Record& record, const RecordRow& row, std::size_t run, s
     }
 }
 
+void Samples::add_overheads(bool in_floors) {
+    for (auto& [machine, samples] : over_floor_) {
+        if (!in_floors) {
+            std::ranges::for_each(samples, to_paired_ratio);
+        }
+        std::vector<NightValue>& line = by_metric_[counter::overhead_ns][machine];
+        line.swap(samples);
+        line.insert(line.end(), samples.begin(), samples.end());
+    }
+}
+
 void Samples::add_series(const std::string& benchmark, std::size_t program, bool is_retired,
                          const Places& places, History& history) && {
+    const bool is_over_floor = !by_metric_.contains(counter::overhead_ns);
+    add_overheads(is_over_floor);
     for (auto& [name, machines] : by_metric_) {
         const Metric metric = metric_of_series(name);
         const bool is_time = metric.kind == Metric::Kind::time;
-        Series series{row_name(benchmark, metric, is_time),    benchmark, metric, program,
-                      metric.is_overhead() && !lacks_a_floor_, is_retired};
-        if (series.is_over_floor) {
-            machines.swap(over_floor_);
-            over_floor_.clear();
-        }
+        Series series{row_name(benchmark, metric, is_time),  benchmark, metric, program,
+                      metric.is_overhead() && is_over_floor, is_retired};
         bool is_nothing = !is_time;
         for (auto& [machine, samples] : machines) {
             for (NightValue& sample : samples) {

@@ -17,7 +17,7 @@ struct Places {
 /// One benchmark's values from every run, on their way to becoming its series.
 class Samples {
 public:
-    /// Of a run that is not trusted, only the counts.
+    /// Adds only the counts if the run is distrusted.
     void add(const Record& record, const RecordRow& row, std::size_t run, std::size_t machine,
              bool is_trusted);
 
@@ -29,9 +29,11 @@ private:
     /// Until add_series(), each NightValue's night is its run.
     using ByMachine = std::map<std::size_t, std::vector<NightValue>>;
 
+    /// Moves `over_floor_` into the overhead's series.
+    void add_overheads(bool in_floors);
+
     std::map<std::string, ByMachine> by_metric_;
     ByMachine over_floor_;
-    bool lacks_a_floor_ = false;
 };
 
 }  // namespace tare::harness

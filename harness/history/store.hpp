@@ -15,7 +15,7 @@ class Store {
 public:
     explicit Store(std::filesystem::path folder) : folder_{std::move(folder)} {}
 
-    /// Returns false if it has that run of that commit already.
+    /// Returns false if the run is already stored for this commit.
     [[nodiscard]] bool add(const Record& record) const;
     void add(const Acceptance& acceptance) const;
 

@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include "harness/runs/json_document.hpp"
+#include "harness/runs/results.hpp"
 #include "harness/runs/text_file.hpp"
 #include "profiler/base/json_text.hpp"
 
@@ -15,7 +16,7 @@ namespace {
 
 using detail::json_string;
 
-constexpr int record_version = 1;
+constexpr int record_version = 2;
 constexpr int acceptance_version = 1;
 
 std::string number(double value) {
@@ -89,6 +90,21 @@ RecordRow parse_row(const Json& given, std::size_t counters) {
     return row;
 }
 
+/// A record of format 1 has the counters of a run of format 1 or 2, and each overhead also as a
+/// point.
+void migrate_record(Record& record) {
+    Results results{std::move(record.context), {}, {}};
+    for (const RecordRow& row : record.rows) {
+        results.entries.push_back(record.entry_of(row));
+    }
+    migrate(results);
+    record.context = std::move(results.context);
+    for (std::size_t index = 0; index < record.rows.size(); ++index) {
+        record.rows[index].entry.counters = std::move(results.entries[index].counters);
+    }
+    record.pack_counters();
+}
+
 }  // namespace
 
 std::string format_record(const Record& record) {
@@ -129,6 +145,9 @@ Record parse_record(std::string_view text) {
         record.rows.push_back(at_place(fmt::format("row {}", record.rows.size() + 1),
                                        [&] { return parse_row(row, record.counters.size()); }));
     }
+    if (file["tare_history"] == 1) {
+        migrate_record(record);
+    }
     return record;
 }
 
@@ -138,14 +157,15 @@ std::string format_acceptance(const Acceptance& acceptance) {
         "\n\"reason\":{},\"alone\":{}}}\n",
         acceptance_version, json_string(acceptance.name), json_string(acceptance.commit),
         format_date(acceptance.date), number(std::fmin(acceptance.change, 1e300)),
-        json_string(acceptance.reason), acceptance.is_alone);
+        json_string(acceptance.reason), !acceptance.covers_minor_changes);
 }
 
 Acceptance parse_acceptance(std::string_view text) {
     const Json file = parse_own_json(text, "tare_accepted", acceptance_version);
+    // The first release wrote no "alone", and did not show minor changes for a user to accept.
     return {text_at(file, "name"),   text_at(file, "commit"),
             date_at(file, "date"),   number_at(file, "change"),
-            text_at(file, "reason"), file.value("alone", Json{}) == true};
+            text_at(file, "reason"), file.value("alone", Json{}) != true};
 }
 
 }  // namespace tare::harness

@@ -13,11 +13,12 @@ struct Acceptance {
     std::string name;
     std::string commit;
     Date date;  ///< Of the first run that was affected.
+    /// For an overhead, a share of the whole workload's time.
     double change;
     std::string reason;
-    /// False if it was written by a tare that judged an overhead by the workload's time. That tare
-    /// did not show the commit's changes that were small by that measure, so it covers those too.
-    bool is_alone = true;
+    /// It also accepts that night's changes in instructions, and the changes of other series that
+    /// are under the threshold as a share of the workload's time.
+    bool covers_minor_changes = false;
 };
 
 std::string format_record(const Record& record);

@@ -3,36 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/format.h>
-
 #include "harness/judge/metric.hpp"
 #include "harness/judge/pooling.hpp"
 #include "harness/judge/ties.hpp"
-#include "harness/judge/trust.hpp"
-#include "harness/runs/json_document.hpp"
 #include "harness/runs/platform.hpp"
-#include "harness/runs/text_file.hpp"
 #include "harness/stats/verdict.hpp"
 
 namespace tare::harness {
 namespace {
-
-constexpr const char* budgets_key = "tare_budgets";
-
-Budget budget_from(const Json& given, double version) {
-    Budget budget{
-        text_at(given, "name"), text_at(given, "counter"), number_at(given, "max"),
-        given.contains(context_key::cpu_model) ? text_at(given, context_key::cpu_model) : ""};
-    if (std::isnan(budget.max)) {
-        throw std::runtime_error{"\"max\" is not a number"};
-    }
-    if (version > 1 && is_time(budget.counter) && budget.cpu_model.empty()) {
-        throw std::runtime_error{fmt::format(
-            "{} is a time, which holds on one CPU only. Give the \"cpu_model\" that a run names",
-            budget.counter)};
-    }
-    return budget;
-}
 
 CheckedBudget check(Budget budget, const Row& row) {
     budget.name = row.name;
@@ -69,19 +47,6 @@ std::string why_skipped(const Budget& budget, const std::string& machine, bool i
 }
 
 }  // namespace
-
-std::vector<Budget> read_budgets(const std::filesystem::path& path) {
-    return at_place(path, [&] {
-        const Json file = parse_own_json(read_text_file(path), budgets_key, budgets_format_version);
-        std::vector<Budget> budgets;
-        for (const Json& given : list_at(file, "budgets")) {
-            budgets.push_back(at_place(fmt::format("budget {}", budgets.size() + 1), [&] {
-                return budget_from(given, number_at(file, budgets_key));
-            }));
-        }
-        return budgets;
-    });
-}
 
 std::vector<CheckedBudget> check_budgets(const std::vector<Budget>& budgets,
                                          const std::vector<Results>& processes) {

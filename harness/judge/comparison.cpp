@@ -12,7 +12,6 @@
 #include "harness/judge/overhead_change.hpp"
 #include "harness/judge/pooling.hpp"
 #include "harness/judge/sustained.hpp"
-#include "harness/judge/trust.hpp"
 #include "harness/runs/platform.hpp"
 
 namespace tare::harness {
@@ -96,7 +95,6 @@ private:
         double threshold;
         double margin;
         std::string why_not_comparable;
-        std::optional<OverheadScale> scale{};
         /// Sustained runs hinted at bursts, but were too few or too scattered to show them.
         bool may_have_bursts = false;
         /// If it is judged by sustained runs: what the short pairs' change alone does to the mean.
@@ -172,9 +170,6 @@ private:
             add_row(next.name, first, Verdict::not_comparable).note = "skipped: " + next.reason;
         } else if (const std::string why = why_only_new_fails_sustained(next.name); !why.empty()) {
             add_row(next.name, first, Verdict::failed).note = "in a sustained run, " + why;
-        } else if (first.is_overhead() && next[counter::dropped] > 0) {
-            add_row(next.name, first, Verdict::failed).note =
-                "it dropped ranges, and so timed the wrong path";
         } else if (base == nullptr) {
             add_row(next.name, first, Verdict::added).next = median_plain(read_metric(first, next));
         } else if (!base->is_measured()) {
@@ -226,7 +221,7 @@ private:
             pending.evidence = overheads.evidence;
             pending.threshold = std::max(options_.threshold, overheads.layout);
             const OverheadScale scale = scale_of(base, row.base);
-            pending.scale = scale;
+            row.is_overhead = true;
             // The margin is a share of the whole workload's time, which is what processes differ
             // by.
             pending.margin *= scale.workload_ns / scale.overhead_ns;
@@ -270,9 +265,6 @@ private:
             pending.between_bursts = diluted(pending.evidence, sustained->steady_share);
         }
         difference = sustained->difference + Uncertain{0, difference.error, difference.freedom};
-        if (pending.scale) {
-            pending.scale = scale_of(*brief[0], row.base);
-        }
     }
 
     [[nodiscard]] double noise_margin() const {
@@ -339,14 +331,11 @@ private:
             100 * row.change->share.low, 100 * row.change->share.high);
         row.detectable_in_bursts = row.change->detectable;
         row.next = row.base * (1 + steady.share.value);
-        set_change(row, steady, pending);
+        set_change(row, steady);
     }
 
-    static void set_change(ComparedRow& row, const Change& change, const Pending& pending) {
+    static void set_change(ComparedRow& row, const Change& change) {
         row.change = change;
-        if (pending.scale) {
-            row.workload_change = pending.scale->of_workload(change);
-        }
         row.verdict = change.verdict;
     }
 
@@ -367,7 +356,7 @@ private:
             row.note = "may have bursts";
             change.verdict = std::min(change.verdict, Verdict::inconclusive);
         }
-        set_change(row, change, pending);
+        set_change(row, change);
         if (!pending.why_not_comparable.empty()) {
             row.note = pending.why_not_comparable;
             row.verdict = Verdict::not_comparable;

@@ -19,7 +19,7 @@ struct CompareOptions {
     std::optional<double> noise{};
     /// Empty for each row's default metrics.
     std::string metric{};
-    /// Of that metric. If absent, its name must show the direction.
+    /// The direction of `metric`. If absent, the metric's name must show the direction.
     std::optional<bool> higher_is_better{};
 };
 
@@ -55,15 +55,15 @@ struct ComparedRow {
     double next = no_figure;
     /// From `base` to `next`. It is what is shown and judged.
     std::optional<Change> change{};
-    /// For an overhead, the same change as a share of the whole profiled workload's time.
-    std::optional<Change> workload_change{};
+    /// Its figures are a profiler's overheads, in ns a range.
+    bool is_overhead = false;
     std::size_t processes = 0;
     double base_instructions = no_figure;
     double next_instructions = no_figure;
     std::string note{};
     /// Set if the change was explained. The largest change comes first.
     std::optional<std::vector<FunctionChange>> functions{};
-    /// Its instructions are those of a range, and not of an iteration.
+    /// Instructions are counted per range, not per iteration.
     bool counts_per_range = false;
     Metric::Kind kind = Metric::Kind::time;
     /// If its figures are the means of sustained runs, how many of those each side had.
@@ -76,8 +76,7 @@ struct ComparedRow {
 
     [[nodiscard]] bool is_judged() const { return change && verdict != Verdict::not_comparable; }
 
-    /// The base had it, and yet nothing says how it changed: it was removed, not run or not
-    /// comparable.
+    /// The base has this row, but it was removed, not run or not comparable.
     [[nodiscard]] bool is_unchecked() const {
         return verdict == Verdict::removed || verdict == Verdict::not_comparable ||
                (verdict == Verdict::inconclusive && !change);

@@ -61,14 +61,14 @@ struct FamilyTables {
     std::string name;
     std::string unit;
     std::string baseline;
-    /// The filter asked for another family, and caught these rows by chance.
+    /// The filter named another family, and happened to match these rows too.
     bool is_incidental = false;
     std::vector<std::string> variants{};
     std::vector<Group> groups{};
     /// By variant.
     std::map<std::string, ClockFacts> clocks{};
 
-    /// False only for a clock that is known not to.
+    /// False if the clock is too coarse for short ranges.
     [[nodiscard]] bool times_short_ranges(const std::string& variant) const;
 
     /// The rows that a user might choose between, cheapest first: those that record and time their

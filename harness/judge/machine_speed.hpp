@@ -18,8 +18,8 @@ struct ProbedFigure {
 /// memory or for anything else, slows less than the probe does.
 class SpeedModel {
 public:
-    /// Figures of one index were a pair. `cpu_share` is assumed to follow the probe, as far as the
-    /// machine's speed varied too little to show otherwise.
+    /// Figures with the same index are a pair. `cpu_share` is assumed to follow the probe, as far
+    /// as the machine's speed varied too little to show otherwise.
     SpeedModel(const std::array<std::vector<ProbedFigure>, 2>& sides, double cpu_share);
 
     /// What the figure would have been at the speed that the short pairs usually met.

@@ -51,7 +51,7 @@ Uncertain with_own_interval(const Metric& metric, const Entry& entry) {
     if (!metric.is_overhead()) {
         return {judged_value(metric, entry)};
     }
-    const Uncertain overhead = sampled_overhead(entry);
+    const Uncertain overhead = sampled_overhead(entry.counters);
     return {judged_value(metric, entry),
             overhead.error / paired_divisor(entry) / std::max(paired_time(entry), metric.knee),
             overhead.freedom};
@@ -89,7 +89,7 @@ bool is_named_as_cost(const std::string& name) {
     if (is_among(counter::all)) {
         // These describe the measurement. Another program's "samples" may well be a rate.
         return !is_among(std::array{counter::samples, counter::jitter_samples, counter::ranges,
-                                    counter::is_profiler, counter::whole_blocks});
+                                    counter::is_profiler, counter::overhead_freedom});
     }
     // "latency_ms" is a time, but "rows_per_ms" is not.
     return is_time(name) && !name.substr(0, name.rfind('_')).ends_with("_per");

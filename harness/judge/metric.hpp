@@ -38,7 +38,7 @@ struct Metric {
 /// Overhead, tail, bytes and allocations.
 const std::vector<Metric>& our_metrics();
 
-/// Those for a row of bench_profiler, and otherwise `real_time`.
+/// tare's own metrics for a row of bench_profiler, and `real_time` for any other row.
 std::vector<Metric> default_metrics(const Row& row);
 
 /// `higher_is_better` overrides what the name shows. If neither gives a direction, lower counts as

@@ -5,7 +5,6 @@
 
 #include "harness/judge/judgement.hpp"
 #include "harness/judge/pooling.hpp"
-#include "harness/judge/ties.hpp"
 
 namespace tare::harness {
 namespace {
@@ -17,7 +16,8 @@ std::vector<Uncertain> logarithms_of(const Row& row, double floor_ns, double kne
     std::vector<Uncertain> logarithms;
     for (const Repetitions& process : row.processes) {
         if (const std::optional<Pooled> pooled = pool_entries({&process, 1})) {
-            const Uncertain overhead = at_floor(pooled->overhead_ns, pooled->counters, floor_ns);
+            const Uncertain overhead =
+                at_floor(sampled_overhead(pooled->counters), pooled->counters, floor_ns);
             logarithms.push_back({log_with_knee(overhead.value, knee),
                                   overhead.error / std::max(overhead.value, knee),
                                   overhead.freedom});
@@ -27,14 +27,6 @@ std::vector<Uncertain> logarithms_of(const Row& row, double floor_ns, double kne
 }
 
 }  // namespace
-
-Change OverheadScale::of_workload(Change change) const {
-    for (double* share :
-         {&change.share.value, &change.share.low, &change.share.high, &change.detectable}) {
-        *share *= overhead_ns / workload_ns;
-    }
-    return change;
-}
 
 OverheadScale scale_of(const Row& row, double base_ns) {
     const double baseline_ns = baseline_per_range_ns(row.counters);

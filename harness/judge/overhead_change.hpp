@@ -12,9 +12,6 @@ struct OverheadScale {
     double overhead_ns;
     /// The time of the whole profiled workload, for a unit of work.
     double workload_ns;
-
-    /// `change` is a share of the overhead, and the result a share of the workload's time.
-    [[nodiscard]] Change of_workload(Change change) const;
 };
 
 /// For a row whose overhead is `base_ns`, in the table of `row`.

@@ -8,23 +8,8 @@
 
 #include <fmt/format.h>
 
-#include "harness/judge/ties.hpp"
-#include "harness/judge/trust.hpp"
-
 namespace tare::harness {
 namespace {
-
-constexpr std::array overhead_counters{counter::overhead_ns, counter::overhead_lo_ns,
-                                       counter::overhead_hi_ns, counter::baseline_ns,
-                                       counter::ranges};
-
-/// Runs of format 1 do not say how many samples they took. They took at least this many.
-constexpr double least_samples_in_format_1 = 10;
-
-double samples_in(const Entry& entry) {
-    const double samples = entry[counter::samples];
-    return samples >= 1 && samples < 1e15 ? samples : least_samples_in_format_1;
-}
 
 /// A repetition, or the mean of some.
 struct Part {
@@ -36,7 +21,7 @@ struct Part {
     }
 
     [[nodiscard]] Uncertain overhead_at(double floor_ns) const {
-        Uncertain own = sampled_overhead(*entry);
+        Uncertain own = sampled_overhead(entry->counters);
         if (deviation != nullptr) {
             const double count = repetitions();
             const double error =
@@ -77,7 +62,7 @@ void fill(Row& row) {
         row.real_time_ns = pooled->real_time_ns;
         row.counters = std::move(pooled->counters);
         if (has_overhead(row.counters)) {
-            row.overhead = stated_interval(pooled->overhead_ns, layout_in(row.counters));
+            row.overhead = stated_interval(sampled_overhead(row.counters), row[counter::layout_ns]);
         }
     }
 }
@@ -109,21 +94,6 @@ void require_overhead(const Row& row) {
 
 }  // namespace
 
-bool has_overhead(const Counters& counters) {
-    return std::ranges::all_of(overhead_counters, [&](const Counter& needed) {
-        return std::isfinite(value_of(counters, needed));
-    });
-}
-
-Uncertain sampled_overhead(const Entry& entry) {
-    const Estimate stated{entry[counter::overhead_ns], entry[counter::overhead_lo_ns],
-                          entry[counter::overhead_hi_ns]};
-    const double layout = std::fmax(0, entry[counter::layout_ns]);
-    const double half = std::sqrt(std::fmax(0, std::pow(stated.half_width(), 2) - layout * layout));
-    const double freedom = freedom_of(static_cast<std::size_t>(samples_in(entry)));
-    return {stated.value, half / half_width({0, 1, freedom}, tail_of_95), freedom};
-}
-
 Uncertain at_floor(const Uncertain& overhead_ns, const Counters& counters, double floor_ns) {
     // Only a row that takes turns with its baseline has times of that baseline's iterations.
     const bool is_timed_whole = value_of(counters, counter::baseline_p50_ns) == 0;
@@ -133,25 +103,6 @@ Uncertain at_floor(const Uncertain& overhead_ns, const Counters& counters, doubl
     const double burst_ns = std::isfinite(stated_burst_ns) ? stated_burst_ns : 0;
     return {(overhead_ns.value - burst_ns) * scale + burst_ns, overhead_ns.error * scale,
             overhead_ns.freedom};
-}
-
-double layout_in(const Counters& counters) {
-    const double stated = value_of(counters, counter::layout_ns);
-    return stated >= 0 ? stated : table_allowance_ns(counters);
-}
-
-double set_overhead(Counters& counters, const Uncertain& sampled_ns, double layout_ns) {
-    const Estimate stated = stated_interval(sampled_ns, layout_ns);
-    const double baseline_ns = value_of(counters, counter::baseline_ns);
-    const double added_ns = stated.value * value_of(counters, counter::ranges);
-    counters[counter::overhead_ns] = stated.value;
-    counters[counter::overhead_lo_ns] = stated.low;
-    counters[counter::overhead_hi_ns] = stated.high;
-    counters[counter::layout_ns] = layout_ns;
-    counters[counter::overhead_pct] = baseline_ns > 0 ? 100 * added_ns / baseline_ns : 0;
-    counters[counter::floor_ratio] = stated.value / value_of(counters, counter::floor_ns);
-    // If the baseline's turns were interrupted often, the estimate can fall below any real time.
-    return std::max(baseline_ns + added_ns, 0.0);
 }
 
 std::optional<Pooled> pool_entries(std::span<const Repetitions> processes) {
@@ -170,25 +121,24 @@ std::optional<Pooled> pool_entries(std::span<const Repetitions> processes) {
     }
     const bool has_times =
         std::ranges::all_of(times, [](double time) { return std::isfinite(time); });
-    Pooled pooled{
-        has_times ? trimmed_mean(times) : no_figure, pool_counters(counters), {no_figure}};
+    Pooled pooled{has_times ? trimmed_mean(times) : no_figure, pool_counters(counters)};
     if (!std::ranges::all_of(counters, [](const Counters* each) { return has_overhead(*each); })) {
         // Some process lacks the overhead, so the row must not pass for one that has it.
         pooled.counters.erase(counter::overhead_lo_ns);
+        return pooled;
+    }
+    if (parts.size() == 1 && parts.front().repetitions() == 1) {
         return pooled;
     }
     std::vector<Uncertain> overheads;
     double samples = 0;
     for (const Part& part : parts) {
         overheads.push_back(part.overhead_at(value_of(pooled.counters, counter::floor_ns)));
-        samples += part.repetitions() * samples_in(*part.entry);
+        samples += part.repetitions() * (*part.entry)[counter::samples];
     }
-    pooled.overhead_ns = pool(overheads);
-    if (parts.size() > 1 || parts.front().repetitions() > 1) {
-        pooled.real_time_ns =
-            set_overhead(pooled.counters, pooled.overhead_ns, layout_in(pooled.counters));
-        pooled.counters[counter::samples] = samples;
-    }
+    pooled.real_time_ns = set_overhead(pooled.counters, pool(overheads),
+                                       value_of(pooled.counters, counter::layout_ns));
+    pooled.counters[counter::samples] = samples;
     return pooled;
 }
 

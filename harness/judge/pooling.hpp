@@ -1,37 +1,26 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
+#include "harness/runs/overhead.hpp"
 #include "harness/runs/run.hpp"
 
-/// The one rule by which repetitions and processes become a row.
 namespace tare::harness {
 
-/// Whether it has the counters of a row of bench_profiler.
-bool has_overhead(const Counters& counters);
+// The one rule by which repetitions and processes become a row.
 
-/// An entry's overhead with its sampling error alone, which is its interval less its allowance.
-Uncertain sampled_overhead(const Entry& entry);
-
-/// What the overhead of a row with these counters would be beside another floor. That of a row
-/// which is timed whole stays as it is, because its floor was read only between its passes. So
-/// does a cost that came in bursts, which may be waits.
+/// Scales a row's overhead to another floor. A row that is timed whole is not scaled, because its
+/// floor was read only between its passes. Nor are bursts, which may be waits.
 Uncertain at_floor(const Uncertain& overhead_ns, const Counters& counters, double floor_ns);
-
-/// The allowance that a row states in `layout_ns`, or the usual one if it states none.
-double layout_in(const Counters& counters);
-
-/// Sets the overhead, its interval, and the counters that follow from them. Returns the time of an
-/// instrumented iteration.
-double set_overhead(Counters& counters, const Uncertain& sampled_ns, double layout_ns);
 
 struct Pooled {
     double real_time_ns;
+    /// Each repetition's overhead is brought to the pooled floor before it is pooled.
     Counters counters;
-    /// Each repetition's is first brought to the pooled floor. NaN for another program's row.
-    Uncertain overhead_ns;
 };
 
 /// From each process's repetitions, or from its mean if only aggregates were kept. Absent if there
@@ -48,5 +37,21 @@ Run run_of(const std::vector<Results>& processes, std::vector<Row> rows);
 inline Run pool_run(const std::vector<Results>& processes) {
     return run_of(processes, pool_rows(processes));
 }
+
+// A run whose self-check failed has times that nothing may be concluded from. Its counts hold.
+
+/// Empty if the processes can be trusted. `rows` are theirs, pooled: among many short processes,
+/// one that was disturbed does not spoil the rest.
+std::string why_distrusted(const std::vector<Results>& processes, const std::vector<Row>& rows);
+
+/// Makes the context say so, or say nothing if `why` is empty.
+void note_distrust(Context& context, const std::string& why);
+
+/// pool_run(), for a run that is shown under one heading. Throws std::runtime_error unless the
+/// processes are of one machine and one commit.
+Run one_run_of(const std::vector<Results>& processes);
+
+/// read_processes() and then one_run_of(). Errors begin with the path.
+Run read_run(const std::filesystem::path& path);
 
 }  // namespace tare::harness

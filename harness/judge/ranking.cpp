@@ -1,7 +1,6 @@
 #include "harness/judge/ranking.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 #include <stdexcept>
 
@@ -42,7 +41,6 @@ void compare_with(const Estimate& reference, double threshold, RankedRow& ranked
     ranked.is_against_nothing = reference.value < scale.overhead_ns;
     ranked.change = {share, ranked.verdict,
                      ranked.is_reference() ? 0 : std::max(threshold, share.half_width())};
-    ranked.workload_change = scale.of_workload(*ranked.change);
 }
 
 void give_ranks(std::vector<RankedRow>& rows) {

@@ -20,9 +20,8 @@ struct RankedRow {
     Estimate floor_ratio{no_figure, no_figure, no_figure};
     /// What it costs beyond the reference. The interval is as wide as both rows' together.
     std::optional<Estimate> difference_ns{};
-    /// The same as a share of the reference's overhead, and of its whole workload's time.
+    /// The same as a share of the reference's overhead.
     std::optional<Change> change{};
-    std::optional<Change> workload_change{};
     /// The reference costs less than half the floor, so `change` is a share of that instead.
     bool is_against_nothing = false;
     std::string note{};

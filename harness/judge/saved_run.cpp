@@ -1,5 +1,3 @@
-#include "harness/judge/saved_run.hpp"
-
 #include "harness/judge/pooling.hpp"
 #include "harness/runs/results.hpp"
 #include "harness/runs/text_file.hpp"

@@ -41,23 +41,6 @@ char letter(std::ptrdiff_t index) {
 
 }  // namespace
 
-double layout_allowance_ns(const Counters& counters) {
-    const double baseline_ns = baseline_per_range_ns(counters);
-    const double of_row_ns =
-        0.01 * baseline_ns + 0.02 * std::abs(value_of(counters, counter::overhead_ns));
-    return std::fmax(0, std::fmax(of_row_ns, 0.01 * value_of(counters, counter::floor_ns)));
-}
-
-double table_allowance_ns(const Counters& counters) {
-    return std::hypot(layout_allowance_ns(counters),
-                      0.03 * std::fmax(0, value_of(counters, counter::overhead_ns)));
-}
-
-Estimate stated_interval(const Uncertain& sampled_ns, double layout_ns) {
-    const double half = std::hypot(half_width(sampled_ns, tail_of_95), layout_ns);
-    return {sampled_ns.value, sampled_ns.value - half, sampled_ns.value + half};
-}
-
 Estimate floor_ratio_interval(const Estimate& overhead_ns, const Counters& counters,
                               double floor_ns) {
     const double size_ns = std::abs(overhead_ns.value);

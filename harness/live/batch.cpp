@@ -3,9 +3,65 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/live/cold_start.hpp"
-
 namespace tare::harness {
+namespace {
+
+/// Google Benchmark's own minimum time, which a benchmark's author has seen it with.
+constexpr double usual_seconds = 0.5;
+
+double least_time_ns(const std::vector<Results>& processes, const std::string& name) {
+    double least = no_figure;
+    for (const Results& process : processes) {
+        for (const Entry& entry : process.entries) {
+            if (entry.is_timed() && entry.name == name) {
+                least = std::fmin(least, entry.real_time_ns);
+            }
+        }
+    }
+    return least;
+}
+
+/// For how long its longest benchmark was timed.
+double timed_seconds(const Results& process) {
+    double longest = brief_seconds;
+    for (const Entry& entry : process.entries) {
+        if (entry.is_timed()) {
+            longest = std::fmax(longest, entry.timed_ns() / 1e9);
+        }
+    }
+    return longest;
+}
+
+/// Whether a benchmark of `task` has a slow first iteration in every call, which no warm-up removes
+/// and a brief run mostly times. `brief` is from one such run. It finds out by running longer ones.
+bool starts_cold(Program& program, const Task& task, const Results& brief) {
+    constexpr double stretch = 4;
+    constexpr double least_speed_up = 2.5;
+    constexpr int confirmations = 3;
+    if (is_ours(brief) || timed_seconds(brief) >= usual_seconds) {
+        return false;
+    }
+    Task longer = task;
+    longer.min_seconds = std::min(usual_seconds, stretch * timed_seconds(brief));
+    std::vector briefs{brief};
+    const auto is_faster_in = [&](const Results& long_run) {
+        return std::ranges::any_of(task.names, [&](const std::string& name) {
+            return least_time_ns(briefs, name) > least_speed_up * least_time_ns({long_run}, name);
+        });
+    };
+    // A shared machine can speed up as much by itself, but not for every long run and no brief one.
+    for (int round = 0; round < confirmations; ++round) {
+        if (round > 0) {
+            briefs.push_back(program.run(task));
+        }
+        if (!is_faster_in(program.run(longer))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+}  // namespace
 
 void Batch::allow_for_cold_start(Programs& programs) {
     for (const std::size_t side : {0U, 1U}) {

@@ -11,9 +11,9 @@
 
 namespace tare::harness {
 
-/// How long a process may take before it is ended.
+/// The timeouts of a process.
 struct Patience {
-    /// If the other side finished, and took under a twentieth of this.
+    /// The timeout if the other side finished in under a twentieth of it.
     double least_seconds;
     double most_seconds;
 
@@ -36,7 +36,7 @@ public:
     /// or had only errors to report.
     bool run_pair(Programs& programs, const TurnTerms& terms, std::mt19937& random);
 
-    /// After such a pair: a batch for each benchmark, so that only the culprit is lost. None
+    /// After a failed pair: a batch for each benchmark, so that only the culprit is lost. None
     /// if there is only one.
     std::vector<Batch> split();
     /// If it was split, and none of its benchmarks has failed alone in the processes of that side,

@@ -1,9 +1,8 @@
-#include "harness/live/function_counts.hpp"
-
 #include <algorithm>
 #include <filesystem>
 #include <stdexcept>
 
+#include "harness/live/explanation.hpp"
 #include "harness/measure/counted_loop.hpp"
 
 namespace tare::harness {

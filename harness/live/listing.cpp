@@ -1,5 +1,3 @@
-#include "harness/live/listing.hpp"
-
 #include <algorithm>
 #include <chrono>
 #include <set>
@@ -7,6 +5,8 @@
 #include <stdexcept>
 
 #include <fmt/format.h>
+
+#include "harness/live/program.hpp"
 
 namespace tare::harness {
 namespace {

@@ -5,21 +5,71 @@
 #include <algorithm>
 #include <chrono>
 #include <list>
+#include <optional>
 #include <set>
 #include <stdexcept>
+#include <tuple>
 
 #include <fmt/format.h>
 
 #include "harness/judge/pooling.hpp"
 #include "harness/live/batch.hpp"
-#include "harness/live/listing.hpp"
-#include "harness/live/sustained_schedule.hpp"
+#include "harness/live/program.hpp"
+#include "harness/live/sustained_batch.hpp"
 #include "harness/system/callgrind_profile.hpp"
 #include "harness/system/flag_value.hpp"
 #include "harness/system/page_cache.hpp"
 
 namespace tare::harness {
 namespace {
+
+/// The time that sustained runs may still take.
+struct TimeLeft {
+    /// Until the whole comparison must end.
+    double seconds;
+    /// The part of that which the short pairs have yet to use.
+    double owed_to_short_pairs;
+    /// The user set no budget. Then a run that must be made is made, even if there is no time left.
+    bool may_overrun;
+};
+
+struct NextPair {
+    SustainedBatch* batch;
+    /// How long the pair may take.
+    double seconds;
+};
+
+/// A batch's share of the time, among those that are as pressing.
+double share_of(const SustainedBatch& batch, const std::vector<SustainedBatch*>& waiting) {
+    std::size_t benchmarks = 0;
+    for (const SustainedBatch* other : waiting) {
+        benchmarks += other->is_pressing() == batch.is_pressing() ? other->names().size() : 0;
+    }
+    return static_cast<double>(batch.names().size()) / static_cast<double>(benchmarks);
+}
+
+/// Every batch gets a first pair before any gets a second. Absent if no more is wanted, or there
+/// is no time for it.
+std::optional<NextPair> next_sustained_pair(std::list<SustainedBatch>& batches,
+                                            const TimeLeft& left) {
+    std::vector<SustainedBatch*> waiting;
+    for (SustainedBatch& batch : batches) {
+        if (batch.wants_a_pair()) {
+            waiting.push_back(&batch);
+        }
+    }
+    std::ranges::stable_sort(waiting, {}, [](const SustainedBatch* batch) {
+        return std::tuple{batch->pairs() > 0, !batch->is_pressing(), batch->pairs()};
+    });
+    for (SustainedBatch* batch : waiting) {
+        const double seconds = left.seconds - (batch->is_pressing() ? 0 : left.owed_to_short_pairs);
+        if (batch->least_cost() <= seconds ||
+            (left.may_overrun && (batch->pairs() == 0 || batch->is_worth_an_overrun()))) {
+            return NextPair{batch, seconds * share_of(*batch, waiting)};
+        }
+    }
+    return std::nullopt;
+}
 
 constexpr std::size_t least_pairs = 8;
 

@@ -57,7 +57,7 @@ public:
 
     /// A process for `task`, which has not started yet.
     Process process_for(const Task& task);
-    /// How it failed, with its last words, or nothing.
+    /// How the process failed, with its last output. Empty if it succeeded.
     [[nodiscard]] std::string failure_of(const Process& ended) const;
     /// Each of the task's benchmarks that it did not report has an error.
     Results results_of(const Task& task, const Process& ended);
@@ -81,5 +81,16 @@ private:
 inline bool is_ours(const Results& results) {
     return results.context.contains(context_key::format);
 }
+
+struct Listing {
+    /// In the program's order, without whatever else it prints.
+    std::vector<std::string> names;
+    /// How long the program takes to start and list them.
+    double start_up_seconds = 0;
+};
+
+/// The benchmarks that `filter` selects. Throws std::runtime_error if the program has none at all,
+/// or is no Google Benchmark program.
+Listing list_benchmarks(Program& program, const std::string& filter, double most_seconds);
 
 }  // namespace tare::harness

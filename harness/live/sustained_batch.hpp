@@ -56,7 +56,7 @@ private:
     std::array<bool, 2> is_steady_{};
     /// For any of its benchmarks.
     bool is_rough_ = false;
-    // The largest of its benchmarks', in tolerances.
+    // The largest among the batch's benchmarks, in tolerances.
     double disagreement_ = 0;
     double one_sided_ = 0;
 };

@@ -10,7 +10,7 @@ namespace tare::harness {
 
 using MakeSubject = std::function<std::unique_ptr<Subject>()>;
 
-/// A row's passes, at the least. Together they give a sampler two seconds.
+/// The minimum number of passes per row. Together they give a sampler two seconds.
 inline constexpr std::size_t accuracy_passes = 10;
 
 /// One pass: recordings of the workload, in turns with its baseline and with rounds of its true

@@ -5,8 +5,7 @@
 #include <vector>
 
 /// What a program like bench_profiler does under Callgrind. For each row, its profile has one part
-/// for the baseline and then one for the row's own loop. tare compare relies on this in programs of
-/// earlier releases too.
+/// for the baseline and then one for the row's own loop.
 namespace tare::harness {
 
 inline constexpr const char* under_callgrind_flag = "--tare_under_callgrind";

@@ -8,7 +8,7 @@
 #include "harness/measure/sample.hpp"
 #include "harness/runs/context.hpp"
 
-/// What a benchmark program says that there is to measure.
+/// The families, variants and scenarios that a benchmark program declares.
 namespace tare::harness {
 
 struct Scenario {

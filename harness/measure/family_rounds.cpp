@@ -9,8 +9,8 @@
 namespace tare::harness {
 namespace {
 
-/// Of those that each want some turns, the ones whose turn it is, in random order. One that wants
-/// fewer turns than there are rounds has them spread evenly.
+/// The indices that have a turn in `round`, in random order. Index i wants `wanted[i]` turns, which
+/// are spread evenly if there are more rounds than that.
 std::vector<std::size_t> due_in(std::size_t round, std::size_t rounds,
                                 const std::vector<std::size_t>& wanted, std::mt19937& random) {
     std::vector<std::size_t> due;

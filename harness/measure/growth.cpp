@@ -6,7 +6,7 @@
 
 #include <tare/detail/time_stamp_counter.hpp>
 
-#include "harness/measure/peak_memory.hpp"
+#include "harness/measure/process_usage.hpp"
 #include "harness/measure/trial.hpp"
 #include "scenarios/probes.hpp"
 

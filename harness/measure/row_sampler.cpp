@@ -162,9 +162,6 @@ Counters RowSampler::finish() {
         }
         counters = pool_counters(parts);
         counters[counter::samples] = static_cast<double>(timings_.size());
-        // A sample that dropped a range has failed its row, and refills are charged by their use.
-        counters[counter::dropped] = 0;
-        counters[counter::whole_blocks] = 1;
         if (!row_.has_trial()) {
             add_spread(counters, spread_of_passes(pass_times_), pass_times_.size());
             counters[counter::is_profiler] = 1;

@@ -12,7 +12,7 @@
 
 namespace tare::harness {
 
-/// How much to measure each row, at the least.
+/// The minimum amount of measuring per row.
 struct Effort {
     double seconds = 0;
     std::size_t iterations = 0;
@@ -42,11 +42,11 @@ public:
     /// Forgets the last repetition, and decides how many samples the next one takes at the most.
     void begin_repetition(const Effort& effort);
     [[nodiscard]] std::size_t samples_wanted() const { return samples_wanted_; }
-    /// True before it has all of those if the machine has been slower than it was for the plan.
+    /// May be true before the planned number of samples, if the machine has slowed since.
     [[nodiscard]] bool has_enough(const Effort& effort) const;
     void take_sample(std::size_t round, std::mt19937& random);
 
-    /// Absent if the row is not one that is run sustained, or has failed.
+    /// Absent if the row gets no sustained run, or has failed.
     std::optional<Bursts> find_bursts(const SoughtExcess& sought, const SustainedEffort& effort,
                                       std::mt19937& random);
 
@@ -56,7 +56,7 @@ public:
     [[nodiscard]] std::size_t jitter_turns(std::size_t turns, std::size_t iterations) const;
     void take_jitter_turn(std::size_t iterations);
 
-    /// Ends the repetition. Returns the counters that owe nothing to the other rows.
+    /// Ends the repetition. Returns the counters that do not depend on the other rows.
     Counters finish();
     [[nodiscard]] const std::vector<Timing>& timings() const { return timings_; }
     [[nodiscard]] double iterations() const { return iterations_; }
@@ -75,7 +75,7 @@ private:
     double iterations_ = 0;
     double instrumented_ns_ = 0;
     std::vector<Timing> timings_;
-    /// Of a bounded number of the samples.
+    /// The counters of a bounded number of samples.
     std::vector<Counters> counters_;
     std::vector<double> pass_times_;
     Attribution attribution_;

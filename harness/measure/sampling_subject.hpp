@@ -25,7 +25,7 @@ public:
     void start(RefillObserver* observer) override {
         start_threads(sampler_ == Sampler::on_this_core, [&] { RecorderSubject::start(observer); });
         if (sampler_ == Sampler::absent) {
-            std::unique_ptr<detail::PlaceSampler> stopped;
+            std::unique_ptr<detail::CallTreeSampler> stopped;
             const std::lock_guard lock{detail::session_mutex};
             stopped.swap(detail::shipped_channel.session->sampler);
         }

@@ -18,15 +18,15 @@ using Loop = void (*)(Workload& workload, std::size_t iterations);
 
 /// What the measuring thread recorded.
 struct Recorded {
-    std::uint64_t ranges = 0;  ///< Complete ones.
+    std::uint64_t ranges = 0;  ///< Complete ranges only.
     std::uint64_t dropped = 0;
     /// Of event storage, block headers and slack included, up to the last event.
     std::uint64_t bytes = 0;
     /// The share of its last block that the recording left empty.
     double unused_share = 0;
 
-    /// Throws std::runtime_error unless exactly these were recorded: otherwise it was the path that
-    /// drops events that was timed.
+    /// Throws std::runtime_error unless exactly `expected` ranges were recorded, since the
+    /// sample would have timed the path that drops events.
     void require(std::uint64_t expected) const;
 };
 

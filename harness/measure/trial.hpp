@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "harness/measure/cpu_usage.hpp"
+#include "harness/measure/process_usage.hpp"
 #include "harness/measure/subject.hpp"
 
 namespace tare::harness {
@@ -12,7 +12,7 @@ double now_ns() noexcept;
 
 /// The CPU time of the calling thread.
 double thread_cpu_ns() noexcept;
-/// That of all the process's others.
+/// The CPU time of the process's other threads.
 double other_threads_cpu_ns() noexcept;
 
 /// A subject beside its baseline, on one workload.

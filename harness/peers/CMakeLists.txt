@@ -1,20 +1,17 @@
 set(TARE_PEERS "" CACHE PATH "A conda environment with tracy-profiler-client and libtorch")
 
-add_library(tare_peers STATIC fresh_process.cpp job.cpp peer_suite.cpp)
-target_link_libraries(tare_peers PUBLIC tare_suite PRIVATE tare_system fmt::fmt)
+add_library(tare_peers STATIC job.cpp)
+target_link_libraries(tare_peers PUBLIC tare_measure PRIVATE tare_system fmt::fmt)
 
-add_executable(peers_table peers_table.cpp)
-target_link_libraries(peers_table PRIVATE tare_report fmt::fmt)
-
-add_library(tare_standings STATIC contestant.cpp standings.cpp standings_report.cpp)
-target_link_libraries(tare_standings PUBLIC tare_measure tare_report PRIVATE tare_system fmt::fmt)
+add_library(tare_standings STATIC contestant.cpp saved_standings.cpp standings.cpp standings_report.cpp)
+target_link_libraries(tare_standings PUBLIC tare_measure tare_charts PRIVATE tare_system fmt::fmt)
 target_compile_definitions(tare_standings INTERFACE TARE_CONTESTANT_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/contestants/contestant.sh")
-target_compile_options(tare_standings PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overflow;-Wno-maybe-uninitialized>")
 
 add_executable(leaderboard leaderboard.cpp)
-target_link_libraries(leaderboard PRIVATE tare_standings tare_peers tare_system CLI11::CLI11 fmt::fmt)
+target_link_libraries(leaderboard PRIVATE tare_standings tare_system CLI11::CLI11 fmt::fmt)
+tare_optimise_lightly(tare_standings leaderboard)
 
-add_custom_target(peers DEPENDS leaderboard peers_table tare_cli)
+add_custom_target(peers DEPENDS leaderboard tare_cli)
 function(tare_peer target)
     add_executable(${target} ${ARGN})
     target_link_libraries(${target} PRIVATE tare_peers fmt::fmt)

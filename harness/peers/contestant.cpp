@@ -92,6 +92,10 @@ void add_self_times(std::vector<ScoredName>& names, const std::vector<std::strin
 
 std::string Contestant::describe() const { return Workplace{*this}.act("describe").at(0); }
 
+std::vector<std::string> Contestant::more_passes() const {
+    return Workplace{*this}.act("more_passes");
+}
+
 PassResult Contestant::run_pass(const std::string& pass, std::size_t ranges) const {
     const Workplace place{*this};
     const double cpu_before = children_cpu_ns();
@@ -119,8 +123,10 @@ PassResult Contestant::run_pass(const std::string& pass, std::size_t ranges) con
     if (!result.figures.contains(counter::ranges)) {
         throw std::runtime_error{"its program wrote no figures"};
     }
-    for (const std::string& count : place.act("count")) {
-        result.figures[figure::recorded] = std::stod(count);
+    if (!result.figures.contains(figure::recorded)) {
+        for (const std::string& count : place.act("count")) {
+            result.figures[figure::recorded] = std::stod(count);
+        }
     }
     if (!names.empty()) {
         add_self_times(names, place.act("self_times"));

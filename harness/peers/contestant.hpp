@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <string>
+#include <vector>
 
 #include "harness/measure/attribution.hpp"
 
@@ -24,6 +25,9 @@ struct Contestant {
 
     /// Its version and settings.
     [[nodiscard]] std::string describe() const;
+
+    /// Which of the passes `off`, `shapes` and `save` it has.
+    [[nodiscard]] std::vector<std::string> more_passes() const;
 
     /// Makes one pass in a new folder, which goes away afterwards.
     [[nodiscard]] PassResult run_pass(const std::string& pass, std::size_t ranges) const;

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <cstdlib>
+#include <fstream>
 #include <iostream>
 #include <string>
 
@@ -12,6 +13,7 @@
 
 #include "harness/measure/floor.hpp"
 #include "harness/measure/machine.hpp"
+#include "harness/measure/process_usage.hpp"
 #include "harness/measure/true_times.hpp"
 #include "harness/system/files.hpp"
 #include "scenarios/models/known_mixes.hpp"
@@ -33,27 +35,33 @@ public:
     }
 
     /// One recording, in turns with its baseline and the floor.
-    void time_in_turns() {
-        constexpr std::size_t turns = 100;
-        constexpr std::size_t pairs = 5 * floor_pairs;
-        const std::size_t each = iterations_in_each_of(turns);
-        job_.baseline(workload_, 1);
+    void time_recording(Loop loop) {
         job_.subject.start(nullptr);
-        double added_ns = 0;
-        double baseline_ns = 0;
-        double floor_ns = 0;
-        const double cpu_before = thread_cpu_ns();
-        for (std::size_t turn = 0; turn < turns; ++turn) {
-            floor_ns += trial_.time(floor_loop(), pairs);
-            const double bare_ns = trial_.time(job_.baseline, each);
-            added_ns += trial_.time(job_.subject.loop(), each) - bare_ns;
-            baseline_ns += bare_ns;
-        }
-        add(figure::timed_cpu_ns, thread_cpu_ns() - cpu_before);
-        add(counter::overhead_ns, added_ns / ranges());
-        add(counter::baseline_ns, baseline_ns);
-        add(counter::floor_ns, floor_ns / (turns * pairs));
+        time_in_turns(loop);
         stop();
+    }
+
+    void time_switched_off() {
+        time_in_turns(job_.off);
+        add(counter::ranges, ranges());
+        add(figure::recorded, 0);
+    }
+
+    void time_saving() {
+        job_.subject.start(nullptr);
+        job_.subject.loop()(workload_, iterations_);
+        const PeakMemory peak;
+        const double began_ns = now_ns();
+        job_.stop_and_save("trace.json");
+        add(figure::save_ns, now_ns() - began_ns);
+        add(figure::save_bytes, peak.added_bytes());
+        add(counter::ranges, ranges());
+        std::size_t in_file = 0;
+        std::ifstream file{"trace.json"};
+        for (std::string line; std::getline(file, line);) {
+            in_file += line.find(workload_.bare_name.text()) != std::string::npos ? 1U : 0U;
+        }
+        add(figure::recorded, in_file);
     }
 
     void time_tails() {
@@ -89,6 +97,27 @@ public:
     [[nodiscard]] const std::string& figures() const { return figures_; }
 
 private:
+    void time_in_turns(Loop loop) {
+        constexpr std::size_t turns = 100;
+        constexpr std::size_t pairs = 5 * floor_pairs;
+        const std::size_t each = iterations_in_each_of(turns);
+        job_.baseline(workload_, 1);
+        double added_ns = 0;
+        double baseline_ns = 0;
+        double floor_ns = 0;
+        const double cpu_before = thread_cpu_ns();
+        for (std::size_t turn = 0; turn < turns; ++turn) {
+            floor_ns += trial_.time(floor_loop(), pairs);
+            const double bare_ns = trial_.time(job_.baseline, each);
+            added_ns += trial_.time(loop, each) - bare_ns;
+            baseline_ns += bare_ns;
+        }
+        add(figure::timed_cpu_ns, thread_cpu_ns() - cpu_before);
+        add(counter::overhead_ns, added_ns / ranges());
+        add(counter::baseline_ns, baseline_ns);
+        add(counter::floor_ns, floor_ns / (turns * pairs));
+    }
+
     [[nodiscard]] double ranges() const { return static_cast<double>(iterations_) * trial_.units; }
 
     /// Rounds the iterations up to a multiple of `turns`.
@@ -127,7 +156,7 @@ private:
 std::string figures_of(const Job& job, const std::string& kind, std::size_t ranges) {
     if (kind == "deep_wide") {
         JobPass pass{job, [] { return scenarios::make_deep_wide(1); }, ranges};
-        pass.time_in_turns();
+        pass.time_recording(job.subject.loop());
         return pass.figures();
     }
     if (kind == "accuracy" || kind == "memory") {
@@ -137,13 +166,28 @@ std::string figures_of(const Job& job, const std::string& kind, std::size_t rang
         return pass.figures();
     }
     JobPass pass{job, scenarios::make_empty, ranges};
-    kind == "tails" ? pass.time_tails() : pass.time_in_turns();
+    if (kind == "empty") {
+        pass.time_recording(job.subject.loop());
+    } else if (kind == "tails") {
+        pass.time_tails();
+    } else if (kind == "off" && job.off != nullptr) {
+        pass.time_switched_off();
+    } else if (kind == "shapes" && job.with_shapes != nullptr) {
+        pass.time_recording(job.with_shapes);
+    } else if (kind == "save" && job.stop_and_save != nullptr) {
+        pass.time_saving();
+    } else {
+        throw std::runtime_error{"this profiler has no pass called " + kind};
+    }
     return pass.figures();
 }
 
 }  // namespace
 
-bool is_job() { return std::getenv(pass_variable) != nullptr; }
+bool is_pass(std::string_view kind) {
+    const char* const present = std::getenv(pass_variable);
+    return present != nullptr && present == kind;
+}
 
 int run_job(const Job& job) {
     const char* const kind = std::getenv(pass_variable);

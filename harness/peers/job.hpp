@@ -1,6 +1,6 @@
 #pragma once
 
-#include <functional>
+#include <string_view>
 
 #include "harness/measure/growth.hpp"
 #include "harness/measure/profiler_adapter.hpp"
@@ -8,7 +8,8 @@
 /// One pass of the leaderboard, in a process that has one profiler to itself.
 namespace tare::harness {
 
-/// Which pass to make: `empty`, `deep_wide`, `tails`, `accuracy` or `memory`.
+/// Which pass to make: `empty`, `deep_wide`, `tails`, `accuracy`, `memory`, `off`, `shapes` or
+/// `save`.
 inline constexpr const char* pass_variable = "TARE_PEER_PASS";
 /// At least how many ranges it is to have.
 inline constexpr const char* ranges_variable = "TARE_PEER_RANGES";
@@ -23,6 +24,9 @@ inline constexpr const char* timed_cpu_ns = "timed_cpu_ns";
 inline constexpr const char* all_cpu_ns = "all_cpu_ns";
 /// To files, or to a capture program.
 inline constexpr const char* written_bytes = "written_bytes";
+/// In a `save` pass: the time and the memory that it takes to stop and write a Chrome trace.
+inline constexpr const char* save_ns = "save_ns";
+inline constexpr const char* save_bytes = "save_bytes";
 /// The ranges that are in the profiler's output, if they can be counted.
 inline constexpr const char* recorded = "recorded";
 /// A line for each round of the true times, with a time for each name.
@@ -41,14 +45,19 @@ struct Job {
     Loop baseline;
     /// What the profiler has sent to a capture program, if it has one.
     std::size_t (*sent_bytes)() = nullptr;
+    // For the passes that only some profilers have.
+    Loop off = nullptr;
+    Loop with_shapes = nullptr;
+    void (*stop_and_save)(const char* path) = nullptr;
 };
 
-bool is_job();
+bool is_pass(std::string_view kind);
 /// Returns the process's exit status.
 int run_job(const Job& job);
 
 /// `Profiler` is written as profiler_adapter.hpp says. It may also have `sent_bytes()`, and a
-/// `Baseline`: an adapter that makes the same calls with no profiler in them.
+/// `Baseline`: an adapter that makes the same calls with no profiler in them. For the passes `off`,
+/// `shapes` and `save` it needs the probes `OffProbe` and `ShapesProbe`, and `stop_and_save(path)`.
 template <class Profiler>
 int run_job() {
     ProfilerSubject<Profiler> subject;
@@ -60,6 +69,15 @@ int run_job() {
     }
     if constexpr (requires { Profiler::sent_bytes(); }) {
         job.sent_bytes = &Profiler::sent_bytes;
+    }
+    if constexpr (requires { typename Profiler::OffProbe; }) {
+        job.off = &scenarios::iterate<typename Profiler::OffProbe>;
+    }
+    if constexpr (requires { typename Profiler::ShapesProbe; }) {
+        job.with_shapes = &scenarios::iterate<typename Profiler::ShapesProbe>;
+    }
+    if constexpr (requires { &Profiler::stop_and_save; }) {
+        job.stop_and_save = &Profiler::stop_and_save;
     }
     return run_job(job);
 }

@@ -7,13 +7,14 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
-#include "harness/exit_status.hpp"
+#include <tare/detail/pages.hpp>
+
 #include "harness/measure/machine.hpp"
-#include "harness/peers/fresh_process.hpp"
-#include "harness/peers/standings_report.hpp"
-#include "harness/report/format.hpp"
-#include "harness/report/status_line.hpp"
+#include "harness/peers/standings.hpp"
 #include "harness/system/files.hpp"
+#include "profiler/base/exit_status.hpp"
+#include "profiler/render/format.hpp"
+#include "profiler/render/status_line.hpp"
 
 namespace tare::harness {
 namespace {
@@ -35,20 +36,27 @@ struct Options {
     std::size_t ranges = 20'000'000;
     std::string format = "text";
     std::string chart;
+    std::string out;
 };
 
 Round run_round(const Contestant& contestant, std::size_t ranges) {
     const auto pass = [&](const char* name, std::size_t count) {
         constexpr std::size_t most_range_bytes = 80;
-        back_free_memory(most_range_bytes * count);
+        // On a virtual machine, a page that the host has not backed costs several times one that it
+        // has. Touching and freeing some first gives each profiler the same kind.
+        detail::unmap_pages(detail::map_populated_pages(most_range_bytes * count));
         return contestant.run_pass(name, count);
     };
-    return {.idle = pass("empty", 1).figures,
-            .empty = pass("empty", ranges).figures,
-            .deep_wide = pass("deep_wide", ranges / 5).figures,
-            .tails = pass("tails", ranges).figures,
-            .accuracy = pass("accuracy", ranges / 20),
-            .memory = pass("memory", ranges / 20)};
+    Round round{.idle = pass("empty", 1).figures,
+                .empty = pass("empty", ranges).figures,
+                .deep_wide = pass("deep_wide", ranges / 5).figures,
+                .tails = pass("tails", ranges).figures,
+                .accuracy = pass("accuracy", ranges / 20),
+                .memory = pass("memory", ranges / 20)};
+    for (const std::string& name : contestant.more_passes()) {
+        round.more[name] = pass(name.c_str(), name == "off" ? ranges : ranges / 20).figures;
+    }
+    return round;
 }
 
 /// Does `work` unless the entrant has a problem already. A failure becomes its problem.
@@ -87,16 +95,18 @@ std::vector<Entrant> run_rounds(const Options& options) {
 int run_leaderboard(int argc, char** argv) {
     Options options;
     CLI::App app{"Measures profilers in turns, and ranks them.", "leaderboard"};
-    app.option_defaults()->always_capture_default();
+    app.option_defaults()->always_capture_default()->take_last();
     app.add_option("--only", options.names, "The contestants")
         ->delimiter(',')
+        ->take_all()
         ->check(CLI::IsMember(Options{}.names));
-    app.add_option("--rounds", options.rounds, "How many turns each has")
-        ->check(CLI::Range(2, 100));
-    app.add_option("--ranges", options.ranges, "Of a pass on empty")
+    app.add_option("--rounds", options.rounds, "Turns per contestant")->check(CLI::Range(2, 100));
+    app.add_option("--ranges", options.ranges, "Ranges in a pass on empty")
         ->check(CLI::Range(1000, 20'000'000));
     app.add_option("--format", options.format)->check(CLI::IsMember({"text", "markdown"}));
     app.add_option("--chart", options.chart, "An SVG file for cost against error");
+    app.add_option("--out", options.out,
+                   "A JSON file for the figures, in Google Benchmark's format");
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
@@ -112,6 +122,9 @@ int run_leaderboard(int argc, char** argv) {
         !options.chart.empty() && !chart.empty()) {
         write_file(options.chart, chart);
     }
+    if (!options.out.empty()) {
+        write_file(options.out, format_standings(standings, machine));
+    }
     return standings.rows.front().problem.empty() ? EXIT_SUCCESS : exit_bad_input;
 }
 
@@ -122,7 +135,7 @@ int main(int argc, char** argv) {
     try {
         return tare::harness::run_leaderboard(argc, argv);
     } catch (const std::exception& error) {
-        std::cerr << "leaderboard: " << tare::harness::printable(error.what()) << '\n';
-        return tare::harness::exit_bad_input;
+        std::cerr << "leaderboard: " << tare::printable(error.what()) << '\n';
+        return tare::exit_bad_input;
     }
 }

@@ -7,7 +7,6 @@
 #include <algorithm>
 
 #include "harness/peers/job.hpp"
-#include "harness/peers/peer_suite.hpp"
 #include "scenarios/probes.hpp"
 
 namespace tare::harness {
@@ -21,14 +20,9 @@ std::vector<c10::IValue> inputs;
 
 std::unique_ptr<kineto::ProfilerResult> result;
 
-template <bool with_shapes>
 struct Pytorch {
-    using Off = Pytorch;
-    using WithShapes = Pytorch<true>;
-    static constexpr const char* name = "pytorch";
-    static constexpr std::size_t most_range_bytes = 240;
-    /// To stop after ten million ranges would take it about 15 GB.
-    static constexpr bool counts_long_recordings = false;
+    using OffProbe = ProfilerProbe<Pytorch>;
+    using ShapesProbe = OffProbe;
 
     template <class Body>
     [[gnu::always_inline]] static void range(const Name& label, Body body) {
@@ -38,24 +32,22 @@ struct Pytorch {
     }
 
     static void start() {
-        const impl::ProfilerConfig config{impl::ProfilerState::KINETO, with_shapes};
+        const impl::ProfilerConfig config{impl::ProfilerState::KINETO, is_pass("shapes")};
         kineto::prepareProfiler(config, {impl::ActivityType::CPU});
         kineto::enableProfiler(config, {impl::ActivityType::CPU});
     }
     static void stop() { result = kineto::disableProfiler(); }
+    static void stop_and_save(const char* path) {
+        stop();
+        result->save(path);
+    }
+    /// In the pass with shapes, a range counts only if it has them.
     static std::ptrdiff_t recorded() {
-        return std::ranges::count_if(result->events(), [](const kineto::KinetoEvent& event) {
-            return event.name().starts_with("aten::") &&
-                   (!with_shapes || event.shapes().size() == inputs.size());
+        const bool needs_shapes = is_pass("shapes");
+        return std::ranges::count_if(result->events(), [&](const kineto::KinetoEvent& event) {
+            return !needs_shapes || event.shapes().size() == inputs.size();
         });
     }
-    static void free_recording() { result.reset(); }
-    static void save(const std::filesystem::path& path) { result->save(path); }
-};
-
-/// A job's recording holds nothing but its ranges, whatever their names.
-struct PytorchJob : Pytorch<false> {
-    static std::size_t recorded() { return result->events().size(); }
     /// No range of the workload that is scored has children.
     static double self_ns(const char* wanted) {
         double total_ns = 0;
@@ -70,8 +62,8 @@ struct PytorchJob : Pytorch<false> {
 }  // namespace tare::harness
 
 // NOLINTNEXTLINE(bugprone-exception-escape): the process of a job fails by it.
-int main(int argc, char** argv) {
+int main() {
     using namespace tare::harness;
     inputs = {at::ones({8, 50}), at::ones({1, 50})};
-    return is_job() ? run_job<PytorchJob>() : run_peer<Pytorch<false>>(argc, argv);
+    return run_job<Pytorch>();
 }

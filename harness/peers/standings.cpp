@@ -45,8 +45,14 @@ std::string miscount_of(const Entrant& entrant) {
     double lost = 0;
     double extra = 0;
     for (const Round& round : entrant.rounds) {
-        for (const Counters* pass : {&round.empty, &round.deep_wide, &round.tails,
-                                     &round.accuracy.figures, &round.memory.figures}) {
+        std::vector passes{&round.empty, &round.deep_wide, &round.tails, &round.accuracy.figures,
+                           &round.memory.figures};
+        for (const auto& [name, pass] : round.more) {
+            if (name != "off") {
+                passes.push_back(&pass);
+            }
+        }
+        for (const Counters* pass : passes) {
             const double missing = pass->at(counter::ranges) - value_of(*pass, {figure::recorded});
             made += pass->at(counter::ranges);
             lost += std::fmax(0, missing);
@@ -111,6 +117,22 @@ LeaderboardRow standing_of(const Entrant& entrant, double floor_ns) {
 
     row.on_short = misattribution_of(entrant, &Round::accuracy);
     row.on_memory = misattribution_of(entrant, &Round::memory);
+
+    row.first_range_ns =
+        typical([](const Round& round) { return round.tails.at(counter::first_range_ns); });
+    const auto typical_in = [&](const char* pass,
+                                const std::function<double(const Counters&)>& figure_of) {
+        return first.more.contains(pass)
+                   ? typical([&](const Round& round) { return figure_of(round.more.at(pass)); })
+                   : no_figure;
+    };
+    row.off_ns = typical_in("off", thread_ns);
+    row.shapes_ns = typical_in("shapes", thread_ns);
+    row.save_ns = typical_in("save", [](const Counters& pass) {
+        return pass.at(figure::save_ns) / pass.at(counter::ranges);
+    });
+    row.save_bytes =
+        typical_in("save", [](const Counters& pass) { return pass.at(figure::save_bytes); });
     return row;
 }
 

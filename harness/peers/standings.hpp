@@ -1,13 +1,16 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
 #include "harness/peers/contestant.hpp"
 #include "harness/runs/run.hpp"
+#include "profiler/render/table.hpp"
 
-/// The leaderboard's arithmetic: from each contestant's passes to its row.
 namespace tare::harness {
+
+// The leaderboard's arithmetic: from each contestant's passes to its row.
 
 /// One turn of a contestant. Each member is the figures of one process.
 struct Round {
@@ -18,6 +21,8 @@ struct Round {
     Counters tails;
     PassResult accuracy;  ///< On short ranges.
     PassResult memory{};
+    /// By name, the passes that only some profilers have.
+    std::map<std::string, Counters> more{};
 };
 
 struct Entrant {
@@ -56,6 +61,13 @@ struct LeaderboardRow {
     bool is_counted = false;
     Misattribution on_short{};
     Misattribution on_memory{};
+    double first_range_ns = no_figure;
+    /// What it adds to the thread while it is switched off, and with two tensors' shapes.
+    double off_ns = no_figure;
+    double shapes_ns = no_figure;
+    /// To stop and save a Chrome trace: for each range, and the most memory that is added.
+    double save_ns = no_figure;
+    double save_bytes = no_figure;
 
     [[nodiscard]] const Misattribution& worst() const {
         return on_memory.percent > on_short.percent ? on_memory : on_short;
@@ -72,5 +84,16 @@ struct Standings {
 
 /// An entrant with no problem needs at least two rounds.
 Standings rank_entrants(const std::vector<Entrant>& entrants);
+
+/// The table, how each of tare's rows stands to the cheapest rival, and every row's settings.
+Report standings_report(const Standings& standings, const Context& machine);
+
+/// An SVG file of cost against error. Empty if no row's accuracy is known.
+std::string standings_chart(const Standings& standings);
+
+// A leaderboard is saved as a run in Google Benchmark's JSON, with a benchmark for each profiler.
+
+std::string format_standings(const Standings& standings, const Context& machine);
+Standings standings_in(const Results& saved);
 
 }  // namespace tare::harness

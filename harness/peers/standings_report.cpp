@@ -1,12 +1,10 @@
-#include "harness/peers/standings_report.hpp"
-
 #include <algorithm>
 #include <cmath>
 
 #include <fmt/format.h>
 
 #include "harness/judge/ties.hpp"
-#include "harness/report/run_charts.hpp"
+#include "harness/peers/standings.hpp"
 #include "harness/report/run_report.hpp"
 
 namespace tare::harness {
@@ -60,6 +58,23 @@ Table table_of(const std::vector<LeaderboardRow>& ranked) {
             {{row.name, all[index], row.thread_ns, row.elsewhere_ns, deep_wide[index],
               row.p999_ns / 1e3, p99999[index], row.peak_bytes / (1 << 20), row.bytes_per_range,
               row.is_counted ? "0" : "?", row.on_short.percent, row.on_memory.percent}});
+    }
+    return table;
+}
+
+Table further_costs(const std::vector<LeaderboardRow>& ranked) {
+    const std::string thread = "ns a range";
+    const std::string saving = "saving as JSON";
+    Table table{"Further costs, where a profiler has the feature",
+                {{"profiler"},
+                 {"first range, µs", "", 1},
+                 {"switched off", thread},
+                 {"two shapes", thread, 1},
+                 {"ns a range", saving, 1},
+                 {"MiB added", saving, 1}}};
+    for (const LeaderboardRow& row : ranked) {
+        table.rows.push_back({{row.name, row.first_range_ns / 1e3, row.off_ns, row.shapes_ns,
+                               row.save_ns, row.save_bytes / (1 << 20)}});
     }
     return table;
 }
@@ -150,7 +165,7 @@ Report standings_report(const Standings& standings, const Context& machine) {
     notes.push_back(
         fmt::format("{}, {}", run.fact(context_key::cpu_model), run.fact(context_key::kernel)));
     notes.push_back(describe_platform(run).back());
-    Report report{{}, {table, settings}, notes, {}};
+    Report report{{}, {table, further_costs(ranked), settings}, notes, {}};
     if (machine.contains(context_key::caveat)) {
         report.warnings.push_back(machine.at(context_key::caveat));
     }

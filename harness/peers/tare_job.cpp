@@ -10,6 +10,9 @@ namespace tare::harness {
 namespace {
 
 struct Tare {
+    using OffProbe = scenarios::PushPopProbe;
+    using ShapesProbe = scenarios::InputsProbe<detail::FlatShapes>;
+
     template <class Body>
     [[gnu::always_inline]] static void range(const Name& name, Body body) {
         scenarios::PushPopProbe{}.range(name, body);
@@ -22,6 +25,11 @@ struct Tare {
     static void stop() {
         if (recording) {
             recording->stop().save("run.tare");
+        }
+    }
+    static void stop_and_save(const char* path) {
+        if (recording) {
+            recording->stop().save(path);
         }
     }
 

@@ -7,7 +7,6 @@
 
 #include "harness/measure/trial.hpp"
 #include "harness/peers/job.hpp"
-#include "harness/peers/peer_suite.hpp"
 #include "harness/peers/tracy_capture.hpp"
 #include "scenarios/probes.hpp"
 
@@ -38,15 +37,11 @@ struct NamingProbe : scenarios::WithoutLinks {
 };
 
 struct Tracy : TracyZones<false> {
-    using Off = TracyZones<true>;
-    static constexpr const char* name = "tracy";
-    static constexpr std::size_t most_range_bytes = 80;
-    static constexpr bool counts_long_recordings = true;
+    using OffProbe = ProfilerProbe<TracyZones<true>>;
 
     static void learn_names(Workload& workload) { scenarios::iterate<NamingProbe>(workload, 1); }
     static void start() { queued_before = tracy::GetToken()->size_approx(); }
     static std::size_t recorded() { return events() / 2; }
-    static std::size_t recorded_bytes() { return events() * sizeof(tracy::QueueItem); }
 
 private:
     static std::size_t events() { return tracy::GetToken()->size_approx() - queued_before; }
@@ -75,16 +70,13 @@ struct AttachedTracy : TracyZones<false> {
 }  // namespace tare::harness
 
 // NOLINTNEXTLINE(bugprone-exception-escape): the process of a job fails by it.
-int main(int argc, char** argv) {
+int main() {
     using namespace tare::harness;
     __asm__ volatile(""
                      :
                      : "r"(&is_on)
                      : "memory");  // Or the zones that are off would be compiled out.
-    if (is_job()) {
-        // At a normal exit the client would wait for a capture's last questions.
-        std::_Exit(std::getenv("TARE_TRACY_ATTACHED") != nullptr ? run_job<AttachedTracy>()
-                                                                 : run_job<Tracy>());
-    }
-    return run_peer<Tracy>(argc, argv);
+    // At a normal exit the client would wait for a capture's last questions.
+    std::_Exit(std::getenv("TARE_TRACY_ATTACHED") != nullptr ? run_job<AttachedTracy>()
+                                                             : run_job<Tracy>());
 }

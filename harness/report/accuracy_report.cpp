@@ -1,11 +1,10 @@
-#include "harness/report/accuracy_report.hpp"
-
 #include <algorithm>
 #include <cmath>
 
 #include <fmt/format.h>
 
 #include "harness/judge/ties.hpp"
+#include "harness/report/family_tables.hpp"
 
 namespace tare::harness {
 namespace {

@@ -1,5 +1,3 @@
-#include "harness/report/clock_conclusions.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -7,8 +5,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "harness/report/quantity.hpp"
-#include "harness/report/table.hpp"
+#include "harness/report/family_tables.hpp"
+#include "profiler/render/quantity.hpp"
+#include "profiler/render/table.hpp"
 
 namespace tare::harness {
 namespace {

@@ -1,15 +1,10 @@
-#include "harness/report/conclusions.hpp"
-
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include <fmt/format.h>
 
 #include "harness/judge/ties.hpp"
-#include "harness/report/accuracy_report.hpp"
-#include "harness/report/clock_conclusions.hpp"
-#include "harness/report/quantity.hpp"
+#include "harness/report/family_tables.hpp"
 
 namespace tare::harness {
 namespace {

@@ -1,16 +1,13 @@
-#include "harness/report/overhead_table.hpp"
-
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <span>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "harness/report/quantity.hpp"
-#include "harness/report/scenario_table.hpp"
-#include "harness/report/text.hpp"
+#include "harness/report/family_tables.hpp"
+#include "profiler/render/format.hpp"
+#include "profiler/render/quantity.hpp"
 
 namespace tare::harness {
 namespace {

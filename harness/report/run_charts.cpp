@@ -1,13 +1,12 @@
-#include "harness/report/run_charts.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 
 #include <fmt/format.h>
 
-#include "harness/report/quantity.hpp"
-#include "harness/report/svg.hpp"
+#include "harness/report/run_report.hpp"
+#include "profiler/render/quantity.hpp"
+#include "profiler/render/svg.hpp"
 
 namespace tare::harness {
 namespace {

@@ -6,12 +6,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "harness/report/accuracy_report.hpp"
-#include "harness/report/clock_conclusions.hpp"
-#include "harness/report/conclusions.hpp"
-#include "harness/report/overhead_table.hpp"
-#include "harness/report/quantity.hpp"
-#include "harness/report/scenario_table.hpp"
+#include "harness/judge/ties.hpp"
+#include "harness/report/family_tables.hpp"
+#include "profiler/render/quantity.hpp"
 
 namespace tare::harness {
 namespace {
@@ -149,9 +146,7 @@ std::vector<std::string> describe_platform(const Run& run) {
 }
 
 std::vector<std::string> table_legend(bool with_counts) {
-    std::vector<std::string> legend{
-        "Two variants tie on a scenario if their intervals overlap, and then share a mark. ~ also "
-        "ties with the baseline."};
+    std::vector<std::string> legend{ties_legend};
     if (with_counts) {
         legend.emplace_back(
             "stop: ns to start, stop and free. faults: page faults per 1,000 ranges, outside "

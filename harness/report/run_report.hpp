@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "harness/judge/judgement.hpp"
-#include "harness/report/table.hpp"
+#include "profiler/render/table.hpp"
 
 namespace tare::harness {
 
@@ -27,5 +27,16 @@ std::vector<std::string> describe_platform(const Run& run);
 
 /// What the marks and the less obvious columns mean.
 std::vector<std::string> table_legend(bool with_counts);
+
+// SVG files of one family on one scenario. Each is empty if no row has its figures.
+
+/// A bar for each variant's overhead, with its interval.
+std::string overhead_chart(const Run& run, const Group& group);
+
+/// A line for each variant through the percentiles of its iterations.
+std::string latency_chart(const Group& group);
+
+/// A point for each variant, by its overhead and by how much of the profile it misattributes.
+std::string accuracy_chart(const Group& group);
 
 }  // namespace tare::harness

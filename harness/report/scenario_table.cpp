@@ -1,12 +1,11 @@
-#include "harness/report/scenario_table.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 
 #include <fmt/format.h>
 
-#include "harness/report/fields.hpp"
+#include "harness/report/family_tables.hpp"
+#include "profiler/render/fields.hpp"
 
 namespace tare::harness {
 namespace {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cerrno>
 #include <charconv>
 #include <cstdlib>
 #include <stdexcept>
@@ -129,8 +128,11 @@ void print_help() {
         "  --version\n\n"
         "Exit status: 0 if all is well, 1 if a row failed, 2 for bad usage or a filter that "
         "matches nothing.\n\n"
-        "Google Benchmark's flags all work. Unless given, --benchmark_min_time is {1} in "
-        "bench_profiler\nand {2} in a tare::Bench:\n",
+        "It takes Google Benchmark's flags, below, but does the measuring itself. So\n"
+        "--benchmark_perf_counters counts nothing of use, and rows take turns with or without\n"
+        "--benchmark_enable_random_interleaving. The flags for time units, aggregates and\n"
+        "tabular counters apply to Google Benchmark's formats, and not to the tables.\n"
+        "Unless given, --benchmark_min_time is {1} in bench_profiler and {2} in a tare::Bench:\n",
         program_invocation_short_name, suite_row_seconds, own_bench_row_seconds);
     benchmark::PrintDefaultHelp();
 }

@@ -1,10 +1,10 @@
 # tare::bench: the harness and the scenarios as one shared library, so that a user's benchmark needs
 # none of their headers' dependencies.
-foreach(part judge measure nets runner scenarios stats system tables)
+foreach(part judge measure nets render runner scenarios stats system tables)
     set_target_properties(tare_${part} PROPERTIES POSITION_INDEPENDENT_CODE ON)
     target_compile_options(tare_${part} PRIVATE -fno-semantic-interposition -ftls-model=initial-exec)
-    tare_precompile(library tare_${part})
 endforeach()
+tare_precompile(library tare_measure tare_nets tare_scenarios)
 
 tare_companion(bench runner/bench.cpp)
 # A user's loops call parts of the scenarios that the library itself may not.

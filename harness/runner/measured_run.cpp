@@ -6,17 +6,16 @@
 
 #include <fmt/format.h>
 
-#include "harness/judge/pooling.hpp"
-#include "harness/judge/ties.hpp"
 #include "harness/measure/family_rounds.hpp"
-#include "harness/report/status_line.hpp"
+#include "harness/runs/overhead.hpp"
 #include "harness/stats/bursts.hpp"
 #include "harness/system/turns.hpp"
+#include "profiler/render/status_line.hpp"
 
 namespace tare::harness {
 namespace {
 
-/// How far a copy of the baseline is from it beyond doubt, by scenario. That is layout alone.
+/// By scenario, the control's distance from the baseline beyond sampling error: a layout effect.
 std::map<const Scenario*, double> layout_of_controls(std::span<const RowSpec> rows,
                                                      const std::vector<Measurement>& measurements) {
     std::map<const Scenario*, double> layout_ns;

@@ -1,11 +1,10 @@
-#include "harness/runner/publish.hpp"
-
 #include <algorithm>
 #include <memory>
 
 #include <benchmark/benchmark.h>
 
 #include "harness/runner/benchmark_versions.hpp"
+#include "harness/runner/measured_run.hpp"
 
 namespace tare::harness {
 namespace {

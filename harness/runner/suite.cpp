@@ -1,28 +1,70 @@
 #include "harness/runner/suite.hpp"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <cerrno>
+#include <fstream>
 #include <iostream>
 #include <optional>
+#include <sstream>
 #include <stdexcept>
+#include <system_error>
+#include <utility>
 
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
-#include "harness/exit_status.hpp"
+#include <tare/version.h>
+
 #include "harness/judge/pooling.hpp"
 #include "harness/measure/callgrind.hpp"
 #include "harness/measure/counted_loop.hpp"
 #include "harness/measure/machine.hpp"
 #include "harness/report/run_report.hpp"
-#include "harness/report/status_line.hpp"
-#include "harness/report/text.hpp"
 #include "harness/runner/measured_run.hpp"
-#include "harness/runner/out_file.hpp"
-#include "harness/runner/publish.hpp"
 #include "harness/runner/selection.hpp"
+#include "profiler/base/atomic_file.hpp"
+#include "profiler/base/exit_status.hpp"
+#include "profiler/render/format.hpp"
+#include "profiler/render/status_line.hpp"
 
 namespace tare::harness {
 namespace {
+
+/// Makes --benchmark_out atomic. Google Benchmark empties its file at the start and writes as it
+/// goes, so it is given a file in memory, and the real one is replaced only when the run is
+/// complete.
+class OutFile {
+public:
+    /// Throws std::system_error now, not after the run, if `path` cannot be written.
+    explicit OutFile(std::string path)
+        : path_{std::move(path)}, draft_{memfd_create("run", MFD_CLOEXEC)} {
+        if (draft_ < 0) {
+            throw std::system_error{errno, std::generic_category(), path_};
+        }
+        detail::check_writable(path_);
+    }
+    OutFile(const OutFile&) = delete;
+    OutFile& operator=(const OutFile&) = delete;
+    ~OutFile() { close(draft_); }
+
+    [[nodiscard]] std::string draft_path() const {
+        return "/proc/self/fd/" + std::to_string(draft_);
+    }
+
+    void commit() const {
+        std::ostringstream text;
+        text << std::ifstream{draft_path()}.rdbuf();
+        detail::AtomicFile file{path_};
+        file.write(text.str());
+        file.commit();
+    }
+
+private:
+    std::string path_;
+    int draft_;
+};
 
 void initialize_benchmark(std::vector<std::string>& arguments) {
     std::vector<char*> argv;
@@ -118,7 +160,7 @@ bool measure_and_report(const Selection& selection, Context context, const Flags
 
 int run(Flags flags, const MakeFamilies& make_families) {
     if (flags.prints_version) {
-        std::cout << program_invocation_short_name << " (tare) " TARE_VERSION "\n";
+        std::cout << program_invocation_short_name << " (tare) " TARE_VERSION_STRING "\n";
         return exit_ok;
     }
     std::optional<OutFile> out;

@@ -1,5 +1,3 @@
-#include "harness/runs/benchmark_csv.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cctype>
@@ -9,7 +7,7 @@
 
 #include <fmt/format.h>
 
-#include "harness/runs/benchmark_rows.hpp"
+#include "harness/runs/benchmark_formats.hpp"
 #include "harness/runs/csv_table.hpp"
 #include "harness/runs/text_file.hpp"
 

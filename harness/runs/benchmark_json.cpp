@@ -1,12 +1,10 @@
-#include "harness/runs/benchmark_json.hpp"
-
 #include <algorithm>
 #include <set>
 #include <stdexcept>
 
 #include <fmt/format.h>
 
-#include "harness/runs/benchmark_rows.hpp"
+#include "harness/runs/benchmark_formats.hpp"
 #include "harness/runs/json_document.hpp"
 #include "harness/runs/text_file.hpp"
 

@@ -6,8 +6,7 @@
 
 namespace tare::harness {
 
-/// In format 1, each row was measured on its own, and its interval covered only sampling.
-inline constexpr int run_format_version = 2;
+inline constexpr int run_format_version = 3;
 
 /// What a run says of itself: its build, its machine and its families.
 using Context = std::map<std::string, std::string>;

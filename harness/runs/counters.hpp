@@ -32,6 +32,8 @@ using Counters = std::map<std::string, double>;
 namespace counter {
 
 inline constexpr Counter overhead_ns{"overhead_ns"};
+inline constexpr Counter overhead_error_ns{"overhead_error_ns"};
+inline constexpr Counter overhead_freedom{"overhead_freedom"};
 inline constexpr Counter overhead_lo_ns{"overhead_lo_ns"};
 inline constexpr Counter overhead_hi_ns{"overhead_hi_ns"};
 inline constexpr Counter overhead_pct{"overhead_pct"};
@@ -44,7 +46,6 @@ inline constexpr Counter floor_ratio{"floor_ratio"};
 inline constexpr Counter stop_ns{"stop_ns"};
 inline constexpr Counter noise_pct{"noise_pct"};
 inline constexpr Counter is_profiler{"is_profiler", Counter::Kind::count};
-inline constexpr Counter whole_blocks{"whole_blocks", Counter::Kind::count};
 
 inline constexpr Counter sustained_ns{"sustained_ns"};
 inline constexpr Counter sustained_for_ns{"sustained_for_ns"};
@@ -67,7 +68,6 @@ inline constexpr Counter bytes_per_range{"bytes_per_range", Counter::Kind::count
 inline constexpr Counter allocs_per_range{"allocs_per_range", Counter::Kind::count};
 inline constexpr Counter instructions_per_range{"instructions_per_range", Counter::Kind::count};
 inline constexpr Counter page_faults{"page_faults", Counter::Kind::count};
-inline constexpr Counter dropped{"dropped", Counter::Kind::worst_count};
 inline constexpr Counter peak_bytes{"peak_bytes", Counter::Kind::worst_count};
 
 inline constexpr Counter clock_read_ns{"clock_read_ns"};
@@ -104,12 +104,12 @@ inline constexpr std::array<std::pair<std::string_view, Counter>, 5> wrong_by_wo
 
 // clang-format off
 inline constexpr std::array all{
-    overhead_ns, overhead_lo_ns, overhead_hi_ns, overhead_pct, layout_ns, samples, baseline_ns,
-    ranges, floor_ns, floor_ratio, stop_ns, noise_pct, is_profiler, whole_blocks,
+    overhead_ns, overhead_error_ns, overhead_freedom, overhead_lo_ns, overhead_hi_ns, overhead_pct,
+    layout_ns, samples, baseline_ns, ranges, floor_ns, floor_ratio, stop_ns, noise_pct, is_profiler,
     sustained_ns, sustained_for_ns, burst_ns, baseline_burst_ns,
     p50_ns, p99_ns, p999_ns, max_ns, stddev_ns, baseline_p50_ns, baseline_p99_ns,
     baseline_p999_ns, baseline_max_ns, baseline_stddev_ns, jitter_samples,
-    bytes_per_range, allocs_per_range, instructions_per_range, page_faults, dropped, peak_bytes,
+    bytes_per_range, allocs_per_range, instructions_per_range, page_faults, peak_bytes,
     clock_read_ns, clock_step_ns, clock_true_ns, clock_recorded_ns, known_ns, recorder_ns,
     bound_ns, background_ns, first_range_ns, range_p999_ns, range_p99999_ns, range_max_ns,
     refill_max_ns, misattributed_pct, truth_error_pct, total_error_pct, p50_error_pct,

@@ -7,7 +7,7 @@ namespace tare::harness {
 
 namespace {
 
-/// Runs of format 1 call every AArch64 CPU "unknown", which is no model.
+/// Empty if the run could not tell its CPU's model.
 std::string model_of(const Context& context) {
     const std::string model = fact_in(context, context_key::cpu_model);
     return model == "unknown" ? "" : model;

@@ -3,30 +3,11 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include <fmt/format.h>
-
-#include "harness/runs/benchmark_csv.hpp"
-#include "harness/runs/benchmark_json.hpp"
+#include "harness/runs/benchmark_formats.hpp"
 #include "harness/runs/platform.hpp"
 #include "harness/runs/text_file.hpp"
 
 namespace tare::harness {
-namespace {
-
-void check_format(const Context& context) {
-    const std::string format = fact_in(context, context_key::format, "1");
-    for (int known = 1; known <= run_format_version; ++known) {
-        if (format == std::to_string(known)) {
-            return;
-        }
-    }
-    throw std::runtime_error{
-        fmt::format("this run has format {}, and this tare reads up to format {}. Use a newer tare",
-                    format, run_format_version)};
-}
-
-}  // namespace
-
 Results parse_results(std::string_view text) {
     if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) {
         throw std::runtime_error{
@@ -46,7 +27,7 @@ Results parse_results(std::string_view text) {
     }
     Results results =
         csv < json ? parse_benchmark_csv(text, csv) : parse_benchmark_json(text, json);
-    check_format(results.context);
+    migrate(results);
     if (results.entries.empty()) {
         throw std::runtime_error{"the run holds no benchmark"};
     }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -22,5 +21,9 @@ std::vector<Results> read_processes(const std::filesystem::path& path);
 /// Each throws std::runtime_error unless the processes agree in that.
 void require_one_machine(const std::vector<Results>& processes);
 void require_one_commit(const std::vector<Results>& processes);
+
+/// Brings a stored run of any format up to the present one, and removes nothing from it. No code
+/// past the readers knows of another format. Throws std::runtime_error for a newer format.
+void migrate(Results& results);
 
 }  // namespace tare::harness

@@ -15,14 +15,14 @@ struct Track {
 
 /// A step that most tracks took together.
 struct Move {
-    std::size_t night;  ///< The first that is affected.
+    std::size_t night;  ///< The first affected night.
     double size;
     // A few typical nights on each side, to measure any track's part in it by.
     std::vector<std::size_t> before;
     std::vector<std::size_t> after;
 };
 
-/// In order. It takes `least_tracks` to make one, and one under `least` is none.
+/// In order. A move needs `least_tracks` tracks, and moves under `least` are ignored.
 std::vector<Move> find_moves(std::span<const Track> tracks, std::size_t nights,
                              std::size_t least_tracks, double least);
 
@@ -36,7 +36,7 @@ struct Excursion {
     [[nodiscard]] bool came_back() const { return moves.size() > 1; }
     /// The first night that is affected.
     [[nodiscard]] std::size_t begin() const { return moves.front().night; }
-    /// If it came back, the first night that is not.
+    /// If the excursion came back, the first unaffected night.
     [[nodiscard]] std::size_t end() const { return moves.back().night; }
 };
 

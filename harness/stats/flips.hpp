@@ -11,7 +11,7 @@
 
 namespace tare::harness {
 
-/// A series that goes to and fro between two levels.
+/// A series that alternates between two levels.
 struct Flips {
     // The first value after the first flip, and after the last.
     std::size_t first;
@@ -32,9 +32,9 @@ enum class StepOrigin : std::uint8_t {
     code,
 };
 
-/// Absent unless the series made two like visits to another level, not far apart. `found` is of
-/// `values`, and a gap under `least` is none. A last stay that far outlasts the earlier ones is a
-/// lasting change, and is not steadied.
+/// Absent unless the series made two similar visits to another level, not far apart. `found` is of
+/// `values`, and a gap under `least` is ignored. A last stay that far outlasts the earlier ones is
+/// a lasting change, and is not steadied.
 std::optional<Flips> find_flips(std::span<const double> values, const Shifts& found, double least,
                                 const std::function<StepOrigin(std::size_t)>& origin_at);
 

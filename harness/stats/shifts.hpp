@@ -14,7 +14,7 @@ inline constexpr std::size_t longest_visit = 30;
 /// A lasting change of level.
 struct Shift {
     std::size_t first;  ///< The first value that is affected. Never 0.
-    std::size_t last;   ///< The first that has all of it: `first` for a step, later for drift.
+    std::size_t last;   ///< The first value with the full change: `first` for a step.
     double before;
     double after;
     // The noise leaves `first` anywhere between these two.
@@ -30,7 +30,7 @@ struct Shift {
 struct Shifts {
     std::vector<Shift> shifts;
     double noise = 0;  ///< 0 if there are too few values to look at.
-    /// The levels that the shifts lie between. Drift is a flight of them.
+    /// The levels that the shifts lie between. Drift is a staircase of levels.
     std::vector<Segment> segments{};
 
     /// What a shift had to take off the sum of squared deviations.

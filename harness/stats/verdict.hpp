@@ -42,20 +42,20 @@ Uncertain pool_processes(std::vector<Uncertain> processes);
 /// What is known of the difference between two sides, in logarithms.
 struct Evidence {
     Uncertain difference;
-    /// Of the side that has fewer.
+    /// The smaller of the two sides' process counts.
     std::size_t processes = 1;
     /// How much slower the machine itself ran for the new side. Any part of that may be in the
     /// difference, so the interval is extended by it on that side.
     double drift = 0;
 };
 
-/// From each process of each side. If `paired`, those of one index took turns.
+/// Takes a value per process and side. If `paired`, processes with the same index took turns.
 Evidence weigh(const std::vector<Uncertain>& base, const std::vector<Uncertain>& next, bool paired);
 
 struct Change {
     Estimate share;  ///< 0.5 is 50% more.
     Verdict verdict = Verdict::inconclusive;
-    /// The least change that would have been called one.
+    /// The smallest detectable change.
     double detectable = 0;
     bool has_margin = false;
 };
@@ -64,8 +64,8 @@ struct Change {
 /// all of the interval is within it, and otherwise inconclusive.
 Verdict verdict_of(const Estimate& share, double threshold);
 
-/// The intervals of all `rows` hold together (Bonferroni). `margin` is the share by which a process
-/// may drift, where there are too few to measure that; infinite if there is no such bound.
+/// The intervals of all `rows` are simultaneous (Bonferroni). `margin` is the share by which a
+/// process may drift, where there are too few to measure that; infinite if there is no such bound.
 Change judge_change(const Evidence& evidence, std::size_t rows, double threshold, double margin);
 
 }  // namespace tare::harness

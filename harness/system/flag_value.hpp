@@ -7,7 +7,7 @@
 
 namespace tare::harness {
 
-/// The value of the last `--name=VALUE` among `arguments`. That of a bare `--name` is empty.
+/// The value of the last `--name=VALUE` among `arguments`. A bare `--name` gives "".
 inline std::optional<std::string> flag_value(const std::vector<std::string>& arguments,
                                              const std::string& name) {
     std::optional<std::string> value;

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <csignal>
-#include <stdexcept>
 
 namespace tare::harness {
 

@@ -10,12 +10,10 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <cerrno>
 #include <cmath>
 #include <csignal>
 #include <cstring>
-#include <map>
 #include <memory>
 #include <system_error>
 #include <utility>
@@ -27,10 +25,9 @@ namespace {
 
 using Seconds = std::chrono::duration<double>;
 
-/// A child in the foreground has our input. Any other leads a process group of its own. `socket`
-/// becomes its turn_socket, unless it is negative.
-pid_t spawn(std::vector<std::string>& command, ProcessOptions options, bool in_foreground,
-            int socket = -1) {
+/// The child leads a process group of its own. `socket` becomes its turn_socket, unless it is
+/// negative.
+pid_t spawn(std::vector<std::string>& command, ProcessOptions options, int socket) {
     const auto text_of = [](std::string& word) { return word.data(); };
     std::vector<char*> argv(command.size() + 1);
     std::ranges::transform(command, argv.begin(), text_of);
@@ -52,10 +49,8 @@ pid_t spawn(std::vector<std::string>& command, ProcessOptions options, bool in_f
     if (socket >= 0) {
         posix_spawn_file_actions_adddup2(&files, socket, turn_socket);
     }
-    if (!in_foreground) {
-        posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-        posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    }
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     for (const auto& [stream, path] :
          {std::pair{STDOUT_FILENO, options.out}, {STDERR_FILENO, options.err}}) {
         if (!path.empty()) {
@@ -115,7 +110,7 @@ void Process::start() {
     socket_ = ends[0];
     const std::unique_ptr<int, void (*)(const int*)> childs_end{
         socket_ >= 0 ? &ends[1] : nullptr, [](const int* end) { close(*end); }};
-    child_ = spawn(command_, options_, false, ends[1]);
+    child_ = spawn(command_, options_, ends[1]);
     ended_ = static_cast<int>(syscall(SYS_pidfd_open, child_, 0));
 }
 
@@ -196,29 +191,6 @@ std::string run_process(std::vector<std::string> command, const ProcessOptions& 
     Process process{std::move(command), options};
     process.run_to_end();
     return process.failure();
-}
-
-int run_in_foreground(std::vector<std::string> command) {
-    static constinit std::atomic<pid_t> child{0};
-    // Handlers, unlike ignoring, are not inherited.
-    std::map<int, sighandler_t> usual;
-    for (const int signal : {SIGINT, SIGQUIT, SIGTERM, SIGHUP}) {
-        usual[signal] = std::signal(signal, [](int caught) {
-            if (const pid_t running = child;
-                running > 0 && (caught == SIGTERM || caught == SIGHUP)) {
-                kill(running, caught);
-            }
-        });
-        if (usual[signal] == SIG_IGN) {
-            static_cast<void>(std::signal(signal, SIG_IGN));
-        }
-    }
-    child = spawn(command, {}, true);
-    const int status = wait_for(child);
-    for (const auto& [signal, handler] : usual) {
-        static_cast<void>(std::signal(signal, handler));
-    }
-    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
 }  // namespace tare::harness

@@ -76,8 +76,4 @@ private:
 /// Runs `command` to its end. Returns its Process::failure().
 std::string run_process(std::vector<std::string> command, const ProcessOptions& options = {});
 
-/// Runs `command` on our own input and output, and returns its status as a shell would give it. We
-/// outlast it: an interrupt from the terminal is left to it, and a request to end is passed on.
-int run_in_foreground(std::vector<std::string> command);
-
 }  // namespace tare::harness

@@ -12,18 +12,15 @@
 namespace tare::harness {
 namespace {
 
-/// The two sides of a comparison may be of different releases. So a new term goes last, where an
-/// older release passes over it, and any other change needs another name.
 constexpr const char* turns_variable_name = "TARE_TURNS_1";
 
 std::optional<TurnTerms> take_terms() {
     const char* const text = std::getenv(turns_variable_name);
     TurnTerms terms;
     std::istringstream words{text != nullptr ? text : ""};
-    if (!(words >> terms.cpu >> terms.wants_whole_tail)) {
+    if (!(words >> terms.cpu >> terms.wants_whole_tail >> terms.sustained_seconds)) {
         return std::nullopt;
     }
-    words >> terms.sustained_seconds;
     unsetenv(turns_variable_name);
     fcntl(turn_socket, F_SETFD, FD_CLOEXEC);
     return terms;

@@ -11,8 +11,8 @@
 namespace tare::detail {
 namespace {
 
-/// Whether a range is kept is known only once it has lasted long enough and reached the cut, so its
-/// beginning waits until then. A range around one that is kept is kept too.
+/// Holds back each begin event until the range has lasted long enough and reached the cut. The
+/// ancestors of a kept range are kept too.
 class Cutter final : public Relay {
 public:
     Cutter(const Cut& cut, TraceVisitor& next) : Relay{next}, cut_{cut} {}
@@ -96,7 +96,7 @@ private:
         return span;
     }
 
-    /// The beginnings of those that are kept if they last until `now_ns`.
+    /// Forwards the begin events of the ranges that are kept if they last until `now_ns`.
     void pass_on_until(std::int64_t now_ns) {
         for (; passed_ < open_.size() && is_kept(open_[passed_].range.start_ns, now_ns);
              ++passed_) {
@@ -133,8 +133,7 @@ TraceFacts as_cut(TraceFacts facts, const Cut& cut) {
     if (cut.least_ns > 0) {
         facts.warnings.push_back(fmt::format(
             "ranges shorter than {} ns were cut out (--min-duration). Calls, means and quantiles "
-            "are "
-            "of the longer ones alone, and the time of the others counts as their parents' own.",
+            "cover only the longer ranges, and the removed time counts as the parents' self time.",
             cut.least_ns));
     }
     if (cut.from_ns > facts.cut_from_ns || cut.to_ns < facts.duration_ns) {

@@ -13,8 +13,8 @@ namespace tare::detail {
 struct Cut {
     std::int64_t from_ns = 0;
     std::int64_t to_ns = std::numeric_limits<std::int64_t>::max();
-    /// Of a range as it was recorded. A cut that has one keeps no arrows, since their ranges may be
-    /// gone.
+    /// The minimum recorded length of a range. If set, all arrows are dropped, since their ranges
+    /// may be.
     std::int64_t least_ns = 0;
 };
 

@@ -12,7 +12,7 @@
 namespace tare::detail {
 namespace {
 
-/// The pairs as a tree. Unless they are grouped so, all lie directly under its root.
+/// The pairs as a tree. With any other grouping than by tree, all are children of the root.
 class PairTree {
 public:
     void add(const Summary& summary, GroupBy by, const SummaryRow* RowPair::* side) {

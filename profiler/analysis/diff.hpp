@@ -7,16 +7,16 @@
 
 namespace tare::detail {
 
-/// The rows of two summaries that stand for the same thing. One that a summary lacks is null.
+/// Matching rows of two summaries. A row is null if its summary lacks it.
 struct RowPair {
     const SummaryRow* before = nullptr;
     const SummaryRow* after = nullptr;
 
     /// For what the two share: the name, the depth, and the shape, thread or rank.
     [[nodiscard]] const SummaryRow& either() const { return after != nullptr ? *after : *before; }
-    /// In the figure that `by` names. A missing row has 0 of each.
+    /// The change in the figure that `by` names. A missing row counts as 0.
     [[nodiscard]] std::int64_t change(SortBy by) const;
-    /// The same, but that an asynchronous span, which has no self time, has its length for that.
+    /// Like change(), but an asynchronous span's length counts as its self time.
     [[nodiscard]] std::int64_t weighed_change(SortBy by) const;
 };
 

@@ -61,7 +61,7 @@ private:
     };
 
     std::vector<Launch> launches_;
-    /// Of the launches before each, and in the end of them all.
+    /// Prefix sums over the launches. The last element is the total.
     std::vector<Sums> before_{Sums{}};
     std::vector<int> devices_;  ///< Of each launch that has kernels.
 };
@@ -110,7 +110,7 @@ void charge_ranges_by_correlation(LoadedTrace& trace) {
                            number != nullptr ? std::string_view{number->text()} : ""};
     };
     std::vector<Launch> launches;
-    /// A place in `launches`, or nothing if several threads claim it.
+    /// An index into `launches`, or nothing if several threads have the correlation.
     std::map<Correlation, std::optional<std::size_t>> places;
     bool has_device_times = false;
     for_each_span_with_details(trace, [&](const Span& span, std::size_t track) {

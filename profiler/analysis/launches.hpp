@@ -23,13 +23,12 @@ struct Launch {
     }
 };
 
-/// The one rule for every tool's capture: a range has the work of each launch that lies within it
-/// on its thread. A span that is itself a call of CUDA is not charged, so the work is the own work
-/// of the range around it.
+/// Charges each range with the device work of the launches inside it on its thread. A span that is
+/// itself a CUDA call is not charged, so the work counts as the enclosing range's self time.
 void charge_ranges(LoadedTrace& trace, const std::vector<Launch>& launches);
 
-/// Does that for a Chrome trace in which launches and device work share a `correlation`, as
-/// PyTorch's do. A trace that gives device times itself is left as it is.
+/// charge_ranges() for a Chrome trace in which launches and device work share a `correlation`, as
+/// in PyTorch's. A trace that already has device times is left unchanged.
 void charge_ranges_by_correlation(LoadedTrace& trace);
 
 }  // namespace tare::detail

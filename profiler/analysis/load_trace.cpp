@@ -4,10 +4,9 @@
 
 #include <tare/analysis.hpp>
 
-#include "profiler/analysis/capture_reader.hpp"
-#include "profiler/analysis/chrome_reader.hpp"
-#include "profiler/analysis/database.hpp"
-#include "profiler/analysis/recording_beside.hpp"
+#include "profiler/analysis/capture/database.hpp"
+#include "profiler/analysis/native/recording_beside.hpp"
+#include "profiler/analysis/readers.hpp"
 #include "profiler/decode/native/native_reader.hpp"
 
 tare::Trace tare::load_trace(const std::filesystem::path& path) {
@@ -25,8 +24,7 @@ tare::Trace tare::load_trace(const std::filesystem::path& path) {
         }
         if (std::error_code absent; path.extension() == ".tare" && exists(path, absent)) {
             throw std::runtime_error{
-                "it does not begin as a .tare file does, or is a pipe, which tare cannot read one "
-                "from"};
+                "it has no .tare header, or is a pipe. tare cannot read a .tare file from a pipe"};
         }
         return detail::make_trace(detail::Database::is_one(path) ? detail::read_gpu_capture(path)
                                                                  : detail::read_chrome_trace(path));

@@ -37,8 +37,8 @@ std::int64_t rounding_ns(const std::vector<Span>& spans) {
     return is_whole_microseconds ? 1000 : 1;
 }
 
-/// An overlap within the rounding is none: the span follows that range, or ends with it. Returns
-/// how many of the open ranges are left around it.
+/// Removes an overlap that rounding explains: the span then follows the open range, or ends with
+/// it. Returns how many open ranges still enclose the span.
 std::size_t settle(Span& span, std::span<const std::int64_t> open_ends, std::int64_t rounding) {
     std::size_t depth = open_ends.size();
     while (depth > 0 && open_ends[depth - 1] < span.end_ns &&

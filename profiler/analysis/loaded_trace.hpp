@@ -10,6 +10,9 @@
 
 namespace tare::detail {
 
+/// The size limit of another tool's trace. tare reads whatever it can write.
+inline constexpr std::size_t max_trace_bytes = std::size_t{4} << 30;
+
 /// One thread's spans.
 struct Track {
     ThreadInfo thread;
@@ -21,8 +24,8 @@ struct Track {
 /// A span whose depth is for nest() to work out.
 inline constexpr std::uint32_t unknown_depth = ~std::uint32_t{0};
 
-/// Sorts `spans` and gives each its depth. Those that overlap another in part cannot nest there,
-/// and are returned. In our own traces, times are exact and spans that start together are in order.
+/// Sorts `spans` and sets their depths. Returns the spans that partly overlap another, and so
+/// cannot nest. In tare's own traces, times are exact and spans that start together are in order.
 std::vector<Span> nest(std::vector<Span>& spans, bool is_ours);
 
 /// A trace that was read from a file or put together, and is held whole.
@@ -44,7 +47,7 @@ struct LoadedTrace final : TraceSource {
         known.skipped_events += count;
         skipped_kinds[kind] += count;
     }
-    /// Adds a warning of `opening`, and those kinds with their counts, if there are any.
+    /// If any events were skipped, adds a warning: `opening`, then each kind with its count.
     void name_skipped_kinds(std::string_view opening);
     /// Nests every track, and makes times count from `origin_ns`.
     void arrange(bool is_ours, std::int64_t origin_ns);

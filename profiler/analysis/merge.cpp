@@ -129,7 +129,7 @@ private:
 
 void add_facts(TraceFacts& all, const TraceFacts& part, std::int64_t offset_ns,
                const std::string& name) {
-    // A merge of several clocks no longer names any, so it keeps what is to be said of each.
+    // A merge of different clocks names no clock, so it keeps each clock's caveats as warnings.
     for (const std::string& warning : all.clock == part.clock ? part.warnings : caveats_of(part)) {
         all.warnings.push_back(fmt::format("{}: {}", name, warning));
     }

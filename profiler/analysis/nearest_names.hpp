@@ -8,8 +8,8 @@
 
 namespace tare::detail {
 
-/// The few names that `typed` most likely stands for, the likeliest first. Letter case does not
-/// count, and a name that holds `typed` is as near as one with a single slip.
+/// The few names closest to `typed`, closest first. Case is ignored, and a name that contains
+/// `typed` counts as one edit away.
 std::vector<std::string> nearest_names(std::string_view typed, const PlainNames& names);
 
 }  // namespace tare::detail

@@ -40,8 +40,8 @@ public:
         std::vector<ChildCalls> children;
         children.reserve(chosen.size());
         for (const Tally& tally : chosen) {
-            children.push_back(
-                {names[tally.name], tally.calls, std::max<std::int64_t>(0, tally.total_ns)});
+            children.push_back({std::string{names[tally.name]}, tally.calls,
+                                std::max<std::int64_t>(0, tally.total_ns)});
         }
         return children;
     }
@@ -142,7 +142,7 @@ private:
         std::uint64_t descendants = 0;
     };
 
-    /// Of two that are as slow, the earlier counts as the slower.
+    /// Ties go to the earlier call.
     struct IsSlower {
         SlowestBy by;
 
@@ -245,7 +245,7 @@ private:
             slow.depth = open_.size();
             for (const Open& parent :
                  std::span{open_}.last(std::min(slow.depth, SlowCall::most_parents))) {
-                slow.parents.push_back(names_[parent.name]);
+                slow.parents.emplace_back(names_[parent.name]);
             }
             slow.children = children_.longest(call->first_child, names_);
         }
@@ -272,7 +272,7 @@ private:
     /// By the number of the parent's path, and the name.
     std::map<std::pair<std::size_t, NameId>, std::size_t> paths_;
     std::map<std::string, std::vector<SlowCall>> groups_;
-    /// Only its times are ever set. Most calls are turned down by those alone.
+    /// Only its times are set, since they suffice to reject most calls.
     SlowCall candidate_;
     Slowest result_;
     // Of the present thread.

@@ -42,9 +42,9 @@ struct SlowCall {
     std::string thread{};
     std::string rank{};
     std::string shape{};
-    /// The nearest ones, outermost first.
+    /// The nearest ancestors, outermost first.
     std::vector<std::string> parents{};
-    /// Those that took the most time, in order of that.
+    /// The children that took the most time, longest first.
     std::vector<ChildCalls> children{};
 };
 

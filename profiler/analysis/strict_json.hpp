@@ -23,7 +23,7 @@ private:
     std::size_t line_ = 1;
 };
 
-/// Throws std::runtime_error if a file that begins so is UTF-16 or binary.
+/// Throws std::runtime_error if `start`, a file's first bytes, is UTF-16 or binary.
 void require_utf8(std::string_view start);
 
 }  // namespace tare::detail

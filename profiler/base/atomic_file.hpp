@@ -7,8 +7,8 @@
 namespace tare::detail {
 
 /// A file that appears whole or not at all. It is written beside its target, with no name where the
-/// file system allows, so that a process that is killed leaves nothing. commit() puts it in the
-/// target's place. A device or a pipe cannot be replaced, and is written directly.
+/// file system allows, so that a process that is killed leaves nothing. commit() renames it over
+/// the target. A device or a pipe cannot be replaced, and is written directly.
 ///
 /// Every failure throws std::system_error with the path that was asked for.
 class AtomicFile {
@@ -23,7 +23,7 @@ public:
 
     // For a caller that chooses the name only at the end, or goes on writing after that.
 
-    /// It is a device or a pipe, and so has no other name to take.
+    /// Whether the target is a device or a pipe, which cannot be renamed.
     [[nodiscard]] bool is_direct() const noexcept { return is_direct_; }
     /// Open for reading and writing, until commit().
     [[nodiscard]] int descriptor() const noexcept { return descriptor_; }

@@ -5,14 +5,14 @@
 #include <span>
 
 /// A mapped file raises SIGBUS where it has been truncated, or where its disk fails or has no room.
-/// tare's handler then puts zeroed memory in the place of that mapping, and the access goes on. It
-/// passes every other SIGBUS to whatever the host has installed.
+/// tare's handler then replaces that mapping with zeroed memory, and the access resumes. It passes
+/// every other SIGBUS to whatever the host has installed.
 namespace tare::detail {
 
 /// A fault in `mapping` will set `has_faulted`. Returns false if too many are guarded already.
 bool guard_mapping(std::span<std::byte> mapping, std::atomic<bool>& has_faulted) noexcept;
 
-/// Puts zeroed memory in the place of a guarded mapping, which other threads may still be using.
+/// Replaces a guarded mapping with zeroed memory, even while other threads use it.
 /// That memory must never be unmapped. Returns false if the file is still mapped there.
 bool detach_mapping(std::span<std::byte> mapping) noexcept;
 

@@ -4,9 +4,9 @@
 
 #include <cerrno>
 
-/// The two advisory locks of a trace's file. Each belongs to one opening of the file, and lasts
-/// while a descriptor or a mapping of that opening does. Where a file system has no locks, every
-/// lock is granted.
+/// The two advisory locks of a trace's file. Each belongs to an open file description, and lasts
+/// while a descriptor or a mapping refers to it. Where a file system has no locks, every lock is
+/// granted.
 namespace tare::detail {
 
 namespace file_locks {

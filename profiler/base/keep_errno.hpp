@@ -4,7 +4,7 @@
 
 namespace tare::detail {
 
-/// A range may sit between a failing call and the host's look at errno.
+/// Preserves errno: a range may sit between a failing call and the host's check of errno.
 class KeepErrno {
 public:
     KeepErrno() = default;

@@ -7,7 +7,7 @@
 /// Users' text in output that people read.
 namespace tare::detail {
 
-/// In characters.
+/// The width of `text` in characters.
 std::size_t width_of(std::string_view text);
 
 /// `text` with each control character spelled out, so that it cannot steer a terminal.

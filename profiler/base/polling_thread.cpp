@@ -18,7 +18,7 @@ namespace tare::detail {
 namespace {
 
 constinit std::atomic<nlink_t> polling_threads{0};
-/// Those that are starting or polling, and so may hold a lock of the host's allocator.
+/// Threads that are starting or polling, and so may hold a lock of the host's allocator.
 constinit std::atomic<int> working_threads{0};
 constinit std::atomic<int> forks_under_way{0};
 

@@ -10,11 +10,11 @@
 
 namespace tare::detail {
 
-/// A background thread that looks for work by itself, so that those who make the work need wake no
-/// one. It takes no signal, and does not keep alive a process whose other threads have all exited.
+/// A background thread that polls for work, so that producers need not wake it. It takes no signal,
+/// and does not keep alive a process whose other threads have all exited.
 class PollingThread {
 public:
-    /// Returns how long to rest before it is called again.
+    /// Returns how long to sleep before the next poll.
     using Poll = std::function<std::chrono::nanoseconds()>;
 
     /// Throws as std::thread does.
@@ -24,7 +24,7 @@ public:
     void start_apart(const char* name, Poll poll);
 
     [[nodiscard]] bool is_this_thread() const noexcept { return id_ == std::this_thread::get_id(); }
-    /// Ends its rest early.
+    /// Wakes the thread early.
     void wake() noexcept;
     /// Has the thread run `job` between two polls, waits for it, and passes on what it throws. One
     /// thread at a time may call this.

@@ -4,10 +4,10 @@
 
 namespace tare::detail {
 
-/// The readers call it now and then, with the share of the present file that they have read.
+/// Trace readers call it periodically with the fraction of the current file read so far.
 using ProgressListener = void (*)(double share);
 
-/// For the whole process. Null, as at first, is none.
+/// Sets the process-wide listener. Null, the default, disables it.
 void listen_to_progress(ProgressListener listener) noexcept;
 void report_progress(std::uint64_t done, std::uint64_t total);
 

@@ -14,8 +14,9 @@ inline void warn(std::string_view message) noexcept {
         std::fprintf(stderr, "tare: %.*s\n", static_cast<int>(message.size()), message.data()));
 }
 
-/// For what the host did not ask for, and cannot expect. It prints the line only if standard error
-/// is the file that the program started with, since the host may have given that number to its own.
+/// For warnings that the host program does not expect. It prints the line only if standard error is
+/// the file that the program started with, since the host may have reused descriptor 2 for another
+/// file.
 void warn_unless_redirected(std::string_view message) noexcept;
 
 }  // namespace tare::detail

@@ -1,7 +1,7 @@
 #include "profiler/control/chunk_maker.hpp"
 
 #include "profiler/formats/chunks.hpp"
-#include "profiler/record/place_log.hpp"
+#include "profiler/record/call_tree_log.hpp"
 
 namespace tare::detail {
 
@@ -36,24 +36,24 @@ std::uint32_t ChunkMaker::add(const Piece& piece) {
 void ChunkMaker::add(const ThreadCounts& thread) {
     add_thread(thread.identity);
     const std::uint32_t lane = thread.identity.number;
-    for (std::uint32_t index = 0; const PlaceCounts& place : thread.places) {
-        const PlaceEntry entry{.index = index,
-                               .parent = static_cast<std::int32_t>(place.parent),
-                               .text_bytes = static_cast<std::uint32_t>(place.name.size()),
-                               .calls = place.calls,
-                               .self_ns = index == 0 ? thread.unsampled_ns : place.self_ns,
-                               .squared_ns = place.squared_ns};
-        Word* const at = room_for_entry(words_for(PlaceEntry::bytes_with(entry.text_bytes)),
-                                        ChunkType::places, lane);
+    for (std::uint32_t index = 0; const NodeCounts& node : thread.nodes) {
+        const NodeEntry entry{.index = index,
+                              .parent = static_cast<std::int32_t>(node.parent),
+                              .text_bytes = static_cast<std::uint32_t>(node.name.size()),
+                              .calls = node.calls,
+                              .self_ns = index == 0 ? thread.unsampled_ns : node.self_ns,
+                              .squared_ns = node.squared_ns};
+        Word* const at = room_for_entry(words_for(NodeEntry::bytes_with(entry.text_bytes)),
+                                        ChunkType::call_tree, lane);
         store_words(at, entry);
-        place.name.copy(reinterpret_cast<char*>(at) + sizeof(entry), place.name.size());
+        node.name.copy(reinterpret_cast<char*>(at) + sizeof(entry), node.name.size());
         ++index;
     }
-    add_entries(ChunkType::places, lane);
+    add_entries(ChunkType::call_tree, lane);
 }
 
 void ChunkMaker::add_context(const native::Progress& progress) {
-    // The sites first, so that the names include theirs.
+    // Call sites first, so that the names include the sites' names.
     const CallSite* const latest = latest_call_site();
     for (const NameId last = interned_names(); names_ < last;) {
         const std::string_view text = interned_text(++names_);

@@ -8,7 +8,7 @@
 
 namespace tare::detail {
 
-/// Gives the name that a thread is to have in place of its own, by its number; or nothing.
+/// Maps a thread's number to a name that overrides its own, if there is one.
 using NameOfThread = std::function<std::string(std::uint32_t thread)>;
 
 /// Makes the chunks of a recording's file, from its threads' blocks in any order.

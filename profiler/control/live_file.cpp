@@ -85,7 +85,7 @@ void LiveFile::create(const NameRequest& request, const native::Progress& progre
 
     const std::string path = request.file();
     AtomicFile draft{path};
-    // What a trace holds is as private in the file that it is made from.
+    // The working file must be as private as the trace that is made from it.
     if (struct stat older{}; stat(request.wanted.c_str(), &older) == 0 && S_ISREG(older.st_mode)) {
         fchmod(draft.descriptor(), (older.st_mode & 0777) | S_IRUSR | S_IWUSR);
     }
@@ -254,7 +254,7 @@ void LiveFile::shrink() {
 
 void LiveFile::finish() noexcept {
     const NoWriteSignals no_signals;
-    // A reader relies on the places of the chunks, so a file that has one keeps its size.
+    // A reader relies on the chunks' offsets, so a file that is being read keeps its size.
     if (!slots_.detach() || write_extents(std::span{extents_}.first(extent_count_)) != 0 ||
         !try_lock_out_readers(descriptor())) {
         return;

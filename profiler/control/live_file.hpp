@@ -10,7 +10,7 @@
 namespace tare::detail {
 
 /// A `.tare` file while a program records into it: all that needs its descriptor. Areas of slots
-/// and extents of chunks take turns in it:
+/// alternate with extents of chunks:
 ///
 ///     | header, slots | chunks | more slots, if the packer fell behind | chunks ...
 ///
@@ -61,7 +61,7 @@ public:
     void unlock() noexcept;
 
 private:
-    /// Writes what an empty file has, and maps it.
+    /// Writes the file's initial contents, and maps it.
     int begin(const native::Progress& progress) noexcept;
     [[nodiscard]] int write_extents(std::span<const native::Extent> extents) const;
     void shrink();

@@ -22,7 +22,7 @@ Word* NameLog::take_room(std::size_t words) noexcept {
         if (block == nullptr) {
             return nullptr;
         }
-        block->thread.number = 1;  // Any but 0, which would mean that the slot is free.
+        block->thread.number = 1;  // Any nonzero number: 0 marks a free slot.
         block->sequence = 0;
         block->content = Content::names;
         block->publish_label();

@@ -24,10 +24,10 @@ TakenName with_suffix(const fs::path& name, const NameRequest& request) {
     return {name, name.native() + request.suffix};
 }
 
-/// Moves the file at `present`, and updates that. Returns false if any file has the path `to`.
+/// Renames the file and updates `present`. Returns false if a file already has the path `to`.
 bool move_unless_taken(fs::path& present, const fs::path& to) {
     int result = renameat2(AT_FDCWD, present.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE);
-    // NFS, for one, can do that only in two steps.
+    // Some file systems, such as NFS, lack RENAME_NOREPLACE and need two steps.
     if (result != 0 && (errno == EINVAL || errno == ENOSYS)) {
         result = link(present.c_str(), to.c_str()) == 0 ? unlink(present.c_str()) : -1;
     }
@@ -45,7 +45,7 @@ TakenName take_name_with_id(const NameRequest& request, std::uint32_t process, f
         const std::string id =
             attempt == 1 ? std::to_string(process) : fmt::format("{}-{}", process, attempt);
         TakenName taken = with_suffix(with_infix(request.wanted, id), request);
-        // In this order, since a working file goes only once the other is there.
+        // In this order, since a working file is removed only after its final trace exists.
         if (move_unless_taken(present, taken.file) &&
             (request.suffix.empty() || !exists(taken.name))) {
             return taken;
@@ -61,7 +61,7 @@ bool is_written_since_start(const fs::path& path, const NameRequest& request) {
 
 struct OlderFile {
     bool is_empty_recording = false;
-    /// It has events that no finished trace has.
+    /// The file holds events that are in no finished trace.
     bool must_be_kept = false;
     std::uint32_t process = 0;
 };
@@ -74,7 +74,7 @@ OlderFile examine(const InputFile& file, const NameRequest& request) {
     native::LiveHeader live;
     if (header.is_live == 0 || header.version != native::format_version ||
         !file.read_object(native::live_header_offset, live)) {
-        // A working file is removed once the other has been made from it.
+        // A working file is removed once the final trace has been made from it.
         return {.must_be_kept = header.is_live != 0 || !request.suffix.empty()};
     }
     const bool has_ended = live.progress[live.current % 2].has_ended != 0 && request.suffix.empty();
@@ -122,7 +122,7 @@ TakenName take_name(const NameRequest& request, const fs::path& present) {
     if (!taken) {
         taken = take_name_with_id(request, static_cast<std::uint32_t>(getpid()), path);
     }
-    // The kernel's own time for it may lag by milliseconds, and so precede another's start.
+    // The kernel's timestamp may lag by milliseconds, and so precede another process's start.
     std::error_code only_less_exact;
     last_write_time(taken->file, fs::file_time_type::clock::now(), only_less_exact);
     return *taken;

@@ -7,8 +7,8 @@
 #include "profiler/base/atomic_file.hpp"
 
 /// The one rule that gives every process, rank and net dump a file of its own. A file takes the
-/// first of `run.tare`, `run.PID.tare`, `run.PID-2.tare` and so on that is free. Only the first of
-/// them can be free while an older file has it.
+/// first of `run.tare`, `run.PID.tare`, `run.PID-2.tare` and so on that is free. Only the first
+/// name may replace an existing file.
 namespace tare::detail {
 
 /// What a file may replace, under the name that was asked for.
@@ -21,11 +21,11 @@ enum class Replaces : std::uint8_t {
 
 struct NameRequest {
     std::filesystem::path wanted;
-    /// If this is not empty, the file is a working file. It has this after the name, which it keeps
-    /// for another file that is to be made from it.
+    /// If not empty, the file is a working file: its name ends in this suffix, and the name without
+    /// the suffix is reserved for the file that it will be converted to.
     std::string suffix{};
     Replaces replaces = Replaces::older_file;
-    /// A file that was written after this is another process's, and no older one.
+    /// A file written after this time belongs to another process, not to an earlier run.
     std::optional<std::filesystem::file_time_type> started{};
 
     [[nodiscard]] std::filesystem::path file() const { return wanted.native() + suffix; }

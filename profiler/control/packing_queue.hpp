@@ -14,17 +14,17 @@ public:
     PackingQueue(Channel& channel, SlotStore& slots, LiveFile& file, ChunkMaker maker)
         : channel_{channel}, slots_{slots}, file_{file}, maker_{std::move(maker)} {}
 
-    /// Packs and writes the oldest blocks, or tries again to write those of last time. `progress`
-    /// is asked only if there are any. Returns whether more may be waiting.
+    /// Packs and writes the oldest blocks, or retries the last failed write. `progress` is asked
+    /// only if there are any. Returns whether more may be waiting.
     bool write_batch(Epoch epoch, const std::function<native::Progress()>& progress);
     /// After the stop. Returns whether the chunks now hold everything.
     bool write_rest(const RecordedBlocks& rest, const std::function<native::Progress()>& progress);
     /// The slots have been detached, and the file has lost all chunks so far.
     void start_over(Epoch epoch);
 
-    /// Those in the file's chunks.
+    /// The number of ranges in the file's chunks.
     [[nodiscard]] std::uint64_t packed_ranges() const { return packed_ranges_; }
-    /// Those that went with a truncation. Any thread may ask.
+    /// The number of ranges lost to truncation. Thread-safe.
     [[nodiscard]] std::uint64_t lost_ranges() const { return lost_ranges_; }
 
 private:

@@ -2,8 +2,6 @@
 
 #include <unistd.h>
 
-#include <cerrno>
-
 #include <fmt/format.h>
 
 namespace tare::detail {

@@ -13,7 +13,7 @@ namespace {
 
 /// Where a step lies in its cycle: the active steps count from 0, and the warm-up comes before
 /// them. Absent if the step is not recorded.
-std::optional<std::int64_t> place_of(const Schedule& schedule, std::int64_t step) {
+std::optional<std::int64_t> index_in_cycle(const Schedule& schedule, std::int64_t step) {
     if (step < schedule.skip_first) {
         return std::nullopt;
     }
@@ -42,10 +42,11 @@ ScheduledRecording::ScheduledRecording(const Schedule& schedule, OnTrace on_trac
 ScheduledRecording::~ScheduledRecording() {
     span_.end();
     try {
-        if (const auto place = place_of(schedule_, step_); recording_ && place >= 0) {
+        if (const auto step_index = index_in_cycle(schedule_, step_);
+            recording_ && step_index >= 0) {
             // A loop that ends in step() leaves a step begun, which is no trace on its own.
             const Trace trace = recording_->stop();
-            if (place > 0 || summarize(trace).total.calls > 1) {
+            if (step_index > 0 || summarize(trace).total.calls > 1) {
                 on_trace_(trace);
             }
         }
@@ -58,7 +59,7 @@ ScheduledRecording::~ScheduledRecording() {
 
 void ScheduledRecording::step() {
     span_.end();
-    const std::optional<std::int64_t> ended = place_of(schedule_, step_++);
+    const std::optional<std::int64_t> ended = index_in_cycle(schedule_, step_++);
     std::optional<Trace> trace;
     if (recording_ && ended == schedule_.active - 1) {
         trace = recording_->stop();
@@ -79,7 +80,7 @@ void ScheduledRecording::step() {
 }
 
 void ScheduledRecording::begin_step() {
-    if (place_of(schedule_, step_)) {
+    if (index_in_cycle(schedule_, step_)) {
         if (!recording_) {
             recording_.emplace(options_);
         }

@@ -2,12 +2,9 @@
 
 #include <dlfcn.h>
 
-#include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
 #include <csignal>
-#include <cstdlib>
 #include <stdexcept>
 
 #include <tare/detail/block_source.hpp>
@@ -47,7 +44,7 @@ std::size_t parse_memory_limit(std::string_view text) {
         throw std::invalid_argument{"it is not a size such as 8MiB"};
     }
     if (bytes < block_bytes) {
-        throw std::invalid_argument{"the least limit is 256KiB"};
+        throw std::invalid_argument{"the minimum is 256KiB"};
     }
     return static_cast<std::size_t>(bytes);
 }

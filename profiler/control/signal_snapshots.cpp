@@ -29,7 +29,7 @@ struct Server {
     std::thread thread;
 };
 
-/// Each request wakes it once, and so does the end.
+/// The snapshot thread. Each request wakes it once, and so does finish_snapshots().
 void serve(SaveSnapshot save) {
     for (int number = 1;;) {
         if (sem_wait(&wake) != 0) {
@@ -46,7 +46,7 @@ void serve(SaveSnapshot save) {
     }
 }
 
-/// After pthread_exit in main, a process lasts as long as any thread does, so ours must go.
+/// After pthread_exit in main, a process lasts as long as any thread does, so this thread must end.
 void finish_with_main_thread() noexcept {
     pthread_key_t key{};
     if (gettid() == getpid() && pthread_key_create(&key, [](void*) { finish_snapshots(); }) == 0) {

@@ -13,7 +13,7 @@
 namespace tare::detail {
 namespace {
 
-/// Has the disk set room aside for the pages, so that a full disk is an error and no fault.
+/// Has the disk set room aside for the pages, so that a full disk gives an error, not SIGBUS.
 /// Returns 0 or an errno.
 int reserve_pages(Memory memory) noexcept {
     constexpr int populate_write = 23;  // MADV_POPULATE_WRITE
@@ -121,9 +121,10 @@ Block* SlotStore::take(std::size_t bytes, bool may_wait) noexcept {
     return nullptr;
 }
 
-/// Where threads outnumber the cores, the grower may get no CPU until they stop for want of room.
-/// They wait for that, but not for a disk. If the grower has begun, and no more threads have
-/// stopped for a while, then it lacks no CPU. No thread waits again until it is back.
+/// If threads outnumber the cores, the grower may get no CPU until they run out of slots and block.
+/// Threads wait for a grower that lacks CPU, but not for a slow disk. If its round has begun and no
+/// further thread has blocked for a while, CPU is not the cause, and none waits until the round
+/// ends.
 bool SlotStore::wait_for_grower(std::unique_lock<std::mutex>& lock,
                                 std::size_t slot_bytes) noexcept {
     PollingThread* const grower = grower_;
@@ -158,7 +159,7 @@ void SlotStore::give_back(Block& block) noexcept {
         return;
     }
     std::atomic_ref{reinterpret_cast<SlotHead*>(block.memory)->label.thread.number}.store(0);
-    // Here, since this thread has the slot in its cache, and the one that takes it next has not.
+    // Done here because the slot is in this thread's cache, and not in its next user's.
     mark_unwritten(block);
     if (const std::lock_guard lock{mutex_}; holds(block)) {
         push(free_slots(block.bytes).ready, block);

@@ -73,7 +73,7 @@ private:
         std::size_t used = 0;
         std::size_t size = 0;  ///< Of the part that is for slots.
     };
-    /// Those of one size. The last to be given back is the first to be taken.
+    /// Free slots of one size, last in, first out.
     struct FreeSlots {
         Block* ready = nullptr;
         Block* without_pages = nullptr;  ///< The disk had no room for them.
@@ -87,7 +87,7 @@ private:
     Block* find_slot(std::size_t slot_bytes) noexcept;
     Block* cut_slot(std::size_t slot_bytes) noexcept;
     [[nodiscard]] std::size_t lacking_bytes() const noexcept;
-    /// Returns false if it is of no use to try again.
+    /// Returns false if a retry cannot succeed.
     bool wait_for_grower(std::unique_lock<std::mutex>& lock, std::size_t slot_bytes) noexcept;
 
     RecordingFile& owner_;

@@ -23,7 +23,7 @@ using namespace std::chrono_literals;
 using Condition = LiveFile::Condition;
 using std::chrono::nanoseconds;
 
-/// In a virtual machine, to wake a thread takes as long as to pack a few blocks.
+/// In a virtual machine, waking a thread takes as long as packing a few blocks.
 constexpr nanoseconds longest_rest = 50ms;
 
 /// Short enough that a thread of back-to-back ranges, at a byte a nanosecond, fills at most half of
@@ -37,7 +37,7 @@ std::size_t expected_bytes(const Setup& setup) {
     return setup.memory_limit + setup.memory_limit / 8 + (std::size_t{1} << 20);
 }
 
-/// It is all that a program has which gives up its rights before its first range.
+/// A program that drops its privileges before its first range gets no area but this first one.
 std::size_t first_area_bytes(const Setup& setup) {
     return setup.keeps_newest ? expected_bytes(setup)
                               : std::min(expected_bytes(setup), std::size_t{64} << 20);
@@ -185,7 +185,7 @@ void TraceStream::Writing::note(const native::Progress& progress) noexcept {
 
 void TraceStream::Writing::note_now() noexcept {
     renew_fault_guard();
-    const Anchor now = take_anchor(stream_.setup_.clock);  // It takes too long for the lock.
+    const Anchor now = take_anchor(stream_.setup_.clock);  // Too slow to do under the lock.
     change_if_running(stream_.channel_, stream_.epoch_, [&](Session& session) {
         session.steady_clock.follow(now);
         note(progress_for(session.progress()));
@@ -202,7 +202,7 @@ nanoseconds TraceStream::Writing::watch() noexcept {
     change_if_running(stream_.channel_, stream_.epoch_, [&](const Session& session) {
         stream_.channel_.full.store_relaxed(false);  // The disk may have room again.
         // A traced thread renews its fault guard in the cold path, where it comes about ten times a
-        // second or more. This sends a sampled one there too.
+        // second or more. This sends sampled threads there too.
         for (const Writer* writer = session.setup.samples ? session.writers : nullptr;
              writer != nullptr; writer = writer->next_in_session) {
             writer->cursor->next.store_relaxed(nullptr);
@@ -210,7 +210,7 @@ nanoseconds TraceStream::Writing::watch() noexcept {
     });
     try {
         warn_of_trouble();
-    } catch (const std::bad_alloc&) {
+    } catch (const std::exception&) {
         has_warned_ = false;
     }
     return watchers_rest_;
@@ -257,8 +257,8 @@ bool TraceStream::Writing::mend() {
     condition_ = found;
     lock.unlock();
     if (found == Condition::sound) {
-        slots_.finish_round(
-            true);  // A thread that waits for a slot may hold the name table's lock.
+        // A thread that waits for a slot may hold the name table's lock.
+        slots_.finish_round(true);
         begin();
     }
     return found == Condition::sound;
@@ -281,7 +281,7 @@ void TraceStream::Writing::follow_rank(bool is_last_chance) {
             file_.rename(request);
         }
     } catch (const std::exception&) {
-        return;  // It keeps the name that it has, which the end of the run says.
+        return;  // The file keeps its present name, which is reported when the run ends.
     }
 }
 
@@ -295,7 +295,7 @@ bool TraceStream::Writing::warn_of_trouble() {
         trouble =
             stream_.setup_.samples
                 ? "it was truncated, and has been written again"
-                : "it was truncated, and begins anew. The ranges that it held count as dropped";
+                : "it was truncated, and was restarted. The ranges that it held count as dropped";
     } else if (condition_ == Condition::overwritten) {
         trouble = "something else was written over it, so the recording is lost";
     } else if (slots_.has_faulted() && !is_kept_) {

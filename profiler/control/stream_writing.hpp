@@ -12,7 +12,7 @@ namespace tare::detail {
 
 /// One process's file, and its three threads:
 ///
-/// - The *keeper* has the descriptor, in a table of its own. It makes the file grow, and mends it.
+/// - The *keeper* has the descriptor, in a table of its own. It grows and repairs the file.
 ///   It is nearly always asleep, so the scheduler lets it run soon, however busy the host is.
 /// - The *packer* shares that table, and turns blocks into chunks whenever it gets the CPU.
 /// - The *watcher* has the host's descriptors. It notes the time in the file, gives warnings, and
@@ -52,12 +52,12 @@ private:
     [[nodiscard]] native::Progress with_drops(native::Progress progress) const noexcept;
     [[nodiscard]] native::Progress present_progress() const noexcept;
 
-    // The three threads' polls. Each returns how long to rest.
+    // The three threads' polls. Each returns how long to sleep.
     std::chrono::nanoseconds watch() noexcept;
     std::chrono::nanoseconds keep() noexcept;
     std::chrono::nanoseconds pack() noexcept;
 
-    /// Begins the file anew if it has been truncated. Returns false if it is of no more use.
+    /// Restarts the file if it has been truncated. Returns false if the file is unusable.
     bool mend();
     void follow_rank(bool is_last_chance);
     /// Returns whether it has given the one warning, now or before.

@@ -64,7 +64,7 @@ NameRequest TracePath::request() const {
     if (!is_owner()) {
         request.replaces = Replaces::nothing;
     } else if (is_inherited_ && as_given() == claimed_) {
-        request.replaces = Replaces::empty_recording;  // This process had it before an exec.
+        request.replaces = Replaces::empty_recording;  // This process owned it before an exec.
     }
     if (claimer_ != getpid()) {
         request.started = time_of_start();

@@ -9,7 +9,7 @@
 
 namespace tare::detail {
 
-/// A trace that cannot be recorded into is made from a `.tare` file with this after its name.
+/// Other formats are converted from a `.tare` working file, named by adding this suffix.
 inline constexpr const char* working_file_suffix = ".tare";
 
 /// Where TARE_TRACE sends this process's trace. Children inherit the variable, so only the first
@@ -17,7 +17,7 @@ inline constexpr const char* working_file_suffix = ".tare";
 class TracePath {
 public:
     TracePath() = default;
-    /// A relative `pattern` is taken from the present folder, wherever the program goes later.
+    /// A relative `pattern` is resolved against the current directory, even if that changes later.
     explicit TracePath(std::string pattern);
 
     /// With the present process id and rank filled in.
@@ -31,7 +31,7 @@ public:
 
     /// For the `.tare` file that the recording lives in.
     [[nodiscard]] NameRequest request() const;
-    /// as_given(), with the process id if that belongs to an ancestor.
+    /// as_given(), with the process id added if an ancestor owns the name.
     [[nodiscard]] std::filesystem::path for_snapshots() const;
 
 private:

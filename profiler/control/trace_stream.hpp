@@ -14,7 +14,7 @@
 
 namespace tare::detail {
 
-/// How much of a stream is there before its first event.
+/// How much of a stream is set up before its first event.
 enum class Readiness : std::uint8_t {
     nothing,
     /// The file is made and mapped at once, so the program may give up the right to make it.

@@ -1,6 +1,12 @@
 #include "profiler/control/whole_run.hpp"
 
+#include <dlfcn.h>
+#include <link.h>
+
+#include <cstdlib>
+#include <new>
 #include <stdexcept>
+#include <string_view>
 
 #include <fmt/format.h>
 
@@ -9,7 +15,6 @@
 #include "profiler/base/atomic_file.hpp"
 #include "profiler/base/own_descriptors.hpp"
 #include "profiler/base/polling_thread.hpp"
-#include "profiler/control/host_allocator.hpp"
 #include "profiler/control/parts.hpp"
 #include "profiler/control/settings.hpp"
 #include "profiler/control/signal_snapshots.hpp"
@@ -28,11 +33,11 @@ namespace fs = std::filesystem;
 
 constinit std::atomic<TraceStream*> whole_run_stream{nullptr};
 
-/// Only a program that has one of the settings makes it.
+/// Created only if the environment asks for a trace or for snapshots.
 struct WholeRun {
-    /// It also names snapshots, so it has a default.
+    /// Snapshots are named after this path too, so it has a default.
     TracePath path{"tare-%p.json"};
-    /// It is for TARE_TRACE, and not for `tare record`.
+    /// True for a TARE_TRACE recording, false for a part of `tare record`.
     bool has_own_name = false;
 };
 
@@ -56,13 +61,49 @@ bool finish() noexcept {
         if (std::error_code absent; run.has_own_name && !path.empty() && path != given &&
                                     !equivalent(path, given, absent)) {
             warn_unless_redirected(
-                fmt::format("{} is another process's trace, so this one's is {}.",
+                fmt::format("{} is another process's trace, so this process wrote {}.",
                             given.filename().string(), path.string()));
         }
     } catch (const std::exception& error) {
         warn_unless_redirected(error.what());
     }
     return run.has_own_name;
+}
+
+/// The loaded object that holds `address`, or null in a statically linked program.
+const link_map* object_of(const void* address) noexcept {
+    Dl_info symbol{};
+    void* object = nullptr;
+    return dladdr1(address, &symbol, &object, RTLD_DL_LINKMAP) != 0 ? static_cast<link_map*>(object)
+                                                                    : nullptr;
+}
+
+bool links_tare(const link_map* object) noexcept {
+    if (object == nullptr) {
+        return false;
+    }
+    const char* texts = nullptr;
+    for (const auto* entry = object->l_ld; entry->d_tag != DT_NULL; ++entry) {
+        if (entry->d_tag == DT_STRTAB) {
+            // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader has made it an address.
+            texts = reinterpret_cast<const char*>(entry->d_un.d_ptr);
+        }
+    }
+    for (const auto* entry = object->l_ld; texts != nullptr && entry->d_tag != DT_NULL; ++entry) {
+        if (entry->d_tag == DT_NEEDED &&
+            std::string_view{texts + entry->d_un.d_val}.find("libtare") != std::string_view::npos) {
+            return true;
+        }
+    }
+    return object == object_of(reinterpret_cast<const void*>(&links_tare));
+}
+
+/// Whether `calloc` or `operator new` is defined by code that links tare. A process's first range
+/// may then come while that allocator holds its lock, when no thread can be started.
+bool may_allocator_hold_ranges() noexcept {
+    void* (*const plain_new)(std::size_t) = &::operator new;
+    return links_tare(object_of(reinterpret_cast<const void*>(&std::calloc))) ||
+           links_tare(object_of(reinterpret_cast<const void*>(plain_new)));
 }
 
 void start_stream(StreamOptions options) {
@@ -100,7 +141,7 @@ Trace trace_so_far() {
     if (const TraceStream* const stream = whole_run_stream) {
         return stream->read();
     }
-    // It does not wait for a device, which may be what hangs.
+    // Do not wait for a device: it may be the cause of a hang.
     auto blocks = snapshot_session(shipped_channel, Shipped::live(), false);
     return blocks != nullptr ? make_trace(std::move(blocks))
                              : throw std::runtime_error{"nothing is recording"};
@@ -137,7 +178,7 @@ fs::path save_snapshot(int number) {
         if (!pattern.empty()) {
             start_for_tare_trace(run, pattern);
         }
-        // Whatever became of the trace: a signal with no handler would end the program.
+        // Even if the trace failed to start: a signal with no handler would end the program.
         if (signal) {
             snapshot_on_signal(*signal, save_snapshot);
         }

@@ -4,7 +4,6 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <optional>
 
 #include "profiler/cuda/device_context.hpp"
 #include "profiler/cuda/device_intervals.hpp"

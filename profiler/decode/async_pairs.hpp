@@ -41,11 +41,11 @@ public:
         }
     }
 
-    /// How many halves wait for their other one.
+    /// The number of unpaired halves.
     [[nodiscard]] std::size_t waiting() const { return beginnings_.size() + ends_.size(); }
 
-    /// Those that have not ended last until `end_ns`. An end alone belongs to a span that was
-    /// dropped, and counted then.
+    /// Ends the open spans at `end_ns`. An unpaired end belongs to a span already counted as
+    /// dropped.
     void finish(std::int64_t end_ns) {
         for (auto& [id, beginning] : beginnings_) {
             beginning.span.unfinished = true;

@@ -30,10 +30,10 @@ public:
         other_word_ns_ += weight * (costs.inputs_ticks * ns_per_unit - other_word_ns_);
     }
 
-    /// What lies between two timed events with nothing between them.
+    /// The overhead between two adjacent timed events.
     [[nodiscard]] std::uint32_t event_ns() const noexcept { return event_ns_; }
 
-    /// What an event's payload adds to that, beyond the one word of a plain beginning.
+    /// The extra overhead of an event's payload, beyond the one word of a plain beginning.
     std::uint32_t payload_ns(bool is_timed, std::size_t words) noexcept {
         if (is_timed && words <= 1) {
             return 0;

@@ -10,7 +10,7 @@ double Interruptions::share() const noexcept {
     if (all.long_count == 0) {
         return 0;
     }
-    // A kind with little time cannot show the rate, but it can still show that one is too high.
+    // A kind with little time cannot establish the rate, but it can give an upper bound.
     const auto has_much_time = [&](const Tally& kind) { return kind.usual_ns > all.usual_ns / 20; };
     // Chance may put a kind at twice the lowest, and spare that one a few interruptions. Beyond
     // this bound, a kind has long work of its own.

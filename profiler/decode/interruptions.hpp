@@ -28,7 +28,7 @@ public:
         }
     }
 
-    /// What they add to the threads' time, as a share of it. 0 if the intervals do not show it.
+    /// The share that interruptions add to thread time. 0 if the intervals do not show it.
     [[nodiscard]] double share() const noexcept;
 
 private:

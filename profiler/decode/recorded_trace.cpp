@@ -65,7 +65,7 @@ TraceFacts walk(const RecordedBlocks& blocks, TraceVisitor& visitor, LayerDecode
     };
     for (const ThreadCounts& thread : blocks.counted_threads) {
         visitor.thread(info_of(thread.identity));
-        visit_sampled_places(thread, visitor);
+        visit_sampled_nodes(thread, visitor);
     }
     for (const auto& [identity, pieces] : threads_of(blocks)) {
         Walker walker{shared, info_of(identity), visitor};

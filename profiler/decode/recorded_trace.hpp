@@ -55,7 +55,7 @@ struct SpanCounts {
     std::uint64_t unmatched_ends = 0;
 };
 
-/// Of every thread, or of the one with that number. Unmatched ends are always of them all.
+/// Counts the spans of every thread, or of thread `only`. Unmatched ends always cover all threads.
 SpanCounts count_spans(const RecordedBlocks& blocks, std::optional<std::uint32_t> only = {});
 
 }  // namespace tare::detail

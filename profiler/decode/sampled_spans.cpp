@@ -15,14 +15,14 @@ void add_to_facts(const ThreadCounts& thread, TraceFacts& facts) {
     }
 }
 
-void visit_sampled_places(const ThreadCounts& thread, TraceVisitor& visitor) {
-    // One more place, under the root, holds the flat ones.
-    static const PlaceCounts no_callers{"(callers not kept: memory limit)", 0, 0, 0, 0};
-    const std::size_t count = thread.places.size();
+void visit_sampled_nodes(const ThreadCounts& thread, TraceVisitor& visitor) {
+    // One more node, under the root, holds the flat ones.
+    static const NodeCounts no_callers{"(callers not kept: memory limit)", 0, 0, 0, 0};
+    const std::size_t count = thread.nodes.size();
     std::vector<std::vector<std::size_t>> children(count + 1);
     for (std::size_t index = 1; index < count; ++index) {
-        if (const PlaceCounts& place = thread.places[index]; place.parent >= 0 || place.calls > 0) {
-            children[place.parent >= 0 ? static_cast<std::size_t>(place.parent) : count].push_back(
+        if (const NodeCounts& node = thread.nodes[index]; node.parent >= 0 || node.calls > 0) {
+            children[node.parent >= 0 ? static_cast<std::size_t>(node.parent) : count].push_back(
                 index);
         }
     }
@@ -36,8 +36,8 @@ void visit_sampled_places(const ThreadCounts& thread, TraceVisitor& visitor) {
         std::size_t index;
         std::size_t children_visited = 0;
     };
-    const auto place_at = [&](std::size_t index) -> const PlaceCounts& {
-        return index < count ? thread.places[index] : no_callers;
+    const auto node_at = [&](std::size_t index) -> const NodeCounts& {
+        return index < count ? thread.nodes[index] : no_callers;
     };
     std::int64_t now_ns = 0;
     for (std::vector<Open> open{{Span{}, 0}};;) {
@@ -45,14 +45,14 @@ void visit_sampled_places(const ThreadCounts& thread, TraceVisitor& visitor) {
         if (innermost.children_visited < children[innermost.index].size()) {
             const std::size_t index = children[innermost.index][innermost.children_visited++];
             Span span{static_cast<std::uint32_t>(open.size() - 1)};
-            span.name = place_at(index).name;
+            span.name = node_at(index).name;
             span.start_ns = span.end_ns = now_ns;
             visitor.begin(span);
             open.push_back({span, index});
         } else if (open.size() > 1) {
-            const PlaceCounts& place = place_at(innermost.index);
-            innermost.span.end_ns = now_ns += place.self_ns;
-            innermost.span.edit_details().sampled = {place.calls, place.squared_ns,
+            const NodeCounts& node = node_at(innermost.index);
+            innermost.span.end_ns = now_ns += node.self_ns;
+            innermost.span.edit_details().sampled = {node.calls, node.squared_ns,
                                                      thread.unsampled_ns};
             visitor.end(innermost.span);
             open.pop_back();

@@ -9,8 +9,8 @@ Sampling sampling_of(const SampleTally& tally, std::int64_t duration_ns);
 /// Adds its unmatched ends and its unsampled time.
 void add_to_facts(const ThreadCounts& thread, TraceFacts& facts);
 
-/// Gives the visitor a span for each place, as long as its total time and laid out as in a flame
+/// Gives the visitor a span for each node, as long as its total time and laid out as in a flame
 /// graph. So every reader and writer of spans can take a sampled profile.
-void visit_sampled_places(const ThreadCounts& thread, TraceVisitor& visitor);
+void visit_sampled_nodes(const ThreadCounts& thread, TraceVisitor& visitor);
 
 }  // namespace tare::detail

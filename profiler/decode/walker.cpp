@@ -72,14 +72,14 @@ Walker::Walker(Walk& walk, std::shared_ptr<const ThreadInfo> thread, TraceVisito
       open_{std::move(open)},
       now_ns_{now_ns} {}
 
-/// To the innermost range.
+/// Adds overhead to the innermost range.
 [[gnu::always_inline]] inline void Walker::charge(std::int64_t overhead_ns) {
     if (!open_.empty()) {
         add_to(open_.back().overhead_ns, overhead_ns);
     }
 }
 
-/// The one that a timed event closes.
+/// Accounts for the interval that a timed event closes.
 [[gnu::always_inline]] inline void Walker::pass_interval(std::int64_t length_ns) {
     charge(prices_.event_ns());
     walk_.interruptions.add(std::exchange(just_begun_, 0), length_ns);

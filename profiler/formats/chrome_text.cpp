@@ -3,6 +3,8 @@
 #include <cmath>
 #include <iterator>
 
+#include <fmt/format.h>
+
 #include "profiler/base/json_text.hpp"
 #include "profiler/formats/writers.hpp"
 

@@ -6,8 +6,6 @@
 #include <string>
 #include <string_view>
 
-#include <fmt/format.h>
-
 #include "profiler/model/trace_source.hpp"
 
 /// What a trace and a net's dump have in common.

@@ -5,6 +5,8 @@
 #include <string>
 #include <unordered_set>
 
+#include <fmt/format.h>
+
 #include "profiler/base/json_text.hpp"
 #include "profiler/base/plain_text.hpp"
 #include "profiler/formats/begin_order.hpp"
@@ -278,7 +280,7 @@ private:
     BeginOrder queue_;
     std::array<Opening, 256> openings_;
     std::set<std::uint32_t> named_processes_;
-    /// Those with call sites that no event has had yet.
+    /// The names with call sites that no event has used yet.
     std::unordered_set<std::string_view> unwritten_names_;
     std::uint64_t threads_ = 0;
     std::uint64_t unfinished_ = 0;

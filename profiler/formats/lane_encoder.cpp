@@ -21,7 +21,7 @@ bool has_only_name_and_times(const Span& span) {
 
 }  // namespace
 
-/// Returns how far that is from the lane's time.
+/// Returns the step from the lane's previous time.
 inline std::uint64_t LaneEncoder::advance_to(std::int64_t time_ns) {
     if (time_ns < now_ns_) [[unlikely]] {
         records_(is_no_plain_end, is_no_beginning, Record::set_time);
@@ -35,7 +35,7 @@ void LaneEncoder::put_record(Record record, std::int64_t time_ns, auto write) {
     records_.put_with_length(write);
 }
 
-/// So that names without bound take no memory without bound.
+/// Bounds the memory of a trace that has unboundedly many names.
 inline void LaneEncoder::forget_names_if_many() {
     if (name_bytes_ > std::size_t{1} << 20) [[unlikely]] {
         put_record(Record::forget_names, now_ns_, [] {});

@@ -32,11 +32,11 @@ public:
     void move_chunk_to(std::string& out, std::uint32_t lane);
 
 private:
-    // begin() and end() leave all but the usual case to these, so that it need save no registers.
+    // The slow paths of begin() and end(), out of line so that the fast paths save no registers.
     [[gnu::noinline]] void begin_any(std::int64_t start_ns, std::string_view name, NameId id);
     [[gnu::noinline]] void end_any(const Span& range);
-    /// Stops before one that needs more than its time and its name's place. Returns how many it
-    /// put.
+    /// Returns how many events it wrote. Stops at the first that needs more than a time and name
+    /// index.
     std::size_t put_usual_events(std::span<const BareEvents::Event> events);
 
     std::uint64_t advance_to(std::int64_t time_ns);

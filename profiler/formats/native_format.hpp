@@ -25,13 +25,13 @@ template <std::size_t room>
 struct HeaderWithRoom {
     std::array<char, 8> mark = magic;
     std::uint32_t version = format_version;
-    /// 1 while a program records into the file, and for good if that was killed.
+    /// 1 while a program records into the file. It stays 1 if the program is killed.
     std::uint32_t is_live = 0;
     /// One after the other, these hold the chunks. They end before one whose offset is 0.
     std::array<Extent, room> extents{};
 };
 
-/// That of a file with one extent. Versions 1 and 2 had at most two, and nothing to end them.
+/// The header of a file with one extent. Versions 1 and 2 had at most two, and no terminator.
 using FileHeader = HeaderWithRoom<2>;
 static_assert(sizeof(FileHeader) == 48);
 inline constexpr std::size_t most_extents = 128;
@@ -47,7 +47,7 @@ enum class ChunkType : std::uint32_t {
     block,
     prologue,
     names,
-    places,
+    call_tree,
     progress,
 };
 

@@ -12,7 +12,7 @@ public:
     NativeWriter(const TraceFacts& facts, const Sink& sink) : sink_{sink} {
         const native::FileHeader header{.extents = {{{sizeof(header), native::to_the_end}}}};
         out_ = native::bytes_of(header);
-        // In case the file is cut off before the last.
+        // An early copy, in case the file is cut off before the final facts.
         native::append_chunk(out_, native::ChunkType::facts, 0, facts);
     }
 
@@ -42,7 +42,7 @@ public:
 
 private:
     native::LaneEncoder& encoder() {
-        // A file that is cut off loses its last chunk, so they are small.
+        // Chunks are small, because a truncated file loses its last chunk.
         if (encoder_->waiting_bytes() >= std::size_t{32} << 10) {
             hand_over();
         }

@@ -18,14 +18,14 @@ class Packer {
 public:
     void operator()(const auto&... values) { (put(values), ...); }
 
-    /// Each that is not zero or empty has its tag and its length before it. A 0 ends them.
+    /// Writes a tag, a length and the value for each field that is not zero or empty, and then a 0.
     void tagged(InVersion1 /*unused*/, const auto&... values) {
         std::uint64_t tag = 0;
         (put_field(++tag, values), ...);
         put_number(0);
     }
 
-    /// Puts the length of what `write` puts before it.
+    /// Prefixes the output of `write` with its length.
     void put_with_length(auto write) {
         put_number(0);
         const std::size_t start = size_;
@@ -56,8 +56,7 @@ public:
     /// It keeps its memory.
     void clear() { size_ = 0; }
 
-    // A loop over many numbers is faster with these: it makes room once, writes, and then keeps
-    // that.
+    // For fast loops over many numbers: reserve room once, write, and then commit the bytes.
 
     static constexpr std::size_t most_number_bytes = 10;
 

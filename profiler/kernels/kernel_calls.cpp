@@ -22,14 +22,14 @@ using detail::KernelThread;
 struct CallPayload {
     /// Two whole words, so that it stays in registers.
     struct Key {
-        std::uint64_t tag;    ///< 0 is none.
-        std::uint64_t place;  ///< A KernelPlace.
+        std::uint64_t tag;              ///< 0 is none.
+        std::uint64_t rank_and_device;  ///< A RankAndDevice.
     };
     static constexpr std::size_t words(Key /*key*/) noexcept { return detail::kernel_call_words; }
     static void encode(detail::Word* out, Key key) noexcept {
         out[-1] = detail::attachment_header(detail::Attachment::kernel_call, words(key));
         out[0] = static_cast<detail::NameId>(key.tag);
-        detail::store_words(out + 1, key.place);
+        detail::store_words(out + 1, key.rank_and_device);
     }
 };
 
@@ -37,7 +37,7 @@ struct CallPayload {
 struct CallPayloadWithText {
     struct Key {
         std::string_view tag;
-        std::uint64_t place;
+        std::uint64_t rank_and_device;
     };
     static std::size_t words(Key key) noexcept {
         return detail::kernel_call_words + detail::InlineCopyNames::words(key.tag);
@@ -45,13 +45,13 @@ struct CallPayloadWithText {
     static void encode(detail::Word* out, Key key) noexcept {
         out[-1] = detail::attachment_header(detail::Attachment::kernel_call, words(key));
         out[0] = detail::tag_follows;
-        detail::store_words(out + 1, key.place);
+        detail::store_words(out + 1, key.rank_and_device);
         detail::InlineCopyNames::encode(out + detail::kernel_call_words, key.tag);
     }
 };
 
 void decode_call(detail::Span& range, const detail::Word* payload, int process_rank) {
-    const auto [rank, device] = detail::load_words<detail::KernelPlace>(payload + 1);
+    const auto [rank, device] = detail::load_words<detail::RankAndDevice>(payload + 1);
     std::string_view tag = "Untagged";
     if (payload[0] == detail::tag_follows) {
         tag = detail::InlineCopyNames::decode(payload + detail::kernel_call_words).text;
@@ -100,17 +100,18 @@ constinit detail::KernelTag current_tag;
 
 [[gnu::cold]] detail::NameId unnamed() noexcept { return detail::intern("(unnamed)").id; }
 
-[[gnu::noinline]] void attach_call_with_text(Epoch epoch, std::uint64_t place) noexcept {
+[[gnu::noinline]] void attach_call_with_text(Epoch epoch, std::uint64_t rank_and_device) noexcept {
     detail::KernelTag::Text text;
-    Shipped::emit<Kind::attachment, CallPayloadWithText>(epoch, {current_tag.copy_to(text), place});
+    Shipped::emit<Kind::attachment, CallPayloadWithText>(
+        epoch, {current_tag.copy_to(text), rank_and_device});
 }
 
 [[gnu::always_inline]] inline void end_outermost(Epoch epoch, const KernelThread& own) noexcept {
-    const auto place = std::bit_cast<std::uint64_t>(own.place);
+    const auto rank_and_device = std::bit_cast<std::uint64_t>(own.rank_and_device);
     if (const detail::NameId tag = current_tag.id(); tag != detail::tag_follows) {
-        Shipped::emit<Kind::attachment, CallPayload>(epoch, {tag, place});
+        Shipped::emit<Kind::attachment, CallPayload>(epoch, {tag, rank_and_device});
     } else {
-        attach_call_with_text(epoch, place);
+        attach_call_with_text(epoch, rank_and_device);
     }
     Shipped::emit<Kind::end, detail::NoPayload>(epoch, {});
 }
@@ -119,7 +120,7 @@ constinit detail::KernelTag current_tag;
 
 void set_kernel_context(const KernelContext& context) noexcept {
     if (KernelThread* const own = context_to_set()) {
-        own->place = {context.rank.value_or(-1), context.cuda_device.value_or(-1)};
+        own->rank_and_device = {context.rank.value_or(-1), context.cuda_device.value_or(-1)};
     }
 }
 

@@ -33,7 +33,7 @@ private:
     };
 
     std::atomic<NameId> id_{0};
-    /// A new text goes into the place that is not in use, so a reader never waits.
+    /// A new text goes into the buffer that is not in use, so a reader never waits.
     std::array<SharedText, 2> texts_{};
     std::atomic<std::uint64_t> texts_set_{0};
     std::atomic<std::size_t> interned_bytes_{0};

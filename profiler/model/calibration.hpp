@@ -5,17 +5,17 @@
 
 namespace tare::detail {
 
-/// The sum of a trace's calibrations. Each span has its own overhead, at the cost that events had
-/// while nothing interrupted them. This says how much interruptions added to that on the whole.
+/// The sum of a trace's calibrations. A span's own overhead assumes uninterrupted events; this
+/// struct says how much interruptions added to the overhead overall.
 struct Calibration {
-    /// How far the overhead in a sum may be off, as a share of it. Fences keep a range's work from
-    /// overlapping the work around it, which no probe can see.
+    /// The relative uncertainty of a summed overhead. Fences keep a range's work from overlapping
+    /// the work around it, which no probe can measure.
     static constexpr double uncertain_share = 0.2;
 
-    /// The probes had so many events, and took so long.
+    /// The probes' total event count and duration.
     std::uint64_t events = 0;
     double probes_ns = 0;
-    /// What the machine's interruptions add to that much of the threads' time.
+    /// The time that interruptions add to `probes_ns` of thread time.
     double interrupted_ns = 0;
 
     Calibration& operator+=(const Calibration& more) noexcept {
@@ -25,7 +25,7 @@ struct Calibration {
         return *this;
     }
 
-    /// False of some that a damaged file may hold.
+    /// False for invalid values, which a damaged file may hold.
     [[nodiscard]] bool is_sound() const noexcept {
         return std::isfinite(probes_ns + interrupted_ns) && probes_ns >= 0 && interrupted_ns >= 0;
     }

@@ -18,7 +18,7 @@ inline bool may_be_mangled(std::string_view name) {
            name.find('\0') == std::string_view::npos;
 }
 
-/// Any other name stays as it is.
+/// A name that is not mangled is returned unchanged.
 inline std::string demangled(std::string_view name) {
     std::string text{name};
     if (char* const plain = may_be_mangled(name)

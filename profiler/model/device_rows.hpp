@@ -16,7 +16,7 @@ namespace tare::detail {
 /// Sums up the kernels, copies and fills of each device.
 class DeviceRows {
 public:
-    /// For a span with details on that device's lane. One that is no device work adds nothing.
+    /// `span` must have details and lie on the lane of `device`. Ignores all but device work.
     void add(const Span& span, const std::string& rank, int device) {
         const std::optional<DeviceWork> work = device_work_in(span.details->category);
         if (!work) {

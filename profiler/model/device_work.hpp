@@ -9,7 +9,7 @@ namespace tare::detail {
 /// What a span on a device's lane stands for. A whole CUDA graph counts as one kernel.
 enum class DeviceWork : std::uint8_t { kernel, copy, fill };
 
-/// As PyTorch spells it today.
+/// The category in current PyTorch traces.
 constexpr std::string_view category_of(DeviceWork work) {
     return work == DeviceWork::kernel ? "kernel"
            : work == DeviceWork::copy ? "gpu_memcpy"

@@ -10,7 +10,7 @@
 
 namespace tare::detail {
 
-/// One text for each argument. A list holds all its members, and those that are no tensor are null.
+/// One text for each argument. A list's text has every member, with null for non-tensors.
 std::vector<InputText> input_texts(std::span<const Input> inputs);
 
 /// Such as "float[1,50], Scalar, TensorList(2)[[1,1],[1,50]]": types and sizes, but no values.

@@ -4,7 +4,7 @@
 
 namespace tare::detail {
 
-/// What a recording had no room for, or could not keep as it happened.
+/// Counts of what a recording dropped, or could not record in order.
 struct Losses {
     std::uint64_t ranges = 0;  ///< Asynchronous spans too.
     std::uint64_t marks = 0;   ///< Values of counters too.

@@ -7,8 +7,8 @@
 
 namespace tare::detail {
 
-/// Gives the visitor one thread's whole spans, which are in order of beginning and have their
-/// depths, and its flows, which are in order of time.
+/// Visits one thread's complete spans and its flows. `spans` must be in begin order with their
+/// depths set, and `flows` in time order.
 inline void visit_nested_spans(std::span<const Span> spans, std::span<const Flow> flows,
                                TraceVisitor& visitor) {
     std::vector<const Span*> open;

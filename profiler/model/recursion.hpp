@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <unordered_map>
-#include <utility>
 #include <vector>
 
 #include "profiler/model/plain_names.hpp"
@@ -13,7 +12,7 @@ namespace tare::detail {
 
 struct RowTally;
 
-/// The figures of a call that take in all the calls inside it.
+/// A call's inclusive figures: its own plus its descendants'.
 struct Inclusive {
     std::int64_t length_ns = 0;
     std::int64_t overhead_ns = 0;
@@ -29,7 +28,7 @@ struct Inclusive {
         variance += more.variance;
     }
 
-    /// No part goes below zero.
+    /// Subtracts `part`, clamping each figure at zero.
     void take_off(const Inclusive& part) {
         length_ns -= std::min(length_ns, part.length_ns);
         overhead_ns -= std::min(overhead_ns, part.overhead_ns);
@@ -39,8 +38,8 @@ struct Inclusive {
     }
 };
 
-/// Lets a row's total count the time inside several of its calls at once only once. A call's row
-/// may depend on its inputs, and so is known only when it ends.
+/// Keeps recursive calls from being counted twice in a row's total. A call's row may depend on its
+/// inputs, and so is known only when the call ends.
 class Recursion {
 public:
     /// What the end of a call needs from its beginning. Calls are numbered as they begin.
@@ -51,23 +50,27 @@ public:
     };
 
     Call begin(NameId name) {
-        ++calls_;
-        return {name, calls_, std::exchange(grown_to(names_, name).innermost, calls_)};
+        Name& own = grown_to(names_, name);
+        const Call call{name, ++calls_, own.innermost};
+        own.innermost = calls_ & most_calls;
+        return call;
     }
 
-    /// Returns the part of `whole` that the calls of `row` inside this one have not had.
+    /// Returns the part of `whole` not already counted for nested calls of `row`.
     Inclusive end(const Call& call, const RowTally* row, const Inclusive& whole) {
         Name& name = names_[call.name];
-        name.innermost = call.around;
+        name.innermost = call.around & most_calls;
         return call.around == 0 && !name.has_recursed ? whole : end_recursive(call, row, whole);
     }
 
 private:
+    static constexpr std::uint64_t most_calls = ~std::uint64_t{0} >> 1U;
+
     struct Name {
-        std::uint64_t innermost = 0;
-        bool has_recursed = false;  ///< Within its outermost open call.
+        std::uint64_t innermost : 63 = 0;
+        bool has_recursed : 1 = false;  ///< Within its outermost open call.
     };
-    /// What a row has had of the time inside one call.
+    /// The time inside one call that a row has already counted.
     struct Counted {
         std::uint64_t inside;
         Inclusive figures;

@@ -29,7 +29,7 @@ struct KernelCall {
     int device = -1;  ///< Negative for the CPU.
 };
 
-/// What a host range made a device do.
+/// The device work that a host range launched.
 struct DeviceTime {
     enum class State : std::uint8_t { unresolved, captured, timed };
 
@@ -39,18 +39,18 @@ struct DeviceTime {
     std::uint64_t peak_bytes = 0;
 };
 
-/// What makes a span stand for all of a thread's calls along one path of names. Its length is their
-/// estimated total time, and its start means nothing.
+/// Marks a span as the aggregate of a thread's calls along one call path. The span's length is
+/// their estimated total time, and its start means nothing.
 struct SampledCalls {
     std::uint64_t calls = 0;
-    /// Of the estimate of their self time, in square nanoseconds.
+    /// The variance of the estimated self time, in square nanoseconds.
     double self_variance = 0;
-    /// Their thread's time for which no sample speaks. Any of it may be theirs.
+    /// The thread's time that no sample covers. Any of it may belong to these calls.
     std::int64_t unsampled_ns = 0;
 };
 
-/// A value from another tool's trace that is no text. It is kept as that trace had it, in JSON, so
-/// that no digit changes.
+/// A non-string value from another tool's trace, kept as its original JSON so that no digit
+/// changes.
 struct ForeignValue {
     std::string json;
 };
@@ -73,7 +73,7 @@ inline const Argument* find_argument(const std::vector<Argument>& arguments, std
     return found != arguments.end() ? &*found : nullptr;
 }
 
-/// What few spans have.
+/// The fields that few spans have, stored out of line.
 struct Details {
     std::string category{};
     std::optional<std::vector<InputText>> inputs{};
@@ -95,23 +95,23 @@ struct Details {
 /// too.
 struct Span {
     Span() = default;
-    /// A vector that makes one this way does not first fill it with zeros.
+    /// Lets a vector emplace a span without first zeroing it.
     explicit Span(std::uint32_t own_depth) : depth{own_depth} {}
 
     /// It lasts as long as the trace.
     std::string_view name;
-    /// Within one trace, spans with the same id have the same name, and ids are small. 0 if the
-    /// name was recorded as text, as there may be no end of those.
+    /// Within one trace, spans with the same id have the same name, and ids are small. 0 for a name
+    /// recorded as text, since the number of such names is unbounded.
     NameId name_id = 0;
     std::uint32_t depth = 0;
     std::int64_t start_ns = 0;
     std::int64_t end_ns = 0;
-    /// How much of a range's length was tare's own, with that inside the ranges within it. It is
-    /// never negative, and 0 in a trace with no calibration. It is an estimate that is right on
-    /// average, so in a short range it may exceed the length.
+    /// tare's own time within the range, including its descendants. Never negative, and 0 in a
+    /// trace with no calibration. It is right only on average, so it may exceed a short range's
+    /// length.
     std::int64_t overhead_ns = 0;
     Link link;
-    /// Null if it has none. Copies share them, so nothing changes them once the span has ended.
+    /// May be null. Copies of a span share the details, so they are immutable once it has ended.
     std::shared_ptr<Details> details;
     double counter_value = 0;  ///< Finite.
     bool is_mark = false;
@@ -119,10 +119,10 @@ struct Span {
     bool is_backward = false;
     /// Still open at the stop, or its end was dropped. `end_ns` is then the latest it can be.
     bool unfinished = false;
-    /// It began as a range, but ended before one inside it did. So it counts as asynchronous.
+    /// The range ended before one of its children, and so counts as asynchronous.
     bool ended_early = false;
 
-    /// It may be below zero, which a sum needs in order to be right.
+    /// May be negative: clamping would bias sums.
     [[nodiscard]] std::int64_t corrected_ns() const { return end_ns - start_ns - overhead_ns; }
 
     Details& edit_details() {

@@ -54,7 +54,7 @@ public:
         RowTally& row =
             inside.row != nullptr ? *inside.row : row_of(range, inside.call.name, lane_);
         const Inclusive whole = count(range, row, lane_, range.ended_early ? nullptr : &inside);
-        row.total.add(inside.row != nullptr ? whole : recursion_.end(inside.call, &row, whole));
+        row.add_to_total(inside.row != nullptr ? whole : recursion_.end(inside.call, &row, whole));
         // The children of a range that ended early are left to the range around it.
         const Inclusive& passed_up = range.ended_early ? inside.children : whole;
         if (open_.size() > 1) {
@@ -65,7 +65,7 @@ public:
             siblings.variance += whole.variance;
         } else if (!lane_.device) {
             if (!std::exchange(has_thread_time_, true)) {
-                // Time that was not sampled is not known to be outside.
+                // Unsampled time does not count as time outside ranges.
                 const SampledCalls sampled = range.details != nullptr
                                                  ? range.details->sampled.value_or(SampledCalls{})
                                                  : SampledCalls{};
@@ -93,15 +93,17 @@ public:
         }
     }
 
-    /// It overlaps other work, so none of its time is its own.
+    /// An asynchronous span overlaps other work, so it has no self time.
     void async_span(const Span& span, const ThreadInfo& began_on) override {
-        add_to(count_alone(span, lane_of(began_on)).asynchronous_ns, span.end_ns - span.start_ns);
+        add_to(count_alone(span, lane_of(began_on)).edit_rare().asynchronous_ns,
+               span.end_ns - span.start_ns);
     }
 
     Summary finish(const TraceFacts& facts) && {
+        recursion_ = {};  // Makes room for the sorting.
         copy_facts(facts, summary_);
         summary_.devices = devices_.rows();
-        std::move(rows_).move_into(summary_, facts);
+        std::move(rows_).move_into(summary_, facts, corrects_);
         summary_.counters = std::move(counters_).rows();
         for (ThreadTime& thread : summary_.threads) {
             add_to(thread.outside_ns, summary_.duration_ns - thread.in_ranges_ns);
@@ -143,15 +145,15 @@ private:
             name, has_shape ? rows_.id_of(shape_text(*details->inputs)) : lane.detail, nullptr);
     }
 
-    /// For a span that has no place among the thread's ranges.
+    /// Counts a span that is outside the thread's stack of ranges.
     RowTally& count_alone(const Span& span, const Lane& lane) {
         RowTally& row = row_of(span, rows_.name_of(span), lane);
-        row.total.add(count(span, row, lane, nullptr));
+        row.add_to_total(count(span, row, lane, nullptr));
         return row;
     }
 
-    /// Adds all but the row's total, and returns the span's part of that. With nothing `inside`,
-    /// the span has no self time.
+    /// Updates every figure of `row` but its total, and returns the span's contribution to the
+    /// total. If `inside` is null, the span has no self time.
     [[gnu::always_inline]] Inclusive count(const Span& span, RowTally& row, const Lane& lane,
                                            const Open* inside) {
         Inclusive whole{span.end_ns - span.start_ns, span.overhead_ns};
@@ -169,15 +171,13 @@ private:
             count_details(span, row, lane, inside, whole);
             calls = details->sampled ? details->sampled->calls : 1;
         }
+        const std::uint64_t earlier_calls = quantiles_ ? row.calls : 0;
         row.calls += calls;
         add_to(row.self_ns, self_ns);
         summary_.unfinished_ranges += span.unfinished ? 1U : 0U;
-        row.measured.add(whole.length_ns, quantiles_);
+        row.measured.add(whole.length_ns, earlier_calls);
         if (corrects_) {
-            if (row.corrected == nullptr) {
-                row.corrected = std::make_unique<Tally>();
-            }
-            row.corrected->add(span.corrected_ns(), quantiles_);
+            row.corrected.add(span.corrected_ns(), earlier_calls);
         }
         return whole;
     }
@@ -194,14 +194,14 @@ private:
             return;
         }
         // Children on other streams may outlast their parent.
-        add_to(row.device_self_ns,
-               std::max<std::int64_t>(0, whole.device_ns - inside->children.device_ns));
+        if (whole.device_ns > inside->children.device_ns) {
+            add_to(row.edit_rare().device.self_ns, whole.device_ns - inside->children.device_ns);
+        }
         if (const std::optional<SampledCalls>& sampled = details.sampled) {
-            if (row.sampled == nullptr) {
-                row.sampled = std::make_unique<SampledTally>();
-            }
-            row.sampled->self_variance += sampled->self_variance;
-            add_to(row.sampled->unsampled_ns, sampled->unsampled_ns);
+            RareTally& rare = row.edit_rare();
+            rare.is_sampled = true;
+            rare.self_variance += sampled->self_variance;
+            add_to(rare.unsampled_ns, sampled->unsampled_ns);
             whole.variance = inside->children.variance + sampled->self_variance;
         }
     }
@@ -216,7 +216,7 @@ private:
                    : summary_.unresolved_device_ranges);
             return 0;
         }
-        ++row.device_calls;
+        ++row.edit_rare().device.calls;
         return details.device->length_ns;
     }
 

@@ -8,7 +8,7 @@
 
 namespace tare::detail {
 
-/// What tells rows of one name apart.
+/// The member that distinguishes rows of the same name.
 inline std::string SummaryRow::* detail_of(GroupBy by) {
     if (by == GroupBy::rank) {
         return &SummaryRow::rank;
@@ -23,10 +23,10 @@ std::int64_t sort_key(const SummaryRow& row, SortBy by);
 std::string thread_title(const ThreadInfo& thread, bool names_process);
 std::string rank_of(const ThreadInfo& thread, bool names_process);
 
-/// Fills in all of a summary that needs no event.
+/// Fills in the summary's fields that come from the facts alone.
 void copy_facts(const TraceFacts& facts, Summary& summary);
 
-/// Without `quantiles`, it keeps nothing of single calls.
+/// Without `quantiles`, no durations of single calls are kept.
 Summary summarize_source(const TraceSource& source, const SummaryOptions& options, bool quantiles);
 
 }  // namespace tare::detail

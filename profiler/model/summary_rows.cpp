@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <tuple>
 #include <utility>
 
 #include "profiler/base/plain_text.hpp"
@@ -13,25 +12,26 @@
 namespace tare::detail {
 namespace {
 
-/// `sum_ns` is that of the calls' lengths.
+/// `sum_ns` is the sum of the calls' lengths.
 Times times_of(Tally& tally, std::uint64_t calls, std::int64_t total_ns, std::int64_t self_ns,
                std::int64_t sum_ns) {
-    const Times times{total_ns,
-                      self_ns,
-                      sum_ns / static_cast<std::int64_t>(std::max<std::uint64_t>(calls, 1)),
-                      tally.lengths.percentile(50, calls),
-                      tally.lengths.percentile(99, calls),
-                      tally.max_ns};
-    tally.lengths = {};
-    return times;
+    const auto percentile = [&](std::uint64_t percent) {
+        return calls == 1 ? tally.max_ns : tally.lengths.percentile(percent, calls);
+    };
+    return {total_ns,
+            self_ns,
+            sum_ns / static_cast<std::int64_t>(std::max<std::uint64_t>(calls, 1)),
+            percentile(50),
+            percentile(99),
+            tally.max_ns};
 }
 
 std::int64_t scaled(std::int64_t time_ns, double factor) {
     return std::llround(std::fmin(factor * static_cast<double>(time_ns), 1e18));
 }
 
-/// Sums also lose the interruptions that fell in tare's own time. Single calls keep theirs, since
-/// few calls meet one.
+/// Sums are also corrected for interruptions during tare's own time. Single calls are not, since
+/// few calls are interrupted.
 Times corrected_times(RowTally& tally, const Calibration& calibration) {
     const auto less = [&](std::int64_t time_ns, std::int64_t overhead_ns) {
         return std::max<std::int64_t>(
@@ -39,10 +39,9 @@ Times corrected_times(RowTally& tally, const Calibration& calibration) {
     };
     const std::int64_t self_ns = less(tally.self_ns, tally.self_overhead_ns);
     const std::int64_t sum_ns = tally.measured.sum_ns;
-    return times_of(*tally.corrected, tally.calls,
-                    std::max(self_ns, less(tally.total.length_ns, tally.total.overhead_ns)),
-                    self_ns,
-                    less(sum_ns, sum_ns - std::max<std::int64_t>(0, tally.corrected->sum_ns)));
+    return times_of(tally.corrected, tally.calls,
+                    std::max(self_ns, less(tally.total_ns, tally.total_overhead_ns)), self_ns,
+                    less(sum_ns, sum_ns - std::max<std::int64_t>(0, tally.corrected.sum_ns)));
 }
 
 /// The longer side of the 95% score interval of a Poisson count, in time. Unlike the usual two
@@ -54,15 +53,47 @@ std::int64_t error_of(double variance, const Sampling& sampling) {
     return std::llround(std::fmax(0, std::fmin(error, 1e18)));
 }
 
-/// Puts `rows[order[i]]` at `i`, without a second copy of them.
-void rearrange(std::vector<SummaryRow>& rows, std::vector<std::size_t> order) {
-    for (std::size_t start = 0; start < order.size(); ++start) {
-        std::size_t at = start;
-        for (; order[at] != start; at = std::exchange(order[at], at)) {
-            std::swap(rows[at], rows[order[at]]);
+/// A row with all of its figures, and none of its texts.
+SummaryRow figures_of(RowTally& tally, const TraceFacts& facts, bool corrects) {
+    SummaryRow row;
+    row.calls = tally.calls;
+    const RareTally rare = tally.rare != nullptr ? *tally.rare : RareTally{};
+    if (rare.is_sampled) {
+        // A merged row's traced calls do not represent its sampled calls.
+        for (Tally* const each : {&tally.measured, &tally.corrected}) {
+            *each = {each->sum_ns, 0, {}};
         }
-        order[at] = at;
+        const Sampling sampling = facts.sampling.value_or(Sampling{});
+        const std::int64_t unsampled_ns = std::clamp<std::int64_t>(
+            std::min(rare.unsampled_ns, sampling.unsampled_ns), 0, std::int64_t{1} << 61);
+        row.error = {error_of(rare.total_variance, sampling) + unsampled_ns,
+                     error_of(rare.self_variance, sampling) + unsampled_ns};
     }
+    row.measured =
+        times_of(tally.measured, tally.calls, tally.total_ns, tally.self_ns, tally.measured.sum_ns);
+    if (corrects) {
+        row.corrected = corrected_times(tally, facts.calibration.value_or(Calibration{}));
+        row.self_uncertainty_ns = scaled(tally.self_overhead_ns, Calibration::uncertain_share);
+    }
+    row.asynchronous_ns = rare.asynchronous_ns;
+    row.device = rare.device;
+    row.transfer_ns = rare.transfer_ns;
+    return row;
+}
+
+void add_to_total(SummaryRow& total, const SummaryRow& row) {
+    total.calls += row.calls;
+    add_to(total.measured.self_ns, row.measured.self_ns);
+    total.measured.total_ns = total.measured.self_ns;
+    if (row.corrected) {
+        Times& all = total.corrected ? *total.corrected : total.corrected.emplace();
+        add_to(all.self_ns, row.corrected->self_ns);
+        all.total_ns = all.self_ns;
+        add_to(total.self_uncertainty_ns, row.self_uncertainty_ns);
+    }
+    total.device.calls += row.device.calls;
+    add_to(total.device.self_ns, row.device.self_ns);
+    total.device.total_ns = total.device.self_ns;
 }
 
 }  // namespace
@@ -90,100 +121,82 @@ RowTally& SummaryRows::row_for(NameId name, NameId detail, RowTally* parent) {
     return *latest;
 }
 
-SummaryRow SummaryRows::row_of(RowTally& tally, const TraceFacts& facts) const {
-    SummaryRow row;
-    row.name = names_[tally.name];
-    if (tally.detail != 0) {
-        row.*detail_of(options_.group_by) = details_[tally.detail];
+std::vector<std::pair<std::size_t, std::size_t>> SummaryRows::order_by(
+    const std::vector<std::int64_t>& keys) const {
+    const std::size_t most = options_.most_rows > 0 ? options_.most_rows : rows_.size();
+    const auto comes_first = [&](std::size_t a, std::size_t b) {
+        if (keys[a] != keys[b]) {
+            return keys[a] > keys[b];
+        }
+        return rows_[a].name != rows_[b].name
+                   ? names_[rows_[a].name] < names_[rows_[b].name]
+                   : NaturalOrder{}(detail_text(rows_[a]), detail_text(rows_[b]));
+    };
+    std::unordered_map<const RowTally*, std::vector<std::size_t>> children;
+    for (std::size_t index = 0; index < rows_.size(); ++index) {
+        children[rows_[index].parent].push_back(index);
     }
-    row.calls = tally.calls;
-    if (tally.sampled != nullptr) {
-        // In a merge, its traced calls cannot speak for its sampled ones.
-        for (Tally* const each : {&tally.measured, tally.corrected.get()}) {
-            if (each != nullptr) {
-                *each = {each->sum_ns, 0, {}};
+    // Depth first, without recursion: a tree may be ten thousand deep.
+    std::vector<std::pair<std::size_t, std::size_t>> pending;
+    const auto add_children_of = [&](const RowTally* parent, std::size_t depth) {
+        if (auto own = children.extract(parent)) {
+            std::vector<std::size_t>& indexes = own.mapped();
+            if (indexes.size() > most) {
+                std::ranges::nth_element(
+                    indexes, indexes.begin() + static_cast<std::ptrdiff_t>(most), comes_first);
+                indexes.resize(most);
+            }
+            std::ranges::sort(indexes, comes_first);
+            for (; !indexes.empty(); indexes.pop_back()) {
+                pending.emplace_back(indexes.back(), depth);
             }
         }
-        const Sampling sampling = facts.sampling.value_or(Sampling{});
-        const std::int64_t unsampled_ns = std::clamp<std::int64_t>(
-            std::min(tally.sampled->unsampled_ns, sampling.unsampled_ns), 0, std::int64_t{1} << 61);
-        row.error = {error_of(tally.total.variance, sampling) + unsampled_ns,
-                     error_of(tally.sampled->self_variance, sampling) + unsampled_ns};
+    };
+    std::vector<std::pair<std::size_t, std::size_t>> order;
+    for (add_children_of(nullptr, 0); !pending.empty() && order.size() < most;) {
+        const auto [index, depth] = order.emplace_back(pending.back());
+        pending.pop_back();
+        add_children_of(&rows_[index], depth + 1);
     }
-    row.measured = times_of(tally.measured, tally.calls, tally.total.length_ns, tally.self_ns,
-                            tally.measured.sum_ns);
-    if (tally.corrected != nullptr) {
-        row.corrected = corrected_times(tally, facts.calibration.value_or(Calibration{}));
-        row.self_uncertainty_ns = scaled(tally.self_overhead_ns, Calibration::uncertain_share);
-    }
-    row.asynchronous_ns = tally.asynchronous_ns;
-    row.device = {tally.device_calls, tally.total.device_ns, tally.device_self_ns};
-    row.transfer_ns = tally.total.transfer_ns;
-    return row;
+    return order;
 }
 
-void SummaryRows::move_into(Summary& summary, const TraceFacts& facts) && {
+void SummaryRows::move_into(Summary& summary, const TraceFacts& facts, bool corrects) && {
+    latest_ = std::vector<RowTally*>{};
+    summary.total.name = "Total";
+    std::vector<std::int64_t> keys;
+    keys.reserve(rows_.size());
+    for (RowTally& tally : rows_) {
+        const SummaryRow row = figures_of(tally, facts, corrects);
+        keys.push_back(sort_key(row, options_.sort_by));
+        add_to_total(summary.total, row);
+    }
+    if (options_.group_by == GroupBy::rank) {
+        // All of a name's rows take the largest key among them, and so stay together.
+        std::vector<std::int64_t> by_name(names_.size() + 1);
+        for (std::size_t index = 0; index < keys.size(); ++index) {
+            by_name[rows_[index].name] = std::max(by_name[rows_[index].name], keys[index]);
+        }
+        std::ranges::transform(rows_, keys.begin(),
+                               [&](const RowTally& row) { return by_name[row.name]; });
+    }
+
     std::unordered_map<std::string, std::vector<SourceLine>> sources;
     for (const NameUse& use : facts.call_sites) {
         sources[demangled(use.name)].push_back(use.source);
     }
-    std::vector<SummaryRow>& rows = summary.rows;
-    rows.reserve(rows_.size());
-    // By rank, all of a name's rows take the largest key among them, and so stay together.
-    const bool by_name = options_.group_by == GroupBy::rank;
-    std::vector<std::int64_t> keys(by_name ? names_.size() + 1 : rows_.size());
-    const auto key_of = [&](std::size_t index) -> std::int64_t& {
-        return keys[by_name ? rows_[index].name : index];
-    };
-    std::unordered_map<const RowTally*, std::vector<std::size_t>> children;
-    for (RowTally& tally : rows_) {
-        const std::size_t index = rows.size();
-        SummaryRow& row = rows.emplace_back(row_of(tally, facts));
+    const auto order = order_by(keys);
+    summary.rows.reserve(order.size());
+    for (const auto& [index, depth] : order) {
+        SummaryRow& row = summary.rows.emplace_back(figures_of(rows_[index], facts, corrects));
+        row.name = names_[rows_[index].name];
+        row.*detail_of(options_.group_by) = detail_text(rows_[index]);
+        row.depth = depth;
         if (const auto found = sources.find(row.name); found != sources.end()) {
             row.sources = found->second;
         }
-        key_of(index) = std::max(key_of(index), sort_key(row, options_.sort_by));
-        children[tally.parent].push_back(index);
-        summary.total.calls += row.calls;
-        add_to(summary.total.measured.self_ns, row.measured.self_ns);
-        if (row.corrected) {
-            Times& all = summary.total.corrected ? *summary.total.corrected
-                                                 : summary.total.corrected.emplace();
-            add_to(all.self_ns, row.corrected->self_ns);
-            all.total_ns = all.self_ns;
-            add_to(summary.total.self_uncertainty_ns, row.self_uncertainty_ns);
-        }
-        summary.total.device.calls += row.device.calls;
-        add_to(summary.total.device.self_ns, row.device.self_ns);
     }
-    summary.total.name = "Total";
-    summary.total.measured.total_ns = summary.total.measured.self_ns;
-    summary.total.device.total_ns = summary.total.device.self_ns;
-
-    const auto comes_later = [&, detail = detail_of(options_.group_by)](std::size_t a,
-                                                                        std::size_t b) {
-        const auto order = std::tie(key_of(b), rows[a].name) <=> std::tie(key_of(a), rows[b].name);
-        return std::is_eq(order) ? NaturalOrder{}(rows[b].*detail, rows[a].*detail)
-                                 : std::is_gt(order);
-    };
-    // Depth first, without recursion: a tree may be ten thousand deep.
-    std::vector<std::size_t> pending;
-    const auto add_children_of = [&](const RowTally* parent, std::size_t depth) {
-        if (auto own = children.extract(parent)) {
-            std::ranges::sort(own.mapped(), comes_later);
-            for (const std::size_t index : own.mapped()) {
-                rows[index].depth = depth;
-                pending.push_back(index);
-            }
-        }
-    };
-    std::vector<std::size_t> order;
-    for (add_children_of(nullptr, 0); !pending.empty();) {
-        order.push_back(pending.back());
-        pending.pop_back();
-        add_children_of(&rows_[order.back()], rows[order.back()].depth + 1);
-    }
-    rearrange(rows, std::move(order));
+    summary.rows_left_out = rows_.size() - order.size();
 }
 
 }  // namespace tare::detail

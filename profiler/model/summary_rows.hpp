@@ -22,19 +22,29 @@ struct Tally {
     std::int64_t max_ns = 0;
     Lengths lengths;
 
-    void add(std::int64_t length_ns, bool keeps_length) {
-        add_to(sum_ns, length_ns);
-        max_ns = std::max(max_ns, length_ns);
-        if (keeps_length) {
+    /// `earlier_calls` is 0 if no quantiles are wanted. A row's first length waits in `max_ns`
+    /// until a second comes, so a name that is used once allocates nothing.
+    void add(std::int64_t length_ns, std::uint64_t earlier_calls) {
+        if (earlier_calls > 0) {
+            if (earlier_calls == 1) [[unlikely]] {
+                lengths.add(max_ns);
+            }
             lengths.add(std::max<std::int64_t>(0, length_ns));
         }
+        add_to(sum_ns, length_ns);
+        max_ns = std::max(max_ns, length_ns);
     }
 };
 
-/// What makes the sampled calls of a row uncertain.
-struct SampledTally {
+/// The figures that only sampled, asynchronous and device-timed calls have.
+struct RareTally {
+    bool is_sampled = false;
+    double total_variance = 0;
     double self_variance = 0;
     std::int64_t unsampled_ns = 0;
+    std::int64_t asynchronous_ns = 0;
+    DeviceTimes device;
+    std::int64_t transfer_ns = 0;
 };
 
 /// A row while a trace is read. It is small, as there may be millions.
@@ -43,15 +53,27 @@ struct RowTally {
     NameId detail;     ///< The shape, thread or rank that tells it from others of its name, or 0.
     RowTally* parent;  ///< Only in a tree.
     std::uint64_t calls = 0;
-    Inclusive total{};
+    std::int64_t total_ns = 0;
+    std::int64_t total_overhead_ns = 0;
     std::int64_t self_ns = 0;
     std::int64_t self_overhead_ns = 0;
-    std::int64_t asynchronous_ns = 0;
     Tally measured{};
-    std::unique_ptr<Tally> corrected{};
-    std::uint64_t device_calls = 0;
-    std::int64_t device_self_ns = 0;
-    std::unique_ptr<SampledTally> sampled{};  ///< Only if it has sampled calls.
+    Tally corrected{};
+    std::unique_ptr<RareTally> rare{};
+
+    RareTally& edit_rare() {
+        return *(rare != nullptr ? rare : rare = std::make_unique<RareTally>());
+    }
+
+    void add_to_total(const Inclusive& more) {
+        add_to(total_ns, more.length_ns);
+        add_to(total_overhead_ns, more.overhead_ns);
+        if ((more.device_ns | more.transfer_ns) != 0 || more.variance != 0) [[unlikely]] {
+            add_to(edit_rare().device.total_ns, more.device_ns);
+            add_to(rare->transfer_ns, more.transfer_ns);
+            rare->total_variance += more.variance;
+        }
+    }
 };
 
 /// Finds the row for each call, and sorts the rows in the end.
@@ -64,8 +86,9 @@ public:
     NameId name_of(const Span& span) { return names_.id_of(span); }
     RowTally& row_for(NameId name, NameId detail, RowTally* parent);
 
-    /// Fills in the summary's rows and their total.
-    void move_into(Summary& summary, const TraceFacts& facts) &&;
+    /// Fills in the summary's rows and their total. `corrects` is whether calls were tallied with
+    /// their corrected lengths too.
+    void move_into(Summary& summary, const TraceFacts& facts, bool corrects) &&;
 
 private:
     struct Key {
@@ -82,13 +105,18 @@ private:
         }
     };
 
-    [[nodiscard]] SummaryRow row_of(RowTally& tally, const TraceFacts& facts) const;
+    /// The indexes of the rows to show, in order, each with its depth. `keys` is by row.
+    [[nodiscard]] std::vector<std::pair<std::size_t, std::size_t>> order_by(
+        const std::vector<std::int64_t>& keys) const;
+    [[nodiscard]] std::string_view detail_text(const RowTally& row) const {
+        return row.detail != 0 ? details_[row.detail] : "";
+    }
 
     SummaryOptions options_;
     PlainNames names_;
     TextIds details_;
     std::deque<RowTally> rows_;
-    /// By name: the row that it had last, which is nearly always the one wanted.
+    /// By name: the most recently used row, which is nearly always the next one needed.
     std::vector<RowTally*> latest_;
     /// Only the rows of names that have several.
     std::unordered_map<Key, RowTally*, KeyHash> by_key_;

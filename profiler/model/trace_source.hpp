@@ -16,7 +16,7 @@
 
 namespace tare::detail {
 
-/// Sums stop at the ends of their range rather than wrap, whatever a loaded file holds.
+/// Saturating addition, since a loaded file may hold any value.
 inline void add_to(std::int64_t& sum, std::int64_t more) {
     if (__builtin_add_overflow(sum, more, &sum)) {
         sum = more > 0 ? std::numeric_limits<std::int64_t>::max()
@@ -39,9 +39,9 @@ struct ThreadInfo {
     std::uint32_t number = 0;
     std::string name;
     std::string process_name{};
-    /// Usually a number. A merge gives a file with none its name.
+    /// Usually a number. A merge uses the file's name for a trace with no rank.
     std::string rank{};
-    /// Set if this is a lane of that device, and no thread.
+    /// Set if this is a device's lane rather than a thread.
     std::optional<int> device{};
     /// Its spans are host ranges again, drawn where the device ran them. Summaries leave them out.
     bool repeats_host = false;
@@ -49,7 +49,7 @@ struct ThreadInfo {
     bool operator==(const ThreadInfo&) const = default;
 };
 
-/// The lanes of devices take their numbers from here on, far above any thread's.
+/// Device lanes are numbered from here, far above any thread's number.
 inline constexpr std::uint32_t first_lane_number = 1'000'000'000;
 
 /// A line of source that uses a name.
@@ -60,7 +60,7 @@ struct NameUse {
     auto operator<=>(const NameUse&) const = default;
 };
 
-/// Sorts them, and keeps one of each.
+/// Sorts `uses` and removes duplicates.
 void put_in_order(std::vector<NameUse>& uses);
 
 struct TraceFacts {
@@ -79,8 +79,8 @@ struct TraceFacts {
     std::optional<Sampling> sampling{};
     /// In order. Some may be of names that the trace does not have.
     std::vector<NameUse> call_sites{};
-    /// What a reader found wrong with the file and went on from, or what was cut out of it. They
-    /// are saved with the trace. Each is a sentence without a capital.
+    /// Faults that a reader recovered from, and what was cut out. They are saved with the trace.
+    /// Each is a sentence that starts in lower case.
     std::vector<std::string> warnings{};
     /// Set if its ranges know their overhead. It is complete only after a visit.
     std::optional<Calibration> calibration{};
@@ -89,21 +89,20 @@ struct TraceFacts {
 
     /// Also brings `range_cost_ns` up to date.
     void add_calibration(const Calibration& more);
-    /// For ranges that were dropped, but not at the memory limit. `cause` follows "because".
+    /// Adds a cause of dropped ranges other than the memory limit. `cause` follows "because".
     void add_cause_of_drops(std::string_view cause);
-    /// Takes a warning that a file holds, which is about the trace that the file was made from.
+    /// Adds a warning stored in a file, which describes the trace that the file was made from.
     void inherit_warning(std::string_view warning);
 };
 
 /// Whether add_cause_of_drops() gave the warning.
 bool is_cause_of_drops(std::string_view warning);
 
-/// All that a report must say of a trace's facts, beside the counts of what was lost.
+/// The warnings that a report must show, apart from the counts of losses.
 std::vector<std::string> caveats_of(const TraceFacts& facts);
 
-/// Consecutive beginnings and ends of ranges that have nothing but a name and times. Each end is
-/// that of a range that began among them. A range that they leave open ends later, as any other
-/// does.
+/// A batch of consecutive begin and end events of ranges that have only a name and times. Each end
+/// matches a begin in the same batch. A range left open ends later, through TraceVisitor::end().
 struct BareEvents {
     struct Event {
         std::int64_t at_ns;
@@ -127,13 +126,12 @@ public:
     virtual void mark(const Span& /*mark*/) {}
     /// It comes after the beginning of the range that it binds to.
     virtual void flow(const Flow& /*flow*/) {}
-    /// One of the present thread's, as viewer_events.hpp defines them. They follow its ranges.
+    /// A viewer event (see viewer_events.hpp) of the current thread. These follow its ranges.
     virtual void viewer_event(const Span& /*event*/) {}
     /// These may come at any time after the thread that they began on.
     virtual void async_span(const Span& /*span*/, const ThreadInfo& /*began_on*/) {}
 
-    /// If not, a source may leave them out, which spares it most of the work of a span that has
-    /// any.
+    /// If false, a source may skip inputs, which are most of the work of decoding a span.
     [[nodiscard]] virtual bool wants_inputs() const { return true; }
 
     /// If so, a source may call bare_events() in place of begin() and end(), and make no spans.
@@ -152,11 +150,11 @@ public:
     TraceSource& operator=(const TraceSource&) = delete;
     virtual ~TraceSource() = default;
 
-    /// It reads no event, and so may not know of every unmatched end.
+    /// Reads no events, so the count of unmatched ends may be too low.
     [[nodiscard]] virtual const TraceFacts& facts() const noexcept = 0;
     /// Reads each event once. Returns the facts, with all that the events add to them.
     virtual TraceFacts visit(TraceVisitor& visitor) const = 0;
-    /// Those that a visit would give. A source that need not read its events for that overrides it.
+    /// The threads that a visit would report. Override this if it can avoid reading the events.
     [[nodiscard]] virtual std::vector<ThreadInfo> threads() const;
 };
 

@@ -13,10 +13,10 @@
 /// has details, with a phase, and it is a mark if it has no length.
 namespace tare::detail {
 
-/// In the `args` of those that tare makes, so that they are no ranges when they are read again.
+/// Marks, in `args`, the viewer events that tare writes, so they are not read back as ranges.
 inline constexpr const char* for_viewers_key = "for_viewers";
 
-/// Its time means nothing.
+/// A metadata event's timestamp means nothing.
 inline bool is_metadata(const Span& event) { return event.details->phase == "M"; }
 
 /// PyTorch marks the whole time for which its profiler ran.

@@ -14,7 +14,7 @@ Channel& collector_channel() noexcept;
 Cursor& collector_cursor() noexcept;
 Setup collector_setup();
 
-/// Points one module's NVTX calls at the collector. Returns whether its tables were to be had.
+/// Points one module's NVTX calls at the collector. Returns false if its tables are missing.
 bool fill_nvtx_tables(const void* (*get_export_table)(std::uint32_t id)) noexcept;
 
 /// The same for an extension's nvtxExtModuleInfo_t. Only the payload extension has ranges.

@@ -18,7 +18,7 @@ namespace {
 
 struct Schema {
     NameId name = 0;
-    /// Only if its place does not depend on the sizes of the entries before it.
+    /// Only if its offset does not depend on the sizes of the entries before it.
     std::optional<nvtxPayloadSchemaEntry_t> message{};
 };
 

@@ -29,7 +29,7 @@ struct BlockSkim {
 inline constexpr Word unwritten = ~Word{0};
 
 // NOLINTNEXTLINE(performance-enum-size): its size in the file
-enum class Content : std::uint32_t { events, prologue, names, places };
+enum class Content : std::uint32_t { events, prologue, names, call_tree };
 
 /// All that a reader needs to know of a block that a killed process left in a file.
 struct BlockLabel {
@@ -56,7 +56,7 @@ struct SlotHead {
 ///
 ///     source --acquire--> writer --full, or thread exits--> session --stop or discard--> source
 ///
-/// A trace or a snapshot takes a hold of its own on each block; the last to let go releases it.
+/// A trace or a snapshot takes a hold (a counted reference) on each block; the last frees it.
 struct Block : BlockLabel {
     /// The events lie `sizeof(Block)` beyond this. It is the header itself, unless the block is in
     /// a file: there it is the slot, which has only a copy of the label.
@@ -70,7 +70,7 @@ struct Block : BlockLabel {
     BlockSkim skim;
     /// Of a prologue, if the recording has a file. The prologue holds it.
     Block* copy_in_file = nullptr;
-    /// How often the file had been begun anew when it gave out the block.
+    /// How many times the file had been restarted when the block was allocated.
     std::uint32_t restarts = 0;
     /// How many ranges begin in it, if they are all plain. It is for when its events are lost.
     std::uint32_t likely_ranges = 0;
@@ -99,8 +99,8 @@ Block* exact_fit_block(std::size_t words) noexcept;
 /// ready or the block ends. Returns how many are.
 std::size_t touch_steps(Block& block, std::size_t ready, std::size_t needed) noexcept;
 
-/// Lets go of a block, which may be null. A source may call the host's allocator, so a block that
-/// came from one is never released under the session lock.
+/// Drops one hold on a block, which may be null. A source may call the host's allocator, so a block
+/// that came from one is never released under the session lock.
 void release_block(Block* block) noexcept;
 
 /// Holds blocks in the order in which they were sealed.
@@ -120,7 +120,7 @@ public:
     /// Gives that hold back to the caller. Quick for the first block.
     void unlink(Block* block) noexcept;
     void clear() noexcept;
-    /// Empties the list and lets go of nothing.
+    /// Empties the list without releasing its blocks.
     void forget() noexcept {
         first_ = last_ = nullptr;
         size_ = bytes_ = 0;

@@ -12,7 +12,7 @@
 namespace tare::detail {
 namespace {
 
-/// The tree and its first places.
+/// The tree and its first nodes.
 constexpr std::size_t first_mapping_bytes = 2 * page_bytes;
 static_assert(sizeof(CallTree) < first_mapping_bytes);
 
@@ -87,37 +87,37 @@ void CallTree::release() noexcept {
     unmap_pages(own);
 }
 
-[[gnu::flatten]] bool PlaceCursor::look_up(NameId name, std::string_view text) noexcept {
-    // No place has a flat one for its parent, so this finds nothing inside those.
-    SampledPlace* const place =
+[[gnu::flatten]] bool CallTreeCursor::look_up(NameId name, std::string_view text) noexcept {
+    // No node has a flat one for its parent, so this finds nothing inside those.
+    SampledNode* const node =
         static_cast<CallTree*>(this)->slot_for(current.load_relaxed(), name, text);
-    if (place == nullptr) [[unlikely]] {
+    if (node == nullptr) [[unlikely]] {
         return false;
     }
     if (name != 0) {
-        recent_for(name) = place;
+        recent_for(name) = node;
     }
-    place->count_call();
-    current.store_release(place);
+    node->count_call();
+    current.store_release(node);
     return true;
 }
 
 void CallTree::begin_range(const Writer& writer, const BackEndEvent& event) noexcept {
-    Place* const caller = current.load_relaxed();
-    SampledPlace* place = flat_depth_ == 0 ? place_for(writer, caller, event) : nullptr;
-    if (place == nullptr) [[unlikely]] {
-        place = place_for(writer, nullptr, event);
-        place = place != nullptr ? place : &lost_;
+    CallTreeNode* const caller = current.load_relaxed();
+    SampledNode* node = flat_depth_ == 0 ? node_for(writer, caller, event) : nullptr;
+    if (node == nullptr) [[unlikely]] {
+        node = node_for(writer, nullptr, event);
+        node = node != nullptr ? node : &lost_;
         if (flat_depth_ < returns_.size()) {
             returns_[flat_depth_] = caller;
         }
         ++flat_depth_;
     } else if (event.name_id != 0) {
-        recent_for(event.name_id) = place;
+        recent_for(event.name_id) = node;
     }
-    place->count_call();
+    node->count_call();
     if (flat_depth_ <= returns_.size()) {
-        current.store_release(place);
+        current.store_release(node);
     }
 }
 
@@ -136,15 +136,15 @@ void CallTree::return_to_root() noexcept {
     current.store_release(&root_);
 }
 
-SampledPlace*& CallTree::slot_for(const Place* parent, NameId name,
-                                  std::string_view text) noexcept {
-    const std::span<SampledPlace*> slots = table_.elements();
+SampledNode*& CallTree::slot_for(const CallTreeNode* parent, NameId name,
+                                 std::string_view text) noexcept {
+    const std::span<SampledNode*> slots = table_.elements();
     const std::uint64_t of_name = name != 0 ? name : hash_of(text);
     // The top bits of a product depend on all the bits of its factors.
     const std::uint64_t hash =
         (of_name ^ reinterpret_cast<std::uintptr_t>(parent) << 16U) * scatter;
     for (std::uint64_t at = hash >> std::countl_zero(slots.size() - 1);; ++at) {
-        SampledPlace*& slot = slots[at & (slots.size() - 1)];
+        SampledNode*& slot = slots[at & (slots.size() - 1)];
         if (slot == nullptr ||
             (slot->parent == parent && slot->name == name && (name != 0 || slot->text == text))) {
             return slot;
@@ -152,41 +152,41 @@ SampledPlace*& CallTree::slot_for(const Place* parent, NameId name,
     }
 }
 
-SampledPlace* CallTree::place_for(const Writer& writer, Place* parent,
-                                  const BackEndEvent& event) noexcept {
-    SampledPlace* const known = slot_for(parent, event.name_id, event.name);
-    return known != nullptr ? known : add_place(writer, parent, event);
+SampledNode* CallTree::node_for(const Writer& writer, CallTreeNode* parent,
+                                const BackEndEvent& event) noexcept {
+    SampledNode* const known = slot_for(parent, event.name_id, event.name);
+    return known != nullptr ? known : add_node(writer, parent, event);
 }
 
-SampledPlace* CallTree::add_place(const Writer& writer, Place* parent,
-                                  const BackEndEvent& event) noexcept {
+SampledNode* CallTree::add_node(const Writer& writer, CallTreeNode* parent,
+                                const BackEndEvent& event) noexcept {
     const std::size_t text_bytes = event.name_id != 0 ? 0 : event.name.size();
-    constexpr std::size_t alignment = alignof(SampledPlace);
+    constexpr std::size_t alignment = alignof(SampledNode);
     const std::size_t bytes =
-        sizeof(SampledPlace) + (text_bytes + alignment - 1) / alignment * alignment;
+        sizeof(SampledNode) + (text_bytes + alignment - 1) / alignment * alignment;
     if (!make_room(writer, parent == nullptr, bytes)) {
         return nullptr;
     }
-    auto* const place = new (std::exchange(unused_, unused_.subspan(bytes)).data()) SampledPlace;
-    place->parent = parent;
-    place->name = event.name_id;
-    char* const copy = reinterpret_cast<char*>(place + 1);
-    place->text =
+    auto* const node = new (std::exchange(unused_, unused_.subspan(bytes)).data()) SampledNode;
+    node->parent = parent;
+    node->name = event.name_id;
+    char* const copy = reinterpret_cast<char*>(node + 1);
+    node->text =
         event.name_id != 0 ? event.name : std::string_view{copy, event.name.copy(copy, text_bytes)};
-    add_to_list(*place);
+    add_to_list(*node);
     if (writer.file != nullptr && !session_mutex.is_held_by_this_thread()) {
         const KeepErrno keep_errno;
         const std::lock_guard lock{session_mutex};
-        if (session_of(writer) != nullptr && place->entry == nullptr && is_copied_) {
-            is_copied_ = copy_place(*writer.file, *place);
+        if (session_of(writer) != nullptr && node->entry == nullptr && is_copied_) {
+            is_copied_ = copy_node(*writer.file, *node);
         }
     }
-    return slot_for(parent, place->name, place->text) = place;
+    return slot_for(parent, node->name, node->text) = node;
 }
 
 bool CallTree::make_room(const Writer& writer, bool is_flat, std::size_t bytes) noexcept {
     const std::size_t slots = table_.elements().size();
-    // Paths leave room in the table, so that flat places seldom have to double it.
+    // Paths leave room in the table, so that flat nodes seldom have to double it.
     const bool is_crowded = last_in_list_->index >= (is_flat ? slots / 8 * 7 : slots / 2);
     bool& may_add = is_flat ? may_add_names_ : may_add_paths_;
     if (may_add && !is_crowded && bytes <= unused_.size()) {
@@ -207,61 +207,59 @@ bool CallTree::make_room(const Writer& writer, bool is_flat, std::size_t bytes) 
         mappings_ = new (memory.data()) Mapping{mappings_, memory.size()};
         unused_ = memory.subspan(sizeof(Mapping));
     }
-    if (PageArray<SampledPlace*> larger{is_crowded ? 2 * slots : 0}; !larger.elements().empty()) {
+    if (PageArray<SampledNode*> larger{is_crowded ? 2 * slots : 0}; !larger.elements().empty()) {
         table_ = std::move(larger);
-        for (SampledPlace* place = lost_.next_in_list; place != nullptr;
-             place = place->next_in_list) {
-            slot_for(place->parent, place->name, place->text) = place;
+        for (SampledNode* node = lost_.next_in_list; node != nullptr; node = node->next_in_list) {
+            slot_for(node->parent, node->name, node->text) = node;
         }
     }
     return may_add = bytes <= unused_.size() && (!is_crowded || table_.elements().size() > slots);
 }
 
-void CallTree::add_to_list(SampledPlace& place) noexcept {
-    place.index = last_in_list_->index + 1;
-    std::exchange(last_in_list_, &place)->next_in_list.store(&place, std::memory_order_release);
+void CallTree::add_to_list(SampledNode& node) noexcept {
+    node.index = last_in_list_->index + 1;
+    std::exchange(last_in_list_, &node)->next_in_list.store(&node, std::memory_order_release);
 }
 
-bool CallTree::copy_place(RecordingFile& file, SampledPlace& place) noexcept {
-    const auto* const parent = static_cast<const SampledPlace*>(place.parent);
-    const bool is_root = &place == &root_;
-    place.entry =
+bool CallTree::copy_node(RecordingFile& file, SampledNode& node) noexcept {
+    const auto* const parent = static_cast<const SampledNode*>(node.parent);
+    const bool is_root = &node == &root_;
+    node.entry =
         log_.add(file, thread,
-                 {.index = place.index,
+                 {.index = node.index,
                   .parent = parent != nullptr ? static_cast<std::int32_t>(parent->index) : -1,
-                  .name = place.name,
-                  .calls = place.calls.load_relaxed(),
-                  .self_ns = is_root ? unsampled_ns : place.self_ns.load(),
-                  .squared_ns = place.squared_ns},
-                 place.name == 0 ? place.text : "");
-    if (place.entry != nullptr) {
-        place.copy_of_calls.store_relaxed(
-            reinterpret_cast<Atomic<std::uint64_t>*>(&place.entry->calls));
+                  .name = node.name,
+                  .calls = node.calls.load_relaxed(),
+                  .self_ns = is_root ? unsampled_ns : node.self_ns.load(),
+                  .squared_ns = node.squared_ns},
+                 node.name == 0 ? node.text : "");
+    if (node.entry != nullptr) {
+        node.copy_of_calls.store_relaxed(
+            reinterpret_cast<Atomic<std::uint64_t>*>(&node.entry->calls));
     }
-    return place.entry != nullptr;
+    return node.entry != nullptr;
 }
 
 void CallTree::copy_to(RecordingFile& file) noexcept {
     log_ = {};
     is_copied_ = true;
-    for (SampledPlace* place = &root_; place != nullptr && is_copied_;
-         place = place->next_in_list) {
-        is_copied_ = copy_place(file, *place);
+    for (SampledNode* node = &root_; node != nullptr && is_copied_; node = node->next_in_list) {
+        is_copied_ = copy_node(file, *node);
     }
 }
 
 void CallTree::rename(const ThreadIdentity& identity) noexcept { log_.rename(thread = identity); }
 
-void CallTree::charge(SampledPlace& place, std::int64_t length_ns) const noexcept {
+void CallTree::charge(SampledNode& node, std::int64_t length_ns) const noexcept {
     constexpr auto relaxed = std::memory_order_relaxed;
     const auto length = static_cast<double>(length_ns);
-    const std::int64_t self_ns = place.self_ns.load(relaxed) + length_ns;
-    const double squared_ns = place.squared_ns.load(relaxed) + length * length;
-    place.self_ns.store(self_ns, relaxed);
-    place.squared_ns.store(squared_ns, relaxed);
-    if (place.entry != nullptr && &place != &root_) {
-        place.entry->self_ns = self_ns;
-        place.entry->squared_ns = squared_ns;
+    const std::int64_t self_ns = node.self_ns.load(relaxed) + length_ns;
+    const double squared_ns = node.squared_ns.load(relaxed) + length * length;
+    node.self_ns.store(self_ns, relaxed);
+    node.squared_ns.store(squared_ns, relaxed);
+    if (node.entry != nullptr && &node != &root_) {
+        node.entry->self_ns = self_ns;
+        node.entry->squared_ns = squared_ns;
     }
 }
 

@@ -41,7 +41,7 @@ inline constexpr Word tag_follows = 0xFFFFFFFE;
 
 /// The payload of Extension::event_costs.
 struct EventCosts {
-    /// So many plain events took so many ticks.
+    /// A count of plain events, and the ticks that they took.
     Word events = 0;
     Word ticks = 0;
 };

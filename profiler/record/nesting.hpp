@@ -4,7 +4,7 @@
 
 #include <tare/detail/cursor.hpp>
 
-/// What the cold path makes of a cursor's Nesting.
+/// The cold path's handling of a cursor's Nesting.
 namespace tare::detail {
 
 // Both need the session lock.

@@ -5,8 +5,8 @@
 
 namespace tare::detail {
 
-/// Records the time from its making to its end as tare's own, so that it is taken off the ranges
-/// that are open. It does nothing unless the cursor is in a recording that is calibrated.
+/// Records the time from construction to destruction as tare's overhead, which is subtracted from
+/// the open ranges. It does nothing unless the cursor is in a recording that is calibrated.
 class OwnTime {
 public:
     OwnTime(Cursor& cursor, Epoch epoch) noexcept : cursor_{cursor}, epoch_{epoch} {

@@ -22,7 +22,7 @@ struct Piece {
     ThreadIdentity thread;
 };
 
-/// How a recording stands.
+/// A recording's current state.
 struct SessionProgress {
     Anchor start;
     Anchor now;

@@ -77,12 +77,11 @@ std::vector<ThreadCounts> HeldTrees::copy() const {
     for (const auto& [tree, identity, unsampled_ns] : held_) {
         ThreadCounts& thread = threads.emplace_back(
             ThreadCounts{identity, {}, tree->root().calls.load_relaxed(), unsampled_ns});
-        for (const SampledPlace* place = &tree->root(); place != nullptr;
-             place = place->next_in_list) {
-            const auto* const parent = static_cast<const SampledPlace*>(place->parent);
-            thread.places.push_back(
-                {std::string{place->text}, parent != nullptr ? std::int64_t{parent->index} : -1,
-                 place->calls.load_relaxed(), place->self_ns, place->squared_ns});
+        for (const SampledNode* node = &tree->root(); node != nullptr; node = node->next_in_list) {
+            const auto* const parent = static_cast<const SampledNode*>(node->parent);
+            thread.nodes.push_back({std::string{node->text},
+                                    parent != nullptr ? std::int64_t{parent->index} : -1,
+                                    node->calls.load_relaxed(), node->self_ns, node->squared_ns});
         }
     }
     std::ranges::sort(threads, {},

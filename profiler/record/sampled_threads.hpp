@@ -8,10 +8,10 @@
 
 namespace tare::detail {
 
-/// A copy of one place.
-struct PlaceCounts {
+/// A copy of one node.
+struct NodeCounts {
     std::string name;
-    /// An index among its thread's places: 0 for the root, and -1 if it is flat or is the root.
+    /// An index among its thread's nodes: 0 for the root, and -1 if it is flat or is the root.
     std::int64_t parent;
     std::uint64_t calls;
     std::int64_t self_ns;
@@ -21,7 +21,7 @@ struct PlaceCounts {
 /// A copy of one thread's tree.
 struct ThreadCounts {
     ThreadIdentity identity;
-    std::vector<PlaceCounts> places;
+    std::vector<NodeCounts> nodes;
     std::uint64_t unmatched_ends;
     std::int64_t unsampled_ns = 0;
 };
@@ -45,7 +45,7 @@ public:
     CallTree* take_tree(RecordingFile* file) noexcept;
     /// Its thread has exited.
     void give_back(CallTree& tree) noexcept;
-    /// In the child of a fork: empties the list, and lets go of nothing.
+    /// In the child of a fork: empties the list, without releasing the trees.
     void forget() noexcept;
 
     [[nodiscard]] CallTree* first() const noexcept { return first_; }
@@ -63,7 +63,7 @@ private:
     std::size_t idle_count_ = 0;
 };
 
-/// Holds a session's trees, so that they can be copied once the lock has gone.
+/// Holds a session's trees, so that they can be copied after the lock is released.
 class HeldTrees {
 public:
     HeldTrees() = default;

@@ -44,7 +44,7 @@ void sample_threads(Session& session, Ticks now_ns) noexcept {
     for (const Writer* writer = session.writers; writer != nullptr;
          writer = writer->next_in_session) {
         CallTree& tree = *writer->tree;
-        tree.last_sampled = static_cast<SampledPlace*>(tree.current.load_acquire());
+        tree.last_sampled = static_cast<SampledNode*>(tree.current.load_acquire());
         if (const std::int64_t length_ns = length_of_sample(threads, tree, now_ns); stalled) {
             tree.add_unsampled(length_ns);
         } else {
@@ -60,7 +60,7 @@ void sample_threads(Session& session, Ticks now_ns) noexcept {
 
 }  // namespace
 
-PlaceSampler::PlaceSampler(Channel& channel, Epoch epoch)
+CallTreeSampler::CallTreeSampler(Channel& channel, Epoch epoch)
     : channel_{channel},
       epoch_{epoch},
       began_ns_{read_posix_clock(CLOCK_MONOTONIC)},
@@ -68,7 +68,7 @@ PlaceSampler::PlaceSampler(Channel& channel, Epoch epoch)
     thread_.start("tare sampler", [this] { return take_sample(); });
 }
 
-std::chrono::nanoseconds PlaceSampler::take_sample() noexcept {
+std::chrono::nanoseconds CallTreeSampler::take_sample() noexcept {
     if (!std::exchange(has_exact_timer_, true)) {
         // With slack, the kernel would wake it together with the host's own timers.
         prctl(PR_SET_TIMERSLACK, 1UL);
@@ -113,7 +113,7 @@ void start_sampler(Channel& channel, Epoch epoch) {
         SampledThreads& threads = channel.session->sampled;
         threads.last_sample_ns = threads.due_ns = read_posix_clock(CLOCK_MONOTONIC);
     }
-    auto sampler = std::make_unique<PlaceSampler>(channel, epoch);
+    auto sampler = std::make_unique<CallTreeSampler>(channel, epoch);
     if (const std::lock_guard lock{session_mutex}; channel.epoch.load_relaxed() == epoch) {
         channel.session->sampler.swap(sampler);
     }

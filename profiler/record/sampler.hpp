@@ -14,13 +14,13 @@ struct Session;
 
 /// The thread that reads where a sampled recording's threads are. It only reads their memory, and
 /// sends them no signal.
-class PlaceSampler {
+class CallTreeSampler {
 public:
     /// Throws as std::thread does.
-    PlaceSampler(Channel& channel, Epoch epoch);
-    PlaceSampler(const PlaceSampler&) = delete;
-    PlaceSampler& operator=(const PlaceSampler&) = delete;
-    ~PlaceSampler() { thread_.stop(); }
+    CallTreeSampler(Channel& channel, Epoch epoch);
+    CallTreeSampler(const CallTreeSampler&) = delete;
+    CallTreeSampler& operator=(const CallTreeSampler&) = delete;
+    ~CallTreeSampler() { thread_.stop(); }
 
 private:
     /// Returns how long to wait for the next.

@@ -226,7 +226,7 @@ void empty_session(Channel& channel, Cursor& own) noexcept {
         session->discards = 0;
         session->sampled.forget();
         session->needs_sampler = session->setup.samples;
-        new (&session->sampler) std::unique_ptr<PlaceSampler>;  // Its thread is the parent's.
+        new (&session->sampler) std::unique_ptr<CallTreeSampler>;  // Its thread is the parent's.
         // A child cannot use its parent's CUDA context, even to free what is in it.
         new (&session->setup.device_timer) std::shared_ptr<DeviceTimer>;
         channel.full.store_relaxed(false);

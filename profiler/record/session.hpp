@@ -32,7 +32,7 @@ struct Session {
     std::uint32_t discards = 0;
     // For sampling mode.
     SampledThreads sampled;
-    std::unique_ptr<PlaceSampler> sampler;
+    std::unique_ptr<CallTreeSampler> sampler;
     bool needs_sampler = false;  ///< The next thread to join starts one.
 
     /// As of the steady clock's latest anchor.

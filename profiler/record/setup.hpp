@@ -27,7 +27,7 @@ struct ClockInfo {
     std::string_view name;
     bool counts_nanoseconds;
     Ticks (*now)() noexcept;
-    /// Null unless a read waits for earlier work. Only such a clock's cost can be taken off.
+    /// Null unless a read waits for earlier work. Only such a clock's cost can be subtracted.
     RunProbe run_probe = nullptr;
 };
 

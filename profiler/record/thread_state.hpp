@@ -11,7 +11,7 @@ namespace tare::detail {
 
 struct Writer;
 
-struct KernelPlace {
+struct RankAndDevice {
     int rank = -1;    ///< If negative, the process's.
     int device = -1;  ///< Negative for the CPU.
 };
@@ -22,7 +22,7 @@ struct KernelThread {
     Epoch epoch = off;
     std::uint32_t depth = 0;
     NameId name = 0;
-    KernelPlace place;
+    RankAndDevice rank_and_device;
 };
 
 /// All that libtare keeps for a thread beyond its cursors. It is not in TLS, which is scarce, and

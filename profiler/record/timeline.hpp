@@ -32,7 +32,7 @@ public:
 
     [[nodiscard]] double ns_per_tick() const noexcept { return ns_per_tick_; }
 
-    /// Whether ticks up to there give times under 70 years, as those of a damaged file may not.
+    /// Whether `ticks` maps to a time under 70 years. A damaged file's ticks may not.
     [[nodiscard]] bool can_place(Ticks ticks) const noexcept {
         return ticks <= origin_ || static_cast<double>(ticks - origin_) * ns_per_tick_ < 0x1p61;
     }

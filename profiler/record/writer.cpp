@@ -72,8 +72,8 @@ void start_threads_if_due(Channel& channel, Epoch epoch) noexcept {
 }  // namespace
 
 void Writer::open_counting() const noexcept {
-    auto* const places = reinterpret_cast<std::byte*>(static_cast<PlaceCursor*>(tree));
-    cursor->next.store_relaxed(reinterpret_cast<Word*>(places + sampling_tag));
+    auto* const tree_cursor = reinterpret_cast<std::byte*>(static_cast<CallTreeCursor*>(tree));
+    cursor->next.store_relaxed(reinterpret_cast<Word*>(tree_cursor + sampling_tag));
 }
 
 Block* Writer::switch_to(Block* fresh) noexcept {

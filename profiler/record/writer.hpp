@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <utility>
 
 #include <tare/detail/cursor.hpp>
 
@@ -90,7 +89,8 @@ struct Writer : WriterHead, WriterProgress {
     Block* move_into(Block* larger) noexcept;
 };
 
-/// The end of a block is kept for the ends of open ranges, in case no next block is to be had.
+/// The end of a block is kept for the ends of open ranges, in case the next block cannot be
+/// allocated.
 inline constexpr std::size_t reserved_words = 64;
 
 /// The cursor must have one, as it does once it has joined a recording.

@@ -4,6 +4,8 @@
 #include <map>
 #include <set>
 
+#include <fmt/format.h>
+
 #include "profiler/base/json_text.hpp"
 #include "profiler/decode/recorded_trace.hpp"
 #include "profiler/formats/chrome_text.hpp"
@@ -233,7 +235,7 @@ private:
     Linearizer linearizer_;
     std::uint32_t thread_ = 0;
     std::uint64_t begun_ = 0;
-    /// Nothing for an event that was cancelled.
+    /// Empty for a cancelled event.
     std::vector<std::optional<std::uint32_t>> open_lanes_;
 };
 

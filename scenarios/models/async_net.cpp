@@ -13,14 +13,14 @@ namespace kernels = jit::kernels;
 
 constexpr std::size_t shards = 4;
 constexpr std::size_t shard_rows = 256;
-constexpr std::size_t batch = 4;
+constexpr std::size_t batch_rows = 4;
 constexpr std::size_t lookups = 8;
 constexpr std::size_t width = 16;
 
 /// For each row of `ids`, the sum of the table's rows that it lists.
 Tensor pool_rows(const Tensor& table, const Tensor& ids) {
-    Tensor sums = Tensor::full({batch, width}, 0);
-    for (std::size_t at = 0; at < batch * lookups; ++at) {
+    Tensor sums = Tensor::full({batch_rows, width}, 0);
+    for (std::size_t at = 0; at < batch_rows * lookups; ++at) {
         const auto row =
             table.values().subspan(static_cast<std::size_t>(ids.values()[at]) * width, width);
         const auto sum = sums.values().subspan(at / lookups * width, width);
@@ -86,13 +86,13 @@ private:
 Workload make_async_net() {
     using Inputs = NetBuilder::Inputs;
     NetBuilder net;
-    net.argument("dense", Tensor::normal({batch, width}, net.random));
+    net.argument("dense", Tensor::normal({batch_rows, width}, net.random));
     std::vector<std::string> features;
     for (std::size_t shard = 0; shard < shards; ++shard) {
         const auto on_shard = [shard](const char* name) {
             return fmt::format("{}/shard:{}", name, shard);
         };
-        const Tensor ids = Tensor::uninitialized({batch, lookups});
+        const Tensor ids = Tensor::uninitialized({batch_rows, lookups});
         std::ranges::generate(ids.values(),
                               [&] { return static_cast<float>(net.random() % shard_rows); });
         net.argument(on_shard("ids"), ids);

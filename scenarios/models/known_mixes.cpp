@@ -42,8 +42,8 @@ std::uint64_t load_at_random(std::uint64_t value, std::size_t loads) {
     return value;
 }
 
-/// Takes and returns a deadline, so that the period does not drift. One that is long past is from
-/// before a pause.
+/// Takes and returns a deadline, so that the period does not drift. A long-expired deadline means
+/// that the workload was paused.
 std::uint64_t spin_for(std::uint64_t began_ns, std::size_t length_ns) {
     std::uint64_t now_ns = detail::read_posix_clock(CLOCK_MONOTONIC);
     const std::uint64_t until_ns =

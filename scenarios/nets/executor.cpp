@@ -67,7 +67,7 @@ void Executor::submit(std::size_t task) {
     pools_.at(operators_[tasks_[task].operators.front()].device()).threads->submit(task);
 }
 
-/// Call it in a handler. The first failure is the one that is told.
+/// Call this in a catch block. Only the first failure is reported.
 void Executor::fail(std::size_t op) {
     if (has_failed_.exchange(true)) {
         return;

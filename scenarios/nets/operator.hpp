@@ -10,7 +10,7 @@ namespace tare::nets {
 struct Operator {
     /// Its blobs decide what it waits for, and its device which pool it runs on.
     NetOperator description;
-    /// Launches it on a stream. One that `is_async` may return a future for its completion.
+    /// Launches the operator on a stream. If `is_async`, it may return a future for its completion.
     std::function<std::future<void>(int stream)> run{};
     bool is_async = false;
     /// It may be launched while its parent on the same device is still running.

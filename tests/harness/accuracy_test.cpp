@@ -6,8 +6,8 @@
 
 #include "harness/benchmarks/families.hpp"
 #include "harness/measure/profiler_adapter.hpp"
-#include "harness/report/conclusions.hpp"
-#include "harness/report/run_charts.hpp"
+#include "harness/report/family_tables.hpp"
+#include "harness/report/run_report.hpp"
 #include "scenarios/models/known_mixes.hpp"
 #include "tests/harness/commands.hpp"
 #include "tests/harness/made_up_run.hpp"
@@ -55,7 +55,7 @@ TEST(Misattribution, TheTruthsUncertaintyFollowsItsScatter) {
 }
 
 TEST(Accuracy, AClockThatIsWrongOnPurposeGetsWhatArithmeticPredicts) {
-    const Family family = accuracy_family();
+    const Family family = accuracy_family({});
     const auto wrong = std::ranges::find(family.variants, wrong_variant, &Variant::name);
     const auto periodic = std::ranges::find(family.scenarios, "periodic", &Scenario::name);
     Sample sample = take_pass([&](const Timed& timed) { return wrong->pass(*periodic, timed); });

@@ -76,6 +76,11 @@ int main(int argc, char** argv) {
     } else if (how == "hang" && !is_new) {
         add("quick_sort", seconds, hang);
         add("sort", seconds);
+    } else if (how == "many") {
+        // One more than a process is given, however slowly it starts.
+        for (int row = 0; row < 51; ++row) {
+            add(std::to_string(row).c_str(), seconds);
+        }
     } else if (how == "one_crash" && !is_new) {
         add("quick_sort", seconds, crash);
         add("sort", seconds);

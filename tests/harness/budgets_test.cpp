@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "harness/report/budget_report.hpp"
+#include "harness/judge/reports.hpp"
 #include "harness/runs/results.hpp"
 #include "tests/harness/made_up_run.hpp"
 #include "tests/scratch.hpp"

@@ -1,16 +1,14 @@
 // Costs that come in bursts, in one process and between two builds. Every time here is made up.
 
-#include <array>
-#include <cmath>
 #include <random>
 
 #include <gmock/gmock.h>
 
 #include "harness/judge/comparison.hpp"
+#include "harness/judge/reports.hpp"
 #include "harness/measure/burst_search.hpp"
 #include "harness/measure/sample.hpp"
-#include "harness/report/comparison_verdict.hpp"
-#include "harness/report/overhead_table.hpp"
+#include "harness/report/family_tables.hpp"
 #include "harness/system/scheduling.hpp"
 #include "tests/harness/made_up_run.hpp"
 
@@ -188,7 +186,9 @@ TEST(LostTime, OfAnotherProcessIsOnlyWhatItWasReadyToUse) {
 }
 
 TEST(LostTime, TheKernelsCountsOfAProcessAreRead) {
-    usleep(1);
+    for (int tries = 0; tries < 1000 && read_scheduling(getpid()).times_blocked == 0; ++tries) {
+        usleep(1000);
+    }
     const Scheduling own = read_scheduling(getpid());
     EXPECT_TRUE(own.is_runnable);
     EXPECT_GE(own.cpu, 0);

@@ -49,7 +49,8 @@ TEST_F(CompareCommand, TakesAFilterAndPassesArgumentsOn) {
 
 TEST_F(CompareCommand, AFilterAmongTheProgramsOwnArgumentsPicksTheRows) {
     EXPECT_THAT(
-        verdicts(compare("--run old new --budget 0.2 --format json -- --benchmark_filter=slowed")),
+        verdicts(compare(
+            "--run old new --budget 0.001 --noise 0 --format json -- --benchmark_filter=slowed")),
         ElementsAre("slowed/manual_time slower"));
 }
 
@@ -168,8 +169,8 @@ TEST_F(CompareCommand, TwoRunsOfOneProgramOnAnUnevenMachineAreNoRegression) {
         ASSERT_GE(rows.size(), 20U);
         for (const json& row : rows) {
             if (row["metric"] == "overhead_ns" && row["base"] > 20) {
-                EXPECT_NEAR(row["overhead_change"],
-                            row["new"].get<double>() / row["base"].get<double>() - 1, 1e-9);
+                EXPECT_NEAR(row["change"], row["new"].get<double>() / row["base"].get<double>() - 1,
+                            1e-9);
             }
         }
     }

@@ -5,8 +5,8 @@
 
 #include <gmock/gmock.h>
 
-#include "harness/report/comparison_report.hpp"
-#include "harness/report/markdown.hpp"
+#include "harness/judge/reports.hpp"
+#include "profiler/render/format.hpp"
 #include "tests/harness/made_up_run.hpp"
 
 namespace tare::harness {
@@ -261,8 +261,6 @@ TEST(Compare, AnOverheadsBaseNewAndChangeAgreeByArithmetic) {
     EXPECT_NEAR(row.base, 20, 1e-9);
     EXPECT_NEAR(row.next, 80, 1e-9);
     EXPECT_NEAR(row.change.value_or(Change{}).share.value, 3, 1e-9);
-    // The whole workload took 120 ns a range, and takes 180.
-    EXPECT_NEAR(row.workload_change.value_or(Change{}).share.value, 0.5, 1e-9);
     EXPECT_EQ(row.verdict, Verdict::slower);
 }
 

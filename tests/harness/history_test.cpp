@@ -8,9 +8,9 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/calibration/simulated_year.hpp"
+#include "harness/history/history_report.hpp"
 #include "harness/history/leaders.hpp"
-#include "harness/report/history_report.hpp"
-#include "harness/report/text.hpp"
+#include "profiler/render/format.hpp"
 #include "tests/harness/made_up_run.hpp"
 #include "tests/scratch.hpp"
 
@@ -288,7 +288,7 @@ TEST_F(Nights, AnotherProgramsRunsRetireNothing) {
     EXPECT_THAT(found(), ElementsAre("a c8 50 open"));
 }
 
-TEST_F(Nights, AChangeIsTheOverheadsButProgramsAlsoGetTheWorkloads) {
+TEST_F(Nights, AChangeInAnOverheadIsTheSameForPeopleAndForPrograms) {
     for (int night = 0; night < 20; ++night) {
         add({test::entry("f/v/lstm", night < 10 ? 25 : 40)});
     }
@@ -297,8 +297,8 @@ TEST_F(Nights, AChangeIsTheOverheadsButProgramsAlsoGetTheWorkloads) {
                                HasSubstr("25.0 ns to 40.0 ns")));
     const History history = load_history(store);
     const Review review{history, 0.03};
-    const Finding& finding = review.causes.at(0).findings.at(0);
-    EXPECT_NEAR((finding.after - finding.before) / finding.workload_ns, 15.0 / 125, 1e-3);
+    const auto changes = nlohmann::json::parse(render_json(make_records(review), {}))["rows"];
+    EXPECT_NEAR(changes.at(0)["change"], 0.6, 1e-3);
 }
 
 TEST_F(Nights, AnAcceptanceOfTheFirstReleaseCoversWhatThatReleaseDidNotShow) {
@@ -449,11 +449,27 @@ TEST(History, FormatOneOpensWhole) {
     EXPECT_EQ(history.series.size(), 7U);
     EXPECT_EQ(history.tables.at(0).run.rows.size(), 4U);
     EXPECT_EQ(history.acceptances.at(0).reason, "A fixture");
-    for (const auto& file : std::filesystem::directory_iterator{folder / "runs"}) {
-        const std::string text = test::read_file(file);
-        EXPECT_EQ(nlohmann::json::parse(format_record(parse_record(text))),
-                  nlohmann::json::parse(text));
+    const std::string text = test::read_file(*std::filesystem::directory_iterator{folder / "runs"});
+    const auto stored = nlohmann::json::parse(text);
+    const Record record = parse_record(text);
+    for (std::size_t row = 0; row < stored["rows"].size(); ++row) {
+        const Entry entry = record.entry_of(record.rows.at(row));
+        for (std::size_t column = 0; column < stored["counters"].size(); ++column) {
+            EXPECT_EQ(entry.counters.at(stored["counters"][column]),
+                      stored["rows"][row]["table"][1 + column].get<double>());
+        }
     }
+}
+
+TEST(History, FormatTwoOpensWholeAndHasEachOverheadOnce) {
+    const std::filesystem::path folder = test::fixture("history_format_2");
+    const History history = load_history(Store{folder});
+    EXPECT_THAT(history.warnings, IsEmpty());
+    EXPECT_EQ(std::ranges::count(history.series, true, &Series::is_over_floor), 3);
+    const std::string text = test::read_file(*std::filesystem::directory_iterator{folder / "runs"});
+    EXPECT_EQ(nlohmann::json::parse(format_record(parse_record(text))),
+              nlohmann::json::parse(text));
+    EXPECT_FALSE(nlohmann::json::parse(text)["rows"][2]["points"].contains("overhead_ns"));
 }
 
 TEST(History, DatesAreReadInTheirZones) {

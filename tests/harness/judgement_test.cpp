@@ -96,7 +96,6 @@ TEST(Warnings, ComeOnlyWhenThereIsCause) {
     EXPECT_THAT(warnings("baseline_ns", 1600), Contains(HasSubstr("changed speed")));
     EXPECT_THAT(warnings("known_ns", 950), IsEmpty());
     EXPECT_THAT(warnings("known_ns", 1200), Contains(HasSubstr("found 1000 ns of a known 1200")));
-    EXPECT_THAT(warnings("whole_blocks", 0), Contains(HasSubstr("overcharged")));
     EXPECT_THAT(warnings_on({entry("f/control/s", 1)}), IsEmpty());
     EXPECT_THAT(warnings_on({entry("f/control/s", -6)}),
                 ElementsAre(HasSubstr("f/control/s differs by -6 ns")));

@@ -3,8 +3,9 @@
 #include <fstream>
 
 #include "harness/peers/job.hpp"
-#include "harness/peers/standings_report.hpp"
-#include "harness/report/text.hpp"
+#include "harness/peers/standings.hpp"
+#include "harness/runs/results.hpp"
+#include "profiler/render/format.hpp"
 #include "tests/harness/commands.hpp"
 
 namespace tare::test {
@@ -27,6 +28,7 @@ Entrant entrant_costing(const std::string& name, double thread_ns, double elsewh
                                  {counter::baseline_ns, 0},
                                  {counter::floor_ns, floor_ns},
                                  {counter::peak_bytes, 0},
+                                 {counter::first_range_ns, 5000},
                                  {counter::range_p999_ns, 100},
                                  {counter::range_p99999_ns, 1000 * thread_ns},
                                  {figure::written_bytes, 3000},
@@ -42,7 +44,7 @@ Entrant entrant_costing(const std::string& name, double thread_ns, double elsewh
 }
 
 std::string text_of(const std::vector<Entrant>& entrants) {
-    return harness::render_text(standings_report(rank_entrants(entrants), {}), false);
+    return render_text(standings_report(rank_entrants(entrants), {}), false);
 }
 
 TEST(Standings, WorkInOtherThreadsCountsAndStartingDoesNot) {
@@ -97,6 +99,24 @@ TEST(Standings, RangesThatCannotBeCountedAreNotCalledKept) {
         round.accuracy.attribution = {};
     }
     EXPECT_THAT(text_of({unread}), ContainsRegex("unread .* 3.0 +\\? +- +40.0\n"));
+}
+
+TEST(Standings, FurtherPassesAreShownAndCountedAndAllSurvivesBeingSaved) {
+    Entrant full = entrant_costing("full", 40, 0);
+    for (harness::Round& round : full.rounds) {
+        round.more = {{"off", round.empty}, {"save", round.empty}};
+        round.more["off"][counter::overhead_ns] = 0.5;
+        round.more["save"].insert({{figure::save_ns, 80'000}, {figure::save_bytes, 2 << 20}});
+    }
+    const std::vector entrants{full, entrant_costing("plain", 50, 0), {"absent", "", "not here"}};
+    EXPECT_THAT(text_of(entrants), ContainsRegex("\nfull +5.0 +0.50 +- +80.0 +2.0\n"));
+
+    const harness::Standings saved = harness::standings_in(
+        harness::parse_results(format_standings(rank_entrants(entrants), {})));
+    EXPECT_EQ(render_text(standings_report(saved, {}), false), text_of(entrants));
+
+    full.rounds[0].more["save"][figure::recorded] = 990;
+    EXPECT_THAT(text_of({full}), HasSubstr("it lost 10 of"));
 }
 
 class Contestants : public Commands {
@@ -154,6 +174,7 @@ TEST_F(Contestants, TareKeepsEveryRangeAndAMissingRivalIsListedWithItsReason) {
     for (const std::string ours : {"memory", "streaming", "sampling"}) {
         EXPECT_THAT(result.out, ContainsRegex("tare_" + ours + " [^\n]*±[^\n]* 0( |\n)"));
     }
+    EXPECT_THAT(result.out, ContainsRegex("\ntare_memory( +-?[0-9.]+){5}\n"));
     EXPECT_THAT(result.out, ContainsRegex("lttng +not ranked: liblttng-ust-dev is not installed"));
     EXPECT_THAT(read_file(scratch / "chart.svg"), HasSubstr("tare_streaming"));
     EXPECT_TRUE(std::filesystem::is_empty(scratch / "tmp"));

@@ -4,29 +4,39 @@
 #include <vector>
 
 #include "harness/judge/pooling.hpp"
+#include "harness/runs/results.hpp"
 
 namespace tare::test {
 
-/// A row of ten ranges over a baseline of 100 ns each, with a floor of 20 ns. As in a run of format
-/// 1, its interval has no allowance for layout yet.
-inline harness::Entry entry(const std::string& name, double overhead, double half_width = 0.5) {
+/// A row of ten ranges over a baseline of 100 ns each, with a floor of 20 ns, as a file has it.
+inline harness::Entry stored_entry(const std::string& name, double overhead, double half_width,
+                                   harness::Counters more = {}) {
     harness::Entry made;
     made.name = name;
     made.real_time_ns = 1000 + 10 * overhead;
-    made.counters = {{"ranges", 10},
-                     {"baseline_ns", 1000},
-                     {"floor_ns", 20},
-                     {"overhead_ns", overhead},
-                     {"overhead_lo_ns", overhead - half_width},
-                     {"overhead_hi_ns", overhead + half_width}};
+    made.counters = std::move(more);
+    made.counters.insert({{"ranges", 10},
+                          {"baseline_ns", 1000},
+                          {"floor_ns", 20},
+                          {"overhead_ns", overhead},
+                          {"overhead_lo_ns", overhead - half_width},
+                          {"overhead_hi_ns", overhead + half_width}});
     return made;
+}
+
+/// Such a row as the reader gives it. `half_width` is its sampling error's, and the reader adds
+/// the allowance for layout unless `more` states one.
+inline harness::Entry entry(const std::string& name, double overhead, double half_width = 0.5,
+                            harness::Counters more = {}) {
+    harness::Results results{{}, {stored_entry(name, overhead, half_width, std::move(more))}, {}};
+    migrate(results);
+    return results.entries.front();
 }
 
 /// A profiler's row whose interval is exactly the one given.
 inline harness::Entry profiler(const std::string& name, double overhead, double half_width = 0.5) {
-    harness::Entry made = entry(name, overhead, half_width);
-    made.counters.insert({{"layout_ns", 0}, {"is_profiler", 1}, {"bytes_per_range", 12}});
-    return made;
+    return entry(name, overhead, half_width,
+                 {{"layout_ns", 0}, {"is_profiler", 1}, {"bytes_per_range", 12}});
 }
 
 /// A profiler whose clock ticks every `step` ns, and records 160 ns of work as `recorded`.

@@ -1,8 +1,10 @@
+#include "harness/judge/pooling.hpp"
+
 #include <cmath>
 
 #include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
 
-#include "harness/judge/saved_run.hpp"
 #include "tests/harness/made_up_run.hpp"
 #include "tests/scratch.hpp"
 
@@ -13,13 +15,25 @@ using test::entry;
 using test::profiler;
 using test::run_of;
 
+void expect_every_stored_counter(const char* file, const harness::Run& run) {
+    const auto stored = nlohmann::json::parse(test::read_file(test::fixture(file)))["benchmarks"];
+    for (std::size_t index = 0; index < stored.size(); ++index) {
+        // Counters are the fractional numbers, but for Google Benchmark's two times.
+        for (const auto& [key, value] : stored[index].items()) {
+            if (value.is_number_float() && !key.ends_with("_time")) {
+                EXPECT_EQ(run.rows.at(index).counters.at(key), value.get<double>()) << key;
+            }
+        }
+    }
+}
+
 TEST(Reader, OpensFormatOneWhole) {
     const harness::Run run = read_run(test::fixture("run_format_1.json"));
     ASSERT_EQ(run.rows.size(), 4U);
     EXPECT_EQ(run.rows[2].name, "alloc/read_touch/empty/manual_time");
     EXPECT_EQ(run.rows[2][counter::ranges], 100);
     EXPECT_NEAR(run.rows[2][counter::page_faults], 2.9, 0.1);
-    EXPECT_EQ(run.rows[2].counters.size(), 31U);
+    expect_every_stored_counter("run_format_1.json", run);
     EXPECT_EQ(run.rows[3].status, Status::unavailable);
     EXPECT_EQ(run.fact(context_key::benchmark_version), "1.7.1");
 }
@@ -28,24 +42,54 @@ TEST(Reader, OpensFormatTwoWholeAndShowsTheIntervalsThatItHolds) {
     const harness::Run run = read_run(test::fixture("run_format_2.json"));
     ASSERT_EQ(run.rows.size(), 5U);
     EXPECT_TRUE(run.context.contains("tare_incidental/ladder"));
+    expect_every_stored_counter("run_format_2.json", run);
     for (const Row& row : run.rows) {
-        EXPECT_EQ(row.counters.size(), 43U);
         EXPECT_NEAR(row.overhead.low, row[counter::overhead_lo_ns], 1e-6);
         EXPECT_NEAR(row.overhead.high, row[counter::overhead_hi_ns], 1e-6);
     }
 }
 
-TEST(Pooling, AnIntervalOfFormatOneGainsTheAllowances) {
-    // Layout is 1% of a baseline of 100 ns and 2% of 100 ns. A shared core is 3% of 100 ns.
-    EXPECT_NEAR(run_of({entry("f/v/s", 100, 4)}).rows.at(0).overhead.half_width(),
-                std::hypot(4, 1 + 2, 3), 1e-9);
+TEST(Reader, OpensFormatThreeWholeAndShowsTheIntervalsThatItHolds) {
+    const harness::Run run = read_run(test::fixture("run_format_3.json"));
+    ASSERT_EQ(run.rows.size(), 3U);
+    expect_every_stored_counter("run_format_3.json", run);
+    EXPECT_NEAR(run.rows[2].overhead.low, run.rows[2][counter::overhead_lo_ns], 1e-6);
+}
+
+Context migrated_context(const Entry& stored) {
+    Results results{{}, {stored}, {}};
+    migrate(results);
+    return results.context;
+}
+
+TEST(Reader, ARunOfFormatOneKeepsTheWarningsThatItWasPrintedWith) {
+    EXPECT_THAT(migrated_context(test::stored_entry("f/v/s", 1, 1, {{"whole_blocks", 0}}))
+                    .at("tare_caveat"),
+                testing::ContainsRegex("overcharged.*f/v/s"));
+    // Its interval holds the known cost, but the figure itself is 15% off.
+    EXPECT_EQ(migrated_context(test::stored_entry("f/v/s", 1150, 200, {{"known_ns", 1000}}))
+                  .at("tare_distrust"),
+              "f/v/s found 1150 ns of a known 1000 ns: distrust this run.");
+    EXPECT_THAT(migrated_context(test::stored_entry("f/v/s", 1050, 1,
+                                                    {{"known_ns", 1000}, {"whole_blocks", 1}})),
+                testing::IsEmpty());
+}
+
+TEST(Reader, AnIntervalOfFormatOneGainsAnAllowanceThatNoSamplingRemoves) {
+    const auto shown = [](double stored) {
+        return run_of({entry("f/v/s", 100, stored)}).rows.at(0).overhead.half_width();
+    };
+    // The manual allows a few percent for layout and a shared core, as an independent error.
+    EXPECT_THAT(shown(0), testing::AllOf(testing::Gt(3), testing::Lt(5)));
+    EXPECT_NEAR(shown(4), std::hypot(4, shown(0)), 1e-9);
 }
 
 double half_width_of(const std::vector<double>& overheads, double samples) {
     std::vector<Entry> repetitions;
+    repetitions.reserve(overheads.size());
     for (const double overhead : overheads) {
-        repetitions.push_back(profiler("f/v/s", overhead, 4));
-        repetitions.back().counters["samples"] = samples;
+        repetitions.push_back(
+            entry("f/v/s", overhead, 4, {{"layout_ns", 0}, {"samples", samples}}));
     }
     return run_of(repetitions).rows.at(0).overhead.half_width();
 }

@@ -1,6 +1,5 @@
 // tare merge, and tare summary over several traces.
 
-#include <map>
 #include <set>
 
 #include <gmock/gmock.h>

@@ -3,9 +3,7 @@
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
-#include "harness/report/markdown.hpp"
-#include "harness/report/records.hpp"
-#include "harness/report/text.hpp"
+#include "profiler/render/format.hpp"
 
 namespace tare::harness {
 namespace {

@@ -148,7 +148,7 @@ TEST(Results, BadInputGetsItsPlaceAndCause) {
              {"some notes\n", "not Google Benchmark's JSON or CSV"},
              {R"({"traceEvents": []})", "a trace"},
              {"[1]", "not a run"},
-             {json_of(row("a"), R"("tare_format": "3")"), "format 3"},
+             {json_of(row("a"), R"("tare_format": "4")"), "format 4"},
              {json_of(""), "no benchmark"},
              {json_of(row("a") + ", 3"), "benchmark 2: \"name\" is missing"},
              {json_of(row("a", R"(, "x": 1e999)")), "too large"},

@@ -4,10 +4,9 @@
 
 #include <gmock/gmock.h>
 
-#include "harness/judge/saved_run.hpp"
-#include "harness/report/conclusions.hpp"
-#include "harness/report/run_charts.hpp"
-#include "harness/report/text.hpp"
+#include "harness/judge/pooling.hpp"
+#include "harness/report/family_tables.hpp"
+#include "profiler/render/format.hpp"
 #include "tests/harness/made_up_run.hpp"
 #include "tests/scratch.hpp"
 

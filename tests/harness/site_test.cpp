@@ -1,6 +1,6 @@
 // The history's site, in a real browser.
 
-#include "harness/report/site/site.hpp"
+#include "harness/history/site/site.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -14,7 +14,7 @@ profile() {
     rm -rf build trace.json
     cmake -S . -B build "${@:2}" >/dev/null
     cmake --build build --parallel "$(nproc)" >/dev/null
-    build/example
+    TARE_TRACE=trace.json build/example
     grep '"name":"load"' trace.json
 }
 

@@ -41,7 +41,8 @@ endforeach()
 
 run(${CMAKE_COMMAND} --install ${BUILD} --prefix ${WORK}/installed)
 file(RENAME ${WORK}/installed ${WORK}/moved)
-run(${CMAKE_COMMAND} -S user -B user/build -DCMAKE_PREFIX_PATH=${WORK}/moved -DCMAKE_CXX_COMPILER=${COMPILER})
+run(${CMAKE_COMMAND} -S user -B user/build -DCMAKE_PREFIX_PATH=${WORK}/moved -DCMAKE_CXX_COMPILER=${COMPILER}
+    -DCMAKE_CXX_COMPILER_LAUNCHER=${LAUNCHER})
 run(${CMAKE_COMMAND} --build user/build --parallel 2)
 
 set(ENV{BENCHMARK_FILTER} "/empty/|^workload/")
@@ -58,7 +59,7 @@ file(GLOB_RECURSE description ${WORK}/moved/tare.pc)
 run(pkg-config --cflags --libs ${description})
 separate_arguments(flags UNIX_COMMAND "${output}")
 run(${COMPILER} -std=c++20 user/example1.cpp ${flags} -o by_pkg_config)
-expect_range(load ./by_pkg_config)
+expect_range(load ${CMAKE_COMMAND} -E env TARE_TRACE=trace.json ./by_pkg_config)
 
 include(${CMAKE_CURRENT_LIST_DIR}/use_from_c.cmake)
 

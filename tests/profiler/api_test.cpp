@@ -230,5 +230,10 @@ TEST(Api, APlugInSharesTheProfilerAndItsNamesOutliveIt) {
     EXPECT_EQ(outline(recording.stop()), "host .in the plug-in");
 }
 
+TEST(Api, TheHeadersGiveTheProjectsVersion) {
+    static_assert(TARE_VERSION >= 300);
+    EXPECT_STREQ(TARE_VERSION_STRING, TARE_PROJECT_VERSION);
+}
+
 }  // namespace
 }  // namespace tare

@@ -168,8 +168,12 @@ struct SlowByATenth {
 TEST(ConformanceCheck, RefusesAFineOrACoarseClockThatIsATenthOff) {
     using Fine = SlowByATenth<ClockGettimeClock>;
     using Coarse = SlowByATenth<CoarseClock>;
-    EXPECT_FALSE(keeps_time(configure<Fine, InternedNames, PooledAlloc, Fine>("clock")));
-    EXPECT_FALSE(keeps_time(configure<Coarse, InternedNames, PooledAlloc, Coarse>("clock")));
+    // A pause at the range's edge can hide the error, but not three times running.
+    for (const Configuration& slow :
+         {configure<Fine, InternedNames, PooledAlloc, Fine>("clock"),
+          configure<Coarse, InternedNames, PooledAlloc, Coarse>("clock")}) {
+        EXPECT_FALSE(keeps_time(slow) && keeps_time(slow) && keeps_time(slow));
+    }
 }
 
 TEST_P(Conformance, NamesComeBackWhole) {

@@ -96,14 +96,9 @@ TEST_F(HostSafety, ATruncationCostsOneWarningAndCountedRanges) {
 }
 
 TEST_F(HostSafety, PlainRangesAddUpAfterATruncation) {
-    ASSERT_EQ(run(R"(TARE_TRACE=t.tare "$load" plain 2 2000000 & until [ -s t.tare ]; do :; done
-                     sleep 0.05; truncate --size 0 t.tare; wait)")
-                  .status,
-              0);
-    // On a slow machine the program may have ended first.
-    if (std::filesystem::file_size(scratch / "t.tare") > 0) {
-        EXPECT_NEAR(static_cast<double>(calls("work") + summary().dropped_ranges), 4e6, 40);
-    }
+    ASSERT_EQ(run(R"(TARE_TRACE=t.tare "$load" truncating 1 4000000)").status, 0);
+    EXPECT_GT(summary().dropped_ranges, 0U);
+    EXPECT_NEAR(static_cast<double>(calls("work") + summary().dropped_ranges), 4e6, 40);
 }
 
 TEST_F(HostSafety, ItsOwnFaultsReachItsHandlerOrEndIt) {

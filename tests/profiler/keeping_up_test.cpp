@@ -1,5 +1,7 @@
 // With default settings and a healthy disk, a recording drops nothing, in bounded memory.
 
+#include <cstdlib>
+
 #include "profiler/model/trace_source.hpp"
 #include "tests/profiler/whole_programs.hpp"
 
@@ -48,6 +50,8 @@ TEST_P(KeepingUpWith, NothingIsDroppedAndMemoryIsBounded) {
     Load load = GetParam();
     if (has_sanitizer) {
         load = {load.kind, std::min<std::uint64_t>(load.threads, 100), load.each / 100};
+    } else if (load.threads != 16 && std::getenv("TARE_LONG_TESTS") == nullptr) {
+        load.each /= 4;  // The nightly workflow runs them all whole.
     }
     EXPECT_LE(record(load), 100);
     const Summary all = summary();

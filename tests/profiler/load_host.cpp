@@ -1,10 +1,12 @@
 // Usage: load_host KIND THREADS EACH
 // So many threads, all alive at once, each make so many ranges back to back. KIND is `plain`,
-// `inputs`, `async`, `handed_over`, `counter`, `tagged` or `unended`. It prints the most anonymous
+// `inputs`, `async`, `handed_over`, `counter`, `tagged`, `unended`, or `truncating`, which
+// empties t.tare halfway. It prints the most anonymous
 // memory that it had, in KiB.
 
 #include <algorithm>
 #include <atomic>
+#include <filesystem>
 #include <fstream>
 #include <iostream>
 #include <latch>
@@ -35,6 +37,12 @@ void make_ranges(const std::string& kind, long count) {
         }
     };
     repeat_if("plain", [](long) { TARE_RANGE("work"); });
+    repeat_if("truncating", [&](long index) {
+        TARE_RANGE("work");
+        if (index == count / 2) {
+            std::filesystem::resize_file("t.tare", 0);
+        }
+    });
     repeat_if("async", [](long) { TARE_ASYNC_RANGE("work"); });
     repeat_if("unended", [&](long) { tare::push(name); });
     repeat_if("inputs", [](long index) {

@@ -199,8 +199,7 @@ TEST_F(ForkingProcess, AForkedChildRepeatsNoneOfItsParentsEvents) {
     ASSERT_EQ(
         host("TARE_TRACE=%p.json TARE_MEMORY_LIMIT=1MiB TARE_WHEN_FULL=keep_newest", "fork").status,
         0);
-    const std::ptrdiff_t children = saved_in_all("in the child after main");
-    EXPECT_EQ(children, 20);
+    EXPECT_EQ(saved_in_all("in the child after main"), 20);
     EXPECT_EQ(scratch.files(), 21);
 }
 

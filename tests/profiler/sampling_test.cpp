@@ -1,6 +1,7 @@
 // Sampling mode. Nothing here depends on how fast the sampler is.
 
 #include <chrono>
+#include <cmath>
 #include <latch>
 #include <map>
 #include <thread>
@@ -222,10 +223,12 @@ TEST(SampledSummary, GivesEachTimeItsError) {
     EXPECT_EQ(f.measured.total_ns, 125'000);
     EXPECT_EQ(f.measured.mean_ns, 75'000);
     EXPECT_EQ(f.measured.max_ns, 0);
-    // 1.92 + 1.96 * sqrt(n + 0.96) samples. The recursive call's count once in the total too.
+    // At the interval's upper end, the 125 samples that were seen are 1.96 standard deviations
+    // short of a Poisson count. The recursive call's samples count once in the total too.
     const SamplingError error = f.error.value_or(SamplingError{});
-    EXPECT_NEAR(static_cast<double>(error.self_ns), 23'918, 1);
-    EXPECT_NEAR(static_cast<double>(error.total_ns), 23'918, 1);
+    const double upper = 125 + static_cast<double>(error.self_ns) / 1000;
+    EXPECT_NEAR((upper - 125) / std::sqrt(upper), 1.96, 1e-3);
+    EXPECT_EQ(error.total_ns, error.self_ns);
     EXPECT_EQ(row_named(trace, "never \"hit\"").error.value_or(SamplingError{}).self_ns, 3842);
 }
 
@@ -277,7 +280,7 @@ TEST(Sampling, AStopOfTheWholeProcessIsNamedAndGoesToNoLaterRange) {
 
 TEST(Sampling, ThreadsThatExitBeforeALateSampleAreWithinTheStatedError) {
     Recording recording{{.mode = sampling_mode()}};
-    std::unique_ptr<detail::PlaceSampler> starved;
+    std::unique_ptr<detail::CallTreeSampler> starved;
     {
         const std::lock_guard lock{detail::session_mutex};
         starved.swap(detail::shipped_channel.session->sampler);

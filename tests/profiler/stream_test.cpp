@@ -134,9 +134,11 @@ TEST_F(Stream, AnOpenRangeKeepsItsInputsLongAfterItsBlockWasPacked) {
 }
 
 TEST_F(Stream, ItCanBeReadWhileItRunsAndASecondRunLeavesItAlone) {
-    const Result result = record("", R"(1 20000 wait & while [ ! -e waiting ]; do sleep 0.01; done
-        mkdir other; cp --sparse=always t.tare other/
-        (cd other; TARE_TRACE=../t.tare "$streaming" 1 5 return); touch go; wait)");
+    const Result result = record("", R"sh(1 20000 wait & while [ ! -e waiting ]; do sleep 0.01; done
+        # cp is no reader of live files, so the packer must not move a block meanwhile.
+        kill -STOP $!; while grep -qv ') T ' /proc/$!/task/*/stat; do sleep 0.01; done
+        mkdir other; cp --sparse=always t.tare other/; kill -CONT $!
+        (cd other; TARE_TRACE=../t.tare "$streaming" 1 5 return); touch go; wait)sh");
     EXPECT_THAT(result.err, HasSubstr("t.tare is another process's trace"));
     EXPECT_EQ(ended().at("0"), 20'000U);
     EXPECT_EQ(summary("other/t.tare").total.calls, 20'003U);

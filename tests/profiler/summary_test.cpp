@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <string>
 #include <thread>
 #include <vector>
@@ -40,6 +41,38 @@ TEST(Summary, SelfTimeExcludesChildrenAndSumsToTheRoot) {
     EXPECT_EQ(summary.total.calls, 4U);
     EXPECT_EQ(summary.total.measured.self_ns, 1000);
     EXPECT_FALSE(summary.rows[0].corrected);
+}
+
+TEST(Summary, ALimitKeepsTheFirstRowsAndTheTotalOfAll) {
+    const Summary flat = summarize(small_tree(), {.most_rows = 2});
+    EXPECT_THAT(names_of(flat), ElementsAre("a", "b"));
+    EXPECT_EQ(flat.rows_left_out, 1U);
+    EXPECT_EQ(flat.total.measured.self_ns, 1000);
+    EXPECT_THAT(names_of(summarize(small_tree(), {.group_by = GroupBy::tree, .most_rows = 3})),
+                ElementsAre("a", ".b", "..c"));
+}
+
+TEST(Summary, RowsOfOneAndOfTwoCallsHaveQuantilesToo) {
+    const Summary summary = summarize(small_tree());
+    EXPECT_EQ(summary.rows.at(1).measured.p50_ns, 300);
+    EXPECT_EQ(summary.rows.at(2).measured.p50_ns, 20);
+    EXPECT_EQ(summary.rows.at(2).measured.p99_ns, 100);
+}
+
+TEST(FoldedStacks, AreCutAndMarkedPastADepthAndLoseNoTime) {
+    constexpr std::int64_t depth = 100'000;
+    Scripted script;
+    for (std::int64_t level = 0; level < depth; ++level) {
+        script.at(level).push("f");
+    }
+    for (std::int64_t level = 0; level < depth; ++level) {
+        script.at(depth).pop();
+    }
+    const Scratch scratch;
+    script.push("g").at(depth + 7).pop().trace().save(scratch / "t.folded");
+    const std::string text = read_file(scratch / "t.folded");
+    EXPECT_EQ(std::ranges::count(text, '\n'), 1024 + 2);
+    EXPECT_TRUE(text.ends_with(";f;(deeper frames) 98976\ng 7\n"));
 }
 
 TEST(Summary, QuantilesAreByNearestRank) {

@@ -22,7 +22,6 @@
 #include <random>
 #include <string>
 #include <thread>
-#include <vector>
 
 #include <tare/tare.hpp>
 

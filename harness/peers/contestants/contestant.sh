@@ -4,6 +4,7 @@
 # of NAME defines it. TARE_BUILD is the folder of the programs, and TARE_PEERS that of the packages.
 # The actions are functions:
 #   describe     Prints the version and the settings. Fails, with the reason, if it cannot run here.
+#   more_passes  Prints which of the passes off, shapes and save it has too, a line for each.
 #   record       Runs one pass. All that it starts has ended when it returns.
 #   count        Prints how many ranges the profiler's own tools find in what it wrote.
 #   self_times   Prints a line for each name: its self time in nanoseconds, and its slot or its text.
@@ -17,6 +18,7 @@ fi
 mount -t tmpfs none /run
 mount -t tmpfs none /dev/shm
 
+more_passes() { :; }
 count() { :; }
 self_times() { :; }
 

@@ -9,6 +9,7 @@ esac
 
 kept_as() { [[ ${settings[*]} == *TARE_TRACE* ]] || echo "${settings[*]:+, }a tare::Recording, saved as .tare afterwards"; }
 describe() { echo "$("$TARE_BUILD/tare" --version), ${settings[*]}$(kept_as)"; }
+more_passes() { [[ $name != *_memory ]] || printf '%s\n' off shapes save; }
 record() { env "${settings[@]}" "$TARE_BUILD/peer_tare"; }
 summary() { "$TARE_BUILD/tare" summary run.tare --format json; }
 count() { summary | jq '.calls - .unfinished_ranges'; }

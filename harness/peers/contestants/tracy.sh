@@ -10,4 +10,5 @@ describe() {
     needs "$TARE_BUILD/peer_tracy" "conda-forge's tracy-profiler-client is not installed"
     echo "Tracy $(package_version tracy-profiler-client), static zones, no system tracing, $capture"
 }
+more_passes() { [[ $name == tracy_attached ]] || echo off; }
 record() { "$TARE_BUILD/peer_tracy"; }

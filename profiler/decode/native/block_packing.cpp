@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 
 #include "profiler/decode/native/unpacker.hpp"
 #include "profiler/decode/nvtx_message.hpp"
@@ -59,8 +58,8 @@ std::span<const Word> payload_in(std::span<const Word> rest, Word header, NameEn
     return rest.first(std::min(words, rest.size()));
 }
 
-/// Writes the payloads of events that are not plain. One that the block has had already is only
-/// referred to. A new one is given by its differences from the latest new one of its kind.
+/// Writes the payloads of events that are not plain. A repeated payload becomes a back-reference. A
+/// new payload is delta-encoded against the latest new payload of its kind.
 class PayloadPacker {
 public:
     char* put(char* out, Kind kind, std::span<const Word> payload) {

@@ -85,7 +85,7 @@ void ChunkIndex::add(const ChunkHeader& header, std::string& buffer, StoredRecor
              .place = bytes});
         return;
     }
-    // A chunk of any other type whose checksum holds is a later tare's, and no damage.
+    // An unknown chunk type with a valid checksum comes from a later tare, and is not damage.
     const std::string_view payload = read_chunk(bytes, buffer);
     if (header.type == ChunkType::thread) {
         lanes[header.lane].thread = Unpacker{payload, version}.take<ThreadInfo>();
@@ -94,8 +94,8 @@ void ChunkIndex::add(const ChunkHeader& header, std::string& buffer, StoredRecor
         is_finished = header.type == ChunkType::last_facts;
     } else if (header.type == ChunkType::names) {
         recording.names.add_entries(payload);
-    } else if (header.type == ChunkType::places) {
-        recording.threads[header.lane].places.emplace_back(payload);
+    } else if (header.type == ChunkType::call_tree) {
+        recording.threads[header.lane].nodes.emplace_back(payload);
     } else if (header.type == ChunkType::progress) {
         Progress progress;
         payload.copy(reinterpret_cast<char*>(&progress), sizeof(progress));

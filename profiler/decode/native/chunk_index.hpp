@@ -19,8 +19,7 @@ public:
         std::uint32_t blocks = 0;  ///< How many of its thread's blocks those hold, up to version 2.
     };
 
-    /// It stops at the first chunk that makes no sense. It adds a running program's chunks to
-    /// `recording`.
+    /// Stops at the first invalid chunk. Adds a running program's chunks to `recording`.
     ChunkIndex(const InputFile& file, const LongFileHeader& header, StoredRecording& recording);
 
     /// Gives the payload of the chunk at `offset`, which lies in `buffer`. Throws Damage.

@@ -32,7 +32,7 @@ private:
     /// Checks what only its kind knows of a payload that has no name, text or inputs.
     void check_contents(Kind kind, Word value, std::span<Word> payload);
     void check_event();
-    /// Those that are only an end or an interned beginning, as nearly all are.
+    /// The fast path for ends and interned beginnings, which are nearly all events.
     void check_plain_events();
 
     const StoredNames& names_;

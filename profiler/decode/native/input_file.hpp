@@ -13,7 +13,7 @@
 
 namespace tare::detail {
 
-/// A file that is read at any place, by any thread, while another program may be changing it. It is
+/// A file for random-access reads from any thread, while another program may be changing it. It is
 /// not mapped, because that program could then raise SIGBUS here. Failures throw std::system_error.
 class InputFile {
 public:

@@ -20,7 +20,7 @@ struct SharedNames {
     TextIds texts;
 };
 
-/// Times beyond this are damage. It leaves room to add two.
+/// A later time means damage. The sum of two valid times cannot overflow.
 inline constexpr std::int64_t latest_time_ns = std::int64_t{1} << 61;
 
 /// Gives a visitor the records of one lane, chunk by chunk.
@@ -38,7 +38,7 @@ public:
     void read(std::string_view chunk);
 
     [[nodiscard]] std::int64_t now_ns() const { return now_ns_; }
-    /// Those that have not ended, outermost first.
+    /// The ranges that have not ended, outermost first.
     std::vector<Span> take_open_ranges() { return std::move(open_); }
 
 private:

@@ -54,7 +54,7 @@ inline Losses sum_of(const DropLedger& ledger) noexcept {
     return sum;
 }
 
-/// It holds an event with the longest name.
+/// Large enough for an event with the longest name.
 inline constexpr std::size_t largest_slot_bytes = 2 * max_name_bytes;
 inline constexpr std::size_t most_areas = 60;
 static_assert(2 * (most_areas + 2) < most_extents,
@@ -66,7 +66,7 @@ struct LiveHeader {
     std::uint32_t process = 0;
     std::uint32_t has_events = 0;
     std::uint32_t events_offset = sizeof(Block);  ///< In a slot.
-    /// Which of the two is whole. The other may be half written.
+    /// The index of the complete Progress. The other may be half written.
     std::uint32_t current = 0;
     std::array<Progress, 2> progress{};
     /// The slots so far in each area of the file that its program has mapped.

@@ -62,7 +62,7 @@ public:
         }
         if (!index_.is_finished && (!is_live_ || !index_.has_every_chunk)) {
             facts_.warnings.emplace_back(
-                "the file is cut off or damaged. What comes before that is used.");
+                "the file is cut off or damaged. The events before the damage are used.");
         }
     }
 
@@ -87,7 +87,7 @@ public:
         for (const auto& [lane, thread] : threads_) {
             visitor.thread(*thread);
             if (const auto counts = counts_.find(lane); counts != counts_.end()) {
-                visit_sampled_places(counts->second, visitor);
+                visit_sampled_nodes(counts->second, visitor);
             }
             native::LaneDecoder decoder{index_.version, reading.threads, names_, async_pairs,
                                         visitor};
@@ -105,7 +105,7 @@ public:
             facts.duration_ns = std::max(facts.duration_ns, walker.now_ns());
         }
         stored.give_remaining_halves();
-        // This lane holds no range, so one that a damaged file has there goes to no one.
+        // This lane should hold no range, so any in a damaged file are discarded.
         struct : TraceVisitor {
         } no_one;
         native::LaneDecoder decoder{index_.version, reading.threads, names_, async_pairs, no_one};
@@ -128,7 +128,7 @@ public:
 private:
     /// The state of one visit.
     struct Reading {
-        /// Those that the visitor has been given.
+        /// The threads already reported to the visitor.
         native::Threads threads;
         std::string buffer;
         std::uint64_t bytes_read = 0;
@@ -188,8 +188,8 @@ private:
         }
         if (progress.restarts > 0) {
             facts_.add_cause_of_drops(
-                "the file was truncated while its program ran, and lost all that it held. Their "
-                "number may be an estimate");
+                "the file was truncated while its program ran, and lost its contents. The dropped "
+                "count may be an estimate");
         }
         if (progress.failure != 0 && progress.losses.ranges + progress.losses.marks > 0) {
             facts_.add_cause_of_drops(cause_of_no_room(static_cast<int>(progress.failure)));
@@ -207,7 +207,7 @@ private:
         const bool has_all = stored.keep_unbroken_run(
             progress.restarts == 0 ? std::optional{in_records} : std::nullopt,
             progress.keeps_newest != 0);
-        if (ThreadCounts counts = stored.counts(recording_.names); !counts.places.empty()) {
+        if (ThreadCounts counts = stored.counts(recording_.names); !counts.nodes.empty()) {
             add_to_facts(counts_[number] = std::move(counts), facts_);
         }
         const bool is_known = threads_.contains(number);
@@ -260,7 +260,7 @@ std::string cause_of_no_room(int failure) {
 
 bool is_native_trace(const std::filesystem::path& path) {
     std::array<char, native::magic.size()> start{};
-    // To look at a pipe would take its first bytes.
+    // Peeking at a pipe would consume its first bytes.
     std::error_code another_reader_will_say;
     return is_regular_file(path, another_reader_will_say) &&
            InputFile{path}.read_object(0, start) && start == native::magic;

@@ -8,7 +8,7 @@
 
 namespace tare::detail {
 
-/// By its first bytes.
+/// Checks the file's first bytes.
 bool is_native_trace(const std::filesystem::path& path);
 
 /// Why a recording's file had no room, to follow "because". `failure` is an errno.

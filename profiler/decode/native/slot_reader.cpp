@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <cstring>
 #include <utility>
 
 #include <tare/detail/pages.hpp>
@@ -54,7 +53,7 @@ public:
         }
         label.thread.name.back() = '\0';
         // Packed, since a program that outran the disk may have left many.
-        copies_.emplace_back(label, label.content == Content::places
+        copies_.emplace_back(label, label.content == Content::call_tree
                                         ? std::string_view{reinterpret_cast<char*>(words_.data()),
                                                            words_.size() * sizeof(Word)}
                                         : packer_.pack(words_).bytes);
@@ -76,11 +75,11 @@ public:
             }
             StoredThread& thread = recording.threads[label.thread.number];
             // Only a call tree's first slot is kept up with its thread's name.
-            if (label.content != Content::places || !thread.name) {
+            if (label.content != Content::call_tree || !thread.name) {
                 thread.name = label.thread.name.data();
             }
-            if (label.content == Content::places) {
-                thread.places.push_back(std::move(bytes));
+            if (label.content == Content::call_tree) {
+                thread.nodes.push_back(std::move(bytes));
                 continue;
             }
             unpack_block(std::exchange(bytes, {}), words_);

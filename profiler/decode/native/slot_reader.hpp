@@ -5,9 +5,9 @@
 
 namespace tare::detail::native {
 
-/// What a file holds beyond its chunks, while its program runs or once that was killed. Call it
-/// before reading the length of the chunks: a block that is freed meanwhile is among those by then.
-/// `version` is that of the file. Throws Damage.
+/// Reads the slots of a file whose program is running or was killed. Call it before reading the
+/// length of the chunks: a block that is freed meanwhile is in a chunk by then. `version` is the
+/// file's format version. Throws Damage.
 StoredRecording read_slots(const InputFile& file, std::uint32_t version);
 
 }  // namespace tare::detail::native

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <tuple>
 
-#include "profiler/record/place_log.hpp"
+#include "profiler/record/call_tree_log.hpp"
 
 namespace tare::detail::native {
 namespace {
@@ -14,7 +14,7 @@ bool is_continued_by(const StoredBlock& block, const StoredBlock& next) {
     return !next.is_prologue && next.sequence == block.sequence + 1 && block.is_sealed;
 }
 
-bool is_sound(const PlaceEntry& entry) {
+bool is_sound(const NodeEntry& entry) {
     constexpr std::int64_t longest_ns = std::int64_t{1} << 56;
     return entry.parent >= -1 && entry.parent < std::int64_t{entry.index} && entry.self_ns >= 0 &&
            entry.self_ns < longest_ns && std::isfinite(entry.squared_ns) && entry.squared_ns >= 0;
@@ -55,11 +55,11 @@ bool StoredThread::keep_unbroken_run(std::optional<std::uint32_t> first_sequence
 }
 
 ThreadCounts StoredThread::counts(const StoredNames& names) const {
-    std::map<std::uint32_t, PlaceCounts> by_index;
-    for (std::string_view rest : places) {
-        for (PlaceEntry entry; rest.size() >= sizeof(entry);) {
+    std::map<std::uint32_t, NodeCounts> by_index;
+    for (std::string_view rest : nodes) {
+        for (NodeEntry entry; rest.size() >= sizeof(entry);) {
             std::memcpy(static_cast<void*>(&entry), rest.data(), sizeof(entry));
-            const std::size_t bytes = PlaceEntry::bytes_with(entry.text_bytes);
+            const std::size_t bytes = NodeEntry::bytes_with(entry.text_bytes);
             if (entry.index == unwritten || bytes > rest.size() || !is_sound(entry)) {
                 break;
             }
@@ -75,16 +75,16 @@ ThreadCounts StoredThread::counts(const StoredNames& names) const {
     }
     ThreadCounts counts{};
     // All of a thread's times must add up without overflow.
-    for (std::int64_t total_ns = 0; auto& [index, place] : by_index) {
-        total_ns += place.self_ns;
-        if (index != counts.places.size() || total_ns >> 60 != 0) {
+    for (std::int64_t total_ns = 0; auto& [index, node] : by_index) {
+        total_ns += node.self_ns;
+        if (index != counts.nodes.size() || total_ns >> 60 != 0) {
             break;
         }
-        counts.places.push_back(std::move(place));
+        counts.nodes.push_back(std::move(node));
     }
-    if (!counts.places.empty()) {
-        counts.unmatched_ends = counts.places.front().calls;
-        counts.unsampled_ns = counts.places.front().self_ns;
+    if (!counts.nodes.empty()) {
+        counts.unmatched_ends = counts.nodes.front().calls;
+        counts.unsampled_ns = counts.nodes.front().self_ns;
     }
     return counts;
 }

@@ -23,7 +23,7 @@ struct StoredBlock {
 struct StoredThread {
     std::vector<StoredBlock> blocks;
     /// The entries of its call tree, as each slot or chunk has them.
-    std::vector<std::string> places;
+    std::vector<std::string> nodes;
     /// As its latest slot has it, if it has any.
     std::optional<std::string> name;
 

@@ -4,21 +4,27 @@
 
 #include <tare/strategies/names/interned.hpp>
 
+#include "profiler/decode/layer.hpp"
 #include "profiler/decode/native/block_packing.hpp"
-#include "profiler/decode/nvtx_decoder.hpp"
+#include "profiler/decode/nvtx_label.hpp"
+#include "profiler/decode/nvtx_message.hpp"
 
 namespace tare::detail::native {
 namespace {
 
-/// Gives each span a name that lasts as long as the trace, and an id among the trace's.
-class StoredNameDecoder final : public MessageDecoder {
+/// Gives each span a name that lasts as long as the trace, and an id among the trace's. Also reads
+/// what the NVTX collector records beyond names and times.
+class StoredNameDecoder final : public LayerDecoder {
 public:
     StoredNameDecoder(const Timeline& timeline, NameEncoding encoding, SharedNames& texts)
-        : MessageDecoder{timeline}, encoding_{encoding}, texts_{texts} {}
+        : timeline_{timeline}, encoding_{encoding}, texts_{texts} {}
 
     void span_begins(Span& span, const Word* name) override {
         if (encoding_ == NameEncoding::nvtx_message) {
-            MessageDecoder::span_begins(span, name);
+            const SplitLabel label{span.name};
+            const NameId domain = MessageNames::domain_of(name);
+            label.describe(span, domain != 0 ? interned_text(domain) : "");
+            span.name = label.name;
         }
         if (span.name_id == 0) {
             const Name kept = keep(span.name);
@@ -33,6 +39,13 @@ public:
         span.name_id = interned_[span.name_id].id;
     }
 
+    void attach(Span& range, Attachment type, const Word* payload) override {
+        if (type == Attachment::popped_early) {
+            range.ended_early = true;
+            range.end_ns = timeline_.nanoseconds(PoppedEarlyPayload::decode(payload));
+        }
+    }
+
 private:
     struct Name {
         std::string_view text;
@@ -45,6 +58,7 @@ private:
         return {texts_.texts[id], id};
     }
 
+    const Timeline& timeline_;
     NameEncoding encoding_;
     SharedNames& texts_;
     std::vector<Name> interned_;  ///< By this process's id.

@@ -23,9 +23,8 @@ public:
     /// Gives the walker the thread's blocks. Returns false if it met damage.
     bool read(const StoredThread& blocks, const std::shared_ptr<const ThreadInfo>& thread,
               Walker& walker);
-    /// After all threads. Spans that pass between threads would all wait for their other halves
-    /// while one thread is read. So once many wait, the halves are put off. This reads their blocks
-    /// again, in the order of their times.
+    /// Call this after all threads. To bound memory, the halves of asynchronous spans are deferred
+    /// once many are unpaired. This reads the deferred halves' blocks again, in time order.
     void give_remaining_halves();
 
 private:

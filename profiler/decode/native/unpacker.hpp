@@ -9,7 +9,7 @@
 
 namespace tare::detail::native {
 
-/// A part of a file makes no sense. What came before it may still be used.
+/// Thrown for an invalid part of a file. The data before that part may still be used.
 struct Damage : std::runtime_error {
     Damage() : std::runtime_error{"the file is damaged"} {}
 };

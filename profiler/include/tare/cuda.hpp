@@ -16,7 +16,7 @@ namespace tare {
 Mode cuda_mode(std::vector<int> devices = {});
 
 /// The stream, of the current device, for the ranges that this thread begins from now on. It must
-/// outlast them. Null, as at first, is the default stream of whichever device is then current.
+/// outlast them. Null, the default, is the default stream of whichever device is then current.
 void set_cuda_stream(CUstream_st* stream) noexcept;
 
 /// Whether the ranges that this thread begins from now on are timed on a device. While it is off,

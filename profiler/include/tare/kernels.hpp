@@ -10,7 +10,7 @@
 #include <tare/ranges.hpp>
 #include <tare/recording.hpp>
 
-/// Kernel calls are ranges of the running recording, of which only a thread's outermost count.
+/// Kernel calls are ranges of the running recording. If they nest, only the outermost counts.
 namespace tare {
 
 /// Where a thread's kernels run.
@@ -75,13 +75,13 @@ private:
     std::uint32_t depth_ = 0;
 };
 
-/// A Recording that can start afresh.
+/// A Recording that can be reset.
 class KernelProfiler {
 public:
     /// Throws as Recording does.
     explicit KernelProfiler(const Options& options = {});
 
-    /// Discards what was recorded, and takes the tag away.
+    /// Discards what was recorded, and clears the tag.
     void reset();
     /// What has been recorded so far.
     [[nodiscard]] Trace trace() const;

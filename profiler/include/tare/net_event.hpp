@@ -5,7 +5,7 @@
 
 namespace tare {
 
-/// What is negative or empty is left out. The texts are copied.
+/// Negative or empty fields are omitted. The texts are copied.
 struct NetEvent {
     std::string_view name{};
     std::string_view category{};

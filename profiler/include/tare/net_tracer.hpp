@@ -36,7 +36,7 @@ struct NetOperator {
 
 enum class NetSampling : std::uint8_t { every_k_iterations, global_timeslice };
 
-/// A period of 0 is never. What is absent comes from the environment.
+/// A period of 0 means never. Unset options come from the environment.
 struct NetTracerOptions {
     /// Traces the net whatever its name.
     bool enabled = false;
@@ -75,7 +75,7 @@ public:
         // A small net has few events to share the cost of a call and its divisions.
         return started >= next_to_decide_ && decide(started);
     }
-    /// The latest that was started, from 0.
+    /// The latest iteration that was started, counted from 0.
     [[nodiscard]] std::int64_t iteration() const noexcept {
         return iteration_.load(std::memory_order_relaxed);
     }

@@ -2,11 +2,10 @@
 
 namespace tare {
 
-/// This process's place among those of one job. It overrides the launcher's; a negative one gives
-/// that back.
+/// Sets this process's rank in its job. A negative value restores the launcher's rank.
 void set_rank(int rank) noexcept;
 
-/// What set_rank() said, or else the launcher, or else 0.
+/// The rank from set_rank(), or else from the launcher, or else 0.
 int rank() noexcept;
 
 }  // namespace tare

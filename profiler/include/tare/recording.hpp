@@ -15,7 +15,7 @@ class BackEnd;
 }
 
 /// What a recording does other than trace ranges on the CPU: sampling_mode(), cuda_mode(),
-/// nvtx_mode(), or nothing. Only copy one or leave it null: its type may change.
+/// nvtx_mode(), or nothing. Treat it as opaque, since its type may change.
 using Mode = std::shared_ptr<const detail::BackEnd>;
 
 /// Ranges count themselves and read no clock, while another thread samples where they are. Counts

@@ -28,6 +28,8 @@ struct SummaryOptions {
     bool intervals = false;
     /// Correct nothing, and so sort by the measured times.
     bool raw = false;
+    /// Keep only the first so many rows; 0 keeps all. The total still covers every row.
+    std::size_t most_rows = 0;
 };
 
 struct Times {
@@ -57,7 +59,7 @@ struct Sampling {
     std::uint64_t samples = 0;
     /// The time that one sample stands for, as a mean over the time of the run.
     double interval_ns = 0;
-    /// The threads' time in which the sampler could not run. It is in no row, but in their errors.
+    /// The threads' time in which the sampler could not run. It counts only in the rows' errors.
     std::int64_t unsampled_ns = 0;
 };
 
@@ -92,9 +94,9 @@ struct SummaryRow {
     /// The part of its total that is in asynchronous spans, which have no self time.
     std::int64_t asynchronous_ns = 0;
 
-    /// The best that the trace has.
+    /// The corrected times if there are any, or else the measured ones.
     [[nodiscard]] const Times& times() const { return corrected ? *corrected : measured; }
-    /// If so, its self time cannot be told from the profiler's, and sampling mode can tell more.
+    /// True if the self time is indistinguishable from overhead. Sampling mode may resolve it.
     [[nodiscard]] bool is_within_uncertainty() const {
         return self_uncertainty_ns > 0 && times().self_ns <= self_uncertainty_ns;
     }
@@ -162,8 +164,10 @@ struct Summary {
     std::uint64_t ends_out_of_order = 0;
     /// The length of the run, or of the part of it that the trace holds.
     std::int64_t duration_ns = 0;
-    /// Those that have a range, the most covered first.
+    /// The threads that have a range, by descending time inside ranges.
     std::vector<ThreadTime> threads{};
+    /// How many rows SummaryOptions::most_rows cut off.
+    std::size_t rows_left_out = 0;
 };
 
 Summary summarize(const Trace& trace, const SummaryOptions& options = {});

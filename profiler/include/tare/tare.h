@@ -8,10 +8,12 @@
 
 #include <stdint.h>
 
+#include <tare/version.h>
+
 /* A name that has been copied. It lasts as long as the process, and any thread may use it. */
 typedef uint32_t tare_name_t;
 
-/* A thread's place among its open ranges. */
+/* A thread's position in its stack of open ranges. */
 typedef uint64_t tare_checkpoint_t;
 
 /* A range that tare_scope_begin() has begun. */

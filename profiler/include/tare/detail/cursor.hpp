@@ -24,7 +24,8 @@ struct Session;
 using Epoch = std::uint32_t;
 inline constexpr Epoch off = 0;
 
-/// Where a thread is among its ranges. The upper half numbers the thread's joining of a recording.
+/// A thread's position in its stack of open ranges. The upper half numbers the thread's joining of
+/// a recording.
 /// The lower half starts in its middle, and goes up with each beginning and down with each end. So
 /// a scope is the innermost range of this very thread if the value is as its beginning left it.
 using Nesting = std::uint64_t;
@@ -60,13 +61,13 @@ struct WriterHead {
 };
 
 /// While a thread is sampled, its cursor has no room, and `next` holds the address of its
-/// PlaceCursor plus this. Static TLS has no word to spare for that.
+/// CallTreeCursor plus this. Static TLS has no word to spare for that.
 inline constexpr std::uintptr_t sampling_tag = 1;
 /// Likewise, `next` holds this while a forwarder has ranges of the thread open.
 inline constexpr std::uintptr_t forwarding_tag = 2;
 
-/// One thread's place in one channel. It holds only what the hot path needs, because it lies in
-/// static TLS, of which a library that is loaded late finds little left.
+/// One thread's write position in one channel. It holds only what the hot path needs, because it
+/// lies in static TLS, of which a library that is loaded late finds little left.
 struct Cursor {
     /// Words before this are complete: a release store publishes each event to the stopper.
     Atomic<Word*> next;

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <tare/detail/call_tree_cursor.hpp>
 #include <tare/detail/cursor.hpp>
 #include <tare/detail/label.hpp>
-#include <tare/detail/places.hpp>
 #include <tare/detail/time_stamp_counter.hpp>
 
 namespace tare::detail {
@@ -191,16 +191,16 @@ private:
     template <Kind kind, class Key>
     [[gnu::always_inline]] static bool try_count(Word* at, Key key) noexcept {
         if constexpr (may_be_sampled) {
-            auto& places =
-                *reinterpret_cast<PlaceCursor*>(reinterpret_cast<std::byte*>(at) - sampling_tag);
+            auto& tree_cursor =
+                *reinterpret_cast<CallTreeCursor*>(reinterpret_cast<std::byte*>(at) - sampling_tag);
             if constexpr (kind == Kind::end) {
-                return places.leave();
+                return tree_cursor.leave();
             } else if constexpr (kind == Kind::begin && is_name_id<Key>) {
-                return places.enter(key) || places.look_up(key, {});
+                return tree_cursor.enter(key) || tree_cursor.look_up(key, {});
             } else if constexpr (kind == Kind::begin_text) {
-                return places.look_up(0, key);
+                return tree_cursor.look_up(0, key);
             } else if constexpr (kind == Kind::next) {
-                return places.go_on_to(key);
+                return tree_cursor.go_on_to(key);
             }
         }
         return kind != Kind::begin;  // Sampling keeps only ranges.

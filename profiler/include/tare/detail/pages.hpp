@@ -20,7 +20,7 @@ void populate_pages(Memory memory) noexcept;
 inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
 /// Whether the kernel would give this process a transparent huge page.
 bool has_huge_pages();
-/// One, faulted in; or small pages, if the kernel has none to hand.
+/// One huge page, faulted in; or small pages, if the kernel has no huge page free.
 Memory map_huge_page() noexcept;
 
 inline void touch_by_reading(Memory memory) noexcept {

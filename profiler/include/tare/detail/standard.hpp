@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tare/version.h>
+
 // Under an older standard, the C++ headers give this one error and leave the rest of themselves
 // out.
 #if defined(__cplusplus) && __cplusplus > 201703L

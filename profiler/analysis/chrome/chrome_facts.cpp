@@ -1,0 +1,58 @@
+#include <cmath>
+#include <stdexcept>
+
+#include <fmt/format.h>
+
+#include "profiler/analysis/chrome/chrome_arguments.hpp"
+#include "profiler/formats/writers.hpp"
+
+namespace tare::detail {
+
+bool read_facts(const Json& data, TraceFacts& facts) {
+    const Json& format = at(data, "tare_format");
+    if (format.is_null()) {
+        return false;
+    }
+    if (format != chrome_format_version &&
+        text_of(format) != std::to_string(chrome_format_version)) {
+        throw std::runtime_error{
+            fmt::format("this trace has format {}, and this tare reads format {}. Use a newer tare",
+                        text_of(format), chrome_format_version)};
+    }
+    facts.start_unix_ns = count_of(at(data, "start_unix_ns"));
+    facts.duration_ns = nanoseconds_of(at(data, "duration_ns"));
+    facts.cut_from_ns = nanoseconds_of(at(data, "cut_from_ns"));
+    facts.losses = {count_of(at(data, "dropped_ranges")), count_of(at(data, "dropped_marks")),
+                    count_of(at(data, "dropped_inputs")), count_of(at(data, "ends_out_of_order"))};
+    facts.unmatched_ends = count_of(at(data, "unmatched_ends"));
+    facts.clock = text_of(at(data, "clock"));
+    facts.clock_fallback = text_of(at(data, "clock_fallback"));
+    if (const Json& cost = at(data, "range_cost_ns"); cost.is_number() && cost >= 0) {
+        facts.range_cost_ns = cost.get<double>();
+    }
+    if (const Json& interval = at(data, "sample_interval_ns"); interval.is_number()) {
+        facts.sampling = {count_of(at(data, "samples")), interval.get<double>(),
+                          nanoseconds_of(at(data, "unsampled_ns"))};
+    }
+    if (const Json& sum = at(data, "calibration"); sum.is_object()) {
+        const auto figure = [&](const char* key) {
+            return at(sum, key).is_number() ? std::fmax(0, at(sum, key).get<double>()) : 0;
+        };
+        facts.calibration = {count_of(at(sum, "events")), figure("probes_ns"),
+                             figure("interrupted_ns")};
+    }
+    for (const Json& warning : at(data, "warnings")) {
+        facts.inherit_warning(text_of(warning));
+    }
+    for (const Json& site : at(data, "call_sites")) {
+        if (site.is_array() && site.size() == 3) {
+            facts.call_sites.push_back(
+                {text_of(site[0]),
+                 {text_of(site[1]), static_cast<std::uint32_t>(count_of(site[2]))}});
+        }
+    }
+    put_in_order(facts.call_sites);
+    return true;
+}
+
+}  // namespace tare::detail

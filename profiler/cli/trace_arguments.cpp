@@ -1,0 +1,153 @@
+// The flags and the help of the subcommands on traces.
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <stdexcept>
+
+#include "profiler/cli/command_line.hpp"
+#include "profiler/cli/trace_commands.hpp"
+
+namespace tare::cli {
+namespace {
+
+constexpr const char* trace_help =
+    ".tare files, Chrome traces, plain or gzipped, or SQLite from Nsight Systems or nvprof";
+
+void add_duration(CLI::App& command, const char* flag, std::int64_t& nanoseconds,
+                  const char* help) {
+    const auto parse = [&nanoseconds, flag](std::string text) {
+        const std::map<std::string, double> units{{"ns", 1},     {"us", 1e3},  {"µs", 1e3},
+                                                  {"μs", 1e3},   {"ms", 1e6},  {"s", 1e9},
+                                                  {"min", 6e10}, {"h", 3.6e12}};
+        const std::string given = text;
+        std::erase(text = CLI::detail::to_lower(text), ' ');
+        double number = -1;
+        const auto unit =
+            units.find(std::from_chars(text.data(), text.data() + text.size(), number).ptr);
+        const double value = unit != units.end() ? number * unit->second : number == 0 ? 0 : -1;
+        if (const bool fits = value >= 0 && value < 9e18; !fits) {
+            throw std::runtime_error{fmt::format(
+                "{} {}: expected a time with its unit, such as 2s, 1.5ms, 10us or 200ns", flag,
+                given)};
+        }
+        nanoseconds = std::llround(value);
+    };
+    command.add_option(flag)->description(help)->each(parse)->option_text("TIME");
+}
+
+/// Returns the two flags.
+std::array<CLI::Option*, 2> add_grouping(CLI::App& command, GroupBy& by, const char* help,
+                                         const char* tree_help) {
+    CLI::Option* const group =
+        add_choice(command, "--group-by", by, {"name", "shape", "thread", "tree", "rank"}, help);
+    return {group, command.add_flag_callback(
+                              "--tree", [&by] { by = GroupBy::tree; }, tree_help)
+                       ->excludes(group)};
+}
+
+void add_correction(CLI::App& command, bool& raw, bool& intervals) {
+    command.add_flag("--intervals", intervals, "Show each time both corrected and raw")
+        ->excludes(command.add_flag("--raw", raw,
+                                    "Show measured times, with the profiler's own cost left in"));
+}
+
+void add_limit(CLI::App& command, auto& limit, const char* help) {
+    command.add_option("--limit", limit, help)->check(CLI::NonNegativeNumber.description(""));
+}
+
+void add_summary_options(CLI::App& command, SummaryArguments& arguments, const char* group_help,
+                         const char* sort_help) {
+    SummaryOptions& options = arguments.options;
+    for (CLI::Option* const flag :
+         add_grouping(command, options.group_by, group_help, "Show the call tree")) {
+        flag->each([&arguments](const std::string& /*word*/) { arguments.has_grouping = true; });
+    }
+    add_choice(command, "--sort", options.sort_by,
+               {"name", "calls", "total", "self", "mean", "p50", "p99", "max", "device"},
+               sort_help);
+    add_correction(command, options.raw, options.intervals);
+    add_limit(command, arguments.limit,
+              "Rows to show; 0 is all. 50 by default, and all in csv and json");
+    add_format(command, arguments.format);
+}
+
+void add_summary(CommandLine& line) {
+    auto [command, arguments] =
+        line.add("summary", "Show where a trace's time went", summary_command);
+    command.add_option("TRACE", arguments.paths, trace_help)->required()->take_all();
+    add_summary_options(command, arguments, "rank, if there are several traces", "");
+    command.footer(
+        "Examples:\n  tare summary trace.json --group-by shape --sort total\n  tare summary "
+        "rank*.json");
+}
+
+void add_diff(CommandLine& line) {
+    auto [command, arguments] = line.add(
+        "diff", "Show which names' calls and times changed between two traces", diff_command);
+    command.add_option("TRACE", arguments.paths, "BEFORE and AFTER, each as for tare summary")
+        ->required()
+        ->take_all();
+    add_summary_options(command, arguments, "", "The figure whose largest change comes first");
+    command.footer("Example: tare diff before.tare after.tare --tree");
+}
+
+void add_slowest(CommandLine& line) {
+    auto [command, arguments] = line.add(
+        "slowest", "List the slowest calls of one name, and what took their time", slowest_command);
+    command
+        .add_option("OPERAND", arguments.operands,
+                    "TRACE, or several as for tare summary, and then NAME")
+        ->required()
+        ->take_all();
+    add_grouping(command, arguments.options.group_by, "Keep only the slowest call of each group",
+                 "Group by the calls around it");
+    add_choice(command, "--sort", arguments.options.sort_by, {"total", "self", "device"});
+    add_correction(command, arguments.options.raw, arguments.intervals);
+    add_limit(command, arguments.options.limit, "Calls to show; 0 is all. 10 by default");
+    add_format(command, arguments.format);
+    command.footer("Example: tare slowest run.tare parse --limit 3");
+}
+
+void add_merge(CommandLine& line) {
+    auto [command, arguments] =
+        line.add("merge", "Join traces into one timeline, or convert or cut one", merge_command);
+    command.add_option("TRACE", arguments.paths, trace_help)->required()->take_all();
+    add_text(command, "-o,--output", arguments.out_path, "OUT",
+             "A .tare, .json, .json.gz or .folded file")
+        ->required();
+    add_duration(command, "--from", arguments.cut.from_ns,
+                 "Leave out what ends before this time, counted from the start");
+    add_duration(command, "--to", arguments.cut.to_ns, "Leave out what begins later");
+    add_duration(command, "--min-duration", arguments.cut.least_ns, "Leave out shorter ranges");
+    command.footer(
+        "Examples:\n  tare merge rank*.json -o job.json\n  tare merge run.tare -o part.json "
+        "--from 2s --to 3s --min-duration 1us");
+}
+
+void add_record(CommandLine& line) {
+    auto [command, arguments] = line.add(
+        "record", "Run a program that has NVTX's ranges or tare's, and save them as a trace",
+        record_command);
+    line.pass_on(command, arguments.after_dashes);
+    command
+        .add_option("-o,--output", arguments.out_path,
+                    "A .tare, .json, .json.gz or .folded file; %r is the rank")
+        ->option_text("TRACE [trace.tare]");
+    command.add_option("COMMAND", arguments.command, "The program, and after -- its arguments too")
+        ->take_all();
+    command.footer(
+        "Example: tare record -o run.tare -- ./app --its-flag\nIt exits as the program did.");
+}
+
+}  // namespace
+
+void add_trace_commands(CommandLine& line) {
+    add_record(line);
+    add_summary(line);
+    add_diff(line);
+    add_slowest(line);
+    add_merge(line);
+}
+
+}  // namespace tare::cli

@@ -1,0 +1,203 @@
+#include "profiler/cli/trace_commands.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <filesystem>
+#include <iterator>
+#include <limits>
+#include <stdexcept>
+
+#include <fmt/format.h>
+
+#include <tare/analysis.hpp>
+
+#include "profiler/analysis/merge.hpp"
+#include "profiler/base/atomic_file.hpp"
+#include "profiler/cli/reading_progress.hpp"
+#include "profiler/control/trace_format.hpp"
+#include "profiler/model/summarize.hpp"
+#include "profiler/render/quantity.hpp"
+#include "profiler/report/diff_report.hpp"
+#include "profiler/report/slowest_report.hpp"
+#include "profiler/report/summary_report.hpp"
+#include "profiler/report/trace_columns.hpp"
+
+namespace tare::cli {
+namespace {
+
+detail::Merged load_and_merge(const std::vector<std::string>& paths) {
+    std::vector<detail::NamedTrace> traces;
+    for (const std::filesystem::path path : paths) {
+        if (std::ranges::count(paths, path.string()) > 1) {
+            throw std::runtime_error{fmt::format("{} is given twice.", path.string())};
+        }
+        const auto namesakes =
+            std::ranges::count_if(paths, [&](const std::filesystem::path& other) {
+                return other.filename() == path.filename();
+            });
+        traces.push_back({namesakes > 1 ? path : path.filename(), load_trace(path)});
+    }
+    return detail::merge(traces);
+}
+
+/// The most rows to show.
+std::size_t limit_of(const SummaryArguments& arguments) {
+    constexpr std::size_t screenful = 50;
+    const std::size_t limit =
+        arguments.limit.value_or(is_for_people(arguments.format) ? screenful : 0);
+    return limit > 0 ? limit : std::numeric_limits<std::size_t>::max();
+}
+
+/// In CSV or JSON.
+Outcome for_programs(Format format, const Table& records, const std::vector<std::string>& warnings,
+                     const Facts& facts, const std::vector<NestedList>& other_lists = {}) {
+    if (format == Format::csv) {
+        return {render_csv(records), exit_ok, warnings};
+    }
+    return {render_json(records, warnings, facts, "rows", other_lists)};
+}
+
+/// Quotes `text` as one shell word.
+std::string shell_word(const std::string& text) {
+    const auto is_plain = [](unsigned char letter) {
+        return std::isalnum(letter) != 0 ||
+               std::string_view{"+,-./:=@_%"}.find(static_cast<char>(letter)) !=
+                   std::string_view::npos;
+    };
+    if (std::ranges::all_of(text, is_plain)) {
+        return text;
+    }
+    std::string quoted = "'";
+    for (const char letter : text) {
+        quoted += letter == '\'' ? std::string{R"('\'')"} : std::string{letter};
+    }
+    return quoted + '\'';
+}
+
+/// At about 90 bytes each, that many events make the 256 MB at which chrome://tracing gives up.
+constexpr std::uint64_t most_for_a_viewer = 2'800'000;
+
+/// The command that cuts a call out of its trace, into a file that is not there yet.
+std::string command_to_cut(const std::vector<std::string>& paths, const detail::SlowCall& call) {
+    std::string command = "tare merge";
+    for (const std::string& path : paths) {
+        command += ' ' + shell_word(path.starts_with('-') ? "./" + path : path);
+    }
+    std::string out = "slowest.json";
+    for (int number = 2; std::filesystem::exists(out); ++number) {
+        out = fmt::format("slowest-{}.json", number);
+    }
+    command += fmt::format(" -o {} --from {}ns --to {}ns", out, call.start_ns,
+                           call.start_ns + call.measured_ns);
+    if (call.descendants > most_for_a_viewer) {
+        command += fmt::format(" --min-duration {}ns", call.measured_ns / 100'000);
+    }
+    return command;
+}
+
+}  // namespace
+
+Outcome summary_command(const SummaryArguments& arguments) {
+    const ReadingProgress progress;
+    SummaryOptions options = arguments.options;
+    if (arguments.paths.size() > 1 && !arguments.has_grouping) {
+        options.group_by = GroupBy::rank;
+    }
+    const std::size_t limit = limit_of(arguments);
+    // A straggler is sought among all rows.
+    options.most_rows = options.group_by == GroupBy::rank ? 0 : limit;
+    const Summary summary = summarize(load_and_merge(arguments.paths).trace, options);
+    if (is_for_people(arguments.format)) {
+        return {render(make_report(summary, options, limit), arguments.format)};
+    }
+    return for_programs(arguments.format, make_records(summary, options, limit),
+                        warnings_of(summary), facts_of(summary, options),
+                        {counter_records(summary), thread_records(summary)});
+}
+
+Outcome diff_command(const SummaryArguments& arguments) {
+    if (arguments.paths.size() != 2) {
+        throw std::runtime_error{fmt::format(
+            "tare diff takes two traces, BEFORE and AFTER, and got {}.", arguments.paths.size())};
+    }
+    const ReadingProgress progress;
+    const SummaryOptions& options = arguments.options;
+    const auto summary_of = [&](const std::string& path) {
+        const bool needs_quantiles =
+            options.sort_by == SortBy::p50 || options.sort_by == SortBy::p99;
+        return detail::summarize_source(detail::source_of(load_trace(path)), options,
+                                        needs_quantiles);
+    };
+    const Summary before = summary_of(arguments.paths[0]);
+    const Summary after = summary_of(arguments.paths[1]);
+    const DiffReport diff{before, after, options, limit_of(arguments)};
+    if (is_for_people(arguments.format)) {
+        return {render(diff.for_people(), arguments.format)};
+    }
+    return for_programs(arguments.format, diff.records(), diff.warnings(), diff.facts());
+}
+
+Outcome slowest_command(const SlowestArguments& arguments) {
+    if (arguments.operands.size() < 2) {
+        throw std::runtime_error{
+            "tare slowest takes a trace and a name. tare summary lists the names."};
+    }
+    const ReadingProgress progress;
+    const std::vector<std::string> paths{arguments.operands.begin(), arguments.operands.end() - 1};
+    detail::SlowestOptions options = arguments.options;
+    options.name = arguments.operands.back();
+    const detail::Slowest slowest =
+        find_slowest(detail::source_of(load_and_merge(paths).trace), options);
+    const SlowestReport report{slowest, options, arguments.intervals,
+                               command_to_cut(paths, slowest.calls.front())};
+    if (is_for_people(arguments.format)) {
+        return {render(report.for_people(), arguments.format)};
+    }
+    return for_programs(arguments.format, report.records(), report.warnings(), report.facts());
+}
+
+Outcome merge_command(const MergeArguments& arguments) {
+    if (arguments.cut.from_ns > arguments.cut.to_ns) {
+        throw std::runtime_error{"--from is later than --to."};
+    }
+    const ReadingProgress progress;
+    const std::string_view extension = detail::format_of(arguments.out_path).extension;
+    detail::check_writable(arguments.out_path);
+    for (const std::string& path : arguments.paths) {
+        if (std::error_code is_new; std::filesystem::equivalent(path, arguments.out_path, is_new)) {
+            throw std::runtime_error{
+                fmt::format("{} is both an input and the output. Choose another -o.", path)};
+        }
+    }
+    auto [trace, warnings] = load_and_merge(arguments.paths);
+    if (detail::source_of(trace).facts().sampling &&
+        (arguments.cut.from_ns != detail::Cut{}.from_ns ||
+         arguments.cut.to_ns != detail::Cut{}.to_ns)) {
+        throw std::runtime_error{
+            "a sampled profile has no timeline, so --from and --to cannot cut it."};
+    }
+    const auto cut = std::make_shared<const detail::CutTrace>(trace, arguments.cut);
+    detail::make_trace(cut).save(arguments.out_path);
+    const detail::TraceFacts& facts = cut->last_facts();
+    // Folded stacks cannot store warnings, so the caveats are printed here.
+    std::ranges::copy(extension == ".folded" ? caveats_of(facts) : facts.warnings,
+                      std::back_inserter(warnings));
+    if (cut->spans_kept() > most_for_a_viewer && extension.starts_with(".json")) {
+        warnings.push_back(
+            fmt::format("{} has {} events, which may be too large for a viewer. Cut it with "
+                        "--from, --to or --min-duration.",
+                        arguments.out_path, cut->spans_kept()));
+    } else if (cut->spans_kept() == 0) {
+        warnings.push_back(fmt::format("{} has no events. The trace lasts {}.", arguments.out_path,
+                                       unit_for("real_time", static_cast<double>(facts.duration_ns))
+                                           .format(static_cast<double>(facts.duration_ns))));
+    }
+    if (const auto skipped = facts.skipped_events; skipped > 0) {
+        warnings.push_back(fmt::format(
+            "events not understood, being malformed or of kinds that tare does not read: {}.",
+            skipped));
+    }
+    return {"", exit_ok, warnings};
+}
+
+}  // namespace tare::cli

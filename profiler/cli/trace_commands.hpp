@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <tare/summary.hpp>
+
+#include "profiler/analysis/cut.hpp"
+#include "profiler/analysis/slowest.hpp"
+#include "profiler/cli/outcome.hpp"
+#include "profiler/render/format.hpp"
+
+/// The subcommands on traces, apart from their parsing. Each throws std::exception for bad input.
+
+namespace tare::cli {
+
+struct SummaryArguments {
+    std::vector<std::string> paths;
+    SummaryOptions options;
+    bool has_grouping = false;  ///< If not, several ranks are grouped by rank.
+    /// 0 is no limit. If absent, it depends on the format.
+    std::optional<std::size_t> limit;
+    Format format = Format::text;
+};
+Outcome summary_command(const SummaryArguments& arguments);
+/// Takes exactly two paths.
+Outcome diff_command(const SummaryArguments& arguments);
+
+struct SlowestArguments {
+    /// The traces, and then the name.
+    std::vector<std::string> operands;
+    detail::SlowestOptions options;
+    bool intervals = false;
+    Format format = Format::text;
+};
+Outcome slowest_command(const SlowestArguments& arguments);
+
+struct MergeArguments {
+    std::vector<std::string> paths;
+    std::string out_path;
+    detail::Cut cut;
+};
+Outcome merge_command(const MergeArguments& arguments);
+
+struct RecordArguments {
+    std::string out_path = "trace.tare";
+    std::vector<std::string> command;
+    std::vector<std::string> after_dashes;  ///< The rest of the command.
+};
+Outcome record_command(const RecordArguments& arguments);
+
+}  // namespace tare::cli

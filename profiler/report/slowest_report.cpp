@@ -1,0 +1,166 @@
+#include "profiler/report/slowest_report.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "profiler/model/summarize.hpp"
+#include "profiler/render/fields.hpp"
+#include "profiler/render/quantity.hpp"
+#include "profiler/report/trace_columns.hpp"
+
+namespace tare::cli {
+namespace {
+
+using detail::SlowCall;
+using Call = const SlowCall&;
+
+std::string parents_text(Call call) {
+    return fmt::format("{}{}", call.depth > call.parents.size() ? "… > " : "",
+                       fmt::join(call.parents, " > "));
+}
+
+double percent_of(std::int64_t part_ns, Call call) {
+    return 100 * static_cast<double>(part_ns) /
+           static_cast<double>(std::max<std::int64_t>(1, call.duration_ns));
+}
+
+std::string longest_child_text(Call call) {
+    return call.children.empty() ? ""
+                                 : fmt::format("{} {:.0f}%", call.children[0].name,
+                                               percent_of(call.children[0].total_ns, call));
+}
+
+Fields<SlowCall> call_fields(const SlowestReport& report) {
+    const std::vector<SlowCall>& calls = report.slowest.calls;
+    const TimeUnit unit =
+        time_unit_for(std::ranges::max(calls, {}, &SlowCall::duration_ns).duration_ns);
+    Fields<SlowCall> fields{{"start_ns",
+                             [](Call call) { return call.start_ns; },
+                             {.heading = "start s", .goes_right = true},
+                             [](Call call) {
+                                 return fmt::format("{:.6f}",
+                                                    static_cast<double>(call.start_ns) / 1e9);
+                             }}};
+    const auto add_time = [&](const std::string& name, auto time_of) {
+        const auto shown = [=](Call call) {
+            const std::optional<std::int64_t> time_ns = time_of(call);
+            return time_ns ? unit.cell(*time_ns) : Cell{};
+        };
+        const auto value = [=](Call call) {
+            const std::optional<std::int64_t> time_ns = time_of(call);
+            return time_ns ? Cell{*time_ns} : Cell{};
+        };
+        fields.push_back({name + "_ns", value, {name + ' ' + unit.name, "", 3}, shown, true});
+    };
+    add_time("duration", [is_raw = report.has_intervals](Call call) {
+        return is_raw ? call.measured_ns : call.duration_ns;
+    });
+    if (report.has_intervals && report.slowest.facts.calibration) {
+        add_time("corrected", [](Call call) { return call.duration_ns; });
+    }
+    add_time("self", [](Call call) { return call.self_ns; });
+    add_time("device", [](Call call) { return call.device_ns; });
+    fields.push_back({"thread",
+                      [](Call call) { return call.thread; },
+                      {.heading = "thread", .may_shrink = true}});
+    fields.push_back({"rank",
+                      [](Call call) { return call.rank.empty() ? Cell{} : rank_cell(call.rank); },
+                      {.heading = "rank", .may_shrink = true},
+                      {},
+                      true});
+    if (report.options.group_by == GroupBy::shape) {
+        fields.push_back({"shape",
+                          [](Call call) { return call.shape; },
+                          {.heading = "shape", .may_shrink = true}});
+    }
+    fields.push_back({"parents", parents_text, {.heading = "under", .may_shrink = true}, {}, true});
+    fields.push_back(
+        {"", longest_child_text, {.heading = "longest child", .may_shrink = true}, {}, true});
+    fields.push_back({"unfinished",
+                      [](Call call) { return call.unfinished; },
+                      {"unfinished"},
+                      [](Call call) { return call.unfinished ? Cell{true} : Cell{}; },
+                      true});
+    return fields;
+}
+
+Table children_table(Call call) {
+    const TimeUnit unit = time_unit_for(call.duration_ns);
+    Table table{"Inside the slowest",
+                {{.heading = "name", .may_shrink = true},
+                 {"calls"},
+                 {fmt::format("total {}", unit.name), "", 3},
+                 {"%", "", 1}}};
+    std::int64_t others_ns = call.duration_ns - call.self_ns;
+    const auto add_row = [&](const std::string& name, const Cell& calls, std::int64_t time_ns) {
+        table.rows.push_back({{name, calls, unit.cell(time_ns), percent_of(time_ns, call)}});
+    };
+    for (const detail::ChildCalls& child : call.children) {
+        add_row(child.name, count(child.calls), child.total_ns);
+        others_ns -= child.total_ns;
+    }
+    if (others_ns > 0) {
+        add_row("(others)", {}, others_ns);
+    }
+    add_row("(self)", {}, call.self_ns);
+    return table;
+}
+
+}  // namespace
+
+Report SlowestReport::for_people() const {
+    const auto in_words = [](double time_ns) {
+        return unit_for("self_ns", time_ns).format(time_ns);
+    };
+    Call worst = slowest.calls.front();
+    Report report;
+    report.verdict = fmt::format(
+        "{} has {} call{}, of {} on average. The {} took {}.", shortened(options.name, 60),
+        slowest.call_count, slowest.call_count == 1 ? "" : "s",
+        in_words(static_cast<double>(slowest.total_ns) / static_cast<double>(slowest.call_count)),
+        std::array{"slowest", "one with the most self time", "one with the most device time"}.at(
+            static_cast<std::size_t>(options.sort_by)),
+        in_words(static_cast<double>(worst.duration_ns)));
+    report.tables = {table_for_people("", call_fields(*this), pointers_to(slowest.calls))};
+    if (!worst.children.empty()) {
+        report.tables.push_back(children_table(worst));
+    }
+    if (slowest.facts.calibration && !options.raw && !has_intervals) {
+        report.notes.emplace_back(
+            "The profiler's own cost is taken off these times; --raw leaves it in.");
+    }
+    report.notes.emplace_back("To open the slowest in Perfetto, cut it out:");
+    report.command = command;
+    report.warnings = warnings();
+    return report;
+}
+
+Table SlowestReport::records() const {
+    Table table = table_for_programs(call_fields(*this), pointers_to(slowest.calls));
+    for (std::size_t index = 0; index < table.rows.size(); ++index) {
+        NestedList& list = table.rows[index].lists.emplace_back(
+            NestedList{"children", {{"name"}, {"calls"}, {"total_ns"}}});
+        for (const auto& [name, calls, total_ns] : slowest.calls[index].children) {
+            list.records.push_back({name, count(calls), total_ns});
+        }
+    }
+    return table;
+}
+
+Facts SlowestReport::facts() const {
+    return {{"name", options.name},
+            {"calls", count(slowest.call_count)},
+            {"total_ns", slowest.total_ns},
+            {"command", command}};
+}
+
+std::vector<std::string> SlowestReport::warnings() const {
+    Summary summary;
+    copy_facts(slowest.facts, summary);
+    return warnings_of(summary);
+}
+
+}  // namespace tare::cli

@@ -1,0 +1,94 @@
+#include "profiler/report/trace_columns.hpp"
+
+#include <charconv>
+
+#include <fmt/format.h>
+
+#include "profiler/model/summarize.hpp"
+#include "profiler/render/quantity.hpp"
+
+namespace tare::cli {
+
+TimeUnit time_unit_for(std::int64_t largest_ns) {
+    if (largest_ns < 10'000'000) {
+        return {"µs", 1e3};
+    }
+    return largest_ns < 10'000'000'000 ? TimeUnit{"ms", 1e6} : TimeUnit{"s", 1e9};
+}
+
+std::string as_time(std::int64_t time_ns) {
+    return unit_for("self_ns", static_cast<double>(time_ns)).format(static_cast<double>(time_ns));
+}
+
+std::string indented(const SummaryRow& row) {
+    constexpr std::size_t deepest_drawn = 12;
+    std::string text;
+    for (std::size_t level = 0; level < std::min(row.depth, deepest_drawn); ++level) {
+        text += "· ";
+    }
+    return text + (row.depth > deepest_drawn ? fmt::format("({}) ", row.depth) : "") + row.name;
+}
+
+const char* detail_heading(GroupBy by) {
+    return std::array<const char*, 5>{nullptr, "shape", "thread", nullptr, "rank"}.at(
+        static_cast<std::size_t>(by));
+}
+
+Cell rank_cell(const std::string& rank) {
+    std::int64_t number = 0;
+    const bool fits =
+        std::from_chars(rank.data(), rank.data() + rank.size(), number).ec == std::errc{};
+    return fits && detail::is_number(rank) ? Cell{number} : Cell{rank};
+}
+
+Cell detail_cell(const SummaryRow& row, GroupBy by) {
+    return by == GroupBy::rank ? rank_cell(row.rank) : Cell{row.*detail::detail_of(by)};
+}
+
+bool has_sources(std::span<const SummaryRow> rows) {
+    return std::ranges::any_of(rows, [](const SummaryRow& row) { return !row.sources.empty(); });
+}
+
+std::string source_text(const SummaryRow& row) {
+    if (row.sources.empty()) {
+        return "";
+    }
+    const auto& [file, line] = row.sources.front();
+    return fmt::format("{}:{}{}", file.substr(file.rfind('/') + 1), line,
+                       row.sources.size() > 1 ? fmt::format(" +{}", row.sources.size() - 1) : "");
+}
+
+std::vector<std::string> warnings_of(const Summary& summary) {
+    std::vector<std::string> warnings = summary.warnings;
+    for (
+        const auto& [number, what] :
+        {std::pair{
+             summary.dropped_ranges,
+             std::ranges::any_of(warnings, detail::is_cause_of_drops)
+                 ? "ranges dropped, whose time is missing"
+                 : "ranges dropped at the memory limit (TARE_MEMORY_LIMIT), whose time is missing"},
+         {summary.dropped_marks, "marks and counter values dropped for lack of space"},
+         {summary.dropped_inputs, "ranges whose inputs were dropped for lack of space"},
+         {summary.unfinished_ranges,
+          "ranges with no end, which are counted up to their latest possible end"},
+         {summary.unmatched_ends,
+          "ends with no range open, from a surplus pop or a range that began before the recording"},
+         {summary.ends_out_of_order,
+          "ranges that ended out of order, whose times may be under the wrong names (use "
+          "TARE_ASYNC_RANGE across co_await, and tare_unwind after a longjmp)"},
+         {summary.overlapping_ranges,
+          "ranges that overlap another in part, and so are given no self time"},
+         {summary.unresolved_device_ranges,
+          "ranges whose device time could not be read, and is left out"},
+         {summary.captured_device_ranges,
+          "ranges on a stream that was being captured, which have no device time"},
+         {summary.skipped_events,
+          "events skipped, being malformed or of kinds that tare does not read"}}) {
+        if (number > 0) {
+            warnings.push_back(fmt::format("{}: {}.", what, number));
+        }
+    }
+    return warnings;
+}
+
+}  // namespace tare::cli
