@@ -194,6 +194,9 @@ target_compile_definitions(harness_tests PRIVATE
     TARE_COMMAND="$<TARGET_FILE:tare_cli>")
 add_dependencies(harness_tests bench_profiler broken_suite guarded_program leaderboard own_bench peer_tare rank_program ${other_benchmarks} tare_cli)
 
+add_test(NAME ResultsPage.IsWhatTheSavedRunsGive COMMAND results_page ${PROJECT_SOURCE_DIR} --check)
+add_dependencies(harness_tests results_page)
+
 enable_language(C)
 find_package(Lua 5.4 EXACT QUIET)
 if(LUA_FOUND)

@@ -43,3 +43,7 @@ endforeach()
 add_executable(agreement agreement.cpp)
 target_link_libraries(agreement PRIVATE tare_charts fmt::fmt)
 add_dependencies(calibration agreement)
+
+add_executable(results_page results_page.cpp)
+target_link_libraries(results_page PRIVATE tare_standings tare_system Boost::headers fmt::fmt)
+tare_optimise_lightly(results_page)
