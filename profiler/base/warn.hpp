@@ -8,10 +8,10 @@
 namespace tare::detail {
 
 /// Prints one line on standard error.
-inline void warn(std::string_view message) noexcept {
+inline void warn(std::string_view message, const char* cause = "") noexcept {
     const NoWriteSignals no_signals;
-    static_cast<void>(
-        std::fprintf(stderr, "tare: %.*s\n", static_cast<int>(message.size()), message.data()));
+    static_cast<void>(std::fprintf(stderr, "tare: %.*s%s\n", static_cast<int>(message.size()),
+                                   message.data(), cause));
 }
 
 /// For warnings that the host program does not expect. It prints the line only if standard error is

@@ -51,7 +51,7 @@ ScheduledRecording::~ScheduledRecording() {
             }
         }
     } catch (const std::exception& error) {
-        detail::warn(fmt::format("the last scheduled trace was lost: {}", error.what()));
+        detail::warn("the last scheduled trace was lost: ", error.what());
     } catch (...) {
         detail::warn("the last scheduled trace was lost: its callback threw.");
     }

@@ -188,7 +188,7 @@ fs::path save_snapshot(int number) {
             start_stream(std::move(options));
         }
     } catch (const std::exception& error) {
-        warn(fmt::format("the environment's settings are ignored: {}", error.what()));
+        warn("the environment's settings are ignored: ", error.what());
     }
 }
 

@@ -70,7 +70,9 @@ std::string DumpQueue::write(const Dump& dump) const {
                           file);
             }
         });
-        std::ranges::for_each(warnings, warn);
+        for (const std::string& line : warnings) {
+            warn(line);
+        }
         return {};
     } catch (const std::exception& error) {
         return error.what();
