@@ -9,5 +9,4 @@ source "$(dirname "$0")/setup.sh"
 need_packages "${test_packages[@]}" ${CI:+chromium openmpi-bin}
 configure build -DCMAKE_BUILD_TYPE=Release -DTARE_BENCHMARKS=ON -DTARE_TESTS=ON -DTARE_WERROR="${CI:+ON}"
 build build
-# Many tests wait, or run for a fixed time, so one more runs than there are cores.
-ctest --test-dir "$root/build" --parallel $(($(nproc) + 1)) --output-on-failure --no-tests=error "$@"
+ctest --test-dir "$root/build" --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"

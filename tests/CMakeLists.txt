@@ -67,7 +67,7 @@ file(GLOB profiler_sources CONFIGURE_DEPENDS profiler/*_test.cpp profiler/inline
 if(TARE_SANITIZE STREQUAL thread)
     # Only the files that start a thread, or have tare start one.
     foreach(source IN LISTS profiler_sources)
-        file(STRINGS ${source} signs REGEX "std::j?thread|_HOST|whole_programs|NetTracer|Executor|PollingThread|inline_ranges")
+        file(STRINGS ${source} signs REGEX "std::j?thread|_HOST|whole_programs|NetTracer|Executor|PollingThread|sampling_mode|inline_ranges")
         if(NOT signs)
             list(REMOVE_ITEM profiler_sources ${source})
         endif()
