@@ -3,6 +3,7 @@ file(STRINGS profiler/include/tare/version.h version REGEX "^#define TARE_VERSIO
 string(REGEX MATCHALL "[0-9]+" version "${version}")
 list(JOIN version . version)
 project(tare VERSION ${version} DESCRIPTION "A C++20 profiler, and benchmarks of what profiling costs" LANGUAGES CXX)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS profiler/include/tare/version.h)
 
 option(TARE_BENCHMARKS "Build bench_profiler, and the subcommands of tare that judge benchmarks" ${PROJECT_IS_TOP_LEVEL})
 set(cuda_default OFF)

@@ -140,14 +140,14 @@ private:
     [[nodiscard]] std::string calibration(const std::string& name, int number) const {
         const fs::path uneven_path = folder_ / "calibration" / (name + "-uneven.md");
         const auto rows = saved_table(folder_ / "calibration" / (name + ".md"), number);
-        const auto uneven = exists(uneven_path) ? saved_table(uneven_path, number) : rows;
+        const auto uneven =
+            exists(uneven_path) ? saved_table(uneven_path, number) : decltype(rows){};
         std::string out;
         for (const std::vector<std::string>& cells : rows) {
             const auto other = std::ranges::find_if(
                 uneven, [&](const auto& each) { return each.at(0) == cells.at(0); });
-            const bool has_two = exists(uneven_path) && other != uneven.end();
             for (std::size_t index = 0; index < cells.size(); ++index) {
-                const bool differs = has_two && other->at(index) != cells[index];
+                const bool differs = other != uneven.end() && other->at(index) != cells[index];
                 out += '|' + cells[index] + (differs ? '/' + other->at(index) : "");
             }
             out += "|\n";

@@ -15,10 +15,11 @@
 #include <csignal>
 #include <cstring>
 #include <memory>
-#include <system_error>
 #include <utility>
 
 #include <fmt/format.h>
+
+#include "profiler/base/child_process.hpp"
 
 namespace tare::harness {
 namespace {
@@ -28,11 +29,9 @@ using Seconds = std::chrono::duration<double>;
 /// The child leads a process group of its own. `socket` becomes its turn_socket, unless it is
 /// negative.
 pid_t spawn(std::vector<std::string>& command, ProcessOptions options, int socket) {
-    const auto text_of = [](std::string& word) { return word.data(); };
-    std::vector<char*> argv(command.size() + 1);
-    std::ranges::transform(command, argv.begin(), text_of);
     std::vector<char*> variables(options.variables.size());
-    std::ranges::transform(options.variables, variables.begin(), text_of);
+    std::ranges::transform(options.variables, variables.begin(),
+                           [](std::string& word) { return word.data(); });
     for (char** inherited = environ; *inherited != nullptr; ++inherited) {
         const std::string_view name{*inherited, std::strcspn(*inherited, "=") + 1};
         if (std::ranges::none_of(options.variables,
@@ -44,8 +43,12 @@ pid_t spawn(std::vector<std::string>& command, ProcessOptions options, int socke
 
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
+    const std::unique_ptr<posix_spawnattr_t, int (*)(posix_spawnattr_t*)> owned_attributes{
+        &attributes, posix_spawnattr_destroy};
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
+    const std::unique_ptr<posix_spawn_file_actions_t, int (*)(posix_spawn_file_actions_t*)>
+        owned_files{&files, posix_spawn_file_actions_destroy};
     if (socket >= 0) {
         posix_spawn_file_actions_adddup2(&files, socket, turn_socket);
     }
@@ -58,23 +61,7 @@ pid_t spawn(std::vector<std::string>& command, ProcessOptions options, int socke
                                              O_WRONLY | O_CREAT | O_TRUNC, 0600);
         }
     }
-    pid_t child = 0;
-    const int error =
-        posix_spawnp(&child, argv[0], &files, &attributes, argv.data(), variables.data());
-    posix_spawn_file_actions_destroy(&files);
-    posix_spawnattr_destroy(&attributes);
-    if (error != 0) {
-        throw std::system_error{error, std::generic_category(),
-                                command.front() + ": cannot be started"};
-    }
-    return child;
-}
-
-int wait_for(pid_t child) {
-    int status = 0;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-    }
-    return status;
+    return detail::start_child(command, variables.data(), &files, &attributes);
 }
 
 std::string failure_of(int status) {
@@ -93,7 +80,7 @@ Process::Process(std::vector<std::string> command, ProcessOptions options)
 Process::~Process() {
     if (child_ != 0 && !has_ended_) {
         end_group();
-        wait_for(child_);
+        detail::wait_for_child(child_);
     }
     for (const int descriptor : {ended_, socket_}) {
         if (descriptor >= 0) {
@@ -170,13 +157,13 @@ void Process::take_turn() {
     has_ended_ = !wait_until_it_stops(began);
     if (was_late_) {
         end_group();
-        wait_for(child_);
+        detail::wait_for_child(child_);
         failure_ = fmt::format("had not finished after {:.3g} s", options_.most_seconds);
     } else if (has_ended_) {
         if (options_.watch) {
             options_.watch(child_, seconds_since(began));
         }
-        failure_ = failure_of(wait_for(child_));
+        failure_ = failure_of(detail::wait_for_child(child_));
     }
     used_ += std::chrono::steady_clock::now() - began;
 }

@@ -1,4 +1,3 @@
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -21,6 +20,7 @@
 
 #include "profiler/analysis/native/recording_beside.hpp"
 #include "profiler/base/atomic_file.hpp"
+#include "profiler/base/child_process.hpp"
 #include "profiler/base/file_locks.hpp"
 #include "profiler/cli/reading_progress.hpp"
 #include "profiler/cli/trace_commands.hpp"
@@ -67,18 +67,6 @@ private:
     bool is_kept_ = false;
 };
 
-pid_t spawn(std::vector<std::string>& command) {
-    std::vector<char*> argv(command.size() + 1);
-    std::ranges::transform(command, argv.begin(), [](std::string& word) { return word.data(); });
-    pid_t child = 0;
-    if (const int error = posix_spawnp(&child, argv[0], nullptr, nullptr, argv.data(), environ);
-        error != 0) {
-        throw std::system_error{error, std::generic_category(),
-                                command.front() + ": cannot be started"};
-    }
-    return child;
-}
-
 /// Runs `command` on tare's standard streams, and returns its exit status as a shell would. tare
 /// outlives the command: it leaves terminal interrupts to it, and forwards termination signals.
 int run_in_foreground(std::vector<std::string> command) {
@@ -96,10 +84,8 @@ int run_in_foreground(std::vector<std::string> command) {
             static_cast<void>(std::signal(signal, SIG_IGN));
         }
     }
-    child = spawn(command);
-    int status = 0;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-    }
+    child = detail::start_child(command);
+    const int status = detail::wait_for_child(child);
     for (const auto& [signal, handler] : usual) {
         static_cast<void>(std::signal(signal, handler));
     }
