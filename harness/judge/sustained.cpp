@@ -14,6 +14,8 @@
 namespace tare::harness {
 namespace {
 
+constexpr double least_tolerated_share = 0.05;
+
 /// One side's short figure, and what each sustained run adds to it. More is worse.
 struct SideCosts {
     double level = 0;
@@ -25,7 +27,12 @@ struct Costs {
     std::array<SideCosts, 2> sides{};
     /// See log_with_knee().
     double knee = 0;
+    /// How far the runs lie from their sides' levels, in logarithms.
+    double scatter = 0;
 };
+
+/// Whether a figure is corrected for a busy or slow machine.
+enum class Correction : std::uint8_t { none, for_machine };
 
 /// The entry that stands for a process: its first repetition, or its mean.
 const Entry* first_measured(const Repetitions& process) {
@@ -56,11 +63,15 @@ Costs overhead_costs(const RowPair& brief, const RowPair& sustained) {
     return costs;
 }
 
-std::optional<ProbedFigure> probed_figure(const Metric& metric, const Repetitions& process) {
+std::optional<ProbedFigure> probed_figure(const Metric& metric, const Repetitions& process,
+                                          Correction correction) {
     const std::optional<Reading> reading = read_process(metric, process);
     const Entry* const entry = first_measured(process);
     if (!reading || entry == nullptr) {
         return std::nullopt;
+    }
+    if (correction == Correction::none) {
+        return ProbedFigure{reading->judged.value, {1}};  // As if the machine's speed never varied.
     }
     const double lost_share = metric.name == "real_time" ? entry->surroundings.lost_share : 0;
     return ProbedFigure{reading->judged.value + std::log1p(-lost_share),
@@ -75,18 +86,26 @@ double cpu_share_of(const Row& row) {
 /// A neighbour on the core slows some code far more than it slows the probe. So the tolerance grows
 /// with what the probes left unexplained, and with the `slowdowns` that were taken off the runs.
 double tolerated_share(const SpeedModel& model, const std::vector<double>& slowdowns) {
-    constexpr double least = 0.05;
     const double taken_off = std::reduce(slowdowns.begin(), slowdowns.end()) /
                              std::max(1.0, static_cast<double>(slowdowns.size()));
-    return std::max({least, 1.5 * model.unexplained_share(), taken_off / 2});
+    return std::max({least_tolerated_share, 1.5 * model.unexplained_share(), taken_off / 2});
 }
 
-/// Another program's runs are brought to one speed of the machine by the probes beside them.
-Costs plain_costs(const Metric& metric, const RowPair& brief, const RowPair& sustained) {
+double mean_distance(const std::vector<double>& values, double centre) {
+    double sum = 0;
+    for (const double value : values) {
+        sum += std::abs(value - centre);
+    }
+    return sum / std::max(1.0, static_cast<double>(values.size()));
+}
+
+/// The correction brings runs to one speed of the machine by the probes beside them.
+Costs costs_with(Correction correction, const Metric& metric, const RowPair& brief,
+                 const RowPair& sustained) {
     std::array<std::vector<ProbedFigure>, 2> figures;
     for (const std::size_t index : {0U, 1U}) {
         for (const Repetitions& process : brief.at(index)->processes) {
-            if (std::optional<ProbedFigure> figure = probed_figure(metric, process)) {
+            if (std::optional<ProbedFigure> figure = probed_figure(metric, process, correction)) {
                 figures.at(index).push_back(std::move(*figure));
             }
         }
@@ -102,24 +121,41 @@ Costs plain_costs(const Metric& metric, const RowPair& brief, const RowPair& sus
         for (const ProbedFigure& figure : figures.at(index)) {
             levels.push_back(model.at_usual_speed(figure));
         }
+        const double level = trimmed_mean(levels);
         SideCosts& side = costs.sides.at(index);
-        side.level = std::exp(trimmed_mean(levels));
+        side.level = std::exp(level);
+        std::vector<double> sustained_levels;
         const double brief_ns = unbroken_ns(*brief.at(index));
         for (const Repetitions& process : sustained.at(index)->processes) {
-            const std::optional<ProbedFigure> figure = probed_figure(metric, process);
+            const std::optional<ProbedFigure> figure = probed_figure(metric, process, correction);
             // A benchmark that sets its own length runs no longer for being asked to.
             if (figure && first_measured(process)->timed_ns() > 2 * brief_ns) {
                 const double corrected = model.at_usual_speed(*figure);
+                // Bursts can explain a run that is far dearer, so it counts for little.
+                sustained_levels.push_back(std::min(corrected, level + least_tolerated_share));
                 slowdowns.push_back(std::max(0.0, figure->judged - corrected));
                 side.runs.push_back(
                     {std::exp(corrected) - side.level, first_measured(process)->iterations});
             }
         }
+        costs.scatter += mean_distance(levels, level) + mean_distance(sustained_levels, level);
     }
     for (SideCosts& side : costs.sides) {
         side.tolerance = tolerated_share(model, slowdowns) * side.level;
     }
     return costs;
+}
+
+/// The costs of another program's row. A time that the program reports itself may be a device's,
+/// which a busy host does not slow, and correcting it would make up bursts. Nothing in the results
+/// names its clock, so it is left as it is if the runs then agree far better.
+Costs plain_costs(const Metric& metric, const RowPair& brief, const RowPair& sustained) {
+    Costs corrected = costs_with(Correction::for_machine, metric, brief, sustained);
+    if (metric.name == "cpu_time" || brief[0]->name.find(name_suffix) == std::string::npos) {
+        return corrected;
+    }
+    Costs reported = costs_with(Correction::none, metric, brief, sustained);
+    return std::move(2 * reported.scatter < corrected.scatter ? reported : corrected);
 }
 
 Uncertain divided(const Uncertain& uncertain, double divisor) {

@@ -303,6 +303,50 @@ TEST(Bursts, ASustainedRunThatTheMachineSlowedIsNoBurst) {
     }
 }
 
+/// The verdict on a row with UseManualTime(), whose short runs take 10 µs a call and each lose
+/// `short_lost_share` of their time to other programs.
+ComparedRow with_manual_time(double short_lost_share, const Results& base, const Results& next) {
+    Sides sides{{}, {}, true};
+    sides.base.assign(40, watched(1e4, 200, {{1000}, short_lost_share}));
+    sides.next = sides.base;
+    sides.sustained_base.assign(4, base);
+    sides.sustained_next.assign(4, next);
+    for (auto* processes :
+         {&sides.base, &sides.next, &sides.sustained_base, &sides.sustained_next}) {
+        for (Results& process : *processes) {
+            process.entries[0].name += "/manual_time";
+        }
+    }
+    return compare(sides, {}).rows.at(0);
+}
+
+TEST(Bursts, ABusyHostMakesUpNoneInADevicesTime) {
+    const Results quiet = watched(1e4, 7e4);
+    const Results busy = watched(1e4, 7e4, {{1000}, 0.5});
+    for (const ComparedRow& row :
+         {with_manual_time(0.5, quiet, quiet), with_manual_time(0, busy, busy),
+          with_manual_time(0, busy, quiet), with_manual_time(0.5, quiet, busy)}) {
+        EXPECT_EQ(row.verdict, Verdict::same);
+        EXPECT_EQ(row.note, "");
+    }
+}
+
+TEST(Bursts, ABusyHostHidesNoneInADevicesTime) {
+    const ComparedRow row =
+        with_manual_time(0, watched(1e4, 7e4, {{1000}, 0.25}), watched(2e4, 7e4, {{1000}, 0.5}));
+    EXPECT_EQ(row.verdict, Verdict::slower);
+    EXPECT_NEAR(row.next / row.base, 2, 1e-6);
+}
+
+TEST(Bursts, AManualTimeThatFollowsTheHostIsStillCorrected) {
+    const Results slowed = watched(2e4, 7e4, {{1000}, 0.5});
+    for (const Results& base : {slowed, watched(1e4, 7e4)}) {
+        const ComparedRow row = with_manual_time(0, base, slowed);
+        EXPECT_EQ(row.verdict, Verdict::same);
+        EXPECT_EQ(row.note, "");
+    }
+}
+
 TEST(Bursts, ASlowMachineIsNoExcuseForCodeThatDoesNotFollowItsSpeed) {
     Sides sides = short_pairs(1);
     for (int pair = 0; pair < 4; ++pair) {
