@@ -160,7 +160,8 @@ int LiveFile::add_area(std::size_t bytes) noexcept {
     constexpr std::size_t unit = SlotStore::area_alignment;
     const std::uint64_t offset = (promised_end_ + unit - 1) / unit * unit;
     const NoWriteSignals no_signals;
-    if (ftruncate(descriptor(), static_cast<off_t>(offset + bytes)) != 0) {
+    if (const SlotStore::AtDisk at_disk{slots_};
+        ftruncate(descriptor(), static_cast<off_t>(offset + bytes)) != 0) {
         return errno;
     }
     if (const int error = slots_.map_area(descriptor(), offset, bytes)) {
@@ -176,6 +177,7 @@ LiveFile::Condition LiveFile::condition() noexcept {
     std::unique_lock lock{mutex_};
     const std::uint64_t least_size = written_end_;
     lock.unlock();
+    const SlotStore::AtDisk at_disk{slots_};
     const bool is_long_enough = lseek(descriptor(), 0, SEEK_END) >= static_cast<off_t>(least_size);
     // A write beyond a truncation makes the file long again, but leaves zeros at its start.
     if (is_long_enough && slots_.header().mark == mark_ && !slots_.has_faulted()) {
@@ -195,6 +197,7 @@ LiveFile::Condition LiveFile::condition() noexcept {
 
 int LiveFile::restart(const native::Progress& progress) noexcept {
     const std::lock_guard lock{mutex_};
+    const SlotStore::AtDisk at_disk{slots_};
     return ftruncate(descriptor(), 0) == 0 ? begin(progress) : errno;
 }
 

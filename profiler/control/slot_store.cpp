@@ -7,6 +7,8 @@
 #include <bit>
 #include <cerrno>
 
+#include <tare/detail/posix_clock.hpp>
+
 #include "profiler/base/fault_guard.hpp"
 #include "profiler/base/no_cancellation.hpp"
 
@@ -121,10 +123,6 @@ Block* SlotStore::take(std::size_t bytes, bool may_wait) noexcept {
     return nullptr;
 }
 
-/// If threads outnumber the cores, the grower may get no CPU until they run out of slots and block.
-/// Threads wait for a grower that lacks CPU, but not for a slow disk. If its round has begun and no
-/// further thread has blocked for a while, CPU is not the cause, and none waits until the round
-/// ends.
 bool SlotStore::wait_for_grower(std::unique_lock<std::mutex>& lock,
                                 std::size_t slot_bytes) noexcept {
     PollingThread* const grower = grower_;
@@ -132,26 +130,46 @@ bool SlotStore::wait_for_grower(std::unique_lock<std::mutex>& lock,
         return false;
     }
     awaited_bytes_ = std::max(awaited_bytes_, slot_bytes);
-    ++waits_begun_;
     grower->wake();
-    // In steps, so that a pause of the whole process counts as only one.
-    constexpr std::chrono::milliseconds step{10};
-    constexpr int most_steps_in_round = 10;
-    // The grower may also need a lock that this thread holds.
-    constexpr int most_steps = 200;
     const NoCancellation no_cancellation;
     const std::uint64_t round = rounds_;
-    for (int steps = 0, in_round = 0; steps < most_steps && in_round < most_steps_in_round;) {
-        const std::uint64_t begun = waits_begun_;
-        if (round_finished_.wait_for(lock, step, [&] { return rounds_ != round; })) {
+    // The first waiter keeps the time for all. Thousands that each did would starve the grower.
+    if (++waiters_ == 1 && !finishes_in_time(lock, round)) {
+        can_grow_ = false;
+        failure = ETIMEDOUT;
+        round_finished_.notify_all();
+    }
+    round_finished_.wait(lock, [&] { return rounds_ != round || !can_grow_; });
+    return rounds_ != round;
+}
+
+/// Threads wait for a grower that lacks CPU, but not for a slow disk. No wall clock can tell the
+/// two apart, so each step lasts until this thread has had its share of CPU time. A fair scheduler
+/// has then offered about as much to the grower, and to any thread whose lock the grower needs. The
+/// count restarts while more threads arrive, since the grower may be queuing behind those.
+bool SlotStore::finishes_in_time(std::unique_lock<std::mutex>& lock, std::uint64_t round) noexcept {
+    constexpr std::chrono::nanoseconds half_step = std::chrono::milliseconds{5};
+    constexpr int most_steps_at_disk = 10;
+    // The grower may also need a lock that a waiting thread holds.
+    constexpr int most_steps = 200;
+    const auto has_finished = [&] { return rounds_ != round; };
+    const auto cpu_time = [] {
+        return std::chrono::nanoseconds{read_posix_clock(CLOCK_THREAD_CPUTIME_ID)};
+    };
+    for (int steps = 0, at_disk = 0; steps < most_steps && at_disk < most_steps_at_disk;) {
+        const std::size_t earlier_waiters = waiters_;
+        // It sleeps first, because a real-time thread that spins gives the grower no turn.
+        if (round_finished_.wait_for(lock, half_step, has_finished)) {
             return true;
         }
-        steps = begun == waits_begun_ ? steps + 1 : 0;
-        in_round = steps > 0 && is_in_round_ ? in_round + 1 : 0;
+        lock.unlock();
+        for (const auto end = cpu_time() + half_step; !has_finished() && cpu_time() < end;) {
+        }
+        lock.lock();
+        steps = waiters_ == earlier_waiters ? steps + 1 : 0;
+        at_disk = steps > 0 && is_at_disk_ ? at_disk + 1 : 0;
     }
-    can_grow_ = false;
-    failure = ETIMEDOUT;
-    return false;
+    return has_finished();
 }
 
 void SlotStore::give_back(Block& block) noexcept {
@@ -220,8 +238,8 @@ std::size_t SlotStore::trim_first_area(std::size_t bytes) noexcept {
 
 void SlotStore::finish_round(bool can_grow) noexcept {
     const std::lock_guard lock{mutex_};
-    is_in_round_ = false;
     can_grow_ = can_grow;
+    waiters_ = 0;
     awaited_bytes_ = 0;
     ++rounds_;
     round_finished_.notify_all();

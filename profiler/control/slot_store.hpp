@@ -52,8 +52,17 @@ public:
 
     /// That thread, which is woken whenever room runs short.
     void set_grower(PollingThread& grower) noexcept { grower_ = &grower; }
-    /// Its calls from here to finish_round() may wait for the disk.
-    void begin_round() noexcept { is_in_round_ = true; }
+    /// Marks a scope whose calls may wait for the disk. Threads give up such a wait soon.
+    class AtDisk {
+    public:
+        explicit AtDisk(SlotStore& store) noexcept : flag_{store.is_at_disk_} { flag_ = true; }
+        AtDisk(const AtDisk&) = delete;
+        AtDisk& operator=(const AtDisk&) = delete;
+        ~AtDisk() { flag_ = false; }
+
+    private:
+        std::atomic<bool>& flag_;
+    };
     /// The size of the area that is to be added now, or 0.
     [[nodiscard]] std::size_t wanted_area_bytes() noexcept;
     /// The area at offset 0 has the header. Returns 0 or an errno.
@@ -89,6 +98,8 @@ private:
     [[nodiscard]] std::size_t lacking_bytes() const noexcept;
     /// Returns false if a retry cannot succeed.
     bool wait_for_grower(std::unique_lock<std::mutex>& lock, std::size_t slot_bytes) noexcept;
+    /// Waits for the end of `round`. Returns false if the grower is stuck.
+    bool finishes_in_time(std::unique_lock<std::mutex>& lock, std::uint64_t round) noexcept;
 
     RecordingFile& owner_;
     const std::size_t expected_bytes_;
@@ -97,7 +108,7 @@ private:
     std::atomic<bool> has_faulted_{false};
     std::atomic<std::uint32_t> detachments_{0};
     std::atomic<PollingThread*> grower_{nullptr};
-    std::atomic<bool> is_in_round_{false};
+    std::atomic<bool> is_at_disk_{false};
 
     std::mutex mutex_;
     std::array<Area, native::most_areas> areas_{};
@@ -105,9 +116,9 @@ private:
     std::array<FreeSlots, std::bit_width(native::largest_slot_bytes)> free_{};
     ObjectPool<BlockRoom> headers_;
     std::condition_variable round_finished_;
-    std::uint64_t rounds_ = 0;
-    std::uint64_t waits_begun_ = 0;
+    std::atomic<std::uint64_t> rounds_{0};
     std::size_t awaited_bytes_ = 0;  ///< The largest slot that a thread waits for.
+    std::size_t waiters_ = 0;        ///< Threads that have begun to wait for this round.
     bool can_grow_ = true;
 };
 

@@ -228,7 +228,6 @@ nanoseconds TraceStream::Writing::keep() noexcept {
     if (!is_kept_) {
         return longest_rest;
     }
-    slots_.begin_round();
     int error = mend() ? 0 : slots_.failure.load();
     if (const std::size_t bytes = slots_.wanted_area_bytes(); error == 0 && bytes > 0) {
         error = file_.add_area(bytes);
