@@ -18,7 +18,8 @@ class Interruptions {
 public:
     /// An interval's kind is the range that began at its start, or 0 if none did.
     [[gnu::always_inline]] void add(NameId kind, std::int64_t length_ns) noexcept {
-        Tally& tally = kinds_[kind % kinds_.size()];
+        // Names share tallies, but never with kind 0: a loop of one name has only those two kinds.
+        Tally& tally = kinds_[kind % name_tallies + (kind != 0 ? 1 : 0)];
         if (length_ns < shortest_ns) [[likely]] {
             tally.usual_ns += length_ns;
             ++tally.usual_count;
@@ -51,8 +52,9 @@ private:
 
     static constexpr std::int64_t shortest_ns = 4'000;
     static constexpr std::int64_t longest_ns = 200'000;
+    static constexpr NameId name_tallies = 16;
 
-    std::array<Tally, 16> kinds_{};
+    std::array<Tally, 1 + name_tallies> kinds_{};
 };
 
 }  // namespace tare::detail

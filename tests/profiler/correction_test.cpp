@@ -196,6 +196,18 @@ TEST(Interruptions, AProgramsOwnLongIntervalsAreNotTakenForTheMachines) {
     EXPECT_EQ(share_with({900, 1000}), 0);
 }
 
+TEST(Interruptions, AreFoundInALoopOfOneNameWhateverItsId) {
+    for (detail::NameId name = 1; name <= 100; ++name) {
+        detail::Interruptions found;
+        for (int interval = 0; interval <= 1000; ++interval) {
+            const std::int64_t length_ns = interval == 0 ? 10'000 : 100;
+            found.add(0, length_ns);
+            found.add(name, length_ns);
+        }
+        EXPECT_DOUBLE_EQ(found.share(), 0.1) << name;
+    }
+}
+
 TEST(Interruptions, RangesOfSomeMicrosecondsAreNotTakenForThem) {
     detail::Interruptions straddling;
     detail::Interruptions beside_clean_gaps;
