@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <new>
+#include <stdexcept>
 
 #include "profiler/record/session.hpp"
 
@@ -56,6 +57,9 @@ bool PackingQueue::write_batch(Epoch epoch, const std::function<native::Progress
         } catch (const std::bad_alloc&) {
             has_failed_ = true;
             slots_.failure = ENOMEM;
+        } catch (const std::runtime_error&) {  // An entry is too large for a chunk.
+            has_failed_ = true;
+            slots_.failure = EOVERFLOW;
         }
     }
     if (!append_chunks()) {
