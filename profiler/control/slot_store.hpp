@@ -37,6 +37,26 @@ public:
     }
     [[nodiscard]] bool has_faulted() const noexcept { return has_faulted_; }
 
+    /// Marks a scope whose calls may wait for the disk. Threads soon give up on a grower that is in
+    /// one. On any other thread it does nothing.
+    class AtDisk {
+    public:
+        explicit AtDisk(SlotStore& store) noexcept : store_{store} { mark(true); }
+        AtDisk(const AtDisk&) = delete;
+        AtDisk& operator=(const AtDisk&) = delete;
+        ~AtDisk() { mark(false); }
+
+    private:
+        void mark(bool is_at_disk) noexcept {
+            if (const PollingThread* const grower = store_.grower_;
+                grower != nullptr && grower->is_this_thread()) {
+                store_.is_at_disk_ = is_at_disk;
+            }
+        }
+
+        SlotStore& store_;
+    };
+
     // These two need an area to have been mapped.
     [[nodiscard]] native::LongFileHeader& file_header() const noexcept {
         return *reinterpret_cast<native::LongFileHeader*>(start_.load());
@@ -52,17 +72,6 @@ public:
 
     /// That thread, which is woken whenever room runs short.
     void set_grower(PollingThread& grower) noexcept { grower_ = &grower; }
-    /// Marks a scope whose calls may wait for the disk. Threads give up such a wait soon.
-    class AtDisk {
-    public:
-        explicit AtDisk(SlotStore& store) noexcept : flag_{store.is_at_disk_} { flag_ = true; }
-        AtDisk(const AtDisk&) = delete;
-        AtDisk& operator=(const AtDisk&) = delete;
-        ~AtDisk() { flag_ = false; }
-
-    private:
-        std::atomic<bool>& flag_;
-    };
     /// The size of the area that is to be added now, or 0.
     [[nodiscard]] std::size_t wanted_area_bytes() noexcept;
     /// The area at offset 0 has the header. Returns 0 or an errno.

@@ -40,6 +40,7 @@ protected:
     int served_despite(const std::function<void()>& delay) {
         constexpr std::size_t file_bytes = std::size_t{4} << 20;
         EXPECT_EQ(ftruncate(file_.get(), file_bytes), 0);
+        store.set_grower(grower_);
         grower_.start("test", [&, has_grown = false]() mutable {
             if (!std::exchange(has_grown, true)) {
                 delay();
@@ -47,7 +48,6 @@ protected:
             }
             return std::chrono::seconds{1};
         });
-        store.set_grower(grower_);
 
         std::atomic<int> served{0};
         {
@@ -74,6 +74,7 @@ private:
 TEST_F(WaitForRoom, EndsForEveryThreadIfTheDiskStalls) {
     const auto stall = [&] {
         const SlotStore::AtDisk at_disk{store};
+        std::jthread{[&] { const SlotStore::AtDisk on_another_thread{store}; }}.join();
         waiters_have_left.wait();
     };
     EXPECT_EQ(served_despite(stall), 0);
@@ -83,6 +84,7 @@ TEST_F(WaitForRoom, EndsForEveryThreadIfTheDiskStalls) {
 TEST_F(WaitForRoom, OutlastsAWaitOfTheGrowerThatIsNotForTheDisk) {
     // Three times the patience with a disk, as behind a lock that thousands of threads queue for.
     const auto queue = [] { std::this_thread::sleep_for(std::chrono::milliseconds{300}); };
+    const SlotStore::AtDisk on_another_thread{store};
     EXPECT_EQ(served_despite(queue), waiters);
 }
 
