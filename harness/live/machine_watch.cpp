@@ -7,6 +7,8 @@
 #include <ctime>
 #include <ranges>
 
+#include <tare/detail/posix_clock.hpp>
+
 namespace tare::harness {
 namespace {
 
@@ -26,15 +28,10 @@ namespace {
 /// About 100 µs. It goes by CPU time, since the watched process may take the CPU back meanwhile.
 double time_probe() {
     constexpr std::uint64_t rounds = 200'000;
-    const auto cpu_ns = [] {
-        timespec time{};
-        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-        return 1e9 * static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec);
-    };
     add_up(rounds / 10);
-    const double began_ns = cpu_ns();
+    const detail::Ticks began_ns = detail::read_posix_clock(CLOCK_THREAD_CPUTIME_ID);
     add_up(rounds);
-    return cpu_ns() - began_ns;
+    return static_cast<double>(detail::read_posix_clock(CLOCK_THREAD_CPUTIME_ID) - began_ns);
 }
 
 void move_to(int cpu) {

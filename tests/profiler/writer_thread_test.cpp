@@ -1,12 +1,11 @@
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <atomic>
-#include <cerrno>
 #include <chrono>
 
 #include <gtest/gtest.h>
 
+#include "profiler/base/child_process.hpp"
 #include "profiler/base/polling_thread.hpp"
 
 namespace tare::detail {
@@ -31,10 +30,7 @@ TEST(PollingThread, AForkFallsBetweenTwoPolls) {
         if (child == 0) {
             _exit(is_polling ? 1 : 0);
         }
-        int status = 1;
-        while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-        }
-        between_polls += status == 0 ? 1 : 0;
+        between_polls += child > 0 && wait_for_child(child) == 0 ? 1 : 0;
     }
     thread.stop();
     EXPECT_GT(between_polls, 10);
