@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "profiler/base/exit_status.hpp"
+#include "profiler/render/format.hpp"
 
 namespace tare::cli {
 
@@ -14,5 +15,15 @@ struct Outcome {
     /// Printed to standard error, for output formats that cannot hold warnings.
     std::vector<std::string> warnings{};
 };
+
+/// In CSV or JSON.
+inline Outcome for_programs(Format format, const Table& records,
+                            const std::vector<std::string>& warnings, const Facts& facts,
+                            const std::vector<NestedList>& other_lists = {}) {
+    if (format == Format::csv) {
+        return {render_csv(records), exit_ok, warnings};
+    }
+    return {render_json(records, warnings, facts, "rows", other_lists)};
+}
 
 }  // namespace tare::cli

@@ -85,11 +85,20 @@ void add_summary(CommandLine& line) {
 void add_diff(CommandLine& line) {
     auto [command, arguments] = line.add(
         "diff", "Show which names' calls and times changed between two traces", diff_command);
-    command.add_option("TRACE", arguments.paths, "BEFORE and AFTER, each as for tare summary")
-        ->required()
+    command
+        .add_option("TRACE", arguments.paths,
+                    "BEFORE and AFTER: each a trace, or a folder with a trace of each run")
         ->take_all();
+    CLI::Option* const before =
+        command.add_option("--before", arguments.before, "In place of BEFORE: several runs");
+    CLI::Option* const after =
+        command.add_option("--after", arguments.after, "In place of AFTER: several runs");
+    before->take_all()->needs(after)->option_text("TRACE...");
+    after->take_all()->needs(before)->option_text("TRACE...");
     add_summary_options(command, arguments, "", "The figure whose largest change comes first");
-    command.footer("Example: tare diff before.tare after.tare --tree");
+    command.footer(
+        "Examples:\n  tare diff before.tare after.tare --tree\n  tare diff --before old*.tare "
+        "--after new*.tare");
 }
 
 void add_slowest(CommandLine& line) {

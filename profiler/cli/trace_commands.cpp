@@ -17,7 +17,6 @@
 #include "profiler/control/trace_format.hpp"
 #include "profiler/model/summarize.hpp"
 #include "profiler/render/quantity.hpp"
-#include "profiler/report/diff_report.hpp"
 #include "profiler/report/slowest_report.hpp"
 #include "profiler/report/summary_report.hpp"
 #include "profiler/report/trace_columns.hpp"
@@ -38,23 +37,6 @@ detail::Merged load_and_merge(const std::vector<std::string>& paths) {
         traces.push_back({namesakes > 1 ? path : path.filename(), load_trace(path)});
     }
     return detail::merge(traces);
-}
-
-/// The most rows to show.
-std::size_t limit_of(const SummaryArguments& arguments) {
-    constexpr std::size_t screenful = 50;
-    const std::size_t limit =
-        arguments.limit.value_or(is_for_people(arguments.format) ? screenful : 0);
-    return limit > 0 ? limit : std::numeric_limits<std::size_t>::max();
-}
-
-/// In CSV or JSON.
-Outcome for_programs(Format format, const Table& records, const std::vector<std::string>& warnings,
-                     const Facts& facts, const std::vector<NestedList>& other_lists = {}) {
-    if (format == Format::csv) {
-        return {render_csv(records), exit_ok, warnings};
-    }
-    return {render_json(records, warnings, facts, "rows", other_lists)};
 }
 
 /// Quotes `text` as one shell word.
@@ -97,13 +79,19 @@ std::string command_to_cut(const std::vector<std::string>& paths, const detail::
 
 }  // namespace
 
+std::size_t SummaryArguments::most_rows() const {
+    constexpr std::size_t screenful = 50;
+    const std::size_t most = limit.value_or(is_for_people(format) ? screenful : 0);
+    return most > 0 ? most : std::numeric_limits<std::size_t>::max();
+}
+
 Outcome summary_command(const SummaryArguments& arguments) {
     const ReadingProgress progress;
     SummaryOptions options = arguments.options;
     if (arguments.paths.size() > 1 && !arguments.has_grouping) {
         options.group_by = GroupBy::rank;
     }
-    const std::size_t limit = limit_of(arguments);
+    const std::size_t limit = arguments.most_rows();
     // A straggler is sought among all rows.
     options.most_rows = options.group_by == GroupBy::rank ? 0 : limit;
     const Summary summary = summarize(load_and_merge(arguments.paths).trace, options);
@@ -113,28 +101,6 @@ Outcome summary_command(const SummaryArguments& arguments) {
     return for_programs(arguments.format, make_records(summary, options, limit),
                         warnings_of(summary), facts_of(summary, options),
                         {counter_records(summary), thread_records(summary)});
-}
-
-Outcome diff_command(const SummaryArguments& arguments) {
-    if (arguments.paths.size() != 2) {
-        throw std::runtime_error{fmt::format(
-            "tare diff takes two traces, BEFORE and AFTER, and got {}.", arguments.paths.size())};
-    }
-    const ReadingProgress progress;
-    const SummaryOptions& options = arguments.options;
-    const auto summary_of = [&](const std::string& path) {
-        const bool needs_quantiles =
-            options.sort_by == SortBy::p50 || options.sort_by == SortBy::p99;
-        return detail::summarize_source(detail::source_of(load_trace(path)), options,
-                                        needs_quantiles);
-    };
-    const Summary before = summary_of(arguments.paths[0]);
-    const Summary after = summary_of(arguments.paths[1]);
-    const DiffReport diff{before, after, options, limit_of(arguments)};
-    if (is_for_people(arguments.format)) {
-        return {render(diff.for_people(), arguments.format)};
-    }
-    return for_programs(arguments.format, diff.records(), diff.warnings(), diff.facts());
 }
 
 Outcome slowest_command(const SlowestArguments& arguments) {

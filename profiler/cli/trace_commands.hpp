@@ -23,10 +23,18 @@ struct SummaryArguments {
     /// 0 is no limit. If absent, it depends on the format.
     std::optional<std::size_t> limit;
     Format format = Format::text;
+
+    /// The most rows to show.
+    [[nodiscard]] std::size_t most_rows() const;
 };
 Outcome summary_command(const SummaryArguments& arguments);
-/// Takes exactly two paths.
-Outcome diff_command(const SummaryArguments& arguments);
+
+/// It has two `paths`, or else both of these.
+struct DiffArguments : SummaryArguments {
+    std::vector<std::string> before;
+    std::vector<std::string> after;
+};
+Outcome diff_command(const DiffArguments& arguments);
 
 struct SlowestArguments {
     /// The traces, and then the name.

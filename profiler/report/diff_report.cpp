@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "profiler/model/summarize.hpp"
+#include "profiler/render/quantity.hpp"
 #include "profiler/report/summary_report.hpp"
 #include "profiler/report/trace_columns.hpp"
 
@@ -103,6 +104,21 @@ void add_name_fields(Fields<RowPair>& fields, GroupBy by) {
     }
 }
 
+void add_chance_fields(Fields<RowPair>& fields, const detail::Chance& chance, SortBy by) {
+    const auto margin = [&chance](Pair pair) { return chance.margin_of(pair); };
+    const auto shown_margin = [margin, by](Pair pair) {
+        return by == SortBy::calls ? format_figure(margin(pair), 0) : format_duration(margin(pair));
+    };
+    const auto is_beyond = [&chance](Pair pair) { return chance.is_exceeded_by(pair); };
+    fields.push_back({"chance_margin",
+                      margin,
+                      {.heading = "±", .group = "chance", .goes_right = true},
+                      shown_margin});
+    fields.push_back({"beyond_chance", is_beyond, {"beyond", "chance"}, [is_beyond](Pair pair) {
+                          return is_beyond(pair) ? "yes" : "";
+                      }});
+}
+
 void add_source_fields(Fields<RowPair>& fields, bool has_room) {
     const auto of_first = [](auto get) {
         return [get](Pair pair) {
@@ -121,13 +137,18 @@ void add_source_fields(Fields<RowPair>& fields, bool has_room) {
 
 }  // namespace
 
-DiffReport::DiffReport(const Summary& before, const Summary& after, const SummaryOptions& options,
+DiffReport::DiffReport(const DiffSide& before, const DiffSide& after, const SummaryOptions& options,
                        std::size_t limit)
-    : before_{before},
-      after_{after},
+    : sides_{&before, &after},
+      before_{before.mean.summary},
+      after_{after.mean.summary},
       options_{options},
       limit_{limit},
-      pairs_{detail::pair_rows(before, after, options)} {}
+      pairs_{detail::pair_rows(before_, after_, options)} {
+    if (before.mean.runs > 1 || after.mean.runs > 1) {
+        chance_.emplace(before.mean, after.mean, pairs_, options.sort_by);
+    }
+}
 
 Fields<RowPair> DiffReport::fields() const {
     const SortBy by = options_.sort_by;
@@ -143,7 +164,8 @@ Fields<RowPair> DiffReport::fields() const {
     const TimeUnit unit = add_time_pair(
         fields, "self", options_.intervals ? raw_self : time_named(SortBy::self), pairs_, true);
     const std::string self_group = fields.back().column.group;
-    if (before_.sampling || after_.sampling) {
+    // The differences between runs include the sampling's error.
+    if ((before_.sampling || after_.sampling) && !chance_) {
         fields.push_back(
             {"self_error_ns", sampling_error_of, {"±", self_group, 3}, [unit](Pair pair) {
                  return unit.cell(sampling_error_of(pair));
@@ -168,6 +190,9 @@ Fields<RowPair> DiffReport::fields() const {
             fields, names.at(static_cast<std::size_t>(by) - static_cast<std::size_t>(SortBy::mean)),
             time_named(by), pairs_, true);
     }
+    if (chance_) {
+        add_chance_fields(fields, *chance_, by);
+    }
     add_source_fields(fields, !options_.intervals && by <= SortBy::self);
     return fields;
 }
@@ -184,6 +209,9 @@ std::string DiffReport::verdict() const {
     std::string text = fmt::format(
         "The time in ranges went from {} to {}{}.", as_time(before_.total.times().self_ns),
         as_time(after_.total.times().self_ns), share.empty() ? "" : " (" + share + ")");
+    if (chance_) {
+        return text + ' ' + changes_beyond_chance();
+    }
     const auto largest = std::ranges::max_element(
         pairs_, {}, [](Pair pair) { return std::abs(pair.weighed_change(SortBy::self)); });
     if (const std::int64_t change_ns =
@@ -200,6 +228,42 @@ std::string DiffReport::verdict() const {
     return text;
 }
 
+std::string DiffReport::changes_beyond_chance() const {
+    std::vector<const RowPair*> beyond = pointers_to(pairs_);
+    std::erase_if(beyond,
+                  [&](const RowPair* pair) { return !chance_ || !chance_->is_exceeded_by(*pair); });
+    if (beyond.empty()) {
+        return "No change is beyond chance.";
+    }
+    const SortBy by = options_.sort_by == SortBy::name ? SortBy::self : options_.sort_by;
+    const RowPair& largest = **std::ranges::max_element(
+        beyond, {}, [by](const RowPair* pair) { return std::abs(pair->weighed_change(by)); });
+    const std::int64_t change = largest.weighed_change(by);
+    return fmt::format(
+        "{} in {}: {} {}.",
+        beyond.size() == 1
+            ? "One change is beyond chance,"
+            : fmt::format("{} changes are beyond chance. The largest is", beyond.size()),
+        shortened(largest.either().name, 60),
+        by == SortBy::calls ? fmt::format("{} calls", std::abs(change)) : as_time(std::abs(change)),
+        change > 0 ? "more" : "less");
+}
+
+std::string DiffReport::note_on_chance() const {
+    if (!chance_) {
+        return "Two runs also differ by chance, most on a shared machine. Give several traces a "
+               "side to see which changes exceed that.";
+    }
+    const std::size_t runs_before = sides_[0]->mean.runs;
+    return fmt::format(
+        "The figures are means, of {} run{} before and {} after. chance: how large a change the "
+        "runs' own "
+        "differences explain, with {:g}% confidence for all rows together. That holds if the two "
+        "sides were recorded by turns.",
+        runs_before, runs_before > 1 ? "s" : "", sides_[1]->mean.runs,
+        100 * (1 - detail::chance_of_false_alarm));
+}
+
 Report DiffReport::for_people() const {
     Report report;
     report.verdict = verdict();
@@ -212,9 +276,7 @@ Report DiffReport::for_people() const {
         report.notes.push_back(fmt::format("These are {} of {} rows. --limit 0 shows every row.",
                                            limit_, pairs_.size()));
     }
-    report.notes.emplace_back(
-        "Two runs also differ by chance, and most on a shared machine. To see by how much, compare "
-        "two runs of the same code.");
+    report.notes.push_back(note_on_chance());
     report.warnings = warnings();
     return report;
 }
@@ -222,7 +284,9 @@ Report DiffReport::for_people() const {
 Table DiffReport::records() const { return table_for_programs(fields(), first_pairs()); }
 
 Facts DiffReport::facts() const {
-    return {{"base_calls", count(before_.total.calls)},
+    return {{"base_runs", count(sides_[0]->mean.runs)},
+            {"new_runs", count(sides_[1]->mean.runs)},
+            {"base_calls", count(before_.total.calls)},
             {"new_calls", count(after_.total.calls)},
             {"base_total_ns", before_.total.times().total_ns},
             {"new_total_ns", after_.total.times().total_ns}};
@@ -230,9 +294,9 @@ Facts DiffReport::facts() const {
 
 std::vector<std::string> DiffReport::warnings() const {
     std::vector<std::string> all;
-    for (const Summary* summary : {&before_, &after_}) {
-        for (const std::string& warning : warnings_of(*summary)) {
-            all.push_back((summary == &before_ ? "before: " : "after: ") + warning);
+    for (const DiffSide* side : sides_) {
+        for (const std::string& warning : side->warnings) {
+            all.push_back((side == sides_[0] ? "before: " : "after: ") + warning);
         }
     }
     if (before_.sampling.has_value() != after_.sampling.has_value()) {
