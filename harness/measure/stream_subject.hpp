@@ -10,11 +10,12 @@ namespace tare::harness {
 class StreamSubject final : public Subject {
 public:
     /// The background thread gets the other CPUs, unless it `shares_the_core`.
-    explicit StreamSubject(bool shares_the_core)
-        : Subject{&scenarios::iterate<scenarios::PushPopProbe>},
-          shares_the_core_{shares_the_core} {}
+    explicit StreamSubject(bool shares_the_core,
+                           Loop own_loop = &scenarios::iterate<scenarios::PushPopProbe>)
+        : Subject{own_loop}, shares_the_core_{shares_the_core} {}
 
     [[nodiscard]] bool records() const override { return true; }
+    [[nodiscard]] bool grows_by_blocks() const override { return false; }
     void start(RefillObserver* observer) override;
     void stop() override;
     /// Its bytes are the file's.

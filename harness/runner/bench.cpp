@@ -8,7 +8,9 @@
 
 #include "harness/measure/accuracy.hpp"
 #include "harness/measure/clock_profile.hpp"
+#include "harness/measure/machine.hpp"
 #include "harness/measure/recorder_subject.hpp"
+#include "harness/measure/stream_subject.hpp"
 #include "harness/runner/scenario_lists.hpp"
 #include "harness/runner/suite.hpp"
 #include "profiler/control/whole_run.hpp"
@@ -30,11 +32,14 @@ void run_own(Workload& workload, std::size_t iterations) {
 /// A user's workload may be too slow to fill a block, and may have threads.
 class WholeProgram final : public RecorderSubject {
 public:
-    explicit WholeProgram(std::optional<Clock> clock = {})
+    explicit WholeProgram(const Options& options = {})
         : RecorderSubject{&run_own, detail::shipped_channel,
-                          detail::shipped_setup({.clock = clock}, detail::tsc_unavailable())} {}
+                          detail::shipped_setup(options, detail::tsc_unavailable())} {}
 
     [[nodiscard]] bool grows_by_blocks() const override { return false; }
+    void start(RefillObserver* observer) override {
+        start_threads(false, [&] { RecorderSubject::start(observer); });
+    }
     [[nodiscard]] Recorded inspect() const override { return recorded_by_all(trace()); }
 };
 
@@ -116,14 +121,16 @@ Family workload_family(const std::vector<BenchWorkload>& workloads) {
         check_name(given.name, taken);
         family.scenarios.push_back({given.name, [&given] { return workload_of(given); }});
     }
-    for (const auto& [name, clock] :
-         {std::pair<const char*, std::optional<Clock>>{"tare", std::nullopt},
-          {"tare_unordered", Clock::tsc},
-          {"option_fenced", Clock::tsc_fenced},
-          {"option_monotonic", Clock::monotonic}}) {
+    for (const auto& [name, options] : {std::pair{"tare", Options{}},
+                                        {"tare_unordered", {.clock = Clock::tsc}},
+                                        {"option_fenced", {.clock = Clock::tsc_fenced}},
+                                        {"option_monotonic", {.clock = Clock::monotonic}},
+                                        {"tare_sampling", {.mode = sampling_mode()}}}) {
         family.variants.push_back(
-            {name, [chosen = clock] { return std::make_unique<WholeProgram>(chosen); }});
+            {name, [chosen = options] { return std::make_unique<WholeProgram>(chosen); }});
     }
+    family.variants.push_back(
+        {"tare_streaming", [] { return std::make_unique<StreamSubject>(false, &run_own); }});
     return family;
 }
 
