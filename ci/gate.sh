@@ -1,23 +1,24 @@
 #!/usr/bin/env bash
-# Usage: gate.sh --build COMMAND --program PATH [--base REF] [--budgets FILE] [--out FILE] [--comment]
-#                [--project FOLDER] [tare compare flags, such as --filter REGEX]
-# In any git repository: builds copies of the merge base and of the work tree, compares their Google
-# Benchmark programs, and prints Markdown. Exits as tare compare does. ci/README.md has the details.
+# Usage: gate.sh --build COMMAND (--program PATH | --exec COMMAND) [--base REF] [--budgets FILE] [--out FILE]
+#                [--comment] [--project FOLDER] [tare compare flags, such as --filter REGEX]
+# In any git repository: builds copies of the merge base and of the work tree, compares their Google Benchmark
+# programs or a command in each, and prints Markdown. Exits as tare compare does. ci/README.md has the details.
 set -euo pipefail
 # shellcheck source=ci/setup.sh
 source "$(dirname "$0")/setup.sh"
 # shellcheck source=ci/project-copy.sh
 source "$root/ci/project-copy.sh"
 
-command='' program='' ref='' budgets='' out='' folder=. comments='' flags=()
+command='' program='' timed='' ref='' budgets='' out='' folder=. comments='' flags=()
 while (($# > 0)); do
-    if [[ $1 =~ ^(--(build|program|base|budgets|out|project))=(.*)$ ]]; then
+    if [[ $1 =~ ^(--(build|program|exec|base|budgets|out|project))=(.*)$ ]]; then
         set -- "${BASH_REMATCH[1]}" "${BASH_REMATCH[3]}" "${@:2}"
     fi
-    [[ $# -gt 1 || ! $1 =~ ^--(build|program|base|budgets|out|project)$ ]] || fail "$1 needs a value."
+    [[ $# -gt 1 || ! $1 =~ ^--(build|program|exec|base|budgets|out|project)$ ]] || fail "$1 needs a value."
     case $1 in
     --build) command=$2 && shift ;;
     --program) program=$2 && shift ;;
+    --exec) timed=$2 && shift ;;
     --base) ref=$2 && shift ;;
     --budgets) budgets=$2 && shift ;;
     --out) out=$2 && shift ;;
@@ -28,7 +29,8 @@ while (($# > 0)); do
     esac
     shift
 done
-[[ -n $command && -n $program ]] || fail "expected --build COMMAND and --program PATH. See ci/README.md."
+[[ -n $command && -n $program$timed && (-z $program || -z $timed) ]] ||
+    fail "expected --build COMMAND, and either --program PATH or --exec COMMAND. See ci/README.md."
 [[ ! ${GITHUB_EVENT_NAME-} =~ ^(pull_request_target|issue_comment|workflow_run)$ ]] ||
     fail "this runs a pull request's code, and $GITHUB_EVENT_NAME would give a fork's a token that can write. Use pull_request."
 # The builds and the benchmarks are the pull request's code, and have no use for a token.
@@ -44,7 +46,7 @@ fi
 # build_side FOLDER NAME
 build_side() {
     (cd "$1/$subfolder" && CCACHE_BASEDIR=$1 bash -eo pipefail -c "$command" >&2) || fail "$2 does not build."
-    [[ -f $1/$subfolder$program && -x $1/$subfolder$program ]] || fail "the build of $2 made no program $program."
+    [[ -n $timed || -f $1/$subfolder$program && -x $1/$subfolder$program ]] || fail "the build of $2 made no program $program."
 }
 
 compare() {
@@ -77,7 +79,9 @@ compare() {
                 -DTARE_TESTS=OFF -DTARE_CUDA=OFF && cmake --build "$scratch/tare" --parallel "$(nproc)" --target tare_cli
         } >&2 || fail "tare itself does not build."
     fi
-    "$TARE" compare --run "$scratch"/{base,head}/"$subfolder$program" --explain --format markdown "${flags[@]}"
+    local sides=(--run "$scratch"/{base,head}/"$subfolder$program")
+    [[ -z $timed ]] || sides=(--exec "$timed" "$timed" --in="$scratch"/{base,head}/"$subfolder")
+    "$TARE" compare "${sides[@]}" --explain --format markdown "${flags[@]}"
 }
 
 make_scratch

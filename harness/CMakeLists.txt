@@ -28,7 +28,8 @@ tare_part(tare_stats stats/bursts.cpp stats/clock_step.cpp stats/estimate.cpp st
 tare_part(tare_system ${system})
 target_link_libraries(tare_system PRIVATE tare::tare)
 tare_part(tare_judge
-    runs/counters.cpp runs/overhead.cpp judge/judgement.cpp judge/pooling.cpp judge/ties.cpp judge/trust.cpp)
+    runs/counters.cpp runs/overhead.cpp measure/attribution.cpp
+    judge/judgement.cpp judge/pooling.cpp judge/ties.cpp judge/trust.cpp)
 target_link_libraries(tare_judge PUBLIC tare_stats)
 tare_part(tare_charts report/run_charts.cpp)
 target_link_libraries(tare_charts PUBLIC tare_tables tare_readers tare_render_files)
@@ -44,6 +45,10 @@ tare_part(tare_compare ${judge} ${live})
 target_link_libraries(tare_compare PUBLIC tare_readers tare_render_files PRIVATE tare_system)
 # Its probe is timed.
 set_source_files_properties(live/machine_watch.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+
+tare_sources(cost live/cost)
+tare_part(tare_cost ${cost})
+target_link_libraries(tare_cost PUBLIC tare_compare PRIVATE tare::analysis tare_system)
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 include(history/site/assets.cmake)
@@ -130,13 +135,14 @@ target_link_libraries(tare_linted_together PRIVATE tare_baseline tare_strategies
     $<TARGET_NAME_IF_EXISTS:tare_toolkit_headers>)
 set_source_files_properties(benchmarks/cuda_absent.cpp benchmarks/nvtx_absent.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-add_library(tare_benchmark_commands STATIC cli/compare_command.cpp cli/history_commands.cpp cli/table_command.cpp)
-target_link_libraries(tare_benchmark_commands PRIVATE tare_site tare_charts tare_system fmt::fmt)
+add_library(tare_benchmark_commands STATIC
+    cli/compare_command.cpp cli/cost_command.cpp cli/exec_arguments.cpp cli/history_commands.cpp cli/table_command.cpp)
+target_link_libraries(tare_benchmark_commands PRIVATE tare_cost tare_site tare_charts tare_system fmt::fmt)
 target_sources(tare_cli PRIVATE cli/arguments.cpp)
 target_link_libraries(tare_cli PRIVATE tare_benchmark_commands)
 
 tare_optimise_lightly(tare_stats tare_system tare_judge tare_tables tare_charts tare_readers tare_compare tare_site
-                      tare_runner tare_benchmark_commands)
+                      tare_cost tare_runner tare_benchmark_commands)
 
 add_subdirectory(calibration EXCLUDE_FROM_ALL)
 add_subdirectory(peers EXCLUDE_FROM_ALL)

@@ -1,16 +1,22 @@
 name: tare gate
-description: Compares a pull request's Google Benchmark program with that of its merge base.
+description: Compares a pull request's Google Benchmark program, or any command, with that of its merge base.
 
 inputs:
   build:
     description: The shell command that builds the program. It runs in a fresh copy of each side.
     required: true
   program:
-    description: The path of the program that it makes.
-    required: true
+    description: The path of the Google Benchmark program that it makes.
+    default: ''
+  exec:
+    description: In place of a program, any shell command to time. It runs in each copy.
+    default: ''
+  prepare:
+    description: A shell command that runs before each run of that command, and is not timed.
+    default: ''
   filter:
-    description: Which benchmarks to run, as a regular expression.
-    default: .
+    description: Which benchmarks to run, as a regular expression. All by default.
+    default: ''
   budgets:
     description: A file of budgets that the pull request must keep.
     default: ''
@@ -33,6 +39,8 @@ runs:
       env:
         BUILD: ${{ inputs.build }}
         PROGRAM: ${{ inputs.program }}
+        EXEC: ${{ inputs.exec }}
+        PREPARE: ${{ inputs.prepare }}
         FILTER: ${{ inputs.filter }}
         BUDGETS: ${{ inputs.budgets }}
         FLAGS: ${{ inputs.flags }}
@@ -40,7 +48,8 @@ runs:
       run: |
         rm -f "$RUNNER_TEMP/comparison.md"
         read -ra flags <<<"$FLAGS"
-        "$GITHUB_ACTION_PATH/../gate.sh" --build "$BUILD" --program "$PROGRAM" --filter "$FILTER" \
+        "$GITHUB_ACTION_PATH/../gate.sh" --build "$BUILD" --program "$PROGRAM" --exec "$EXEC" \
+          ${FILTER:+--filter "$FILTER"} ${PREPARE:+--prepare "$PREPARE"} \
           --budgets "$BUDGETS" --base "$BASE" --out "$RUNNER_TEMP/comparison.md" "${flags[@]}"
 
     # A fork's token cannot comment. The action in ci/comment posts this from another workflow.

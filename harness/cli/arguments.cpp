@@ -1,5 +1,6 @@
 // The flags and the help of the subcommands on benchmarks.
 
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <stdexcept>
@@ -35,6 +36,39 @@ void add_share(CLI::App& command, const char* flag, Share& value, const char* he
         ->option_text(usual ? fmt::format("SHARE [{:g}%]", 100 * *usual) : "SHARE");
 }
 
+/// Returns the two flags.
+std::array<CLI::Option*, 2> add_limits(CLI::App& command, TimeLimits& limits,
+                                       const char* budget_help) {
+    const auto add = [&](const char* flag, std::optional<double>& seconds, const char* help) {
+        return command.add_option(flag, seconds, help)
+            ->check(CLI::Number)
+            ->check(CLI::Range(0.001, 86400.0))
+            ->option_text("SECONDS");
+    };
+    return {add("--budget", limits.budget_seconds, budget_help),
+            add("--timeout", limits.timeout_seconds, "A run that takes longer is taken to hang")};
+}
+
+/// A flag that may be given several times, with one value each time.
+CLI::Option* add_repeatable(CLI::App& command, const char* flag, std::vector<std::string>& values,
+                            const char* kind, const char* help) {
+    return command.add_option(flag)
+        ->description(help)
+        ->each([&values](const std::string& value) { values.push_back(value); })
+        ->take_all()
+        ->option_text(kind);
+}
+
+constexpr const char* prepare_help = "Runs before each run, and is not timed";
+
+void add_exec_flags(CLI::App& command, ExecArguments& arguments, CLI::Option* exec) {
+    add_repeatable(command, "--prepare", arguments.preparations, "COMMAND", prepare_help)
+        ->needs(exec);
+    add_repeatable(command, "--in", arguments.folders, "DIR",
+                   "Where to run. Give this and --prepare once, or once for each command")
+        ->needs(exec);
+}
+
 void add_table(CommandLine& line) {
     auto [command, arguments] = line.add("table", "Print the tables of saved runs", table_command);
     command.add_option("RUN", arguments.paths, "JSON from bench_profiler --benchmark_out=RUN")
@@ -50,9 +84,9 @@ void add_table(CommandLine& line) {
 }
 
 void add_compare(CommandLine& line) {
-    auto [command, arguments] =
-        line.add("compare", "Compare two builds, two saved runs, or the variants of one run",
-                 compare_command);
+    auto [command, arguments] = line.add(
+        "compare", "Compare two builds, two commands, two saved runs, or the variants of one run",
+        compare_command);
     command
         .add_option("OPERAND", arguments.operands,
                     "BASE and NEW, or one RUN: Google Benchmark's JSON or CSV, or folders of them")
@@ -60,28 +94,27 @@ void add_compare(CommandLine& line) {
         ->take_all();
     line.pass_on(command, arguments.live.arguments, "--run");
     CLI::Option* const run =
-        command.add_flag("--run", arguments.is_live, "BASE and NEW are programs, to run by turns");
+        command.add_flag("--run", arguments.is_live, "BASE and NEW are programs, to run by turns")
+            ->option_text(" ");
     command
         .add_option("--filter,--benchmark_filter", arguments.live.filter, "Which benchmarks to run")
         ->needs(run)
         ->option_text("REGEX");
+    CLI::Option* const exec =
+        command.add_flag("--exec", arguments.is_exec, "BASE and NEW are any shell commands")
+            ->excludes(run)
+            ->option_text(" ");
+    add_exec_flags(command, arguments.exec, exec);
     command
-        .add_option("--budget", arguments.live.budget_seconds,
-                    "Time to run for; by default 2 s a benchmark, and at least 10 s")
-        ->needs(run)
-        ->check(CLI::Number)
-        ->check(CLI::Range(0.001, 86400.0))
-        ->option_text("SECONDS");
-    command
-        .add_flag("--no-instructions", arguments.live.skips_instructions,
-                  "Do not count instructions under Valgrind afterwards")
-        ->needs(run)
-        ->option_text(" ");
-    command
-        .add_flag("--explain", arguments.explains,
-                  "List the functions whose instructions changed most, by Valgrind")
-        ->needs(run)
-        ->option_text(" ");
+        .add_option("--name", arguments.name, "What the commands' row is called; by default NEW")
+        ->needs(exec)
+        ->option_text("NAME");
+    add_limits(command, arguments.live.limits,
+               "Time to run for; by default 2 s a benchmark, and at least 10 s");
+    command.add_flag("--no-instructions", arguments.live.skips_instructions,
+                     "Do not count instructions under Valgrind afterwards");
+    command.add_flag("--explain", arguments.explains,
+                     "List the functions whose instructions changed most, by Valgrind");
     command
         .add_flag("--strict", arguments.is_strict,
                   "Also exit 1 if a row was removed, not run or not comparable")
@@ -93,7 +126,7 @@ void add_compare(CommandLine& line) {
     CLI::Option* const metric =
         command
             .add_option("--metric", arguments.options.metric,
-                        "real_time, cpu_time or a counter, in place of the default")
+                        "real_time, cpu_time or a counter, such as a command's peak_bytes")
             ->option_text("NAME");
     const auto add_direction = [&](const char* name, bool is_higher, const char* help) {
         const auto set = [&options = arguments.options, is_higher] {
@@ -115,8 +148,30 @@ void add_compare(CommandLine& line) {
     command.footer(
         "Examples:\n"
         "  tare compare --run old/bench new/bench --filter clock [-- their own flags]\n"
+        "  tare compare --exec 'old/app input' 'new/app input' --explain\n"
         "  tare compare base.json new.json\n"
         "  tare compare results/reference.json --against tsc");
+}
+
+void add_cost(CommandLine& line) {
+    auto [command, arguments] =
+        line.add("cost", "Measure what each way of profiling costs a program, and how right it is",
+                 cost_command);
+    line.pass_on(command, arguments.after_dashes);
+    command
+        .add_option("COMMAND", arguments.options.command,
+                    "The program, and after -- its arguments too")
+        ->take_all();
+    add_repeatable(command, "--with", arguments.others, "NAME=PREFIX",
+                   "Adds a row for another profiler, whose command goes before the program");
+    add_text(command, "--prepare", arguments.options.preparation, "COMMAND", prepare_help);
+    add_limits(command, arguments.options.limits,
+               "Time to run for; by default up to 45 s, and at least three rounds");
+    add_format(command, arguments.format);
+    command.footer(
+        "Examples:\n"
+        "  tare cost -- ./app --its-flag\n"
+        "  tare cost --with perf='perf record -g -o $TMPDIR/perf.data --' -- ./app");
 }
 
 void add_history(CommandLine& line) {
@@ -137,10 +192,18 @@ void add_history(CommandLine& line) {
     };
     auto [adding, run] =
         add_one("add", "Store a run", history_add_command, "run.json --commit 1a2b3c4");
-    adding
-        .add_option("RUN", run.run,
-                    "Google Benchmark's JSON or CSV, or a folder with one for each process")
-        ->required();
+    adding.add_option("RUN", run.run,
+                      "Google Benchmark's JSON or CSV, or a folder with one for each process");
+    CLI::Option* const exec = add_repeatable(adding, "--exec", run.commands, "COMMAND",
+                                             "In place of RUN: a shell command to time now");
+    add_repeatable(adding, "--name", run.names, "NAME",
+                   "What each command's series is called; by default its text")
+        ->needs(exec);
+    add_exec_flags(adding, run.exec, exec);
+    for (CLI::Option* const limit :
+         add_limits(adding, run.limits, "Time to run for; by default 10 s a command")) {
+        limit->needs(exec);
+    }
     add_text(adding, "--commit", run.commit, "SHA", "By default, the commit that the run names");
     add_text(adding, "--date", run.date, "ISO",
              "The date of a commit that is new to the history. By default, the run's date");
@@ -169,6 +232,7 @@ void add_history(CommandLine& line) {
 
 [[maybe_unused]] const auto registered = cli::add_benchmark_commands = [](CommandLine& line) {
     add_table(line);
+    add_cost(line);
     add_compare(line);
     add_history(line);
 };

@@ -2,6 +2,7 @@
 #include <stdexcept>
 
 #include "harness/cli/commands.hpp"
+#include "harness/judge/command_runs.hpp"
 #include "harness/judge/judgement.hpp"
 #include "harness/judge/metric.hpp"
 #include "harness/judge/pooling.hpp"
@@ -89,9 +90,24 @@ std::pair<Sides, Comparison> compare_live(const CompareArguments& arguments,
     return {std::move(sides), std::move(comparison)};
 }
 
+std::pair<Sides, Comparison> compare_by_exec(const CompareArguments& arguments) {
+    const std::vector<ShellLine> lines = arguments.exec.lines_of(arguments.operands);
+    const CommandPair pair{{lines[0], lines[1]},
+                           arguments.name.empty() ? lines[1].text : arguments.name};
+    const StatusLine status{""};
+    Sides sides =
+        run_commands(pair, arguments.options.metric, arguments.live.limits, StatusLine::show);
+    Comparison comparison = compare_commands(sides, arguments.options);
+    if (arguments.explains) {
+        explain_change(pair, StatusLine::show, comparison);
+    }
+    return {std::move(sides), std::move(comparison)};
+}
+
 Outcome compare_sides(const CompareArguments& arguments, const std::vector<Budget>& budgets) {
-    const auto [sides, comparison] =
-        arguments.is_live ? compare_live(arguments, budgets) : compare_saved(arguments);
+    const auto [sides, comparison] = arguments.is_exec   ? compare_by_exec(arguments)
+                                     : arguments.is_live ? compare_live(arguments, budgets)
+                                                         : compare_saved(arguments);
     const std::vector<CheckedBudget> checked = check_budgets(budgets, sides.next);
     const double threshold = arguments.options.threshold;
     const Run next = has_newcomers(comparison) ? pool_run(sides.next) : Run{};
@@ -120,6 +136,16 @@ Outcome compare_sides(const CompareArguments& arguments, const std::vector<Budge
 
 Outcome compare_command(const CompareArguments& arguments) {
     const std::size_t operands = arguments.operands.size();
+    if (arguments.is_exec && operands != 2) {
+        throw std::runtime_error{"--exec needs two commands, BASE and NEW, each in quotes"};
+    }
+    const TimeLimits& limits = arguments.live.limits;
+    if (!arguments.is_live && !arguments.is_exec &&
+        (limits.budget_seconds || limits.timeout_seconds || arguments.explains ||
+         arguments.live.skips_instructions)) {
+        throw std::runtime_error{
+            "--budget, --timeout, --explain and --no-instructions need --run or --exec"};
+    }
     if (arguments.is_live ? operands != 2 : operands > 2) {
         throw std::runtime_error{
             arguments.is_live ? "--run needs two programs, BASE_EXE and NEW_EXE"

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <span>
 #include <stdexcept>
 
@@ -9,9 +10,12 @@
 #include "harness/history/history_report.hpp"
 #include "harness/history/site/site.hpp"
 #include "harness/judge/reports.hpp"
+#include "harness/live/command_rounds.hpp"
 #include "harness/runs/results.hpp"
 #include "harness/runs/text_file.hpp"
+#include "harness/system/cpu_model.hpp"
 #include "harness/system/files.hpp"
+#include "profiler/render/status_line.hpp"
 
 namespace tare::harness {
 namespace {
@@ -28,19 +32,49 @@ bool is_commit_of(const Night& night, const std::string& typed) {
            (night.commit.size() >= 3 * least_digits && typed.starts_with(night.commit));
 }
 
+std::vector<Results> measure_commands(const HistoryArguments& arguments) {
+    const std::vector<std::string>& names =
+        arguments.names.empty() ? arguments.commands : arguments.names;
+    if (names.size() != arguments.commands.size() ||
+        std::set(names.begin(), names.end()).size() != names.size()) {
+        throw std::runtime_error{"each --exec needs a --name of its own, or its text must differ"};
+    }
+    const Context context{
+        {context_key::cpu_model, this_cpu_model()},
+        {context_key::date,
+         format_date(std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()))}};
+    // A bad commit or date is refused before the measuring, and not after it.
+    make_record({{context, {}, {}}}, arguments.commit, arguments.date);
+    const StatusLine status{""};
+    std::vector<Results> processes = run_in_rounds(arguments.exec.lines_of(arguments.commands),
+                                                   names, arguments.limits, StatusLine::show);
+    processes.front().context = context;
+    return processes;
+}
+
 }  // namespace
 
 Outcome history_add_command(const HistoryArguments& arguments) {
-    const std::vector<Results> processes = read_processes(arguments.run);
-    const Record record = at_place(
-        arguments.run, [&] { return make_record(processes, arguments.commit, arguments.date); });
+    if (arguments.run.empty() == arguments.commands.empty()) {
+        throw std::runtime_error{"history add takes either a RUN or --exec COMMAND"};
+    }
+    const std::vector<Results> processes =
+        arguments.run.empty() ? measure_commands(arguments) : read_processes(arguments.run);
+    const Record record = at_place(arguments.run.empty() ? "--exec" : arguments.run, [&] {
+        return make_record(processes, arguments.commit, arguments.date);
+    });
     const bool is_new = Store{arguments.folder}.add(record);
     Outcome outcome{fmt::format(
         "{} this run of {}. Benchmarks: {}.\n", is_new ? "Added" : "The history already has",
         short_commit({record.commit, record.date, {}}), record.rows.size())};
+    std::set<std::string> warned;
     for (const Results& process : processes) {
-        outcome.warnings.insert(outcome.warnings.end(), process.warnings.begin(),
-                                process.warnings.end());
+        std::ranges::copy_if(process.warnings, std::back_inserter(outcome.warnings),
+                             [&](const std::string& text) { return warned.insert(text).second; });
+        if (arguments.run.empty() && !process.entries.front().error.empty()) {
+            outcome.warnings.push_back(process.entries.front().error);
+            outcome.status = exit_failed;
+        }
     }
     if (const std::string why = fact_in(record.context, context_key::distrust); !why.empty()) {
         outcome.warnings.push_back("the history will leave its times out, because " + why);

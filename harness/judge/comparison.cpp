@@ -9,6 +9,8 @@
 
 #include <fmt/format.h>
 
+#include "harness/judge/burst_notes.hpp"
+#include "harness/judge/command_runs.hpp"
 #include "harness/judge/overhead_change.hpp"
 #include "harness/judge/pooling.hpp"
 #include "harness/judge/sustained.hpp"
@@ -231,8 +233,13 @@ private:
         }
     }
 
-    void add_sustained(const RowPair& brief, const Metric& metric, ComparedRow& row,
-                       Pending& pending) const {
+    /// Also sets how seldom a cost may come and still be seen.
+    std::optional<SustainedEvidence> weigh_bursts(const RowPair& brief, const Metric& metric,
+                                                  ComparedRow& row) const {
+        if (sides_.are_commands) {
+            row.longest_gap_ns = longest_gap_among_runs_ns(*brief[1]);
+            return weigh_all_runs(metric, *brief[0], *brief[1]);
+        }
         const RowPair runs{sustained_base_.find(row.benchmark),
                            sustained_next_.find(row.benchmark)};
         const std::optional<SustainedEvidence> sustained =
@@ -240,6 +247,12 @@ private:
                                                      : std::nullopt;
         const RowPair& longest = sustained ? runs : brief;
         row.longest_gap_ns = std::fmin(unbroken_ns(*longest[0]), unbroken_ns(*longest[1]));
+        return sustained;
+    }
+
+    void add_sustained(const RowPair& brief, const Metric& metric, ComparedRow& row,
+                       Pending& pending) const {
+        const std::optional<SustainedEvidence> sustained = weigh_bursts(brief, metric, row);
         if (!sustained) {
             const auto has_bursts = [](const Row* side) { return (*side)[counter::burst_ns] > 0; };
             row.note = std::ranges::any_of(brief, has_bursts) ? "the cost comes in bursts" : "";
@@ -251,11 +264,8 @@ private:
             return;
         }
         Uncertain& difference = pending.evidence.difference;
-        row.note = fmt::format(
-            "{}, so the figures are the means of sustained runs. Short samples changed by "
-            "{:+.1f}%.",
-            sustained->is_dearer ? "the cost comes in bursts" : "the first iterations are slow",
-            100 * std::expm1(difference.value));
+        row.note =
+            note_on_means(sustained->is_dearer, std::expm1(difference.value), sides_.are_commands);
         row.base = sustained->figures[0];
         row.next = sustained->figures[1];
         row.sustained_runs = sustained->runs;
@@ -325,10 +335,7 @@ private:
         if (steady.verdict != Verdict::slower || steady.share.value > row.change->share.high) {
             return;
         }
-        row.note = fmt::format(
-            "short samples are slower, and the change is what that adds to the mean. Sustained "
-            "runs, which also hold the costs that come in bursts, changed by {:+.0f}% to {:+.0f}%.",
-            100 * row.change->share.low, 100 * row.change->share.high);
+        row.note = note_on_steady_change(row.change->share, sides_.are_commands);
         row.detectable_in_bursts = row.change->detectable;
         row.next = row.base * (1 + steady.share.value);
         set_change(row, steady);

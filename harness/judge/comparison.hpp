@@ -29,6 +29,8 @@ struct Sides {
     std::vector<Results> next;
     /// Each benchmark's processes took turns.
     bool paired = false;
+    /// Each process is one whole run of a command.
+    bool are_commands = false;
     /// Benchmarks that the time budget did not reach.
     std::vector<std::string> unreached{};
     /// The few processes that ran a benchmark for long, to see the costs that come in bursts.
@@ -43,6 +45,14 @@ struct FunctionChange {
     double next_instructions = 0;
 
     [[nodiscard]] double added() const { return next_instructions - base_instructions; }
+};
+
+/// One of the things that a run of a command takes. It is shown, and gets no verdict.
+struct ComparedUsage {
+    std::string metric;
+    double base;
+    double next;
+    std::optional<Change> change;
 };
 
 /// One benchmark by one metric.
@@ -63,8 +73,8 @@ struct ComparedRow {
     std::string note{};
     /// Set if the change was explained. The largest change comes first.
     std::optional<std::vector<FunctionChange>> functions{};
-    /// Instructions are counted per range, not per iteration.
-    bool counts_per_range = false;
+    /// What its instructions are counted for: an iteration, a range or a run.
+    const char* counted_unit = "iteration";
     Metric::Kind kind = Metric::Kind::time;
     /// If its figures are the means of sustained runs, how many of those each side had.
     std::size_t sustained_runs = 0;
@@ -73,6 +83,8 @@ struct ComparedRow {
     /// If its change is from short pairs: the least cost in bursts that its sustained runs would
     /// have shown, as a share of `base`.
     double detectable_in_bursts = no_figure;
+    /// For a command, by each of command_metrics.
+    std::vector<ComparedUsage> usage{};
 
     [[nodiscard]] bool is_judged() const { return change && verdict != Verdict::not_comparable; }
 

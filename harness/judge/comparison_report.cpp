@@ -43,6 +43,20 @@ std::string instructions_of(const ComparedRow& row) {
     return instructions_changed(row) ? format_figure(row.base_instructions, 0) + " → " + now : now;
 }
 
+/// Both sides of each of a command's metrics, for programs.
+void add_usage_keys(Fields<ComparedRow>& fields) {
+    constexpr std::array keys{"wall_ns", "cpu_ns", counter::peak_bytes.name};
+    for (std::size_t index = 0; index < keys.size(); ++index) {
+        for (const auto& [prefix, side] :
+             {std::pair{"base_", &ComparedUsage::base}, {"new_", &ComparedUsage::next}}) {
+            fields.push_back({std::string{prefix} + keys.at(index),
+                              [index, figure = side](const ComparedRow& row) {
+                                  return row.usage.empty() ? no_figure : row.usage[index].*figure;
+                              }});
+        }
+    }
+}
+
 Fields<ComparedRow> comparison_fields() {
     using Compared = const ComparedRow&;
     const auto in_units = [](double ComparedRow::* side) {
@@ -92,6 +106,7 @@ Fields<ComparedRow> comparison_fields() {
                     [](Compared row) { return static_cast<std::int64_t>(row.sustained_runs); }},
                    {"longest_gap_ns", &ComparedRow::longest_gap_ns},
                    {"detectable_in_bursts", &ComparedRow::detectable_in_bursts}});
+    add_usage_keys(fields);
     return fields;
 }
 
@@ -115,12 +130,33 @@ Table functions_table(const ComparedRow& row, const std::vector<FunctionChange>&
     constexpr std::size_t most_shown = 5;
     std::vector<const FunctionChange*> shown = pointers_to(functions);
     shown.resize(std::min(shown.size(), most_shown));
-    Table table = table_for_people(
-        fmt::format("Why {} is {}: instructions per {}, by function", shown_name(row),
-                    name_of(row.verdict), row.counts_per_range ? "range" : "iteration"),
-        function_fields(), shown);
+    Table table =
+        table_for_people(fmt::format("Why {} is {}: instructions per {}, by function",
+                                     shown_name(row), name_of(row.verdict), row.counted_unit),
+                         function_fields(), shown);
     table.is_folded = true;
     return table;
+}
+
+Table usage_table(const ComparedRow& row) {
+    using Used = const ComparedUsage&;
+    const auto in_units = [](double ComparedUsage::* side) {
+        return [side](Used usage) {
+            return unit_for(usage.metric, std::fmin(usage.base, usage.next)).format(usage.*side);
+        };
+    };
+    const auto title_of = [](Used usage) {
+        return usage.metric == "real_time"  ? "wall time"
+               : usage.metric == "cpu_time" ? "CPU time"
+                                            : "peak memory";
+    };
+    Fields<ComparedUsage> fields{
+        {"", title_of, {"a run's"}},
+        {"", in_units(&ComparedUsage::base), {.heading = "base", .goes_right = true}},
+        {"", in_units(&ComparedUsage::next), {.heading = "new", .goes_right = true}}};
+    add_change_columns(fields);
+    fields.pop_back();  // What it could see matters only to a verdict.
+    return table_for_people("What a run takes", fields, pointers_to(row.usage));
 }
 
 /// One for each long note, after the rows that have it.
@@ -209,6 +245,11 @@ Report make_report(const Comparison& comparison, const std::vector<CheckedBudget
         report.tables.push_back(
             rows_table(fmt::format("The rest: {} of {} rows", rest.size(), comparison.rows.size()),
                        rest, true));
+    }
+    for (const ComparedRow& row : comparison.rows) {
+        if (!row.usage.empty()) {
+            report.tables.push_back(usage_table(row));
+        }
     }
     if (std::ranges::count(comparison.rows, counter::overhead_ns.name, &ComparedRow::metric) > 0) {
         report.notes.emplace_back(

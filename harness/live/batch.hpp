@@ -1,29 +1,14 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
-#include <cmath>
 #include <random>
 #include <string>
 #include <vector>
 
 #include "harness/live/pair.hpp"
+#include "harness/live/time_limits.hpp"
 
 namespace tare::harness {
-
-/// The timeouts of a process.
-struct Patience {
-    /// The timeout if the other side finished in under a twentieth of it.
-    double least_seconds;
-    double most_seconds;
-
-    /// Only the other side can say that a process hangs, and is not just slow. Its `seconds` are
-    /// NaN if it did not finish.
-    [[nodiscard]] double beside(double seconds) const {
-        constexpr double most_slowdown = 20;
-        return std::max(least_seconds, std::fmin(most_seconds, most_slowdown * seconds));
-    }
-};
 
 /// Benchmarks that share their processes, and what those have reported. The fewer they are, the
 /// closer in time a pair's halves lie.

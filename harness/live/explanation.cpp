@@ -53,6 +53,47 @@ std::vector<ComparedRow*> rows_to_explain(Comparison& comparison) {
     return rows;
 }
 
+/// Counts a row's benchmark on the base side, which is 0, or on the new.
+using CountSide = std::function<FunctionCounts(const ComparedRow& row, std::size_t side)>;
+
+void explain_with(const CountSide& count, const ShowProgress& show, Comparison& comparison) {
+    if (!has_valgrind()) {
+        comparison.warnings.emplace_back(
+            "--explain needs Valgrind, so no change is explained. Install it: on Debian and "
+            "Ubuntu, apt-get install valgrind.");
+        return;
+    }
+    const auto deadline = std::chrono::steady_clock::now() + most_explaining;
+    for (ComparedRow* changed : rows_to_explain(comparison)) {
+        ComparedRow& row = *changed;
+        if (std::chrono::steady_clock::now() > deadline) {
+            comparison.warnings.push_back(fmt::format(
+                "explaining took over {} minutes, so the smaller changes are left out. Use "
+                "--filter for those.",
+                most_explaining.count()));
+            return;
+        }
+        show("under Callgrind: " + row.benchmark);
+        try {
+            const FunctionCounts before = count(row, 0);
+            const FunctionCounts after = count(row, 1);
+            row.base_instructions = before.total;
+            row.next_instructions = after.total;
+            row.counted_unit = after.unit;
+            row.functions = changed_functions(before, after);
+            if (row.functions->empty() && is_time(row.metric) && row.sustained_runs == 0) {
+                row.note =
+                    "the time changed and the instructions did not, which points to memory, code "
+                    "layout or the machine";
+                row.note += row.usage.empty() ? "" : ", or to the kernel or waiting";
+            }
+        } catch (const std::runtime_error& error) {
+            comparison.warnings.push_back(
+                fmt::format("{} is not explained: {}.", row.benchmark, error.what()));
+        }
+    }
+}
+
 }  // namespace
 
 std::vector<FunctionChange> changed_functions(const FunctionCounts& base,
@@ -89,43 +130,19 @@ std::vector<FunctionChange> changed_functions(const FunctionCounts& base,
 
 void explain_changes(const std::string& base, const std::string& next, const LiveOptions& options,
                      const Sides& sides, const ShowProgress& show, Comparison& comparison) {
-    if (!has_valgrind()) {
-        comparison.warnings.emplace_back(
-            "--explain needs Valgrind, so no change is explained. Install it: on Debian and "
-            "Ubuntu, apt-get install valgrind.");
-        return;
-    }
     Programs programs{Program{base, options.arguments}, Program{next, options.arguments}};
-    const auto deadline = std::chrono::steady_clock::now() + most_explaining;
-    for (ComparedRow* changed : rows_to_explain(comparison)) {
-        ComparedRow& row = *changed;
-        if (std::chrono::steady_clock::now() > deadline) {
-            comparison.warnings.push_back(fmt::format(
-                "explaining took over {} minutes, so the smaller changes are left out. Use "
-                "--filter for those.",
-                most_explaining.count()));
-            return;
-        }
-        show("under Callgrind: " + row.benchmark);
-        try {
-            const FunctionCounts before =
-                count_in(programs[0], sides.base, sides.sustained_base, row);
-            const FunctionCounts after =
-                count_in(programs[1], sides.next, sides.sustained_next, row);
-            row.base_instructions = before.total;
-            row.next_instructions = after.total;
-            row.counts_per_range = after.is_per_range;
-            row.functions = changed_functions(before, after);
-            if (row.functions->empty() && is_time(row.metric) && row.sustained_runs == 0) {
-                row.note =
-                    "the time changed and the instructions did not, which points to memory, code "
-                    "layout or the machine";
-            }
-        } catch (const std::runtime_error& error) {
-            comparison.warnings.push_back(
-                fmt::format("{} is not explained: {}.", row.benchmark, error.what()));
-        }
-    }
+    const auto count = [&](const ComparedRow& row, std::size_t side) {
+        return side == 0 ? count_in(programs[0], sides.base, sides.sustained_base, row)
+                         : count_in(programs[1], sides.next, sides.sustained_next, row);
+    };
+    explain_with(count, show, comparison);
+}
+
+void explain_change(const CommandPair& pair, const ShowProgress& show, Comparison& comparison) {
+    const auto count = [&](const ComparedRow& /*row*/, std::size_t side) {
+        return count_per_run(pair.lines.at(side));
+    };
+    explain_with(count, show, comparison);
 }
 
 }  // namespace tare::harness

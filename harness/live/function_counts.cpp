@@ -35,6 +35,12 @@ private:
     ScratchFolder folder_;
 };
 
+void add_part(FunctionInstructions& functions, const CallgrindPart& part) {
+    for (const auto& [name, instructions] : part.instructions) {
+        functions[name] += instructions;
+    }
+}
+
 /// What ran while the timer did, in each call of the benchmark's function.
 class TimedCalls {
 public:
@@ -43,9 +49,7 @@ public:
 
     void add(const CallgrindPart& part) {
         if (threads_in_loop_ > 0 && !is_paused_) {
-            for (const auto& [name, instructions] : part.instructions) {
-                calls_.back()[name] += instructions;
-            }
+            add_part(calls_.back(), part);
         }
         is_paused_ = part.trigger == at_pause && !is_threaded_;
         if (part.trigger == at_loop_start && threads_in_loop_++ == 0) {
@@ -127,7 +131,20 @@ FunctionCounts count_per_range(Program& program, const Entry& timed) {
             "symbols"};
     }
     const double units = units_under_callgrind(timed[counter::ranges]);
-    return {divided(loops[1], units), (total_of(loops[1]) - total_of(loops[0])) / units, true};
+    return {divided(loops[1], units), (total_of(loops[1]) - total_of(loops[0])) / units, "range"};
+}
+
+FunctionCounts count_per_run(const ShellLine& line) {
+    const Profiles profiles;
+    // A forked child would otherwise start with its parent's counts.
+    const CommandRun run = Command{line}.run(
+        most_callgrind_seconds, profiles.launcher({"--dump-before=fork", "--dump-before=vfork"}));
+    if (!run.failure.empty()) {
+        throw std::runtime_error{"under Callgrind, the command " + run.failure};
+    }
+    FunctionInstructions functions;
+    profiles.read([&](const CallgrindPart& part) { add_part(functions, part); });
+    return {functions, total_of(functions), "run"};
 }
 
 }  // namespace tare::harness

@@ -3,7 +3,6 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <chrono>
 #include <list>
 #include <optional>
 #include <set>
@@ -14,11 +13,12 @@
 
 #include "harness/judge/pooling.hpp"
 #include "harness/live/batch.hpp"
+#include "harness/live/placement.hpp"
 #include "harness/live/program.hpp"
 #include "harness/live/sustained_batch.hpp"
 #include "harness/system/callgrind_profile.hpp"
 #include "harness/system/flag_value.hpp"
-#include "harness/system/page_cache.hpp"
+#include "harness/system/stopwatch.hpp"
 
 namespace tare::harness {
 namespace {
@@ -83,8 +83,8 @@ public:
 
     Sides run() && {
         const auto benchmarks = static_cast<double>(make_batches());
-        find_own_files();
-        budget_ = options_.budget_seconds.value_or(std::max(10.0, 2 * benchmarks));
+        own_files_ = OwnFiles{{std::vector{programs_[0].path()}, {programs_[1].path()}}};
+        budget_ = options_.limits.budget_seconds.value_or(std::max(10.0, 2 * benchmarks));
         // Sustained runs are set against the short pairs, so some of those come first.
         constexpr double first_share = 0.2;
         run_short_pairs(first_share * budget_);
@@ -115,7 +115,7 @@ private:
     /// Returns the number of benchmarks.
     std::size_t make_batches() {
         show_("listing the benchmarks");
-        const double most_seconds = options_.most_seconds();
+        const double most_seconds = options_.limits.patience().most_seconds;
         // A filter among the programs' own arguments overrides ours, as their other flags do.
         const std::string filter =
             flag_value(options_.arguments, "benchmark_filter").value_or(options_.filter);
@@ -144,18 +144,10 @@ private:
                 std::find_if(first, first + std::min(size, names.end() - first),
                              [&](const auto& name) { return sides_of(name) != sides_of(*first); });
             batches_.emplace_back(std::vector(first, end), sides_of(*first),
-                                  Patience{options_.least_patience_seconds, most_seconds});
+                                  options_.limits.patience());
             first = end;
         }
         return names.size();
-    }
-
-    /// What both sides load cannot favour either.
-    void find_own_files() {
-        std::array files{programs_[0].files(options_.most_seconds()),
-                         programs_[1].files(options_.most_seconds())};
-        std::ranges::for_each(files, std::ranges::sort);
-        std::ranges::set_symmetric_difference(files[0], files[1], std::back_inserter(own_files_));
     }
 
     /// Round by round at first, and then so that each gets the same time. Never by how a row is
@@ -169,29 +161,21 @@ private:
         return next->is_done() ? batches_.end() : next;
     }
 
-    /// Two copies of one file can differ by several percent for as long as they stay in the same
-    /// physical pages. Moving them for each pair makes that noise, which the interval then shows.
-    void move_own_files() {
-        std::ranges::shuffle(own_files_, random_);
-        move_in_memory(own_files_, random_);
-    }
-
     void run_short_pairs(double until_seconds) {
         for (auto batch = next_batch(); batch != batches_.end(); batch = next_batch()) {
             const std::size_t pairs = batch->results(1).size();
             if (short_seconds_ >= until_seconds &&
-                (options_.budget_seconds || pairs >= least_pairs)) {
+                (options_.limits.budget_seconds || pairs >= least_pairs)) {
                 break;
             }
             show_(fmt::format("[{:.0f}/{:.0f} s] pair {} of {}", short_seconds_, budget_, pairs + 1,
                               batch->names().front()));
-            const auto began = std::chrono::steady_clock::now();
-            move_own_files();
+            const Stopwatch pairing;
+            own_files_.move(random_);
             // A crash or a hang is not charged to the budget, which the other rows need.
             if (batch->run_pair(programs_, {sched_getcpu(), options_.wants_whole_tail}, random_)) {
-                const std::chrono::duration<double> took = std::chrono::steady_clock::now() - began;
-                batch->seconds += took.count();
-                short_seconds_ += took.count();
+                batch->seconds += pairing.seconds();
+                short_seconds_ += pairing.seconds();
             } else {
                 const std::vector<Batch> singles = batch->split();
                 batches_.insert(std::next(batch), singles.begin(), singles.end());
@@ -208,11 +192,11 @@ private:
             }
         }
         TimeLeft left{most_seconds, std::max(0.0, budget_ - short_seconds_),
-                      !options_.budget_seconds};
+                      !options_.limits.budget_seconds};
         while (const std::optional<NextPair> next = next_sustained_pair(sustained, left)) {
             show_(fmt::format("sustained pair {} of {}", next->batch->pairs() + 1,
                               next->batch->names().front()));
-            move_own_files();
+            own_files_.move(random_);
             left.seconds -= next->batch->run_pair(programs_, next->seconds, random_);
         }
         for (SustainedBatch& batch : sustained) {
@@ -246,7 +230,7 @@ private:
             if (row.is_measured()) {
                 if (tasks.empty() || tasks.back().names.size() >= most_at_once) {
                     tasks.push_back({.names = {},
-                                     .most_seconds = LiveOptions{}.most_seconds(),
+                                     .most_seconds = TimeLimits{}.patience().most_seconds,
                                      .turns = TurnTerms{sched_getcpu()},
                                      .flags = {"--tare_instructions"}});
                 }
@@ -275,7 +259,7 @@ private:
     double budget_ = 0;
     /// How much of the budget the short pairs have used.
     double short_seconds_ = 0;
-    std::vector<std::string> own_files_;
+    OwnFiles own_files_;
     std::mt19937 random_{std::random_device{}()};
 };
 

@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "harness/live/placement.hpp"
 #include "harness/runs/text_file.hpp"
 #include "harness/system/flag_value.hpp"
 
@@ -23,11 +24,7 @@ std::string filter_for(const std::vector<std::string>& names) {
 }
 
 std::string last_words(const std::string& path) {
-    std::string last;
-    std::ifstream file{path};
-    for (std::string line; std::getline(file, line);) {
-        last = line.empty() ? last : line;
-    }
+    std::string last = last_line_of(path);
     // From 1.8 on, Google Benchmark says this of the only kind of minimum time that 1.7 takes.
     constexpr std::string_view advice_end = "`30s` for 30-seconds.";
     if (const std::size_t at = last.rfind(advice_end); at != std::string::npos) {
@@ -89,21 +86,6 @@ Program::Printed Program::list(const std::string& filter, double most_seconds) {
     return {text.str(), failure_of(process)};
 }
 
-std::vector<std::string> Program::files(double most_seconds) {
-    // As ldd does. A static program runs instead, and then only lists.
-    ProcessOptions options = options_with(most_seconds);
-    options.variables.emplace_back("LD_TRACE_LOADED_OBJECTS=1");
-    run_process({path_, "--benchmark_list_tests=true"}, options);
-    std::vector<std::string> files{path_};
-    std::ifstream out{folder_ / "out"};
-    for (std::string line; std::getline(out, line);) {
-        if (const std::size_t arrow = line.find(" => "); arrow != std::string::npos) {
-            files.push_back(line.substr(arrow + 4, line.rfind(" (") - arrow - 4));
-        }
-    }
-    return files;
-}
-
 Process Program::process_for(const Task& task) {
     const std::string out = folder_ / "results.json";
     std::filesystem::remove(out);
@@ -125,8 +107,7 @@ Process Program::process_for(const Task& task) {
     options.watch = task.watch;
     constexpr double watch_seconds = 0.005;
     options.watch_seconds = task.is_sustained ? watch_seconds : 0;
-    // The environment's size sets where the stack lies, if addresses are not randomised.
-    options.variables.push_back("TARE_PADDING=" + std::string(random_() % 4096, 'x'));
+    options.variables.push_back(padding_variable(random_));
     // One untimed call of each benchmark, or a slow first iteration would be all that is timed.
     // Versions before 1.7 would refuse this as a flag, but ignore the variable. Our own programs
     // warm themselves up.
@@ -138,10 +119,7 @@ Process Program::process_for(const Task& task) {
 }
 
 std::string Program::failure_of(const Process& ended) const {
-    const std::string said =
-        ended.failure().empty() || ended.was_late() ? "" : last_words(folder_ / "err");
-    return said.empty() ? ended.failure()
-                        : fmt::format("{}, and last said: {:.200}", ended.failure(), said);
+    return with_last_words(ended.failure(), ended.was_late() ? "" : last_words(folder_ / "err"));
 }
 
 Results Program::results_of(const Task& task, const Process& ended) {

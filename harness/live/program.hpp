@@ -52,9 +52,6 @@ public:
     /// What it prints when asked to list the benchmarks that `filter` selects.
     Printed list(const std::string& filter, double most_seconds);
 
-    /// The executable and the shared libraries that it loads.
-    std::vector<std::string> files(double most_seconds);
-
     /// A process for `task`, which has not started yet.
     Process process_for(const Task& task);
     /// How the process failed, with its last output. Empty if it succeeded.

@@ -5,7 +5,6 @@
 #include <sys/utsname.h>
 
 #include <algorithm>
-#include <fstream>
 #include <future>
 #include <thread>
 
@@ -19,11 +18,6 @@
 
 namespace tare::harness {
 namespace {
-
-std::string model_of_cpu(int cpu) {
-    std::ifstream file{"/proc/cpuinfo"};
-    return cpu_model(file, cpu);
-}
 
 /// The one that the other side of a comparison has, if there is one and this process may use it.
 int cpu_to_measure_on() {
@@ -127,7 +121,7 @@ Context prepare_machine() {
                     {context_key::compiler, build_facts::compiler},
                     {context_key::compiler_flags, build_facts::compiler_flags},
                     {context_key::benchmark_version, build_facts::benchmark_version},
-                    {context_key::cpu_model, model_of_cpu(cpu)},
+                    {context_key::cpu_model, this_cpu_model()},
                     {context_key::kernel, kernel()},
                     {context_key::clock_source, clock_source.empty() ? "unknown" : clock_source},
                     {context_key::pinned_cpu, pinned ? std::to_string(cpu) : "none"}};

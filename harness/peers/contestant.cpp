@@ -1,7 +1,5 @@
 #include "harness/peers/contestant.hpp"
 
-#include <sys/resource.h>
-
 #include <fstream>
 #include <iterator>
 #include <sstream>
@@ -9,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "harness/peers/job.hpp"
+#include "harness/system/descendants.hpp"
 #include "harness/system/process.hpp"
 #include "harness/system/scratch_folder.hpp"
 
@@ -22,14 +21,6 @@ std::vector<std::string> lines_of(const std::filesystem::path& path) {
         lines.push_back(line);
     }
     return lines;
-}
-
-/// Of every process that this one has waited for, with all of theirs.
-double children_cpu_ns() {
-    rusage usage{};
-    getrusage(RUSAGE_CHILDREN, &usage);
-    return 1e9 * static_cast<double>(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-           1e3 * static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
 }
 
 /// A contestant's actions on one folder.
@@ -123,9 +114,11 @@ PassResult Contestant::run_pass(const std::string& pass, std::size_t ranges) con
     if (!result.figures.contains(counter::ranges)) {
         throw std::runtime_error{"its program wrote no figures"};
     }
-    if (!result.figures.contains(figure::recorded)) {
-        for (const std::string& count : place.act("count")) {
-            result.figures[figure::recorded] = std::stod(count);
+    const auto [key, action] = pass.starts_with("share") ? std::pair{figure::samples, "samples"}
+                                                         : std::pair{figure::recorded, "count"};
+    if (!result.figures.contains(key)) {
+        for (const std::string& count : place.act(action)) {
+            result.figures[key] = std::stod(count);
         }
     }
     if (!names.empty()) {

@@ -1,5 +1,8 @@
 #include "harness/system/cpu_model.hpp"
 
+#include <sched.h>
+
+#include <fstream>
 #include <map>
 
 #include <fmt/format.h>
@@ -26,6 +29,11 @@ std::string cpu_model(std::istream& cpuinfo, int cpu) {
                ? fmt::format("{} (family {}, model {})", facts["model name"], facts["cpu family"],
                              facts["model"])
                : "unknown";
+}
+
+std::string this_cpu_model() {
+    std::ifstream file{"/proc/cpuinfo"};
+    return cpu_model(file, sched_getcpu());
 }
 
 }  // namespace tare::harness

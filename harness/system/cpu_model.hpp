@@ -9,4 +9,7 @@ namespace tare::harness {
 /// whose times may be compared give the same text.
 std::string cpu_model(std::istream& cpuinfo, int cpu);
 
+/// The same for the CPU that the calling thread is on.
+std::string this_cpu_model();
+
 }  // namespace tare::harness

@@ -34,9 +34,11 @@ public:
         }
     }
 
+    [[nodiscard]] static bool is_noted() noexcept { return noted != 0; }
+
     /// For code that waits: it ends the wait, and starts the destructors.
     static void throw_if_noted() {
-        if (noted != 0) {
+        if (is_noted()) {
             throw Interrupted{};
         }
     }

@@ -14,6 +14,7 @@
 #include <cmath>
 #include <csignal>
 #include <cstring>
+#include <fstream>
 #include <memory>
 #include <utility>
 
@@ -64,7 +65,9 @@ pid_t spawn(std::vector<std::string>& command, ProcessOptions options, int socke
     return detail::start_child(command, variables.data(), &files, &attributes);
 }
 
-std::string failure_of(int status) {
+}  // namespace
+
+std::string describe_status(int status) {
     if (WIFSIGNALED(status)) {
         return fmt::format("was ended by signal {} ({})", WTERMSIG(status),
                            strsignal(WTERMSIG(status)));
@@ -72,7 +75,26 @@ std::string failure_of(int status) {
     return status == 0 ? "" : fmt::format("exited with status {}", WEXITSTATUS(status));
 }
 
-}  // namespace
+std::string describe_lateness(double most_seconds) {
+    return fmt::format("had not finished after {:.3g} s", most_seconds);
+}
+
+std::string last_line_of(const std::string& path) {
+    constexpr std::streamoff most_bytes = 1 << 16;
+    std::ifstream file{path, std::ios::ate};
+    file.seekg(std::max(std::streamoff{0}, file.tellg() - std::streampos{most_bytes}));
+    std::string last;
+    for (std::string line; std::getline(file, line);) {
+        last = line.empty() ? last : line;
+    }
+    return last;
+}
+
+std::string with_last_words(const std::string& failure, const std::string& words) {
+    return failure.empty() || words.empty()
+               ? failure
+               : fmt::format("{}, and last said: {:.200}", failure, words);
+}
 
 Process::Process(std::vector<std::string> command, ProcessOptions options)
     : command_{std::move(command)}, options_{std::move(options)} {}
@@ -158,12 +180,12 @@ void Process::take_turn() {
     if (was_late_) {
         end_group();
         detail::wait_for_child(child_);
-        failure_ = fmt::format("had not finished after {:.3g} s", options_.most_seconds);
+        failure_ = describe_lateness(options_.most_seconds);
     } else if (has_ended_) {
         if (options_.watch) {
             options_.watch(child_, seconds_since(began));
         }
-        failure_ = failure_of(detail::wait_for_child(child_));
+        failure_ = describe_status(detail::wait_for_child(child_));
     }
     used_ += std::chrono::steady_clock::now() - began;
 }

@@ -73,6 +73,16 @@ private:
     std::string failure_;
 };
 
+// How a child failed, as the rest of a sentence that names it.
+/// Empty for a status of waitpid()'s that means success.
+std::string describe_status(int status);
+std::string describe_lateness(double most_seconds);
+/// Adds `words`, the last that it printed, unless either is empty.
+std::string with_last_words(const std::string& failure, const std::string& words);
+
+/// The last line of a file that is not empty.
+std::string last_line_of(const std::string& path);
+
 /// Runs `command` to its end. Returns its Process::failure().
 std::string run_process(std::vector<std::string> command, const ProcessOptions& options = {});
 

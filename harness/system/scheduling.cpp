@@ -16,6 +16,7 @@ Scheduling read_scheduling(pid_t process) {
 
     // proc_pid_stat(5) numbers the fields. The second is the name, which may hold anything.
     constexpr std::size_t state_field = 3;
+    constexpr std::size_t parent_field = 4;
     constexpr std::size_t threads_field = 20;
     constexpr std::size_t cpu_field = 39;
     std::string line;
@@ -24,6 +25,7 @@ Scheduling read_scheduling(pid_t process) {
     const std::vector<std::string> fields{std::istream_iterator<std::string>{after_name}, {}};
     if (fields.size() > cpu_field - state_field) {
         scheduling.is_runnable = fields.front() == "R";
+        scheduling.parent = std::stoi(fields[parent_field - state_field]);
         scheduling.threads = std::stol(fields[threads_field - state_field]);
         scheduling.cpu = std::stoi(fields[cpu_field - state_field]);
     }

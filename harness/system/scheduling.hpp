@@ -6,6 +6,7 @@ namespace tare::harness {
 
 /// How the kernel has scheduled the main thread of another process so far.
 struct Scheduling {
+    pid_t parent = 0;
     /// Where it ran last; negative if /proc does not say.
     int cpu = -1;
     long threads = 1;

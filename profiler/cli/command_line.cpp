@@ -19,8 +19,10 @@ CommandLine::CommandLine() {
         "Examples:\n  tare record -- ./app\n  tare summary trace.tare\n{}\n\n"
         "Exit status: 0 if all is well; 1 for a regression, a failed benchmark or a\nbroken "
         "budget; 2 for bad input or usage.",
-        has_suite ? "  tare compare --run old/bench new/bench\n  tare compare --help"
-                  : "\nFor table, compare and history, build tare with -DTARE_BENCHMARKS=ON."));
+        has_suite
+            ? "  tare cost -- ./app\n  tare compare --run old/bench new/bench\n  tare compare "
+              "--help"
+            : "\nFor cost, table, compare and history, build tare with -DTARE_BENCHMARKS=ON."));
 }
 
 Outcome CommandLine::run(int argc, char** argv) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <string>
@@ -19,15 +20,14 @@ struct Unit {
 };
 
 inline Unit unit_for(const std::string& metric, double typical) {
+    using Units = std::array<Unit, 4>;
+    constexpr Units times{{{1e9, " s"}, {1e6, " ms"}, {1e3, " µs"}, {1, " ns"}}};
+    constexpr Units sizes{{{1 << 30, " GiB"}, {1 << 20, " MiB"}, {1 << 10, " KiB"}, {1, " B"}}};
+    constexpr Units counts{{{1e9, " G"}, {1e6, " M"}, {1e3, " k"}, {}}};
     const bool is_time = metric.ends_with("_ns") || metric == "real_time" || metric == "cpu_time";
-    for (const Unit large : is_time
-                                ? std::array<Unit, 3>{{{1e9, " s"}, {1e6, " ms"}, {1e3, " µs"}}}
-                                : std::array<Unit, 3>{{{1e9, " G"}, {1e6, " M"}, {1e3, " k"}}}) {
-        if (std::abs(typical) >= large.size) {
-            return large;
-        }
-    }
-    return {1, is_time ? " ns" : ""};
+    const Units& units = is_time ? times : metric.ends_with("_bytes") ? sizes : counts;
+    return *std::find_if(units.begin(), units.end() - 1,
+                         [&](const Unit& unit) { return std::abs(typical) >= unit.size; });
 }
 
 inline std::string format_duration(double ns) { return unit_for("real_time", ns).format(ns); }

@@ -78,7 +78,7 @@ TEST_F(Live, AHangCostsOnlyItsOwnRowAndNoneOfTheBudget) {
     setenv("AWKWARD", "hang", 1);
     std::filesystem::current_path(scratch / "");
     const harness::Sides sides =
-        harness::run_live("old", "new", {.budget_seconds = 0.001, .least_patience_seconds = 3},
+        harness::run_live("old", "new", {.limits = {.budget_seconds = 0.001, .timeout_seconds = 3}},
                           [](const std::string& /*progress*/) {});
     std::filesystem::current_path("/");
     unsetenv("AWKWARD");
