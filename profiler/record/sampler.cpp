@@ -16,7 +16,8 @@ namespace {
 double mean_interval_ns(double elapsed_ns, std::size_t threads) noexcept {
     constexpr double shortest_ns = 100e3;
     constexpr double longest_ns = 1e6;
-    constexpr double enough_samples = 20'000;
+    // So many put any row's share within a point, with 95% confidence.
+    constexpr double enough_samples = 10'000;
     // Each thread costs a few cache misses, under the session lock.
     constexpr double per_thread_ns = 4e3;
     return std::max(std::clamp(elapsed_ns / enough_samples, shortest_ns, longest_ns),
