@@ -36,6 +36,8 @@ unpack_lttng_tools() {
 [[ -d $TARE_PEERS/conda-meta ]] || (conda_environment "$TARE_PEERS" tracy-profiler-client 'libtorch=*=cpu_mkl*') || true
 if command -v apt-get >/dev/null && [[ -z ${TARE_CONDA-} ]]; then
     install_packages uftrace || true
+    install_packages linux-perf || true
+    install_packages libgoogle-perftools-dev google-perftools || true
     install_packages clang-19 libclang-rt-19-dev llvm-19 || true
     install_packages liblttng-ust-dev liblttng-ctl0 liblttng-ust-ctl5 libkmod2 libpopt0 babeltrace2 || true
     [[ -d $TARE_PEERS/lttng-tools ]] || unpack_lttng_tools || true

@@ -27,9 +27,23 @@ target_compile_options(traced_for_uftrace PRIVATE -pg)
 set_target_properties(traced_for_uftrace PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 tare_peer(peer_uftrace uftrace.cpp range_functions.cpp $<TARGET_OBJECTS:traced_for_uftrace>)
 
+# A sampler finds a range's function on the stack, and perf does that by frame pointers. So the
+# workloads that are scored are compiled again, with those.
+function(tare_sampled_peer target source)
+    tare_peer(${target} ${source} range_functions.cpp ../../scenarios/models/known_mixes.cpp)
+    target_compile_options(${target} PRIVATE -fno-omit-frame-pointer -fno-optimize-sibling-calls)
+endfunction()
+tare_sampled_peer(peer_perf perf.cpp)
+
 # The other rivals are built only if they are asked for, and each only if it is there.
 if(NOT TARE_PEERS)
     return()
+endif()
+
+find_library(TARE_GPERFTOOLS profiler)
+if(TARE_GPERFTOOLS)
+    tare_sampled_peer(peer_gperftools gperftools.cpp)
+    target_link_libraries(peer_gperftools PRIVATE ${TARE_GPERFTOOLS})
 endif()
 
 find_library(TARE_LTTNG_UST lttng-ust)

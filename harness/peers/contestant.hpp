@@ -26,10 +26,11 @@ struct Contestant {
     /// Its version and settings.
     [[nodiscard]] std::string describe() const;
 
-    /// Which of the passes `off`, `shapes` and `save` it has.
+    /// Which of the passes `off`, `shapes`, `save` and `share` it has.
     [[nodiscard]] std::vector<std::string> more_passes() const;
 
-    /// Makes one pass in a new folder, which goes away afterwards.
+    /// Makes one pass in a new folder, which goes away afterwards. With `_one_core` after the
+    /// pass's name, all of its processes share one CPU.
     [[nodiscard]] PassResult run_pass(const std::string& pass, std::size_t ranges) const;
 };
 

@@ -21,4 +21,11 @@ struct FunctionRanges : RangesThrough<traced_range_functions> {
     using Baseline = RangesThrough<plain_range_functions>;
 };
 
+/// The adapter of a profiler that samples call stacks. A sample counts for the range whose function
+/// is on the stack. Its baseline is the very same loop, with the sampler switched off.
+template <class Sampler>
+struct SampledFunctions : RangesThrough<plain_range_functions> {
+    using Baseline = Sampler;
+};
+
 }  // namespace tare::harness

@@ -107,11 +107,15 @@ private:
         double floor_ns = 0;
         const double cpu_before = thread_cpu_ns();
         for (std::size_t turn = 0; turn < turns; ++turn) {
+            job_.switch_sampling(false);
             floor_ns += trial_.time(floor_loop(), pairs);
+            job_.switch_sampling(false);  // Again, so that both sides begin just after a switch.
             const double bare_ns = trial_.time(job_.baseline, each);
+            job_.switch_sampling(true);
             added_ns += trial_.time(loop, each) - bare_ns;
             baseline_ns += bare_ns;
         }
+        job_.switch_sampling(false);
         add(figure::timed_cpu_ns, thread_cpu_ns() - cpu_before);
         add(counter::overhead_ns, added_ns / ranges());
         add(counter::baseline_ns, baseline_ns);
@@ -154,8 +158,9 @@ private:
 };
 
 std::string figures_of(const Job& job, const std::string& kind, std::size_t ranges) {
-    if (kind == "deep_wide") {
-        JobPass pass{job, [] { return scenarios::make_deep_wide(1); }, ranges};
+    if (kind == "deep_wide" || kind == "share") {
+        const auto make_deep_wide = +[] { return scenarios::make_deep_wide(1); };
+        JobPass pass{job, kind == "share" ? scenarios::make_long_mix : make_deep_wide, ranges};
         pass.time_recording(job.subject.loop());
         return pass.figures();
     }

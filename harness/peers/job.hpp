@@ -8,8 +8,8 @@
 /// One pass of the leaderboard, in a process that has one profiler to itself.
 namespace tare::harness {
 
-/// Which pass to make: `empty`, `deep_wide`, `tails`, `accuracy`, `memory`, `off`, `shapes` or
-/// `save`.
+/// Which pass to make: `empty`, `deep_wide`, `tails`, `accuracy`, `memory`, `off`, `shapes`,
+/// `save` or `share`.
 inline constexpr const char* pass_variable = "TARE_PEER_PASS";
 /// At least how many ranges it is to have.
 inline constexpr const char* ranges_variable = "TARE_PEER_RANGES";
@@ -29,6 +29,8 @@ inline constexpr const char* save_ns = "save_ns";
 inline constexpr const char* save_bytes = "save_bytes";
 /// The ranges that are in the profiler's output, if they can be counted.
 inline constexpr const char* recorded = "recorded";
+/// In a `share` pass.
+inline constexpr const char* samples = "samples";
 /// A line for each round of the true times, with a time for each name.
 inline constexpr const char* true_round = "truth";
 /// A line for each name: its self time if the program can tell, its slot and its text.
@@ -49,6 +51,8 @@ struct Job {
     Loop off = nullptr;
     Loop with_shapes = nullptr;
     void (*stop_and_save)(const char* path) = nullptr;
+    /// A sampler interrupts any code, so it must be off while the baseline is timed.
+    void (*switch_sampling)(bool is_on) = [](bool /*is_on*/) {};
 };
 
 bool is_pass(std::string_view kind);
@@ -58,6 +62,7 @@ int run_job(const Job& job);
 /// `Profiler` is written as profiler_adapter.hpp says. It may also have `sent_bytes()`, and a
 /// `Baseline`: an adapter that makes the same calls with no profiler in them. For the passes `off`,
 /// `shapes` and `save` it needs the probes `OffProbe` and `ShapesProbe`, and `stop_and_save(path)`.
+/// A sampler has `switch_sampling(is_on)`.
 template <class Profiler>
 int run_job() {
     ProfilerSubject<Profiler> subject;
@@ -78,6 +83,9 @@ int run_job() {
     }
     if constexpr (requires { &Profiler::stop_and_save; }) {
         job.stop_and_save = &Profiler::stop_and_save;
+    }
+    if constexpr (requires { &Profiler::switch_sampling; }) {
+        job.switch_sampling = &Profiler::switch_sampling;
     }
     return run_job(job);
 }

@@ -31,7 +31,9 @@ struct Options {
                                    "xray_flight_recorder",
                                    "uftrace",
                                    "lttng",
-                                   "pytorch"};
+                                   "pytorch",
+                                   "perf",
+                                   "gperftools"};
     std::size_t rounds = 5;
     std::size_t ranges = 20'000'000;
     std::string format = "text";
@@ -54,7 +56,13 @@ Round run_round(const Contestant& contestant, std::size_t ranges) {
                 .accuracy = pass("accuracy", ranges / 20),
                 .memory = pass("memory", ranges / 20)};
     for (const std::string& name : contestant.more_passes()) {
-        round.more[name] = pass(name.c_str(), name == "off" ? ranges : ranges / 20).figures;
+        if (name == "share") {
+            round.share = {.idle = pass("share", 1).figures,
+                           .spare_core = pass("share", ranges / 40).figures,
+                           .one_core = pass("share_one_core", ranges / 40).figures};
+        } else {
+            round.more[name] = pass(name.c_str(), name == "off" ? ranges : ranges / 20).figures;
+        }
     }
     return round;
 }

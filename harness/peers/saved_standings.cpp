@@ -1,4 +1,5 @@
 #include <cmath>
+#include <tuple>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -15,11 +16,15 @@ constexpr Counter is_counted{"is_counted"};
 
 /// Calls `visit` with the name of each counter, and the member of `row` that it holds.
 void for_each_figure(auto& row, auto visit) {
-    for (const auto& [name, estimate] :
-         {std::pair{"all", &row.all}, {"deep_wide", &row.deep_wide}, {"p99999", &row.p99999_ns}}) {
-        visit(fmt::format("{}_ns", name), estimate->value);
-        visit(fmt::format("{}_lo_ns", name), estimate->low);
-        visit(fmt::format("{}_hi_ns", name), estimate->high);
+    for (const auto& [name, unit, estimate] :
+         {std::tuple{"all", "ns", &row.all},
+          {"deep_wide", "ns", &row.deep_wide},
+          {"p99999", "ns", &row.p99999_ns},
+          {"share", "pct", &row.share_pct},
+          {"one_core_share", "pct", &row.one_core_share_pct}}) {
+        visit(fmt::format("{}_{}", name, unit), estimate->value);
+        visit(fmt::format("{}_lo_{}", name, unit), estimate->low);
+        visit(fmt::format("{}_hi_{}", name, unit), estimate->high);
     }
     for (const auto& [name, figure] : {std::pair{"thread_ns", &row.thread_ns},
                                        {"elsewhere_ns", &row.elsewhere_ns},
@@ -35,7 +40,9 @@ void for_each_figure(auto& row, auto visit) {
                                        {"off_ns", &row.off_ns},
                                        {"shapes_ns", &row.shapes_ns},
                                        {figure::save_ns, &row.save_ns},
-                                       {figure::save_bytes, &row.save_bytes}}) {
+                                       {figure::save_bytes, &row.save_bytes},
+                                       {"thread_share_pct", &row.thread_share_pct},
+                                       {"samples_per_second", &row.samples_per_second}}) {
         visit(name, *figure);
     }
 }

@@ -78,6 +78,33 @@ Misattribution misattribution_of(const Entrant& entrant, PassResult Round::* pas
             value_of(scores, counter::truth_error_pct)};
 }
 
+void add_shares(const Entrant& entrant, LeaderboardRow& row) {
+    const auto percent_of = [](double added_ns, const Counters& pass) {
+        return 100 * added_ns / pass.at(counter::baseline_ns);
+    };
+    const auto delay_pct = [&](const Counters& pass) {
+        return percent_of(pass.at(counter::overhead_ns) * pass.at(counter::ranges), pass);
+    };
+    const auto over_passes = [&](const std::function<double(const SharePasses&)>& figure_of) {
+        return stated_interval(
+            over_rounds(entrant, [&](const Round& round) { return figure_of(round.share); }), 0);
+    };
+    row.share_pct = over_passes([&](const SharePasses& passes) {
+        const Counters& pass = passes.spare_core;
+        return delay_pct(pass) +
+               percent_of(untimed_cpu_ns(pass) - untimed_cpu_ns(passes.idle), pass);
+    });
+    row.thread_share_pct =
+        over_passes([&](const SharePasses& passes) { return delay_pct(passes.spare_core); }).value;
+    row.one_core_share_pct =
+        over_passes([&](const SharePasses& passes) { return delay_pct(passes.one_core); });
+    row.samples_per_second =
+        over_passes([](const SharePasses& passes) {
+            const Counters& pass = passes.spare_core;
+            return 1e9 * pass.at(figure::samples) / pass.at(counter::baseline_ns);
+        }).value;
+}
+
 LeaderboardRow standing_of(const Entrant& entrant, double floor_ns) {
     LeaderboardRow row{entrant.name, entrant.description,
                        entrant.problem.empty() ? miscount_of(entrant) : entrant.problem};
@@ -133,6 +160,9 @@ LeaderboardRow standing_of(const Entrant& entrant, double floor_ns) {
     });
     row.save_bytes =
         typical_in("save", [](const Counters& pass) { return pass.at(figure::save_bytes); });
+    if (!first.share.spare_core.empty()) {
+        add_shares(entrant, row);
+    }
     return row;
 }
 

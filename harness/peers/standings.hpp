@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <map>
 #include <string>
 #include <vector>
@@ -12,6 +13,13 @@ namespace tare::harness {
 
 // The leaderboard's arithmetic: from each contestant's passes to its row.
 
+/// A sampler's passes on long ranges, where its cost goes by the second.
+struct SharePasses {
+    Counters idle;
+    Counters spare_core;
+    Counters one_core;
+};
+
 /// One turn of a contestant. Each member is the figures of one process.
 struct Round {
     /// Next to no ranges: what starting and ending cost.
@@ -23,6 +31,7 @@ struct Round {
     PassResult memory{};
     /// By name, the passes that only some profilers have.
     std::map<std::string, Counters> more{};
+    SharePasses share{};
 };
 
 struct Entrant {
@@ -68,7 +77,15 @@ struct LeaderboardRow {
     /// To stop and save a Chrome trace: for each range, and the most memory that is added.
     double save_ns = no_figure;
     double save_bytes = no_figure;
+    /// For a sampler, as percentages of the run: all the CPU time that it takes, the part of that
+    /// which delays the thread, and the delay where it has no other core.
+    Estimate share_pct{no_figure, no_figure, no_figure};
+    double thread_share_pct = no_figure;
+    Estimate one_core_share_pct{no_figure, no_figure, no_figure};
+    /// In the time that the run takes with no profiler.
+    double samples_per_second = no_figure;
 
+    [[nodiscard]] bool is_sampler() const { return !std::isnan(share_pct.value); }
     [[nodiscard]] const Misattribution& worst() const {
         return on_memory.percent > on_short.percent ? on_memory : on_short;
     }

@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "harness/judge/ties.hpp"
+#include "harness/judge/marked_cells.hpp"
 #include "harness/peers/standings.hpp"
 #include "harness/report/run_report.hpp"
 
@@ -17,19 +17,7 @@ std::vector<std::string> marked_cells(const std::vector<LeaderboardRow>& rows,
                                       Estimate LeaderboardRow::* column, double unit) {
     std::vector<Estimate> intervals(rows.size());
     std::ranges::transform(rows, intervals.begin(), column);
-    std::vector<std::string> marks = tie_marks(intervals);
-    std::vector<std::string> doubts;
-    std::size_t doubt_width = 0;
-    for (std::size_t index = 0; index < rows.size(); ++index) {
-        doubts.push_back(fmt::format(
-            "±{} {}", format_figure(intervals[index].half_width() / unit, 1), marks[index]));
-        doubt_width = std::max(doubt_width, width_of(doubts.back()));
-    }
-    for (std::size_t index = 0; index < rows.size(); ++index) {
-        marks[index] = fmt::format("{} {:{}}", format_figure(intervals[index].value / unit, 1),
-                                   doubts[index], doubt_width);
-    }
-    return marks;
+    return marked_cells(intervals, unit);
 }
 
 Table table_of(const std::vector<LeaderboardRow>& ranked) {
@@ -79,6 +67,32 @@ Table further_costs(const std::vector<LeaderboardRow>& ranked) {
     return table;
 }
 
+Table samplers_table(const std::vector<LeaderboardRow>& samplers) {
+    const std::string share = "% of the run";
+    const std::string each = "µs a sample";
+    Table table{"Samplers by what they take of a run, since they are paid by the second",
+                {{"profiler"},
+                 {"samples a second", "", 0},
+                 {.heading = "all", .group = share, .goes_right = true},
+                 {"thread", share, 1},
+                 {.heading = "one core", .group = share, .goes_right = true},
+                 {"all", each, 1},
+                 {"thread", each, 1},
+                 {"one core", each, 1}}};
+    const std::vector<std::string> all = marked_cells(samplers, &LeaderboardRow::share_pct, 1);
+    const std::vector<std::string> one_core =
+        marked_cells(samplers, &LeaderboardRow::one_core_share_pct, 1);
+    for (std::size_t index = 0; index < samplers.size(); ++index) {
+        const LeaderboardRow& row = samplers[index];
+        const double microseconds = 1e4 / row.samples_per_second;
+        table.rows.push_back(
+            {{row.name, row.samples_per_second, all[index], row.thread_share_pct, one_core[index],
+              row.share_pct.value * microseconds, row.thread_share_pct * microseconds,
+              row.one_core_share_pct.value * microseconds}});
+    }
+    return table;
+}
+
 /// Says where a rival is clearly lower than `ours` in one column, and nothing if none is.
 std::string beaten_in(const char* title, Estimate LeaderboardRow::* column,
                       const LeaderboardRow& ours, const std::vector<LeaderboardRow>& ranked) {
@@ -111,16 +125,17 @@ double truth_error_of(const std::vector<LeaderboardRow>& rows,
     return largest;
 }
 
+/// `ranked` are the tracers. To set one beside a sampler by the range would say nothing.
 std::vector<std::string> conclusions_of(const std::vector<LeaderboardRow>& ranked) {
     const auto rival = std::ranges::find_if_not(ranked, is_ours);
     if (rival == ranked.end()) {
-        return {"No rival is ranked."};
+        return {"No rival that traces is ranked."};
     }
     std::vector<std::string> sentences;
     for (const LeaderboardRow& row : ranked) {
         if (is_ours(row)) {
             sentences.push_back(fmt::format(
-                "{} costs {:.2f}× as much as the cheapest rival, {}{}.{}{}{}", row.name,
+                "{} costs {:.2f}× as much as the cheapest rival that traces, {}{}.{}{}{}", row.name,
                 row.all.value / rival->all.value, rival->name,
                 are_tied(row.all, rival->all) ? ", which is a tie" : "", errors_beside(row, *rival),
                 beaten_in("on deep_wide", &LeaderboardRow::deep_wide, row, ranked),
@@ -136,7 +151,11 @@ Report standings_report(const Standings& standings, const Context& machine) {
     std::vector<LeaderboardRow> ranked = standings.rows;
     std::erase_if(ranked, [](const LeaderboardRow& row) { return !row.problem.empty(); });
     Table table = table_of(ranked);
-    table.sentences = conclusions_of(ranked);
+    std::vector<LeaderboardRow> samplers;
+    std::vector<LeaderboardRow> tracers;
+    std::ranges::partition_copy(ranked, std::back_inserter(samplers), std::back_inserter(tracers),
+                                &LeaderboardRow::is_sampler);
+    table.sentences = conclusions_of(tracers);
     Table settings{"Versions and settings", {{"profiler"}, {"ranges"}, {"settings"}}};
     for (const LeaderboardRow& row : standings.rows) {
         if (!row.problem.empty()) {
@@ -166,6 +185,9 @@ Report standings_report(const Standings& standings, const Context& machine) {
         fmt::format("{}, {}", run.fact(context_key::cpu_model), run.fact(context_key::kernel)));
     notes.push_back(describe_platform(run).back());
     Report report{{}, {table, further_costs(ranked), settings}, notes, {}};
+    if (!samplers.empty()) {
+        report.tables.insert(report.tables.begin() + 1, samplers_table(samplers));
+    }
     if (machine.contains(context_key::caveat)) {
         report.warnings.push_back(machine.at(context_key::caveat));
     }

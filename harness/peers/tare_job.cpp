@@ -2,8 +2,10 @@
 // memory and saves afterwards.
 
 #include <cstdlib>
+#include <fstream>
 #include <optional>
 
+#include "harness/measure/machine.hpp"
 #include "harness/peers/job.hpp"
 
 namespace tare::harness {
@@ -18,12 +20,28 @@ struct Tare {
         scenarios::PushPopProbe{}.range(name, body);
     }
     static void start() {
-        if (std::getenv("TARE_TRACE") == nullptr) {
+        if (std::getenv("TARE_TRACE") == nullptr && !is_pass("share")) {
             recording.emplace();
         }
     }
-    static void stop() {
+    static void switch_sampling(bool is_on) {
+        if (!is_pass("share")) {
+            return;
+        }
         if (recording) {
+            samples += summarize(recording->stop()).sampling.value_or(Sampling{}).samples;
+            recording.reset();
+        }
+        if (is_on) {
+            start_threads(false, [] { recording.emplace(Options{.mode = sampling_mode()}); });
+            TARE_RANGE(
+                "join");  // A thread's first range is a cost of starting, and has its own pass.
+        }
+    }
+    static void stop() {
+        if (is_pass("share")) {
+            std::ofstream{"samples"} << samples << '\n';
+        } else if (recording) {
             recording->stop().save("run.tare");
         }
     }
@@ -34,6 +52,7 @@ struct Tare {
     }
 
     static inline std::optional<Recording> recording;
+    static inline std::uint64_t samples = 0;
 };
 
 }  // namespace

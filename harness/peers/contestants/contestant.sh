@@ -4,11 +4,12 @@
 # of NAME defines it. TARE_BUILD is the folder of the programs, and TARE_PEERS that of the packages.
 # The actions are functions:
 #   describe     Prints the version and the settings. Fails, with the reason, if it cannot run here.
-#   more_passes  Prints which of the passes off, shapes and save it has too, a line for each.
+#   more_passes  Prints which of the passes off, shapes, save and share it has too, a line for each.
 #   record       Runs one pass. All that it starts has ended when it returns.
 #   count        Prints how many ranges the profiler's own tools find in what it wrote.
 #   self_times   Prints a line for each name: its self time in nanoseconds, and its slot or its text.
-# A profiler that has no such tools leaves out the last two, and its program gives what it can.
+#   samples      After a share pass, prints how many samples it took.
+# A profiler that has no such tools leaves out the last three, and its program gives what it can.
 set -euo pipefail
 
 # Each action has no network, and its processes, shared memory and sockets end with it.
@@ -21,6 +22,7 @@ mount -t tmpfs none /dev/shm
 more_passes() { :; }
 count() { :; }
 self_times() { :; }
+samples() { :; }
 
 # needs PROGRAM REASON
 needs() {
@@ -41,6 +43,10 @@ name=$1
 definition=$(dirname "$(realpath "$0")")/${name%%_*}.sh
 cd "$3"
 unset TARE_TRACE TARE_MODE TARE_CLOCK
+if [[ ${TARE_PEER_PASS-} == *_one_core ]]; then
+    TARE_PEER_PASS=${TARE_PEER_PASS%_one_core}
+    taskset --cpu-list --pid "$(awk '{ print $39 }' /proc/self/stat)" $$ >/dev/null
+fi
 # shellcheck source=/dev/null
 source "$definition"
 "$2"

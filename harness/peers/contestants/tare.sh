@@ -9,7 +9,13 @@ esac
 
 kept_as() { [[ ${settings[*]} == *TARE_TRACE* ]] || echo "${settings[*]:+, }a tare::Recording, saved as .tare afterwards"; }
 describe() { echo "$("$TARE_BUILD/tare" --version), ${settings[*]}$(kept_as)"; }
-more_passes() { [[ $name != *_memory ]] || printf '%s\n' off shapes save; }
+more_passes() {
+    [[ $name != *_memory ]] || printf '%s\n' off shapes save
+    [[ $name != *_sampling ]] || echo share
+}
+# A recording for TARE_TRACE cannot be switched off between turns, so the share pass makes its own.
+[[ ${TARE_PEER_PASS-} != share ]] || settings=()
+samples() { cat samples; }
 record() { env "${settings[@]}" "$TARE_BUILD/peer_tare"; }
 summary() { "$TARE_BUILD/tare" summary run.tare --format json; }
 count() { summary | jq '.calls - .unfinished_ranges'; }
