@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
-# Usage: ci/calibrate.sh [tables] [history] [gate] [bursts] [idle] [busy] [compile]
+# Usage: ci/calibrate.sh [tables] [history] [gate] [bursts] [commands] [cost] [idle] [busy] [compile]
 # Measures how often tare is right about differences that are known, and prints Markdown tables.
 #   tables       The ties and intervals of one run's tables, in seven minutes.
 #   history      tare history check on simulated years of a shared runner, in four minutes.
 #   gate         tare compare --run with its default time budget, in half an hour.
 #   bursts       The same, and a tare::Bench, on costs that come in bursts, in half an hour.
+#   commands     tare compare --exec beside hyperfine, in a quarter of an hour.
+#   cost         What tare cost finds for a range, beside the suite's figures, in a minute.
 #   idle, busy   tare compare beside Google Benchmark's compare.py, with the other cores idle or
 #                busy, in a quarter of an hour each.
 #   compile      How long tare's headers take to compile, in half a minute.
@@ -12,13 +14,14 @@ set -euo pipefail
 # shellcheck source=ci/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-(($# > 0)) || set -- tables history gate bursts idle busy compile
+(($# > 0)) || set -- tables history gate bursts commands cost idle busy compile
 loads=()
 for part in "$@"; do
-    [[ $part =~ ^(tables|history|gate|bursts|idle|busy|compile)$ ]] || fail "expected tables, history, gate, bursts, idle, busy or compile, not $part"
+    [[ $part =~ ^(tables|history|gate|bursts|commands|cost|idle|busy|compile)$ ]] || fail "expected tables, history, gate, bursts, commands, cost, idle, busy or compile, not $part"
     [[ $part != idle && $part != busy ]] || loads+=("$part")
 done
 need_packages "${bench_packages[@]}" jq valgrind ${loads:+libbenchmark-tools python3-scipy}
+[[ " $* " != *" commands "* ]] || need_packages hyperfine
 configure build -DCMAKE_BUILD_TYPE=Release -DTARE_BENCHMARKS=ON
 build build --target calibration
 make_scratch
@@ -154,6 +157,52 @@ burst_trials() {
         "| \($scenario) | \(map(select(. - 100 | fabs <= 20)) | length) of \(length) | \(min | round) to \(max | round) |"'
 }
 
+# command_trial TITLE PERCENT: hyperfine gets as many runs as fit into the time that tare took. It gives no
+# verdict, so this takes the ratio that it prints, and Welch's test of its means at 5%.
+command_trial() {
+    local sides=("${known}_command_"{base,"plus_$2"}" $hundreds") began took
+    echo "commands: $1" >&2
+    for ((try = 0; try < 20; ++try)); do
+        began=$EPOCHREALTIME
+        "$root/build/tare" compare --exec "${sides[@]}" --format json >"$scratch/ours.json" || (($? == 1))
+        took=$(jq -n "$EPOCHREALTIME - $began")
+        hyperfine --shell none --warmup 1 --export-json "$scratch/theirs.json" "${sides[@]}" &>/dev/null \
+            --runs "$(jq ".rows[0] | $took * 1e9 / (.base + .new) | ceil" "$scratch/ours.json")"
+        jq -s --argjson took "$took" '.[0].rows[0] as $ours | .[1].results as [$base, $new] | ($new.mean / $base.mean) as $ratio |
+            {took: $took, their_time: ($base.times + $new.times | add), slower: ($ours.verdict == "slower"), change: $ours.change,
+             their_change: ($ratio - 1),
+             printed: ($ratio - 1 > $ratio * hypot($base.stddev / $base.mean; $new.stddev / $new.mean)),
+             tested: ($ratio > 1.01 and $new.mean - $base.mean > 1.97 * hypot($base.stddev; $new.stddev) / ($base.times | length | sqrt))}' \
+            "$scratch"/{ours,theirs}.json
+    done | jq -sr --arg title "$1" '
+        def count(test): "\(map(select(test)) | length) of \(length)";
+        def span(change): map(change * 1000 | round / 10) | "\(min)% to \(max)%";
+        def mean(seconds): map(seconds) | add / length | round;
+        "| \($title) | tare | \(count(.slower)) | \(span(.change)) | \(mean(.took)) |",
+        "| \($title), by the ± that it prints | hyperfine | \(count(.printed)) | \(span(.their_change)) | \(mean(.their_time)) |",
+        "| \($title), by a t-test | hyperfine | \(count(.tested)) | | |"'
+}
+
+command_trials() {
+    local hundreds
+    hyperfine --shell none --runs 50 --export-json "$scratch/theirs.json" "${known}_command_base 100" &>/dev/null
+    hundreds=$(jq '100 * 0.05 / .results[0].min | round' "$scratch/theirs.json")
+    printf '| Trial | Tool | Called slower | Changes | Seconds a try |\n|---|---|--:|--:|--:|\n'
+    command_trial '+3%' 3
+    command_trial Unchanged 0
+}
+
+cost_trial() {
+    local rows='{"sampling": "growth/sampling/10m", "tracing": "growth/streaming/10m", "tracing_unordered": "ladder/tare_unordered/empty",
+        "tracing_monotonic": "clock/option_monotonic/empty", "flight_recorder": "ladder/tare_flight_recorder/empty"}'
+    "$root/build/bench_profiler" --benchmark_filter="$(jq -r '"^(\([.[]] | join("|")))/"' <<<"$rows")" \
+        --benchmark_out="$scratch/run.json" >/dev/null
+    printf '| Variant | Row of the suite | ns by the suite | ns by `tare cost` | Ratio |\n|---|---|--:|--:|--:|\n'
+    "$root/build/tare" cost --format json -- "${known}_ranges" | jq -r --argjson rows "$rows" --slurpfile run "$scratch/run.json" '
+        .rows[] | $rows[.variant] as $name | (first($run[0].benchmarks[] | select(.name == "\($name)/manual_time")).overhead_ns) as $suite |
+        "| `\(.variant)` | `\($name)` | \($suite * 10 | round / 10) | \(.overhead_ns * 10 | round / 10) | \(.overhead_ns / $suite * 100 | round / 100) |"'
+}
+
 # compile_time TITLE HEADER BODY: the best of 15 runs.
 compile_time() {
     local began
@@ -173,6 +222,8 @@ if [[ " $* " == *" compile "* ]]; then
     compile_time tare.hpp tare.hpp 'TARE_RANGE("run");'
 fi
 [[ " $* " != *" bursts "* ]] || burst_trials
+[[ " $* " != *" commands "* ]] || command_trials
+[[ " $* " != *" cost "* ]] || cost_trial
 [[ " $* " != *" history "* ]] || "${known}_nights"
 [[ " $* " != *" gate "* ]] || gate_trials
 if [[ " $* " == *" tables "* ]]; then

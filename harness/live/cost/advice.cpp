@@ -15,7 +15,8 @@ namespace {
 constexpr double timeline_worth_pct = 5;
 
 bool is_right(const CostRow& row) {
-    return row.score && row.score->misattributed_pct <= ClockFacts::most_right_pct;
+    return row.score && row.score->names > 1 &&
+           row.score->misattributed_pct <= ClockFacts::most_right_pct;
 }
 
 /// The default clock, unless it is wrong, or another is right and clearly cheaper. Null if there is
@@ -48,8 +49,8 @@ std::string cost_of(const CostRow& row) {
 }
 
 std::string cost_and_error_of(const CostRow& row) {
-    if (!row.score) {
-        return cost_of(row) + ", and its profile could not be scored";
+    if (!row.score || row.score->names == 1) {
+        return cost_of(row);
     }
     return fmt::format("{} and misattributes {}{:.1f}% of the time", cost_of(row),
                        is_right(row) ? "" : "perhaps ", row.score->misattributed_pct);

@@ -55,7 +55,10 @@ private:
             return runner.runs.failure.empty() ? std::optional{samples.front()} : std::nullopt;
         };
         if (const std::optional<CostSample> bare = first_sample(runners_.front())) {
-            timeout_seconds_ = options_.limits.patience().beside(bare->usage.wall_ns / 1e9);
+            // A profiler may slow a program far more than a change of its code does.
+            constexpr double allowance = 5;
+            timeout_seconds_ =
+                options_.limits.patience().beside(allowance * bare->usage.wall_ns / 1e9);
         }
         const std::optional<CostSample> traced = first_sample(*std::ranges::find(
             runners_, CostVariant::Kind::tracing,

@@ -64,6 +64,7 @@ std::optional<ProfileScore> score_profile(const ProfileShares& traced,
         }
     }
     score.misattributed_pct = misattributed_pct(truth, profile);
+    score.names = names.size();
     constexpr std::size_t most_bent = 3;
     std::ranges::stable_sort(score.bent, std::greater{}, [](const BentRow& row) {
         return std::abs(row.traced_pct - row.sampled_pct);

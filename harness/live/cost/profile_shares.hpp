@@ -47,6 +47,8 @@ struct ProfileScore {
     double error_pct;
     /// The few that differ most, among those that differ by a point and beyond chance.
     std::vector<BentRow> bent;
+    /// With only one, no time can be in the wrong row, so the score shows nothing.
+    std::size_t names;
 };
 
 /// Absent unless both have two runs.
