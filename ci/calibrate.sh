@@ -6,7 +6,7 @@
 #   gate         tare compare --run with its default time budget, in half an hour.
 #   bursts       The same, and a tare::Bench, on costs that come in bursts, in half an hour.
 #   commands     tare compare --exec beside hyperfine, in a quarter of an hour.
-#   cost         What tare cost finds for a range, beside the suite's figures, in a minute.
+#   cost         What tare cost finds for a range, beside the suite's figures, in three minutes.
 #   idle, busy   tare compare beside Google Benchmark's compare.py, with the other cores idle or
 #                busy, in a quarter of an hour each.
 #   compile      How long tare's headers take to compile, in half a minute.
@@ -195,11 +195,15 @@ command_trials() {
 cost_trial() {
     local rows='{"sampling": "growth/sampling/10m", "tracing": "growth/streaming/10m", "tracing_unordered": "ladder/tare_unordered/empty",
         "tracing_monotonic": "clock/option_monotonic/empty", "flight_recorder": "ladder/tare_flight_recorder/empty"}'
-    "$root/build/bench_profiler" --benchmark_filter="$(jq -r '"^(\([.[]] | join("|")))/"' <<<"$rows")" \
-        --benchmark_out="$scratch/run.json" >/dev/null
-    printf '| Variant | Row of the suite | ns by the suite | ns by `tare cost` | Ratio |\n|---|---|--:|--:|--:|\n'
+    # A row of the suite is over in a second, and so meets little of a machine whose speed changes.
+    for ((run = 0; run < 10; ++run)); do
+        "$root/build/bench_profiler" --benchmark_filter="$(jq -r '"^(\([.[]] | join("|")))/"' <<<"$rows")" \
+            --benchmark_out="$scratch/suite-$run.json" >/dev/null
+    done
+    jq -s '[.[].benchmarks[]]' "$scratch"/suite-*.json >"$scratch/run.json"
+    printf '| Variant | Row of the suite | ns by the suite | ns by tare cost | Ratio |\n|---|---|--:|--:|--:|\n'
     "$root/build/tare" cost --format json -- "${known}_ranges" | jq -r --argjson rows "$rows" --slurpfile run "$scratch/run.json" '
-        .rows[] | $rows[.variant] as $name | (first($run[0].benchmarks[] | select(.name == "\($name)/manual_time")).overhead_ns) as $suite |
+        .rows[] | $rows[.variant] as $name | ($run[0] | map(select(.name == "\($name)/manual_time").overhead_ns) | add / length) as $suite |
         "| `\(.variant)` | `\($name)` | \($suite * 10 | round / 10) | \(.overhead_ns * 10 | round / 10) | \(.overhead_ns / $suite * 100 | round / 100) |"'
 }
 

@@ -38,7 +38,8 @@ target_link_libraries(tare_tables PUBLIC tare_judge tare_render)
 
 # Every reader of a stored file, with what it needs. ci/sanitize.sh builds these alone.
 tare_part(tare_readers
-    ${runs} stats/verdict.cpp judge/metric.cpp judge/saved_run.cpp history/date.cpp history/record.cpp history/stored_formats.cpp)
+    ${runs} stats/biweight.cpp stats/verdict.cpp judge/metric.cpp judge/saved_run.cpp
+    history/date.cpp history/record.cpp history/stored_formats.cpp)
 target_link_libraries(tare_readers PUBLIC tare_judge PRIVATE tare::analysis nlohmann_json::nlohmann_json)
 
 tare_part(tare_compare ${judge} ${live})

@@ -171,14 +171,16 @@ endforeach()
 # Tracy's guard, on a program that has no Tracy.
 add_executable(guarded_program harness/rank_program.cpp ../harness/peers/network_guard.cpp)
 target_link_libraries(guarded_program PRIVATE tare::tare)
-add_executable(rank_program harness/rank_program.cpp)
-target_link_libraries(rank_program PRIVATE tare::tare)
+foreach(program plain_program rank_program)
+    add_executable(${program} harness/${program}.cpp)
+    target_link_libraries(${program} PRIVATE tare::tare)
+endforeach()
 
 file(GLOB harness_sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS harness/*_test.cpp)
 list(REMOVE_ITEM harness_sources ${reader_sources} harness/record_test.cpp)
 tare_tests(harness_tests 100 ${harness_sources} harness/browser.cpp)
 target_link_libraries(harness_tests PRIVATE
-    tare_accuracy_family tare_alloc_family tare_ladder_family tare_schema_family tare_site tare_standings tare_system)
+    tare_accuracy_family tare_alloc_family tare_ladder_family tare_schema_family tare_cost tare_site tare_standings tare_system)
 target_compile_definitions(harness_tests PRIVATE
     TARE_AWKWARD="$<TARGET_FILE:awkward_benchmark>"
     TARE_BENCH="$<TARGET_FILE:bench_profiler>"
@@ -187,12 +189,14 @@ target_compile_definitions(harness_tests PRIVATE
     TARE_LEADERBOARD="$<TARGET_FILE:leaderboard>"
     TARE_OWN_BENCH="$<TARGET_FILE:own_bench>"
     TARE_PARSER="$<TARGET_FILE:parser_benchmark>"
+    TARE_PLAIN_PROGRAM="$<TARGET_FILE:plain_program>"
     TARE_RANK_PROGRAM="$<TARGET_FILE:rank_program>"
     TARE_SCRIPTED="$<TARGET_FILE:scripted_benchmark>"
     TARE_SCRIPTS="${PROJECT_SOURCE_DIR}/ci/"
     TARE_SLOWER_PARSER="$<TARGET_FILE:slower_parser_benchmark>"
     TARE_COMMAND="$<TARGET_FILE:tare_cli>")
-add_dependencies(harness_tests bench_profiler broken_suite guarded_program leaderboard own_bench peer_tare rank_program ${other_benchmarks} tare_cli)
+add_dependencies(harness_tests bench_profiler broken_suite guarded_program leaderboard own_bench peer_tare plain_program rank_program
+    ${other_benchmarks} tare_cli)
 
 add_test(NAME ResultsPage.IsWhatTheSavedRunsGive COMMAND results_page ${PROJECT_SOURCE_DIR} --check)
 add_dependencies(harness_tests results_page)

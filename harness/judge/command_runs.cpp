@@ -7,8 +7,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "harness/stats/biweight.hpp"
+
 namespace tare::harness {
 namespace {
+
+/// Fewer pairs are only averaged.
+constexpr std::size_t least_to_sift = 8;
 
 Uncertain untrimmed_mean(const std::vector<Reading>& readings) {
     std::vector<double> values(readings.size());
@@ -26,16 +31,35 @@ Metric command_metric(const std::string& name) {
     return {name.empty() ? command_metrics.front() : name};
 }
 
+Evidence weigh_typical_runs(const std::vector<Reading>& base, const std::vector<Reading>& next) {
+    Evidence evidence = weigh(judged_of(base), judged_of(next), true);
+    if (base.size() == next.size() && base.size() >= least_to_sift) {
+        std::vector<double> changes(base.size());
+        std::ranges::transform(base, next, changes.begin(), [](const auto& old, const auto& now) {
+            return now.judged.value - old.judged.value;
+        });
+        evidence.difference = biweight_centre(changes).value_or(evidence.difference);
+    }
+    return evidence;
+}
+
+bool wants_more_runs(const Metric& metric, const Row& base, const Row& next) {
+    constexpr double widest_interval = 0.015;
+    const std::optional<SustainedEvidence> means = weigh_all_runs(metric, base, next);
+    const Evidence typical =
+        weigh_typical_runs(read_metric(metric, base), read_metric(metric, next));
+    return (means && means->disagreement > 1) ||
+           half_width(typical.difference, false_alarm_rate) > widest_interval;
+}
+
 std::optional<SustainedEvidence> weigh_all_runs(const Metric& metric, const Row& base,
                                                 const Row& next) {
-    constexpr std::size_t least_pairs = 8;
     const std::vector<Reading> before = read_metric(metric, base);
     const std::vector<Reading> after = read_metric(metric, next);
-    if (before.size() != after.size() || before.size() < least_pairs) {
+    if (before.size() != after.size() || before.size() < least_to_sift) {
         return std::nullopt;
     }
-    const double typical_ratio =
-        std::exp(weigh(judged_of(before), judged_of(after), true).difference.value);
+    const double typical_ratio = std::exp(weigh_typical_runs(before, after).difference.value);
     const std::array means{untrimmed_mean(before).value, untrimmed_mean(after).value};
     // What each new run takes beyond the typical change, as a share of what that predicts.
     std::vector<double> excesses(before.size());
@@ -48,6 +72,8 @@ std::optional<SustainedEvidence> weigh_all_runs(const Metric& metric, const Row&
     }
     constexpr double least_tolerance = 0.05;
     constexpr double tail_of_a_hint = 0.05;
+    // Small, since a hint brings a second look, and the typical pair has had its false alarms.
+    constexpr double tail_of_proof = false_alarm_rate / 4;
     const double tolerance = std::max(least_tolerance, half_width(excess, tail_of_a_hint));
     const double size = std::abs(excess.value);
     return SustainedEvidence{
@@ -62,7 +88,7 @@ std::optional<SustainedEvidence> weigh_all_runs(const Metric& metric, const Row&
         .one_sided = size / tolerance,
         .is_steady = {excess.value > 0, excess.value < 0},
         .is_rough = false,
-        .is_shown = size > std::max(tolerance, half_width(excess, false_alarm_rate)),
+        .is_shown = size > std::max(tolerance, half_width(excess, tail_of_proof)),
         .is_dearer = true,
         .steady_share = std::min(1.0, median_plain(before) / means[0])};
 }

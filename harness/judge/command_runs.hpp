@@ -15,6 +15,14 @@ inline constexpr std::array command_metrics{"real_time", "cpu_time", counter::pe
 /// Wall time if `name` is empty. Throws std::runtime_error unless it is one of command_metrics.
 Metric command_metric(const std::string& name);
 
+/// The change in a typical pair. A whole run lasts so long that the machine's speed changes within
+/// many of the pairs.
+Evidence weigh_typical_runs(const std::vector<Reading>& base, const std::vector<Reading>& next);
+
+/// Whether more pairs are worth their time: these hint at bursts, or could miss a change of a few
+/// percent. It never goes by the change itself, which would raise the false alarms.
+bool wants_more_runs(const Metric& metric, const Row& base, const Row& next);
+
 /// Sets the means of all runs beside the typical pair, which hides a cost that only some runs have.
 /// Absent if there are too few pairs for any to have been trimmed.
 std::optional<SustainedEvidence> weigh_all_runs(const Metric& metric, const Row& base,

@@ -204,9 +204,11 @@ private:
             row.note = fmt::format("{} is unavailable", metric.name);
             return;
         }
-        Pending& pending = pending_.emplace_back(Pending{
-            comparison_.rows.size() - 1, weigh(judged_of(before), judged_of(after), sides_.paired),
-            options_.threshold, noise_margin(), why_not_comparable(next, metric)});
+        Pending& pending = pending_.emplace_back(
+            Pending{comparison_.rows.size() - 1,
+                    sides_.are_commands ? weigh_typical_runs(before, after)
+                                        : weigh(judged_of(before), judged_of(after), sides_.paired),
+                    options_.threshold, noise_margin(), why_not_comparable(next, metric)});
         std::tie(row.base, row.next) =
             figures_between(metric, before, after, pending.evidence.difference.value);
         if (is_tail) {

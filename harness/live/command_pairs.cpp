@@ -33,9 +33,8 @@ public:
         if (warm_up()) {
             // Only now, since a preparation may have built them.
             own_files_ = OwnFiles{{commands_[0].executables(), commands_[1].executables()}};
-            // Only a hint of bursts adds pairs. To go on until a change looks clear would raise the
-            // false alarms.
-            if (run_pairs(budget) && may_have_bursts(metric)) {
+            if (run_pairs(budget) && wants_more_runs(metric, pool_rows(sides_.base).front(),
+                                                     pool_rows(sides_.next).front())) {
                 run_pairs(2 * budget);
             }
         }
@@ -102,12 +101,6 @@ private:
     void keep(const RunPair& runs) {
         sides_.base.push_back(runs[0].as_process(name_, commands_[0].line().text));
         sides_.next.push_back(runs[1].as_process(name_, commands_[1].line().text));
-    }
-
-    [[nodiscard]] bool may_have_bursts(const Metric& metric) const {
-        const std::optional<SustainedEvidence> means =
-            weigh_all_runs(metric, pool_rows(sides_.base).front(), pool_rows(sides_.next).front());
-        return means && means->disagreement > 1;
     }
 
     std::string name_;

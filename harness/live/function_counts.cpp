@@ -140,7 +140,9 @@ FunctionCounts count_per_run(const ShellLine& line) {
     const CommandRun run = Command{line}.run(
         most_callgrind_seconds, profiles.launcher({"--dump-before=fork", "--dump-before=vfork"}));
     if (!run.failure.empty()) {
-        throw std::runtime_error{"under Callgrind, the command " + run.failure};
+        throw std::runtime_error{
+            "under Callgrind, the command " +
+            (run.was_late ? describe_lateness(most_callgrind_seconds) : run.failure)};
     }
     FunctionInstructions functions;
     profiles.read([&](const CallgrindPart& part) { add_part(functions, part); });

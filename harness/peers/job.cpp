@@ -158,9 +158,16 @@ private:
 };
 
 std::string figures_of(const Job& job, const std::string& kind, std::size_t ranges) {
-    if (kind == "deep_wide" || kind == "share") {
-        const auto make_deep_wide = +[] { return scenarios::make_deep_wide(1); };
-        JobPass pass{job, kind == "share" ? scenarios::make_long_mix : make_deep_wide, ranges};
+    if (kind == "deep_wide") {
+        JobPass pass{job, [] { return scenarios::make_deep_wide(1); }, ranges};
+        pass.time_recording(job.subject.loop());
+        return pass.figures();
+    }
+    if (kind == "share") {
+        // Two compiled copies of a loop can differ by as much as a sampler costs.
+        Job switched = job;
+        switched.baseline = job.subject.loop();
+        JobPass pass{switched, scenarios::make_long_mix, ranges};
         pass.time_recording(job.subject.loop());
         return pass.figures();
     }

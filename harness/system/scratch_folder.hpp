@@ -13,7 +13,7 @@ namespace tare::harness {
 /// A new temporary folder, which goes away with all that is in it, also after Ctrl-C.
 class ScratchFolder {
 public:
-    ScratchFolder() : path_{std::filesystem::temp_directory_path() / "tare-XXXXXX"} {
+    ScratchFolder() : path_{absolute(std::filesystem::temp_directory_path()) / "tare-XXXXXX"} {
         if (mkdtemp(path_.data()) == nullptr) {
             throw std::system_error{errno, std::generic_category(), path_};
         }

@@ -95,6 +95,18 @@ TEST_F(Gate, FailsASlowerBranchOfAnyProjectWithACommentAndPassesAnUnchangedOne) 
     EXPECT_EQ(in_project("git status --short --ignored").out, "");
 }
 
+TEST_F(Gate, RunsAnyCommandInEachCopy) {
+    make_project();
+    const Result result = in_project(
+        "git checkout -q main; echo 4 >size; commit; git checkout -qB work; echo 40 >size; "
+        "TARE='" TARE_COMMAND "' '" TARE_SCRIPTS "gate.sh' --build 'cp " TARE_PLAIN_PROGRAM
+        " app' --prepare 'cp size input' "
+        "--exec './app $(cat input)' --metric peak_bytes --budget 0.001 --noise 0");
+    EXPECT_EQ(result.status, 1) << result.err;
+    EXPECT_THAT(result.out, StartsWith("**Regression: 1 slower."));
+    EXPECT_THAT(result.out, HasSubstr("| touch_pages("));
+}
+
 TEST_F(Gate, ABuildThatFailsIsSaidInTheComment) {
     make_project();
     const Result result = in_project("echo >more; commit; " + gate("echo no compiler; false"));

@@ -76,9 +76,10 @@ TEST(Standings, OneLostRangeInAnyPassCostsAProfilerItsRow) {
     const std::vector entrants{lossy, entrant_costing("rival", 100, 0),
                                entrant_costing("tare", 50, 0)};
     EXPECT_THAT(text_of(entrants), ContainsRegex("lossy +not ranked: it lost 1 of 15000 ranges"));
-    EXPECT_THAT(text_of(entrants),
-                HasSubstr("tare costs 0.50× as much as the cheapest rival, rival. It is up to "
-                          "40.0% wrong, and that rival 40.0%."));
+    EXPECT_THAT(
+        text_of(entrants),
+        HasSubstr("tare costs 0.50× as much as the cheapest rival that traces, rival. It is up to "
+                  "40.0% wrong, and that rival 40.0%."));
     EXPECT_THAT(standings_chart(harness::rank_entrants(entrants)),
                 testing::AllOf(HasSubstr("rival"), Not(HasSubstr("lossy"))));
 }
@@ -117,6 +118,26 @@ TEST(Standings, FurtherPassesAreShownAndCountedAndAllSurvivesBeingSaved) {
 
     full.rounds[0].more["save"][figure::recorded] = 990;
     EXPECT_THAT(text_of({full}), HasSubstr("it lost 10 of"));
+}
+
+TEST(Standings, ASamplerIsChargedByTheRunAndIsNoTracersRival) {
+    Entrant sampler = entrant_costing("sampler", 1, 0);
+    // Of a run of 100 ms, it delays the thread by 2 ms, or by 9 ms on one core.
+    const harness::Counters pass{{counter::ranges, 1000},       {counter::baseline_ns, 100e6},
+                                 {counter::overhead_ns, 2e3},   {figure::samples, 500},
+                                 {figure::timed_cpu_ns, 202e6}, {figure::all_cpu_ns, 206e6}};
+    for (harness::Round& round : sampler.rounds) {
+        round.share = {round.idle, pass, pass};
+        round.share.one_core[counter::overhead_ns] = 9e3;
+    }
+    const std::vector entrants{sampler, entrant_costing("tare", 50, 0),
+                               entrant_costing("rival", 100, 0)};
+    EXPECT_THAT(text_of(entrants),
+                ContainsRegex("\nsampler +5000 +5.0 ±0 +2.0 +9.0 ±0 +10.0 +4.0 +18.0\n"));
+    EXPECT_THAT(text_of(entrants), HasSubstr("tare costs 0.50×"));
+    const harness::Standings saved = harness::standings_in(
+        harness::parse_results(format_standings(rank_entrants(entrants), {})));
+    EXPECT_EQ(render_text(standings_report(saved, {}), false), text_of(entrants));
 }
 
 class Contestants : public Commands {
@@ -175,6 +196,7 @@ TEST_F(Contestants, TareKeepsEveryRangeAndAMissingRivalIsListedWithItsReason) {
         EXPECT_THAT(result.out, ContainsRegex("tare_" + ours + " [^\n]*±[^\n]* 0( |\n)"));
     }
     EXPECT_THAT(result.out, ContainsRegex("\ntare_memory( +-?[0-9.]+){5}\n"));
+    EXPECT_THAT(result.out, ContainsRegex("one core\ntare_sampling +[0-9]+ "));
     EXPECT_THAT(result.out, ContainsRegex("lttng +not ranked: liblttng-ust-dev is not installed"));
     EXPECT_THAT(read_file(scratch / "chart.svg"), HasSubstr("tare_streaming"));
     EXPECT_TRUE(std::filesystem::is_empty(scratch / "tmp"));

@@ -2,6 +2,7 @@
 #include <tuple>
 #include <vector>
 
+#include "profiler/analysis/student.hpp"
 #include "tests/harness/commands.hpp"
 
 namespace tare::test {
@@ -107,6 +108,41 @@ TEST_F(Questions, DiffTakesTheOptionsOfASummary) {
                 ElementsAre("fresh #1 null"));
     EXPECT_THAT(tare("diff a.json").said(), HasSubstr("takes two traces"));
     EXPECT_THAT(tare("diff a.json none.json").said(), HasSubstr("none.json"));
+}
+
+TEST(Student, GivesThePublishedQuantiles) {
+    for (const auto& [freedom, bound] :
+         {std::pair{1, 12.706}, {2, 4.303}, {3, 3.182}, {8, 2.306}, {29, 2.045}}) {
+        EXPECT_NEAR(detail::student_bound(0.05, freedom), bound, 0.001);
+    }
+    EXPECT_NEAR(detail::student_bound(0.001, 4), 8.610, 0.001);
+}
+
+TEST_F(Questions, WithSeveralTracesASideADiffSaysWhichChangesAreBeyondChance) {
+    for (const std::string side : {"a", "b"}) {
+        std::filesystem::create_directory(scratch / side);
+        const int added = side == "b" ? 1 : 0;
+        for (const int run : {0, 1, 2}) {
+            std::vector<Call> calls{{"noisy", 0, 1000 + 500 * run + 200 * added, 1},
+                                    {"steady", 5000, 1000 + 10 * run + 100 * added, 1},
+                                    {"seldom", 9000, 30, 1}};
+            calls.resize(run == 0 ? 3 : 2);
+            write_trace(side + '/' + std::to_string(run) + ".json", calls);
+        }
+    }
+    static_cast<void>(scratch.write("a/notes.txt", "no trace"));
+    const std::vector keys{"name", "base_self_ns", "new_self_ns", "beyond_chance"};
+    EXPECT_THAT(rows("diff a b", keys),
+                ElementsAre("noisy 1500000 1700000 false", "steady 1010000 1110000 true",
+                            "seldom 10000 10000 false"));
+    EXPECT_EQ(rows("diff --before a/*.json --after b/*.json --tree", keys), rows("diff a b", keys));
+    EXPECT_THAT(tare("diff a b").said(),
+                HasSubstr("One change is beyond chance, in steady: 100 µs more."));
+    // One run is taken to vary as the other side's do.
+    EXPECT_THAT(rows("diff a/0.json b --limit 2", {"name", "beyond_chance"}),
+                ElementsAre("noisy false", "steady true"));
+    EXPECT_THAT(tare("diff --before a a/0.json --after b").err, HasSubstr("is given twice"));
+    EXPECT_THAT(tare("diff a .").err, HasSubstr("holds no trace"));
 }
 
 TEST_F(Questions, SlowestSaysWhenWhereUnderWhatAndWhichChildrenTookTheTime) {

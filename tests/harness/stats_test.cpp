@@ -5,6 +5,7 @@
 
 #include <gtest/gtest.h>
 
+#include "harness/stats/biweight.hpp"
 #include "harness/stats/clock_step.hpp"
 #include "harness/stats/estimate.hpp"
 #include "harness/stats/spread.hpp"
@@ -34,6 +35,7 @@ TEST(Estimate, TheIntervalIsTheTextbookOne) {
 }
 
 TEST(Estimate, TheIntervalCoversTheTruthNineteenTimesInTwentyDespiteOutliers) {
+    // NOLINTNEXTLINE(bugprone-random-generator-seed,cert-msc32-c,cert-msc51-cpp): it must repeat.
     std::mt19937 random{1};
     std::student_t_distribution<double> heavy_tailed{2};
     for (const std::size_t count : {10U, 40U}) {
@@ -75,6 +77,7 @@ TEST(Spread, GivesNoQuantileThatTheSampleIsTooSmallFor) {
 
 /// Reads a clock that advances by `step` ticks, at gaps of 200 to 300 ticks.
 double step_found(double step) {
+    // NOLINTNEXTLINE(bugprone-random-generator-seed,cert-msc32-c,cert-msc51-cpp): it must repeat.
     std::mt19937 random{1};
     std::uniform_real_distribution<double> gap{200, 300};
     std::vector<std::uint64_t> intervals;
@@ -95,6 +98,30 @@ TEST(ClockStep, IsTheClocksOwnAndNotTheCostOfARead) {
     EXPECT_EQ(step_found(10.015), 10);
     EXPECT_EQ(step_found(1e6), 1e6);
     EXPECT_TRUE(std::isnan(step_found(1e12)));
+}
+
+TEST(Biweight, FindsTheCentreBesideAThirdOfWildSamplesAndItsIntervalHolds) {
+    // NOLINTNEXTLINE(bugprone-random-generator-seed,cert-msc32-c,cert-msc51-cpp): it must repeat.
+    std::mt19937 random{1};
+    std::normal_distribution<double> noise;
+    for (const std::size_t count : {8U, 20U, 50U}) {
+        int misses = 0;
+        std::vector<double> errors;
+        for (int trial = 0; trial < 1000; ++trial) {
+            std::vector<double> samples(count);
+            for (std::size_t index = 0; index < count; ++index) {
+                samples[index] = 3 + noise(random) * (index % 3 == 2 ? 30 : 1);
+            }
+            const Uncertain centre =
+                biweight_centre(samples).value_or(uncertain_trimmed_mean(samples));
+            misses += std::abs(centre.value - 3) > half_width(centre, tail_of_95) ? 1 : 0;
+            errors.push_back(centre.error);
+        }
+        EXPECT_LT(misses, 70) << count;
+        // The good samples alone would give about 1.2 / sqrt(count).
+        EXPECT_LT(median(errors), 1.7 / std::sqrt(count)) << count;
+    }
+    EXPECT_FALSE(biweight_centre({1, 1, 1, 1, 1, 2, 3, 4}));
 }
 
 }  // namespace

@@ -83,6 +83,13 @@ TEST_F(Commands, AWorkloadWhoseRangesVaryGetsATableByTheirMean) {
     const json row = saved()["benchmarks"].at(1);
     EXPECT_EQ(row["name"], "workload/tare/collected/manual_time");
     EXPECT_NEAR(row["ranges"], 10.25, 0.15);
+    for (const auto& [index, variant] : {std::pair{5U, "sampling"}, {6U, "streaming"}}) {
+        const json mode = saved()["benchmarks"].at(index);
+        EXPECT_EQ(mode["name"], std::string{"workload/tare_"} + variant + "/collected/manual_time");
+        EXPECT_NEAR(mode["ranges"], 10.25, 0.15);
+        // A range takes 12 bytes in memory.
+        EXPECT_LT(mode["bytes_per_range"], 10);
+    }
 }
 
 TEST_F(Commands, AWorkloadsThreadMayExitAtAnyTime) {

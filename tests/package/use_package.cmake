@@ -51,7 +51,7 @@ set(ENV{TMPDIR} ${WORK})
 foreach(number RANGE 1 ${count})
     run(user/build/example${number})
 endforeach()
-foreach(row boot_time raw_clock my_profiler not_recording option_fenced)
+foreach(row boot_time raw_clock my_profiler not_recording option_fenced tare_sampling tare_streaming)
     expect("${printed}" "\n${row} +-?[0-9.]+ +±")
 endforeach()
 
