@@ -203,7 +203,8 @@ cost_trial() {
     jq -s '[.[].benchmarks[]]' "$scratch"/suite-*.json >"$scratch/run.json"
     printf '| Variant | Row of the suite | ns by the suite | ns by tare cost | Ratio |\n|---|---|--:|--:|--:|\n'
     "$root/build/tare" cost --format json -- "${known}_ranges" | jq -r --argjson rows "$rows" --slurpfile run "$scratch/run.json" '
-        .rows[] | $rows[.variant] as $name | ($run[0] | map(select(.name == "\($name)/manual_time").overhead_ns) | add / length) as $suite |
+        .rows[] | ($rows[.variant] // empty) as $name |
+        ($run[0] | map(select(.name == "\($name)/manual_time").overhead_ns) | add / length) as $suite |
         "| `\(.variant)` | `\($name)` | \($suite * 10 | round / 10) | \(.overhead_ns * 10 | round / 10) | \(.overhead_ns / $suite * 100 | round / 100) |"'
 }
 
