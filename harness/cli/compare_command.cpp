@@ -144,7 +144,8 @@ Outcome compare_command(const CompareArguments& arguments) {
         (limits.budget_seconds || limits.timeout_seconds || arguments.explains ||
          arguments.live.skips_instructions)) {
         throw std::runtime_error{
-            "--budget, --timeout, --explain and --no-instructions need --run or --exec"};
+            "each of --budget, --timeout, --explain and --no-instructions requires --run or "
+            "--exec"};
     }
     if (arguments.is_live ? operands != 2 : operands > 2) {
         throw std::runtime_error{
