@@ -21,11 +21,8 @@ struct FunctionRanges : RangesThrough<traced_range_functions> {
     using Baseline = RangesThrough<plain_range_functions>;
 };
 
-/// The adapter of a profiler that samples call stacks. A sample counts for the range whose function
-/// is on the stack. Its baseline is the very same loop, with the sampler switched off.
-template <class Sampler>
-struct SampledFunctions : RangesThrough<plain_range_functions> {
-    using Baseline = Sampler;
-};
+/// The base of a profiler that samples call stacks. A sample counts for the range whose function is
+/// on the stack. Such an adapter is its own baseline, with the sampler switched off.
+using SampledFunctions = RangesThrough<plain_range_functions>;
 
 }  // namespace tare::harness

@@ -10,7 +10,9 @@
 namespace tare::harness {
 namespace {
 
-struct Gperftools : SampledFunctions<Gperftools> {
+struct Gperftools : SampledFunctions {
+    using Baseline = Gperftools;
+
     static void start() {
         if (ProfilerStart("profile") == 0) {
             throw std::runtime_error{"gperftools could not be started"};

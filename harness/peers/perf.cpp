@@ -9,7 +9,9 @@
 namespace tare::harness {
 namespace {
 
-struct Perf : SampledFunctions<Perf> {
+struct Perf : SampledFunctions {
+    using Baseline = Perf;
+
     static void switch_sampling(bool is_on) {
         static std::ofstream control{"control"};
         static std::ifstream answers{"answers"};

@@ -12,7 +12,6 @@ namespace {
 /// Calls `visit` with each figure of a row that has a mean, in a fixed order.
 void for_each_figure(SummaryRow& row, auto visit) {
     Times no_times;
-    SamplingError no_error;
     for (Times* times : {&row.measured, row.corrected ? &*row.corrected : &no_times}) {
         for (std::int64_t* time : {&times->total_ns, &times->self_ns, &times->mean_ns,
                                    &times->p50_ns, &times->p99_ns, &times->max_ns}) {
@@ -23,7 +22,9 @@ void for_each_figure(SummaryRow& row, auto visit) {
     visit(row.device.total_ns);
     visit(row.self_uncertainty_ns);
     visit(row.asynchronous_ns);
-    visit((row.error ? *row.error : no_error).self_ns);
+    if (row.error) {
+        visit(row.error->self_ns);
+    }
 }
 
 class RowSums {
