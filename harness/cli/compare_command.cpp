@@ -23,18 +23,13 @@ Outcome conclude(const Report& report, const Table& records,
         budgets, [](const CheckedBudget& budget) { return !budget.skipped.empty(); });
     std::ranges::copy(skipped_budgets(budgets), std::back_inserter(warnings));
     warnings.insert(warnings.end(), report.warnings.begin(), report.warnings.end());
-    Outcome outcome{"", is_worse || broken > 0 ? exit_failed : exit_ok};
-    if (format == Format::csv) {
-        outcome.output = render_csv(records);
-        outcome.warnings = warnings;
-    } else if (format == Format::json) {
-        outcome.output =
-            render_json(records, warnings,
-                        {{"broken_budgets", broken}, {"skipped_budgets", std::int64_t{skipped}}});
-    } else {
-        outcome.output =
-            format == Format::markdown ? render_comment(report) : render(report, format);
-    }
+    Outcome outcome =
+        is_for_people(format)
+            ? Outcome{format == Format::markdown ? render_comment(report) : render(report, format)}
+            : cli::for_programs(
+                  format, records, warnings,
+                  {{"broken_budgets", broken}, {"skipped_budgets", std::int64_t{skipped}}});
+    outcome.status = is_worse || broken > 0 ? exit_failed : exit_ok;
     return outcome;
 }
 

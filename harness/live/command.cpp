@@ -56,6 +56,9 @@ CommandRun Command::run(double most_seconds, const std::vector<std::string>& lau
 }
 
 std::string Command::failure_of(const SupervisedEnd& end, double most_seconds) const {
+    if (!end.has_failed()) {
+        return "";
+    }
     if (end.read_input) {
         return "reads its standard input, but has none. Redirect that inside the command, with "
                "<FILE or </dev/null";

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <chrono>
 #include <set>
 #include <sstream>
 #include <stdexcept>
@@ -7,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "harness/live/program.hpp"
+#include "harness/system/stopwatch.hpp"
 
 namespace tare::harness {
 namespace {
@@ -90,22 +90,22 @@ private:
 
 Listing list_benchmarks(Program& program, const std::string& filter, double most_seconds) {
     Lister lister{program, most_seconds};
-    const auto began = std::chrono::steady_clock::now();
+    const Stopwatch listing_time;
     const Program::Printed selected = program.list(filter, most_seconds);
-    const std::chrono::duration<double> took = std::chrono::steady_clock::now() - began;
+    const double took_seconds = listing_time.seconds();
     if (!lister.has_names(selected)) {
         if (const Program::Printed all = program.list(".", most_seconds); !lister.has_names(all)) {
             throw std::runtime_error{fmt::format(
                 "{}: it {} when asked for its benchmarks. Is it a Google Benchmark program?",
                 program.path(), all.failure.empty() ? "named none" : all.failure)};
         }
-        return {{}, took.count()};
+        return {{}, took_seconds};
     }
     std::vector<std::string> names = lister.names_in(selected.text);
     // Benchmarks that share a name run together.
     std::set<std::string> seen;
     std::erase_if(names, [&](const std::string& name) { return !seen.insert(name).second; });
-    return {std::move(names), took.count()};
+    return {std::move(names), took_seconds};
 }
 
 }  // namespace tare::harness

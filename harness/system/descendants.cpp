@@ -1,5 +1,6 @@
 #include "harness/system/descendants.hpp"
 
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -17,11 +18,16 @@
 namespace tare::harness {
 namespace {
 
+sigset_t child_signal() noexcept {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGCHLD);
+    return signals;
+}
+
 /// Returns early if a child ends or a handler runs.
 void pause_for_children(double seconds) noexcept {
-    sigset_t only_child;
-    sigemptyset(&only_child);
-    sigaddset(&only_child, SIGCHLD);
+    const sigset_t only_child = child_signal();
     const timespec length{0, static_cast<long>(1e9 * std::clamp(seconds, 0.0, 0.5))};
     sigtimedwait(&only_child, nullptr, &length);
 }
@@ -39,6 +45,13 @@ std::vector<pid_t> own_children() {
 }
 
 }  // namespace
+
+void become_subreaper() noexcept {
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
+    const sigset_t only_child = child_signal();
+    sigprocmask(SIG_BLOCK, &only_child, nullptr);
+}
 
 std::optional<ChildsEnd> reap_until_ended(pid_t child, double seconds) noexcept {
     for (const Stopwatch waiting; !DeferredInterrupts::is_noted();) {

@@ -5,7 +5,7 @@
 
 #include <optional>
 
-/// Waiting for child processes, and ending them. A caller that waits must have SIGCHLD blocked.
+/// Waiting for child processes, and ending them.
 namespace tare::harness {
 
 struct ChildsEnd {
@@ -13,6 +13,10 @@ struct ChildsEnd {
     /// Of the child, and of the descendants that it waited for.
     rusage usage{};
 };
+
+/// This process inherits its descendants' orphans from now on, and has SIGCHLD blocked. The
+/// functions below that wait need that.
+void become_subreaper() noexcept;
 
 /// Reaps `child`, and any other child that ends meanwhile. Absent if `seconds` pass first, or if a
 /// DeferredInterrupts has noted a signal.

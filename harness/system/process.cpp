@@ -30,9 +30,8 @@ using Seconds = std::chrono::duration<double>;
 /// The child leads a process group of its own. `socket` becomes its turn_socket, unless it is
 /// negative.
 pid_t spawn(std::vector<std::string>& command, ProcessOptions options, int socket) {
-    std::vector<char*> variables(options.variables.size());
-    std::ranges::transform(options.variables, variables.begin(),
-                           [](std::string& word) { return word.data(); });
+    std::vector<char*> variables = detail::c_words(options.variables);
+    variables.pop_back();  // The inherited ones go before the null.
     for (char** inherited = environ; *inherited != nullptr; ++inherited) {
         const std::string_view name{*inherited, std::strcspn(*inherited, "=") + 1};
         if (std::ranges::none_of(options.variables,

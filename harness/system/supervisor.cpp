@@ -111,12 +111,7 @@ void run_to_its_end(const std::vector<std::string>& command, const SupervisedJob
 [[noreturn]] void supervise(const SupervisedJob& job, SupervisedEnd& end) noexcept {
     setpgid(0, 0);  // A kill of its parent's group must leave it alive to clean up.
     prctl(PR_SET_PDEATHSIG, SIGTERM);
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
-    static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
-    sigset_t only_child;
-    sigemptyset(&only_child);
-    sigaddset(&only_child, SIGCHLD);
-    sigprocmask(SIG_BLOCK, &only_child, nullptr);
+    become_subreaper();
     try {
         if (!job.preparation.empty()) {
             end.is_preparation = true;
