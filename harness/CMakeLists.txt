@@ -117,6 +117,7 @@ foreach(family accuracy alloc clock correction cuda events export growth kernels
     set_target_properties(tare_${family}_family bench_${family} PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
     tare_precompile(executable tare_${family}_family)
 endforeach()
+target_link_libraries(tare_growth_family PRIVATE tare::analysis)
 target_link_libraries(tare_linkage_family PRIVATE tare_bench_ranges)
 # GCC 16 does not see that the original's guard takes its address back.
 target_compile_options(tare_tracer_family PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-dangling-pointer>)

@@ -1,5 +1,5 @@
-// One long recording: into fresh memory all the way, into a full flight recorder, to a file, or
-// in sampling mode.
+// One long recording: into fresh memory all the way, into a full flight recorder, to a file in each
+// of its modes, or in sampling mode.
 
 #include "harness/measure/growth.hpp"
 
@@ -9,6 +9,7 @@
 #include "harness/measure/recorder_subject.hpp"
 #include "harness/measure/sampling_subject.hpp"
 #include "harness/measure/stream_subject.hpp"
+#include "profiler/analysis/perf/perf_recording.hpp"
 #include "scenarios/models/models.hpp"
 #include "strategy_list.hpp"
 
@@ -28,6 +29,35 @@ Sample grow(Subject& subject, std::size_t ranges, const Timed& timed) {
         time_each_range(subject, &single_ranges<scenarios::PushPopProbe>, empty, ranges));
     end_growth(subject, ranges);
     return sample;
+}
+
+Sample stream(StreamSubject& subject, const Scenario& scenario, const Timed& timed) {
+    Sample sample = grow(subject, scenario.size, timed);
+    sample.counters[counter::bytes_per_range] =
+        static_cast<double>(subject.inspect().bytes) / static_cast<double>(scenario.size);
+    return sample;
+}
+
+Sample stream_paused(const Scenario& scenario, const Timed& timed) {
+    StreamSubject subject{false};
+    subject.starts_paused = true;
+    return stream(subject, scenario, timed);
+}
+
+/// Every range is a call of the name, and none is slow enough to keep.
+Sample stream_slow_calls(const Scenario& scenario, const Timed& timed) {
+    StreamSubject subject{false};
+    subject.keep_slow = {std::string{scenarios::make_empty().bare_name.text()}, 1'000'000'000};
+    return stream(subject, scenario, timed);
+}
+
+/// perf samples the thread, as under `tare record --functions`.
+Sample stream_under_perf(const Scenario& scenario, const Timed& timed) {
+    const ScratchFolder folder;
+    std::optional<detail::PerfRecording> perf;
+    start_programs([&] { perf.emplace(folder / "", detail::PerfOptions{}); });
+    StreamSubject subject{false};
+    return stream(subject, scenario, timed);
 }
 
 }  // namespace
@@ -56,13 +86,14 @@ Family growth_family(const std::vector<Scenario>& /*scenarios*/) {
         family.variants.push_back({.name = shares_the_core ? "streaming_one_core" : "streaming",
                                    .pass = [=](const Scenario& scenario, const Timed& timed) {
                                        StreamSubject subject{shares_the_core};
-                                       Sample sample = grow(subject, scenario.size, timed);
-                                       sample.counters[counter::bytes_per_range] =
-                                           static_cast<double>(subject.inspect().bytes) /
-                                           static_cast<double>(scenario.size);
-                                       return sample;
+                                       return stream(subject, scenario, timed);
                                    }});
     }
+    family.variants.insert(family.variants.end(), {{.name = "paused", .pass = stream_paused},
+                                                   {.name = "keep_slow", .pass = stream_slow_calls},
+                                                   {.name = "functions",
+                                                    .unavailable = detail::perf_unavailable(),
+                                                    .pass = stream_under_perf}});
     using Sampler = SamplingSubject::Sampler;
     for (const auto& [name, sampler] : {std::pair{"sampling", Sampler::on_another_core},
                                         {"sampling_one_core", Sampler::on_this_core},

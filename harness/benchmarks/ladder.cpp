@@ -46,6 +46,8 @@ Family ladder_family(const std::vector<Scenario>& scenarios) {
          // The steps above always grow into fresh pages, so this is their like for like.
          {"tare_fresh", fresh_subject},
          {"tare", [] { return shipped_subject<PushPopProbe>(); }},
+         {"tare_without_usage",
+          [] { return shipped_subject<PushPopProbe>({.thread_usage = false}); }},
          {"tare_unordered", [] { return shipped_subject<PushPopProbe>({.clock = Clock::tsc}); },
           detail::tsc_unavailable()},
          {"tare_flight_recorder",

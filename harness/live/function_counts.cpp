@@ -22,7 +22,9 @@ class Profiles {
 public:
     [[nodiscard]] std::vector<std::string> launcher(std::vector<std::string> options) const {
         options.emplace_back("--trace-children=yes");
-        return callgrind_command(folder_ / "%p", options);
+        std::vector<std::string> command = callgrind_command(folder_ / "%p", options);
+        command.insert(command.begin(), {"env", without_usage_readings});
+        return command;
     }
 
     void read(const std::function<void(const CallgrindPart&)>& use) const {

@@ -26,7 +26,7 @@ namespace {
 
 void run_valgrind(std::vector<std::string> command) {
     try {
-        if (!run_process(std::move(command)).empty()) {
+        if (!run_process(std::move(command), {.variables = {without_usage_readings}}).empty()) {
             throw std::runtime_error{"the run under Callgrind failed; its message is above"};
         }
     } catch (const std::system_error& error) {

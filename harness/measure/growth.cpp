@@ -105,7 +105,7 @@ void end_growth(Subject& subject, std::size_t ranges) {
     subject.stop();
     const Recorded recorded = subject.inspect();
     subject.release();
-    recorded.require(ranges);
+    recorded.require(subject.records() ? ranges : 0);
 }
 
 }  // namespace tare::harness

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "profiler/control/settings.hpp"
 #include "profiler/decode/recorded_trace.hpp"
 #include "profiler/model/summarize.hpp"
 
@@ -10,6 +11,7 @@ namespace tare::harness {
 RecorderSubject::RecorderSubject(Loop own_loop, detail::Channel& channel,
                                  const detail::Setup& setup, Hooks hooks)
     : Subject{own_loop}, channel_{channel}, setup_{setup}, hooks_{hooks} {
+    setup_.reads_usage = setup_.reads_usage && detail::with_environment({}).thread_usage != false;
     if (!setup_.keeps_newest) {
         setup_.memory_limit = detail::no_memory_limit;  // A sample is bounded by time.
     }

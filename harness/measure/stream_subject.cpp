@@ -1,11 +1,13 @@
 #include "harness/measure/stream_subject.hpp"
 
 #include "harness/measure/machine.hpp"
+#include "profiler/control/settings.hpp"
 
 namespace tare::harness {
 
 void StreamSubject::start(RefillObserver* observer) {
-    detail::Setup setup = detail::stream_setup({});
+    detail::Setup setup =
+        detail::stream_setup({.thread_usage = detail::with_environment({}).thread_usage});
     setup.observer = observer;
     const std::filesystem::path path = folder_ / "run.tare";
     start_threads(shares_the_core_, [&] {
@@ -13,7 +15,9 @@ void StreamSubject::start(RefillObserver* observer) {
                                               &detail::Shipped::State::cursor, setup,
                                               {.name = [path] { return detail::NameRequest{path}; },
                                                .readiness = detail::Readiness::file_and_threads,
-                                               .keeps_empty_file = true});
+                                               .keeps_empty_file = true,
+                                               .starts_paused = starts_paused,
+                                               .keep_slow = keep_slow});
     });
 }
 

@@ -7,14 +7,19 @@
 namespace tare::harness {
 
 /// The shipped push and pop, streaming to a `.tare` file as TARE_TRACE has it do.
-class StreamSubject final : public Subject {
+class StreamSubject : public Subject {
 public:
     /// The background thread gets the other CPUs, unless it `shares_the_core`.
     explicit StreamSubject(bool shares_the_core,
                            Loop own_loop = &scenarios::iterate<scenarios::PushPopProbe>)
         : Subject{own_loop}, shares_the_core_{shares_the_core} {}
 
-    [[nodiscard]] bool records() const override { return true; }
+    // Each is as its setting: TARE_PAUSED and TARE_KEEP_SLOW.
+    bool starts_paused = false;
+    std::optional<detail::SlowRule> keep_slow;
+
+    [[nodiscard]] bool records() const override { return !starts_paused; }
+    [[nodiscard]] bool is_profiler() const override { return true; }
     [[nodiscard]] bool grows_by_blocks() const override { return false; }
     void start(RefillObserver* observer) override;
     void stop() override;

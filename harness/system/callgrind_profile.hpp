@@ -31,4 +31,8 @@ std::vector<std::string> callgrind_command(const std::string& path,
 void read_callgrind_profile(const std::string& path,
                             const std::function<void(const CallgrindPart&)>& use);
 
+/// For the environment of a program under Callgrind. tare reads a thread's usage by the clock,
+/// which would make the counts of a program that it records differ from run to run.
+inline constexpr const char* without_usage_readings = "TARE_THREAD_USAGE=0";
+
 }  // namespace tare::harness

@@ -16,9 +16,12 @@ struct Cut {
     /// The minimum recorded length of a range. If set, all arrows are dropped, since their ranges
     /// may be.
     std::int64_t least_ns = 0;
+
+    bool operator==(const Cut&) const = default;
 };
 
 /// The part of a trace that lies within a cut. A range that reaches beyond it is shortened to it.
+/// Call totals have no times, so they are left out unless the cut takes nothing.
 /// Times stay as they were, and nothing is held but the open ranges. Its facts say what was cut.
 class CutTrace final : public TraceSource {
 public:

@@ -132,7 +132,8 @@ void LoadedTrace::arrange(bool is_ours, std::int64_t origin_ns) {
             ++known.overlapping_ranges;
         }
         // Tools describe processes that did nothing, such as every GPU that there might be.
-        if (!track.spans.empty() || !std::ranges::all_of(track.viewer_events, is_metadata)) {
+        if (!track.spans.empty() || track.totals ||
+            !std::ranges::all_of(track.viewer_events, is_metadata)) {
             processes.insert(track.thread.process);
         }
         std::ranges::for_each(track.spans, shift);
@@ -160,6 +161,9 @@ TraceFacts LoadedTrace::visit(TraceVisitor& visitor) const {
         visit_nested_spans(track.spans, track.flows, visitor);
         for (const Span& event : track.viewer_events) {
             visitor.viewer_event(event);
+        }
+        if (track.totals) {
+            visitor.call_totals(*track.totals, track.thread);
         }
     }
     for (const auto& [span, track] : async_spans) {

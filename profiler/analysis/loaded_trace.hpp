@@ -19,6 +19,7 @@ struct Track {
     std::vector<Span> spans{};
     std::vector<Flow> flows{};
     std::vector<Span> viewer_events{};
+    std::optional<CallTotals> totals{};
 };
 
 /// A span whose depth is for nest() to work out.

@@ -22,6 +22,7 @@ void for_each_figure(SummaryRow& row, auto visit) {
     visit(row.device.total_ns);
     visit(row.self_uncertainty_ns);
     visit(row.asynchronous_ns);
+    visit(row.off_cpu_ns);
     if (row.error) {
         visit(row.error->self_ns);
     }
@@ -54,7 +55,7 @@ public:
 
 private:
     SummaryRow latest_;
-    std::array<double, 17> sums_{};
+    std::array<double, 18> sums_{};
     double judged_ = 0;
     double judged_squares_ = 0;
 };

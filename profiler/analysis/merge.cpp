@@ -63,6 +63,9 @@ public:
     void async_span(const Span& span, const ThreadInfo& began_on) override {
         Relay::async_span(moved(span), moved(began_on));
     }
+    void call_totals(const CallTotals& totals, const ThreadInfo& thread) override {
+        Relay::call_totals(totals, moved(thread));
+    }
 
     void flow(const Flow& flow) override {
         Flow copy = flow;
@@ -133,6 +136,16 @@ void add_facts(TraceFacts& all, const TraceFacts& part, std::int64_t offset_ns,
     for (const std::string& warning : all.clock == part.clock ? part.warnings : caveats_of(part)) {
         all.warnings.push_back(fmt::format("{}: {}", name, warning));
     }
+    // A merge is paused only while all of its parts are.
+    Pauses pauses = part.pauses;
+    for (Pause& pause : pauses) {
+        add_to(pause.from_ns, offset_ns);
+        add_to(pause.to_ns, offset_ns);
+    }
+    all.pauses = common_pauses(all.pauses, pauses);
+    all.has_usage = all.has_usage && part.has_usage;
+    all.has_function_samples = all.has_function_samples || part.has_function_samples;
+    all.kept_slow = all.kept_slow ? all.kept_slow : part.kept_slow;
     add_to(offset_ns, part.duration_ns);
     all.duration_ns = std::max(all.duration_ns, offset_ns);
     all.losses += part.losses;
@@ -194,7 +207,9 @@ Merged merge(const std::vector<NamedTrace>& named) {
              .clock_fallback = "",
              .range_cost_ns = 0,
              .losses = {},
-             .has_several_processes = true};
+             .has_several_processes = true,
+             .has_usage = true,
+             .pauses = {{0, std::numeric_limits<std::int64_t>::max()}}};
     const bool any_calibration = std::ranges::any_of(
         parts, [](const Part& part) { return part.source().facts().calibration.has_value(); });
     for (const Part& part : parts) {

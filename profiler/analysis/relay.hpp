@@ -18,6 +18,9 @@ public:
     void async_span(const Span& span, const ThreadInfo& began_on) override {
         next_.async_span(span, began_on);
     }
+    void call_totals(const CallTotals& totals, const ThreadInfo& thread) override {
+        next_.call_totals(totals, thread);
+    }
     [[nodiscard]] bool wants_inputs() const override { return next_.wants_inputs(); }
 
 protected:

@@ -9,72 +9,32 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "profiler/analysis/child_tallies.hpp"
+#include "profiler/analysis/meanwhile.hpp"
 #include "profiler/analysis/nearest_names.hpp"
+#include "profiler/model/function_rows.hpp"
 #include "profiler/model/input_text.hpp"
 #include "profiler/model/summarize.hpp"
 
 namespace tare::detail {
 namespace {
 
-/// The children of the open calls, by name. Each call's lie above those of the calls around it.
-class ChildTallies {
-public:
-    [[nodiscard]] std::size_t size() const { return tallies_.size(); }
-
-    /// For the innermost call, whose tallies begin at `first`.
-    void add(std::size_t first, NameId name, std::int64_t length_ns) {
-        std::size_t& end = grown_to(ends_, name);
-        if (end <= first) {
-            tallies_.push_back({name, std::exchange(end, tallies_.size() + 1)});
-        }
-        ++tallies_[end - 1].calls;
-        add_to(tallies_[end - 1].total_ns, length_ns);
-    }
-
-    [[nodiscard]] std::vector<ChildCalls> longest(std::size_t first,
-                                                  const PlainNames& names) const {
-        const std::span all = std::span{tallies_}.subspan(first);
-        std::vector<Tally> chosen(std::min(all.size(), SlowCall::most_children));
-        std::ranges::partial_sort_copy(all, chosen, std::ranges::greater{}, &Tally::total_ns,
-                                       &Tally::total_ns);
-        std::vector<ChildCalls> children;
-        children.reserve(chosen.size());
-        for (const Tally& tally : chosen) {
-            children.push_back({std::string{names[tally.name]}, tally.calls,
-                                std::max<std::int64_t>(0, tally.total_ns)});
-        }
-        return children;
-    }
-
-    void forget_from(std::size_t first) {
-        for (; tallies_.size() > first; tallies_.pop_back()) {
-            ends_[tallies_.back().name] = tallies_.back().earlier_end;
-        }
-    }
-
-private:
-    struct Tally {
-        NameId name = 0;
-        std::size_t earlier_end = 0;
-        std::uint64_t calls = 0;
-        std::int64_t total_ns = 0;
-    };
-
-    std::vector<Tally> tallies_;
-    /// By name: one past the place of its latest tally, or 0.
-    std::vector<std::size_t> ends_;
-};
-
 class SlowCallFinder final : public TraceVisitor {
 public:
     SlowCallFinder(const SlowestOptions& options, const TraceFacts& facts)
         : options_{options},
           wanted_{demangled(options.name)},
-          names_process_{facts.has_several_processes} {}
+          names_process_{facts.has_several_processes},
+          has_usage_{facts.has_usage} {}
+
+    std::size_t threads = 0;
 
     [[nodiscard]] bool wants_inputs() const override { return options_.group_by == GroupBy::shape; }
 
-    void thread(const ThreadInfo& thread) override { thread_ = thread; }
+    void thread(const ThreadInfo& thread) override {
+        thread_ = thread;
+        ++threads;
+    }
 
     void begin(const Span& range) override {
         if (thread_.repeats_host) {
@@ -87,7 +47,14 @@ public:
                 paths_.try_emplace({open_.empty() ? 0 : open_.back().path, name}, paths_.size() + 1)
                     .first->second;
         }
-        open_.push_back({name, path, children_.size()});
+        open_.push_back({name, path, children_.size(), samples_.size()});
+        open_wanted_ += name == wanted_id_ ? 1U : 0U;
+    }
+
+    void mark(const Span& mark) override {
+        if (mark.is_function_sample && open_wanted_ > 0) {
+            samples_.push_back(mark);
+        }
     }
 
     void end(const Span& range) override {
@@ -100,6 +67,9 @@ public:
         if (call.name == wanted_id_) {
             consider(range, thread_, range.ended_early ? nullptr : &call);
             children_.forget_from(call.first_child);
+            if (--open_wanted_ == 0) {
+                samples_.clear();
+            }
         }
         if (!open_.empty()) {
             Open& parent = open_.back();
@@ -117,9 +87,21 @@ public:
         }
     }
 
+    void call_totals(const CallTotals& totals, const ThreadInfo& /*thread*/) override {
+        for (const PathTotals& path : totals.paths) {
+            Span call;
+            call.name = path.name;
+            if (const NameId name = name_of(call); name == wanted_id_) {
+                result_.call_count += static_cast<std::uint64_t>(path.calls);
+                add_to(result_.total_ns, path.total_ns - (options_.raw ? 0 : path.overhead_ns));
+                longest_in_totals_ns_ = std::max(longest_in_totals_ns_, path.max_ns);
+            }
+        }
+    }
+
     Slowest finish(TraceFacts facts) && {
-        if (result_.call_count == 0) {
-            throw std::runtime_error{why_none()};
+        if (groups_.empty()) {
+            throw std::runtime_error{why_none(facts)};
         }
         for (auto& [group, calls] : groups_) {
             std::ranges::move(calls, std::back_inserter(result_.calls));
@@ -138,6 +120,7 @@ private:
         NameId name;
         std::size_t path;  ///< The number of its place in the call tree, if that groups the calls.
         std::size_t first_child;
+        std::size_t first_sample;
         std::int64_t in_children_ns = 0;
         std::uint64_t descendants = 0;
     };
@@ -182,6 +165,7 @@ private:
     std::vector<SlowCall>& group_of(const Span& span, const ThreadInfo& thread, const Open* call) {
         switch (options_.group_by) {
             case GroupBy::name:
+            case GroupBy::function:
                 break;
             case GroupBy::shape:
                 return groups_[shape_of(span)];
@@ -217,8 +201,10 @@ private:
             details->device->state == DeviceTime::State::timed) {
             candidate_.device_ns = details->device->length_ns;
         }
-        ++result_.call_count;
-        add_to(result_.total_ns, length_of(span));
+        if (!thread.has_totals) {
+            ++result_.call_count;
+            add_to(result_.total_ns, length_of(span));
+        }
 
         const IsSlower is_slower{options_.sort_by};
         std::vector<SlowCall>& kept = group_of(span, thread, call);
@@ -240,7 +226,18 @@ private:
         slow.thread = thread_title(thread, names_process_);
         slow.rank = rank_of(thread, names_process_);
         slow.shape = shape_of(span);
+        slow.id = span.details != nullptr ? span.details->id : "";
+        slow.process = thread.process;
+        slow.thread_number = thread.number;
         if (call != nullptr) {
+            if (span.usage() != nullptr || has_usage_) {
+                slow.usage = span.usage() != nullptr ? *span.usage() : ThreadUsage{};
+            }
+            FunctionRows functions;
+            for (const Span& sample : std::span{samples_}.subspan(call->first_sample)) {
+                functions.add(sample);
+            }
+            slow.functions = functions.longest(SlowCall::most_functions);
             slow.descendants = call->descendants;
             slow.depth = open_.size();
             for (const Open& parent :
@@ -251,7 +248,14 @@ private:
         }
     }
 
-    [[nodiscard]] std::string why_none() const {
+    [[nodiscard]] std::string why_none(const TraceFacts& facts) const {
+        if (result_.call_count > 0 && facts.kept_slow) {
+            return fmt::format(
+                R"(none of the {} calls of "{}" was kept, and the longest took {} ns. The trace has )"
+                R"(only the calls of "{}" that took {} ns or more, and what is inside them.)",
+                result_.call_count, options_.name, longest_in_totals_ns_, facts.kept_slow->name,
+                facts.kept_slow->least_ns);
+        }
         if (is_sampled_) {
             return "a sampled profile has no single calls. Record it again without "
                    "TARE_MODE=sample.";
@@ -267,7 +271,9 @@ private:
     std::string wanted_;
     NameId wanted_id_ = 0;
     bool names_process_;
+    bool has_usage_;
     bool is_sampled_ = false;
+    std::int64_t longest_in_totals_ns_ = 0;
     PlainNames names_;
     /// By the number of the parent's path, and the name.
     std::map<std::pair<std::size_t, NameId>, std::size_t> paths_;
@@ -279,6 +285,8 @@ private:
     ThreadInfo thread_;
     std::vector<Open> open_;
     ChildTallies children_;
+    std::size_t open_wanted_ = 0;  ///< How many of the open calls have the name.
+    std::vector<Span> samples_;    ///< The function samples inside those.
 };
 
 }  // namespace
@@ -286,7 +294,12 @@ private:
 Slowest find_slowest(const TraceSource& trace, const SlowestOptions& options) {
     SlowCallFinder finder{options, trace.facts()};
     TraceFacts facts = trace.visit(finder);
-    return std::move(finder).finish(std::move(facts));
+    const bool has_other_threads = finder.threads > 1;
+    Slowest slowest = std::move(finder).finish(std::move(facts));
+    if (has_other_threads) {
+        add_other_threads(trace, slowest.calls);
+    }
+    return slowest;
 }
 
 }  // namespace tare::detail

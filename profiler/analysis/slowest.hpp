@@ -27,9 +27,19 @@ struct ChildCalls {
     std::int64_t total_ns = 0;
 };
 
+/// The range in which another thread spent the most self time during a slow call.
+struct OtherThread {
+    std::string thread;
+    std::string name;
+    std::string parent;        ///< Empty if it had none.
+    std::int64_t self_ns = 0;  ///< During the slow call, as the clock read it.
+};
+
 struct SlowCall {
     static constexpr std::size_t most_parents = 16;
     static constexpr std::size_t most_children = 8;
+    static constexpr std::size_t most_functions = 8;
+    static constexpr std::size_t most_other_threads = 8;
 
     std::int64_t start_ns = 0;
     std::int64_t duration_ns = 0;
@@ -46,6 +56,16 @@ struct SlowCall {
     std::vector<std::string> parents{};
     /// The children that took the most time, longest first.
     std::vector<ChildCalls> children{};
+    std::string id{};
+    /// Absent for an asynchronous span, and in a trace with no readings.
+    std::optional<ThreadUsage> usage{};
+    /// The native functions that ran longest inside it, at any depth.
+    std::vector<FunctionTime> functions{};
+    /// The threads that were longest in one range meanwhile.
+    std::vector<OtherThread> meanwhile{};
+    // Its thread's.
+    std::uint32_t process = 0;
+    std::uint32_t thread_number = 0;
 };
 
 struct Slowest {
@@ -56,8 +76,9 @@ struct Slowest {
     TraceFacts facts;
 };
 
-/// It reads the trace once, and keeps only the open ranges, the names and the result. Throws
-/// std::runtime_error if the trace has no timed call of that name, and says what it has instead.
+/// It reads the trace once, or twice if that has several threads, and keeps only the open ranges,
+/// the names and the result. Throws std::runtime_error if the trace has no timed call of that name,
+/// and says what it has instead.
 Slowest find_slowest(const TraceSource& trace, const SlowestOptions& options);
 
 }  // namespace tare::detail

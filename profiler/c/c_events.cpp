@@ -44,6 +44,10 @@ void tare_chain_end(tare_chain_t* chain) noexcept {
     Shipped::end_scope(std::exchange(*chain, {}).scope);
 }
 
+void tare_set_range_id(uint64_t id) noexcept { tare::set_range_id(id); }
+
+void tare_set_range_id_text(const char* id) noexcept { tare::set_range_id(text_of(id)); }
+
 void tare_mark(tare_name_t name) noexcept {
     if (Shipped::is_live()) {
         Shipped::emit_in_any<Kind::mark, InternedNames>(name);

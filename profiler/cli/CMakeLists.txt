@@ -16,7 +16,7 @@ if(NOT CLI11_FOUND OR NOT TARGET tare::analysis)
 endif()
 
 tare_sources(reports ../report)
-add_library(tare_trace_commands OBJECT ${reports} diff_command.cpp record_command.cpp trace_commands.cpp)
+add_library(tare_trace_commands OBJECT ${reports} diff_command.cpp record_command.cpp switch_command.cpp trace_commands.cpp)
 target_link_libraries(tare_trace_commands PUBLIC tare_render_files tare::analysis fmt::fmt)
 
 # CLI11 is slow to compile, so a unity build has all the files that include it in one unit.

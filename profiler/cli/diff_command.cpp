@@ -53,13 +53,19 @@ std::vector<std::string> runs_among(const std::vector<std::string>& operands) {
     return runs;
 }
 
-DiffSide read_side(const std::vector<std::string>& operands, const SummaryOptions& options) {
+DiffSide read_side(const std::vector<std::string>& operands, const SummaryArguments& arguments) {
+    const SummaryOptions& options = arguments.options;
     const std::vector<std::string> paths = runs_among(operands);
     const bool needs_quantiles = options.sort_by == SortBy::p50 || options.sort_by == SortBy::p99;
     std::vector<std::string> warnings;
     const auto summary_of = [&](std::size_t run) {
-        Summary summary = detail::summarize_source(detail::source_of(load_trace(paths[run])),
-                                                   options, needs_quantiles);
+        Summary summary = detail::summarize_source(
+            detail::source_of(part_of(load_trace(paths[run]), arguments.cut)), options,
+            needs_quantiles);
+        if (needs_quantiles && summary.keeps_only_slow_calls) {
+            throw std::runtime_error{fmt::format(
+                "{} has only its slow calls, and so no quantiles to sort by.", paths[run])};
+        }
         for (const std::string& warning : warnings_of(summary)) {
             if (std::ranges::none_of(warnings, [&](const std::string& earlier) {
                     return earlier.ends_with(warning);
@@ -87,9 +93,9 @@ Outcome diff_command(const DiffArguments& arguments) {
     const ReadingProgress progress;
     const SummaryOptions& options = arguments.options;
     const DiffSide before =
-        read_side(has_flags ? arguments.before : std::vector{arguments.paths[0]}, options);
+        read_side(has_flags ? arguments.before : std::vector{arguments.paths[0]}, arguments);
     const DiffSide after =
-        read_side(has_flags ? arguments.after : std::vector{arguments.paths[1]}, options);
+        read_side(has_flags ? arguments.after : std::vector{arguments.paths[1]}, arguments);
     const DiffReport diff{before, after, options, arguments.most_rows()};
     if (is_for_people(arguments.format)) {
         return {render(diff.for_people(), arguments.format)};

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <iostream>
 #include <map>
 #include <set>
 #include <stdexcept>
@@ -19,6 +20,7 @@
 #include <tare/rank.hpp>
 
 #include "profiler/analysis/native/recording_beside.hpp"
+#include "profiler/analysis/perf/function_join.hpp"
 #include "profiler/base/atomic_file.hpp"
 #include "profiler/base/child_process.hpp"
 #include "profiler/base/file_locks.hpp"
@@ -129,10 +131,25 @@ std::vector<detail::RecordedPart> finished_parts(const fs::path& prefix,
     return parts;
 }
 
-/// Returns false, and writes no trace, if the parts are empty.
-bool replace_with_trace(const std::vector<detail::RecordedPart>& parts, const fs::path& out) {
+/// Runs `use_perf`. If perf fails, the ranges are still recorded.
+void warn_if_perf_fails(std::vector<std::string>& warnings, auto use_perf) {
+    try {
+        use_perf();
+    } catch (const std::runtime_error& error) {
+        warnings.push_back(fmt::format("the trace has no functions, because {}.", error.what()));
+    }
+}
+
+/// Returns false, and writes no trace, if the parts and the samples are empty.
+bool replace_with_trace(const std::vector<detail::RecordedPart>& parts,
+                        std::optional<detail::PerfSamples> samples, const fs::path& out) {
     const ReadingProgress progress;
-    const std::optional<Trace> trace = detail::join_parts(parts);
+    std::vector<detail::ProcessTrace> processes = detail::load_parts(parts);
+    if (samples) {
+        samples->processes.erase(static_cast<std::uint32_t>(getpid()));
+        processes = join_functions(std::move(processes), std::move(*samples));
+    }
+    const std::optional<Trace> trace = detail::join_processes(processes);
     if (trace) {
         trace->save(out);
     }
@@ -151,6 +168,11 @@ Outcome record_command(const RecordArguments& arguments) {
         throw std::runtime_error{
             "there is no command to record. For example: tare record -- ./app"};
     }
+    if (arguments.has_functions && detail::mode_from_environment() != nullptr) {
+        throw std::runtime_error{
+            "--functions joins perf's samples with a timeline, and TARE_MODE=sample records none. "
+            "Unset it."};
+    }
     const fs::path wanted = detail::expand_path(arguments.out_path, getpid(), rank());
     detail::format_of(wanted);
     detail::check_writable(wanted);
@@ -163,11 +185,35 @@ Outcome record_command(const RecordArguments& arguments) {
     }
     setenv(detail::parts_prefix_variable, prefix.c_str(), 1);
 
-    Outcome outcome{"", run_in_foreground(command)};
+    Outcome outcome;
+    std::optional<detail::PerfRecording> perf;
+    if (arguments.has_functions) {
+        warn_if_perf_fails(outcome.warnings, [&] { perf.emplace(prefix, arguments.perf); });
+    }
+    // The user should not have to wait for a long run to learn of it.
+    for (const std::string& warning : std::exchange(outcome.warnings, {})) {
+        std::cerr << "Warning: " << printable(warning) << '\n';
+    }
+    outcome.status = run_in_foreground(command);
+    std::optional<detail::PerfSamples> samples;
+    if (perf) {
+        warn_if_perf_fails(outcome.warnings, [&] { samples = perf->finish(); });
+    }
+    if (samples && samples->lost > 0) {
+        outcome.warnings.push_back(fmt::format(
+            "perf lost {} samples, so the functions' times are too low. Lower --frequency.",
+            samples->lost));
+    }
     try {
         take_load_failures(prefix, outcome.warnings);
-        const bool is_written = replace_with_trace(finished_parts(prefix, outcome.warnings), out);
-        if (!is_written && !exists(loader)) {
+        const bool has_sampled = samples.has_value();
+        const bool is_written =
+            replace_with_trace(finished_parts(prefix, outcome.warnings), std::move(samples), out);
+        if (!is_written && has_sampled) {
+            outcome.warnings.push_back(fmt::format(
+                "{} recorded no range and ran too briefly for a sample, so {} was not written.",
+                command.front(), out.string()));
+        } else if (!is_written && !exists(loader)) {
             outcome.warnings.push_back(
                 fmt::format("{} was not written, and this build has no NVTX collector. Install the "
                             "CUDA Toolkit, which has NVTX's headers, "

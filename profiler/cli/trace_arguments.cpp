@@ -1,12 +1,11 @@
 // The flags and the help of the subcommands on traces.
 
 #include <array>
-#include <charconv>
-#include <cmath>
 #include <stdexcept>
 
 #include "profiler/cli/command_line.hpp"
 #include "profiler/cli/trace_commands.hpp"
+#include "profiler/control/settings.hpp"
 
 namespace tare::cli {
 namespace {
@@ -14,33 +13,36 @@ namespace {
 constexpr const char* trace_help =
     ".tare files, Chrome traces, plain or gzipped, or SQLite from Nsight Systems or nvprof";
 
+/// An option whose text `parse` turns into `value`, or refuses with std::invalid_argument.
+CLI::Option* add_parsed(CLI::App& command, const char* flag, auto& value, auto parse,
+                        const char* help) {
+    return command.add_option(flag)->description(help)->each(
+        [&value, flag, parse](const std::string& text) {
+            try {
+                value = parse(text);
+            } catch (const std::invalid_argument& error) {
+                throw std::runtime_error{fmt::format("{} {}: {}", flag, text, error.what())};
+            }
+        });
+}
+
 void add_duration(CLI::App& command, const char* flag, std::int64_t& nanoseconds,
                   const char* help) {
-    const auto parse = [&nanoseconds, flag](std::string text) {
-        const std::map<std::string, double> units{{"ns", 1},     {"us", 1e3},  {"µs", 1e3},
-                                                  {"μs", 1e3},   {"ms", 1e6},  {"s", 1e9},
-                                                  {"min", 6e10}, {"h", 3.6e12}};
-        const std::string given = text;
-        std::erase(text = CLI::detail::to_lower(text), ' ');
-        double number = -1;
-        const auto unit =
-            units.find(std::from_chars(text.data(), text.data() + text.size(), number).ptr);
-        const double value = unit != units.end() ? number * unit->second : number == 0 ? 0 : -1;
-        if (const bool fits = value >= 0 && value < 9e18; !fits) {
-            throw std::runtime_error{fmt::format(
-                "{} {}: expected a time with its unit, such as 2s, 1.5ms, 10us or 200ns", flag,
-                given)};
-        }
-        nanoseconds = std::llround(value);
-    };
-    command.add_option(flag)->description(help)->each(parse)->option_text("TIME");
+    add_parsed(command, flag, nanoseconds, detail::parse_duration, help)->option_text("TIME");
+}
+
+void add_times(CLI::App& command, detail::Cut& cut) {
+    add_duration(command, "--from", cut.from_ns,
+                 "Leave out what lies before this time, counted from the start");
+    add_duration(command, "--to", cut.to_ns, "Leave out what lies after it");
 }
 
 /// Returns the two flags.
 std::array<CLI::Option*, 2> add_grouping(CLI::App& command, GroupBy& by, const char* help,
-                                         const char* tree_help) {
-    CLI::Option* const group =
-        add_choice(command, "--group-by", by, {"name", "shape", "thread", "tree", "rank"}, help);
+                                         const char* tree_help, bool has_functions) {
+    std::vector<std::string> words{"name", "shape", "thread", "tree", "rank", "function"};
+    words.resize(words.size() - (has_functions ? 0 : 1));
+    CLI::Option* const group = add_choice(command, "--group-by", by, words, help);
     return {group, command.add_flag_callback(
                               "--tree", [&by] { by = GroupBy::tree; }, tree_help)
                        ->excludes(group)};
@@ -60,12 +62,13 @@ void add_summary_options(CLI::App& command, SummaryArguments& arguments, const c
                          const char* sort_help) {
     SummaryOptions& options = arguments.options;
     for (CLI::Option* const flag :
-         add_grouping(command, options.group_by, group_help, "Show the call tree")) {
+         add_grouping(command, options.group_by, group_help, "Show the call tree", true)) {
         flag->each([&arguments](const std::string& /*word*/) { arguments.has_grouping = true; });
     }
     add_choice(command, "--sort", options.sort_by,
                {"name", "calls", "total", "self", "mean", "p50", "p99", "max", "device"},
                sort_help);
+    add_times(command, arguments.cut);
     add_correction(command, options.raw, options.intervals);
     add_limit(command, arguments.limit,
               "Rows to show; 0 is all. 50 by default, and all in csv and json");
@@ -110,7 +113,7 @@ void add_slowest(CommandLine& line) {
         ->required()
         ->take_all();
     add_grouping(command, arguments.options.group_by, "Keep only the slowest call of each group",
-                 "Group by the calls around it");
+                 "Group by the calls around it", false);
     add_choice(command, "--sort", arguments.options.sort_by, {"total", "self", "device"});
     add_correction(command, arguments.options.raw, arguments.intervals);
     add_limit(command, arguments.options.limit, "Calls to show; 0 is all. 10 by default");
@@ -125,13 +128,15 @@ void add_merge(CommandLine& line) {
     add_text(command, "-o,--output", arguments.out_path, "OUT",
              "A .tare, .json, .json.gz or .folded file")
         ->required();
-    add_duration(command, "--from", arguments.cut.from_ns,
-                 "Leave out what ends before this time, counted from the start");
-    add_duration(command, "--to", arguments.cut.to_ns, "Leave out what begins later");
+    add_times(command, arguments.cut);
     add_duration(command, "--min-duration", arguments.cut.least_ns, "Leave out shorter ranges");
+    add_parsed(command, "--keep-slow", arguments.keep_slow, detail::parse_slow_rule,
+               "Keep only the calls of NAME that took TIME or more, and the totals of all")
+        ->option_text("NAME:TIME");
     command.footer(
         "Examples:\n  tare merge rank*.json -o job.json\n  tare merge run.tare -o part.json "
-        "--from 2s --to 3s --min-duration 1us");
+        "--from 2s --to 3s --min-duration 1us\n  tare merge run.tare -o slow.tare --keep-slow "
+        "request:20ms");
 }
 
 void add_record(CommandLine& line) {
@@ -143,16 +148,44 @@ void add_record(CommandLine& line) {
         .add_option("-o,--output", arguments.out_path,
                     "A .tare, .json, .json.gz or .folded file; %r is the rank")
         ->option_text("TRACE [trace.tare]");
+    CLI::Option* const functions =
+        command.add_flag("--functions", arguments.has_functions,
+                         "Also sample its native functions, with perf. It needs no range");
+    command
+        .add_option("--frequency", arguments.perf.frequency,
+                    "perf's samples in a second of CPU time")
+        ->check(CLI::Range(1U, 100'000U).description(""))
+        ->needs(functions)
+        ->option_text("N [1999]");
+    command
+        .add_option("--call-graph", arguments.perf.call_graph,
+                    "How perf unwinds. fp writes far less, but needs frame pointers")
+        ->needs(functions)
+        ->option_text("dwarf|fp|lbr [dwarf]");
     command.add_option("COMMAND", arguments.command, "The program, and after -- its arguments too")
         ->take_all();
     command.footer(
         "Example: tare record -o run.tare -- ./app --its-flag\nIt exits as the program did.");
 }
 
+void add_switch(CommandLine& line, const char* name, const char* help,
+                Outcome (*run_it)(const SwitchArguments&)) {
+    auto [command, arguments] = line.add(name, help, run_it);
+    command
+        .add_option("TRACE", arguments.paths, "The name that TARE_TRACE or tare record was given")
+        ->required()
+        ->take_all();
+    command.footer(
+        "Example:\n  TARE_TRACE=run.tare TARE_PAUSED=1 ./server &\n  tare resume run.tare; sleep "
+        "10; tare pause run.tare");
+}
+
 }  // namespace
 
 void add_trace_commands(CommandLine& line) {
     add_record(line);
+    add_switch(line, "pause", "Switch a running program's recording off", pause_command);
+    add_switch(line, "resume", "Switch it on", resume_command);
     add_summary(line);
     add_diff(line);
     add_slowest(line);

@@ -12,6 +12,7 @@
 #include <tare/analysis.hpp>
 
 #include "profiler/analysis/merge.hpp"
+#include "profiler/analysis/slow_calls_only.hpp"
 #include "profiler/base/atomic_file.hpp"
 #include "profiler/cli/reading_progress.hpp"
 #include "profiler/control/trace_format.hpp"
@@ -77,7 +78,30 @@ std::string command_to_cut(const std::vector<std::string>& paths, const detail::
     return command;
 }
 
+void check_times(const Trace& trace, const detail::Cut& cut) {
+    if (cut.from_ns > cut.to_ns) {
+        throw std::runtime_error{"--from is later than --to."};
+    }
+    if (detail::source_of(trace).facts().sampling &&
+        (cut.from_ns != detail::Cut{}.from_ns || cut.to_ns != detail::Cut{}.to_ns)) {
+        throw std::runtime_error{
+            "a sampled profile has no timeline, so --from and --to cannot cut it."};
+    }
+}
+
 }  // namespace
+
+Trace part_of(const Trace& trace, const detail::Cut& cut) {
+    check_times(trace, cut);
+    if (const std::int64_t length_ns = detail::source_of(trace).facts().duration_ns;
+        cut.from_ns > length_ns) {
+        throw std::runtime_error{
+            fmt::format("--from lies beyond the trace, which lasts {}.", as_time(length_ns))};
+    }
+    return cut == detail::Cut{}
+               ? trace
+               : detail::make_trace(std::make_shared<const detail::CutTrace>(trace, cut));
+}
 
 std::size_t SummaryArguments::most_rows() const {
     constexpr std::size_t screenful = 50;
@@ -94,13 +118,21 @@ Outcome summary_command(const SummaryArguments& arguments) {
     const std::size_t limit = arguments.most_rows();
     // A straggler is sought among all rows.
     options.most_rows = options.group_by == GroupBy::rank ? 0 : limit;
-    const Summary summary = summarize(load_and_merge(arguments.paths).trace, options);
+    const Trace trace = part_of(load_and_merge(arguments.paths).trace, arguments.cut);
+    Summary summary = summarize(trace, options);
+    // A program with no range at all gets its flat profile.
+    if (summary.rows.empty() && summary.has_functions && !arguments.has_grouping) {
+        options.group_by = GroupBy::function;
+        options.most_rows = limit;
+        summary = summarize(trace, options);
+    }
     if (is_for_people(arguments.format)) {
         return {render(make_report(summary, options, limit), arguments.format)};
     }
-    return for_programs(arguments.format, make_records(summary, options, limit),
-                        warnings_of(summary), facts_of(summary, options),
-                        {counter_records(summary), thread_records(summary)});
+    return for_programs(
+        arguments.format, make_records(summary, options, limit), warnings_of(summary),
+        facts_of(summary, options),
+        {counter_records(summary), thread_records(summary), outside_function_records(summary)});
 }
 
 Outcome slowest_command(const SlowestArguments& arguments) {
@@ -123,9 +155,6 @@ Outcome slowest_command(const SlowestArguments& arguments) {
 }
 
 Outcome merge_command(const MergeArguments& arguments) {
-    if (arguments.cut.from_ns > arguments.cut.to_ns) {
-        throw std::runtime_error{"--from is later than --to."};
-    }
     const ReadingProgress progress;
     const std::string_view extension = detail::format_of(arguments.out_path).extension;
     detail::check_writable(arguments.out_path);
@@ -136,13 +165,19 @@ Outcome merge_command(const MergeArguments& arguments) {
         }
     }
     auto [trace, warnings] = load_and_merge(arguments.paths);
-    if (detail::source_of(trace).facts().sampling &&
-        (arguments.cut.from_ns != detail::Cut{}.from_ns ||
-         arguments.cut.to_ns != detail::Cut{}.to_ns)) {
+    check_times(trace, arguments.cut);
+    if (arguments.keep_slow && detail::source_of(trace).facts().sampling) {
         throw std::runtime_error{
-            "a sampled profile has no timeline, so --from and --to cannot cut it."};
+            "a sampled profile has no single calls, so --keep-slow cannot cut it."};
     }
-    const auto cut = std::make_shared<const detail::CutTrace>(trace, arguments.cut);
+    // The totals are of the part that is cut out. The outer cut takes nothing, and only counts.
+    if (arguments.keep_slow) {
+        trace = detail::make_trace(std::make_shared<const detail::SlowCallsOnly>(
+            detail::make_trace(std::make_shared<const detail::CutTrace>(trace, arguments.cut)),
+            *arguments.keep_slow));
+    }
+    const auto cut = std::make_shared<const detail::CutTrace>(
+        trace, arguments.keep_slow ? detail::Cut{} : arguments.cut);
     detail::make_trace(cut).save(arguments.out_path);
     const detail::TraceFacts& facts = cut->last_facts();
     // Folded stacks cannot store warnings, so the caveats are printed here.
@@ -153,6 +188,10 @@ Outcome merge_command(const MergeArguments& arguments) {
             fmt::format("{} has {} events, which may be too large for a viewer. Cut it with "
                         "--from, --to or --min-duration.",
                         arguments.out_path, cut->spans_kept()));
+    } else if (cut->spans_kept() == 0 && facts.kept_slow) {
+        warnings.push_back(fmt::format(
+            R"({} has only the totals: no call of "{}" took {} or more.)", arguments.out_path,
+            facts.kept_slow->name, as_time(facts.kept_slow->least_ns)));
     } else if (cut->spans_kept() == 0) {
         warnings.push_back(fmt::format("{} has no events. The trace lasts {}.", arguments.out_path,
                                        unit_for("real_time", static_cast<double>(facts.duration_ns))

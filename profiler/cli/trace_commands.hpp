@@ -8,6 +8,7 @@
 #include <tare/summary.hpp>
 
 #include "profiler/analysis/cut.hpp"
+#include "profiler/analysis/perf/perf_recording.hpp"
 #include "profiler/analysis/slowest.hpp"
 #include "profiler/cli/outcome.hpp"
 #include "profiler/render/format.hpp"
@@ -23,10 +24,14 @@ struct SummaryArguments {
     /// 0 is no limit. If absent, it depends on the format.
     std::optional<std::size_t> limit;
     Format format = Format::text;
+    detail::Cut cut;
 
     /// The most rows to show.
     [[nodiscard]] std::size_t most_rows() const;
 };
+
+/// The part of a trace that --from and --to select.
+Trace part_of(const Trace& trace, const detail::Cut& cut);
 Outcome summary_command(const SummaryArguments& arguments);
 
 /// It has two `paths`, or else both of these.
@@ -49,6 +54,7 @@ struct MergeArguments {
     std::vector<std::string> paths;
     std::string out_path;
     detail::Cut cut;
+    std::optional<detail::SlowRule> keep_slow;
 };
 Outcome merge_command(const MergeArguments& arguments);
 
@@ -56,7 +62,15 @@ struct RecordArguments {
     std::string out_path = "trace.tare";
     std::vector<std::string> command;
     std::vector<std::string> after_dashes;  ///< The rest of the command.
+    bool has_functions = false;
+    detail::PerfOptions perf;
 };
 Outcome record_command(const RecordArguments& arguments);
+
+struct SwitchArguments {
+    std::vector<std::string> paths;
+};
+Outcome pause_command(const SwitchArguments& arguments);
+Outcome resume_command(const SwitchArguments& arguments);
 
 }  // namespace tare::cli

@@ -7,21 +7,23 @@ namespace tare::detail {
 
 using native::ChunkType;
 
-void ChunkMaker::add_thread(const ThreadIdentity& thread) {
-    std::string name = name_of_thread_ ? name_of_thread_(thread.number) : "";
-    if (name.empty()) {
-        name = thread.name.data();
-    }
+ThreadInfo ChunkMaker::info_of(const ThreadIdentity& thread, std::uint32_t system_thread) const {
+    const std::string given = name_of_thread_ ? name_of_thread_(thread.number) : "";
+    return {.number = thread.number,
+            .name = given.empty() ? thread.name.data() : given,
+            .system_thread = system_thread};
+}
+
+void ChunkMaker::add_thread(const ThreadInfo& thread) {
     if (const auto [known, is_new] = thread_names_.try_emplace(thread.number);
-        is_new || known->second != name) {
-        known->second = name;
-        native::append_chunk(chunks_, ChunkType::thread, thread.number,
-                             ThreadInfo{.number = thread.number, .name = std::move(name)});
+        is_new || known->second != thread.name) {
+        known->second = thread.name;
+        native::append_chunk(chunks_, ChunkType::thread, thread.number, thread);
     }
 }
 
 std::uint32_t ChunkMaker::add(const Piece& piece) {
-    add_thread(piece.thread);
+    add_thread(info_of(piece.thread, piece.block->system_thread));
     const Block& block = *piece.block;
     const auto [bytes, ranges] = packer_.pack(piece.events);
     native::append_chunk(
@@ -34,7 +36,7 @@ std::uint32_t ChunkMaker::add(const Piece& piece) {
 }
 
 void ChunkMaker::add(const ThreadCounts& thread) {
-    add_thread(thread.identity);
+    add_thread(info_of(thread.identity, 0));
     const std::uint32_t lane = thread.identity.number;
     for (std::uint32_t index = 0; const NodeCounts& node : thread.nodes) {
         const NodeEntry entry{.index = index,
@@ -42,7 +44,8 @@ void ChunkMaker::add(const ThreadCounts& thread) {
                               .text_bytes = static_cast<std::uint32_t>(node.name.size()),
                               .calls = node.calls,
                               .self_ns = index == 0 ? thread.unsampled_ns : node.self_ns,
-                              .squared_ns = node.squared_ns};
+                              .squared_ns = node.squared_ns,
+                              .off_cpu_ns = node.off_cpu_ns};
         Word* const at = room_for_entry(words_for(NodeEntry::bytes_with(entry.text_bytes)),
                                         ChunkType::call_tree, lane);
         store_words(at, entry);

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "profiler/decode/native/block_packing.hpp"
+#include "profiler/formats/lane_encoder.hpp"
 
 namespace tare::detail {
 
@@ -25,6 +26,17 @@ public:
     /// them, so that a file can be read up to wherever it is cut.
     void add_context(const native::Progress& progress);
 
+    /// Does nothing if the file has that thread under that name.
+    void add_thread(const ThreadInfo& thread);
+    /// Takes the encoder's records, which count from that checkpoint on.
+    void add_records(native::LaneEncoder& encoder, std::uint32_t lane, std::uint32_t checkpoint) {
+        encoder.move_chunk_to(chunks_, lane, checkpoint);
+    }
+    void add_chunk(std::string_view chunk) { chunks_ += chunk; }
+
+    [[nodiscard]] ThreadInfo info_of(const ThreadIdentity& thread,
+                                     std::uint32_t system_thread) const;
+
     /// All that has been added since clear().
     [[nodiscard]] std::string_view chunks() const { return chunks_; }
     void clear() { chunks_.clear(); }
@@ -32,7 +44,6 @@ public:
     void start_over();
 
 private:
-    void add_thread(const ThreadIdentity& thread);
     /// Room for one more entry in a chunk of that type.
     Word* room_for_entry(std::size_t words, native::ChunkType type, std::uint32_t lane);
     void add_entries(native::ChunkType type, std::uint32_t lane);

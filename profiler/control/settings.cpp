@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 #include <csignal>
+#include <map>
 #include <stdexcept>
 
 #include <tare/detail/block_source.hpp>
@@ -79,6 +80,46 @@ int parse_snapshot_signal(std::string_view text) {
     throw std::invalid_argument{"it is neither USR1 nor USR2"};
 }
 
+bool parse_switch(std::string_view text) {
+    const std::string word = lower_case(text);
+    for (const auto& [yes, no] :
+         {std::pair{"1", "0"}, {"on", "off"}, {"yes", "no"}, {"true", "false"}}) {
+        if (word == yes || word == no) {
+            return word == yes;
+        }
+    }
+    throw std::invalid_argument{"it is neither 1 nor 0"};
+}
+
+std::int64_t parse_duration(std::string_view text) {
+    const std::map<std::string_view, double> units{{"ns", 1},     {"us", 1e3},  {"µs", 1e3},
+                                                   {"μs", 1e3},   {"ms", 1e6},  {"s", 1e9},
+                                                   {"min", 6e10}, {"h", 3.6e12}};
+    const std::string plain = lower_case(text);
+    double number = -1;
+    const auto unit =
+        units.find(std::from_chars(plain.data(), plain.data() + plain.size(), number).ptr);
+    const double value = unit != units.end() ? number * unit->second : number == 0 ? 0 : -1;
+    if (const bool fits = value >= 0 && value < 9e18; !fits) {
+        throw std::invalid_argument{
+            "expected a time with its unit, such as 2s, 1.5ms, 10us or 200ns"};
+    }
+    return std::llround(value);
+}
+
+SlowRule parse_slow_rule(std::string_view text) {
+    // The last colon, as a name may have some of its own.
+    const std::size_t colon = text.rfind(':');
+    if (colon == 0 || colon == std::string_view::npos) {
+        throw std::invalid_argument{"expected a range's name and a time, such as request:20ms"};
+    }
+    // The rule must fit the first page of the file.
+    if (constexpr std::size_t most_name_bytes = 1024; colon > most_name_bytes) {
+        throw std::invalid_argument{"the name is longer than 1,024 bytes"};
+    }
+    return {std::string{text.substr(0, colon)}, parse_duration(text.substr(colon + 1))};
+}
+
 Mode parse_mode(std::string_view text) {
     const std::string word = lower_case(text);
     if (word == "sample" || word == "sampling") {
@@ -115,6 +156,8 @@ Options with_environment(Options options) {
     static const auto clock = read_setting("TARE_CLOCK", parse_clock);
     static const auto memory_limit = read_setting("TARE_MEMORY_LIMIT", parse_memory_limit);
     static const auto when_full = read_setting("TARE_WHEN_FULL", parse_when_full);
+    static const auto thread_usage = read_setting("TARE_THREAD_USAGE", parse_switch);
+    options.thread_usage = options.thread_usage ? options.thread_usage : thread_usage;
     options.clock = options.clock ? options.clock : clock;
     options.memory_limit = options.memory_limit ? options.memory_limit : memory_limit;
     options.when_full = options.when_full ? options.when_full : when_full;

@@ -11,6 +11,7 @@
 #include <tare/recording.hpp>
 
 #include "profiler/base/warn.hpp"
+#include "profiler/model/call_totals.hpp"
 
 /// The TARE_* environment variables. Each parser throws std::invalid_argument with the cause.
 namespace tare::detail {
@@ -20,6 +21,12 @@ std::size_t parse_memory_limit(std::string_view text);
 Clock parse_clock(std::string_view text);
 WhenFull parse_when_full(std::string_view text);
 int parse_snapshot_signal(std::string_view text);
+/// "1", "on", "no" and the like.
+bool parse_switch(std::string_view text);
+/// A time with its unit, such as "20ms" or "1.5 s", in nanoseconds.
+std::int64_t parse_duration(std::string_view text);
+/// A name and a time, such as "request:20ms".
+SlowRule parse_slow_rule(std::string_view text);
 /// Null for tracing.
 Mode parse_mode(std::string_view text);
 

@@ -45,7 +45,9 @@ std::size_t first_area_bytes(const Setup& setup) {
 
 std::string first_chunks(const Setup& setup, const StreamOptions& options) {
     std::string chunks;
-    native::append_chunk(chunks, native::ChunkType::facts, 0, facts_of(setup));
+    TraceFacts facts = facts_of(setup);
+    facts.kept_slow = options.keep_slow;
+    native::append_chunk(chunks, native::ChunkType::facts, 0, facts);
     native::append_chunk(chunks, native::ChunkType::thread, native::process_lane,
                          ThreadInfo{.process = static_cast<std::uint32_t>(getpid()),
                                     .name = "",
@@ -57,13 +59,20 @@ std::string first_chunks(const Setup& setup, const StreamOptions& options) {
 
 TraceStream::Writing::Writing(TraceStream& stream)
     : stream_{stream},
-      slots_{stream, expected_bytes(stream.setup_), stream.is_kept_from_children_},
+      slots_{stream, stream.options_.keep_slow ? 0 : expected_bytes(stream.setup_),
+             stream.is_kept_from_children_},
       file_{slots_, first_chunks(stream.setup_, stream.options_), first_area_bytes(stream.setup_)},
       names_{stream, stream.channel_},
+      switch_{stream, stream.channel_},
       queue_{stream.channel_,
              slots_,
              file_,
-             {stream.options_.name_encoding, stream.options_.name_of_thread}} {}
+             switch_,
+             {stream.options_.name_encoding, stream.options_.name_of_thread}} {
+    if (const std::optional<SlowRule>& rule = stream.options_.keep_slow) {
+        queue_.keep_only_slow_calls(*rule, stream, stream.options_.name_encoding);
+    }
+}
 
 void TraceStream::Writing::create() {
     named_rank_ = rank();
@@ -96,6 +105,7 @@ void TraceStream::Writing::begin() noexcept {
     slots_.header().has_events = stream_.has_events_ ? 1 : 0;
     note_now();
     names_.start();
+    switch_.write_again();
     change_if_running(stream_.channel_, stream_.epoch_, [&](const Session& session) {
         stream_.channel_.full.store_relaxed(false);
         for (CallTree* tree = session.sampled.first(); tree != nullptr;
@@ -122,7 +132,8 @@ void TraceStream::Writing::start_threads() {
             }
             const bool packs = !stream_.setup_.keeps_newest && !stream_.setup_.samples;
             if (packs) {
-                file_.trim_first_area(std::size_t{16} << 20);
+                // A file of slow calls should look small after a kill too.
+                file_.trim_first_area(std::size_t{stream_.options_.keep_slow ? 3U : 16U} << 20);
             }
             is_kept_ = true;
             slots_.set_grower(keeper_);
@@ -141,6 +152,11 @@ void TraceStream::Writing::start_threads() {
         slots_.failure = error.code().value();
     }
     note_now();
+}
+
+void TraceStream::Writing::start_switch() noexcept {
+    renew_fault_guard();
+    switch_.start(stream_.epoch_, slots_.header().remote, stream_.options_.starts_paused);
 }
 
 bool TraceStream::Writing::is_own_thread() const noexcept {
@@ -198,6 +214,8 @@ nanoseconds TraceStream::Writing::watch() noexcept {
     if (!has_file_) {
         return watchers_rest_;
     }
+    renew_fault_guard();
+    switch_.follow(slots_.header().remote);
     note_now();
     change_if_running(stream_.channel_, stream_.epoch_, [&](const Session& session) {
         stream_.channel_.full.store_relaxed(false);  // The disk may have room again.
@@ -221,7 +239,12 @@ nanoseconds TraceStream::Writing::pack() noexcept {
     const bool has_more =
         condition_ == Condition::sound &&
         queue_.write_batch(stream_.epoch_, [this] { return with_drops(present_progress()); });
-    return has_more ? 0ns : packers_rest(stream_.setup_);
+    if (!stream_.options_.keep_slow) {
+        return has_more ? 0ns : packers_rest(stream_.setup_);
+    }
+    // Blocks that wait take room in the file, so it rests little while they keep coming.
+    walkers_rest_ = has_more ? 0ns : std::clamp<nanoseconds>(2 * walkers_rest_, 1ms, 8ms);
+    return std::min(walkers_rest_, packers_rest(stream_.setup_));
 }
 
 nanoseconds TraceStream::Writing::keep() noexcept {

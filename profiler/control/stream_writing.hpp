@@ -15,8 +15,9 @@ namespace tare::detail {
 /// - The *keeper* has the descriptor, in a table of its own. It grows and repairs the file.
 ///   It is nearly always asleep, so the scheduler lets it run soon, however busy the host is.
 /// - The *packer* shares that table, and turns blocks into chunks whenever it gets the CPU.
-/// - The *watcher* has the host's descriptors. It notes the time in the file, gives warnings, and
-///   ends the process if the host's own threads have all exited.
+/// - The *watcher* has the host's descriptors. It notes the time in the file, pauses and resumes
+/// the
+///   recording, gives warnings, and ends the process if the host's own threads have all exited.
 class TraceStream::Writing {
 public:
     explicit Writing(TraceStream& stream);
@@ -28,6 +29,9 @@ public:
     /// Throws if there is no file and none can be made. A file that cannot be opened again, as
     /// after a setuid, goes on with the room that is mapped.
     void start_threads();
+    /// After the threads: pauses the recording if it is to start so, and lets the watcher switch
+    /// it.
+    void start_switch() noexcept;
     void warn_of_file_moved_aside() const;
 
     [[nodiscard]] bool has_file() const noexcept { return has_file_; }
@@ -70,6 +74,7 @@ private:
     SlotStore slots_;
     LiveFile file_;
     NameLog names_;
+    PauseSwitch switch_;
     std::mutex packing_;  ///< Guards the next two, and the file's name.
     PackingQueue queue_;
     std::filesystem::path wanted_name_;
@@ -82,6 +87,7 @@ private:
     int named_rank_ = 0;
     std::uint32_t notes_ = 0;
     std::chrono::nanoseconds watchers_rest_ = std::chrono::milliseconds{1};
+    std::chrono::nanoseconds walkers_rest_{0};  ///< The packer's, where only slow calls are kept.
     bool has_warned_ = false;
     PollingThread watcher_;
     PollingThread keeper_;

@@ -11,6 +11,7 @@
 #include "profiler/base/no_cancellation.hpp"
 #include "profiler/base/quiet_thread.hpp"
 #include "profiler/base/warn.hpp"
+#include "profiler/control/settings.hpp"
 #include "profiler/control/stream_writing.hpp"
 #include "profiler/record/fork_handlers.hpp"
 #include "profiler/record/session.hpp"
@@ -39,6 +40,18 @@ Setup stream_setup(const Options& options) {
         setup.memory_limit = no_memory_limit;
     }
     return setup;
+}
+
+StreamOptions with_stream_settings(StreamOptions options, const Setup& setup) {
+    options.starts_paused = read_setting("TARE_PAUSED", parse_switch).value_or(false);
+    options.keep_slow = read_setting("TARE_KEEP_SLOW", parse_slow_rule);
+    if (options.keep_slow && (setup.samples || setup.keeps_newest)) {
+        options.keep_slow.reset();
+        warn("TARE_KEEP_SLOW is ignored: ",
+             setup.samples ? "a sampled profile has no single calls."
+                           : "it cannot be combined with TARE_WHEN_FULL=keep_newest.");
+    }
+    return options;
 }
 
 TraceStream::TraceStream(Channel& channel, Setup setup, StreamOptions options)
@@ -92,11 +105,16 @@ void TraceStream::start_threads() noexcept {
         Writing* const writing = had_file ? writing_.load() : new Writing{*this};
         writing_ = writing;
         writing->start_threads();
+        writing->start_switch();
         needs_threads_ = false;
         if (!had_file) {
             writing->warn_of_file_moved_aside();
         }
     } catch (const std::exception& error) {
+        if (options_.starts_paused) {
+            change_if_running(channel_, epoch_,
+                              [&](const Session& /*session*/) { pause_session(channel_); });
+        }
         needs_threads_ = false;
         warn_unless_redirected(std::string{"this process is not recorded: "} + error.what());
     }
@@ -128,10 +146,11 @@ bool TraceStream::prepare() noexcept {
     // Starting the threads allocates, and the host's allocator may hold a range.
     const bool is_in_allocator = starting_.is_held_by_this_thread() || is_own_thread();
     const bool may_be_in_allocator = options_.readiness == Readiness::file_and_threads;
-    const bool is_first = !has_events_.exchange(true);
     if (needs_threads_ && !is_in_allocator) {
         may_be_in_allocator ? start_threads_from_another() : start_threads();
     }
+    // The first event of a recording that starts paused has only just paused it.
+    const bool is_first = channel_.epoch.load_relaxed() != off && !has_events_.exchange(true);
     if (Writing* const writing = writing_; is_first && writing != nullptr && writing->has_file()) {
         renew_fault_guard();
         writing->slots().header().has_events = 1;
@@ -198,6 +217,15 @@ void TraceStream::restart_all_in_child() noexcept {
         if (stream->is_running()) {
             if (Writing* const parents = stream->writing_.exchange(nullptr)) {
                 parents->ancestors = std::exchange(stream->parents_writing_, parents);
+            }
+            // A paused child listens for its first event too, to make its file and start its
+            // threads.
+            const bool is_paused = stream->channel_.epoch.load_relaxed() == off;
+            bool& starts_paused = stream->options_.starts_paused;
+            starts_paused = is_paused || (starts_paused && stream->needs_threads_);
+            if (is_paused) {
+                const std::lock_guard lock{session_mutex};
+                resume_session(stream->channel_);
             }
             stream->dropped_ = {};
             stream->needs_threads_ = true;

@@ -34,11 +34,19 @@ struct StreamOptions {
     native::NameEncoding name_encoding = native::NameEncoding::interned;
     NameOfThread name_of_thread{};
     std::string process_name{};
+    /// Nothing is recorded until the file's owner resumes it.
+    bool starts_paused = false;
+    /// Only for a setup that traces, and that does not keep the newest.
+    std::optional<SlowRule> keep_slow{};
 };
 
 /// As shipped_setup() gives it, but with no limit on what waits to be packed unless the options
 /// say.
 Setup stream_setup(const Options& options);
+
+/// Adds TARE_PAUSED and TARE_KEEP_SLOW. The second is ignored, with a warning, unless it suits
+/// `setup`.
+StreamOptions with_stream_settings(StreamOptions options, const Setup& setup);
 
 struct StreamOutcome {
     /// Empty if nothing was recorded, and so there is no file.
@@ -88,7 +96,7 @@ private:
     Setup setup_;
     StreamOptions options_;
     bool is_kept_from_children_ = false;
-    std::atomic<Epoch> epoch_{off};
+    std::atomic<Epoch> epoch_{off};  ///< The session's id.
     TraceStream* older_ = nullptr;
     /// The file has a copy of it.
     native::DropLedger dropped_{};

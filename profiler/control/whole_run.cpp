@@ -111,8 +111,9 @@ void start_stream(StreamOptions options) {
     if (may_allocator_hold_ranges()) {
         options.readiness = Readiness::file_and_threads;
     }
-    whole_run_stream = &TraceStream::start(shipped_channel, &Shipped::State::cursor,
-                                           stream_setup(with_all_settings({})), std::move(options));
+    const Setup setup = stream_setup(with_all_settings({}));
+    whole_run_stream = &TraceStream::start(shipped_channel, &Shipped::State::cursor, setup,
+                                           with_stream_settings(std::move(options), setup));
 }
 
 void start_for_tare_trace(WholeRun& run, const std::string& pattern) {
@@ -171,6 +172,11 @@ fs::path save_snapshot(int number) {
         const std::string pattern = read_text_setting("TARE_TRACE");
         const std::string prefix = read_text_setting(parts_prefix_variable);
         const std::optional<int> signal = snapshot_signal();
+        for (const char* const setting : {"TARE_PAUSED", "TARE_KEEP_SLOW"}) {
+            if (pattern.empty() && prefix.empty() && !read_text_setting(setting).empty()) {
+                warn(setting, " is ignored: it needs TARE_TRACE, or tare record.");
+            }
+        }
         if (pattern.empty() && prefix.empty() && !signal) {
             return;
         }

@@ -23,6 +23,11 @@ protected:
 /// either order. It gives the visitor each span as soon as it is whole.
 class AsyncPairs final : public AsyncHalves {
 public:
+    struct Beginning {
+        Span span;
+        std::shared_ptr<const ThreadInfo> thread;
+    };
+
     explicit AsyncPairs(TraceVisitor& visitor) : visitor_{visitor} {}
 
     void begin(std::uint64_t id, Span span, std::shared_ptr<const ThreadInfo> thread) override {
@@ -43,23 +48,24 @@ public:
 
     /// The number of unpaired halves.
     [[nodiscard]] std::size_t waiting() const { return beginnings_.size() + ends_.size(); }
+    // Those halves, by id.
+    [[nodiscard]] const std::map<std::uint64_t, Beginning>& beginnings() const {
+        return beginnings_;
+    }
+    [[nodiscard]] const std::map<std::uint64_t, std::int64_t>& ends() const { return ends_; }
 
-    /// Ends the open spans at `end_ns`. An unpaired end belongs to a span already counted as
-    /// dropped.
-    void finish(std::int64_t end_ns) {
+    /// Ends the open spans at `end_ns`, or at the next of the `pauses`. An unpaired end belongs to
+    /// a span already counted as dropped.
+    void finish(std::int64_t end_ns, const Pauses& pauses = {}) {
         for (auto& [id, beginning] : beginnings_) {
             beginning.span.unfinished = true;
-            give(std::move(beginning), end_ns);
+            const std::int64_t own_end_ns = end_by_pause(pauses, beginning.span.start_ns, end_ns);
+            give(std::move(beginning), own_end_ns);
         }
         beginnings_.clear();
     }
 
 private:
-    struct Beginning {
-        Span span;
-        std::shared_ptr<const ThreadInfo> thread;
-    };
-
     void give(Beginning beginning, std::int64_t end_ns) {
         beginning.span.end_ns = std::max(beginning.span.start_ns, end_ns);
         visitor_.async_span(beginning.span, *beginning.thread);

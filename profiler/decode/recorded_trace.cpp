@@ -27,6 +27,7 @@ TraceFacts facts_of(const Setup& setup) {
     TraceFacts facts;
     facts.clock = setup.clock.name;
     facts.clock_fallback = setup.clock_fallback;
+    facts.has_usage = setup.reads_usage;
     if (setup.clock.run_probe != nullptr && !setup.samples) {
         facts.calibration.emplace();
     }

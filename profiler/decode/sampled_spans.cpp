@@ -53,7 +53,7 @@ void visit_sampled_nodes(const ThreadCounts& thread, TraceVisitor& visitor) {
             const NodeCounts& node = node_at(innermost.index);
             innermost.span.end_ns = now_ns += node.self_ns;
             innermost.span.edit_details().sampled = {node.calls, node.squared_ns,
-                                                     thread.unsampled_ns};
+                                                     thread.unsampled_ns, node.off_cpu_ns};
             visitor.end(innermost.span);
             open.pop_back();
         } else {

@@ -16,7 +16,7 @@ namespace {
 
 constinit std::array<DecodeAttachment, (max_value >> length_bits) + 1> attachment_decoders{};
 
-constexpr std::size_t most_bare_events = 512;
+constexpr std::size_t most_bare_events = BareEvents::most_events;
 
 /// Both ends work out the id for themselves, so nothing has to be remembered between them.
 Flow flow_of(const Span& linked) {
@@ -32,7 +32,8 @@ Flow flow_of(const Span& linked) {
 }
 
 bool can_pass_bare_events(const Walk& walk, const TraceVisitor& visitor) {
-    return visitor.takes_bare_events() && walk.layer == nullptr &&
+    return visitor.takes_bare_events() &&
+           (walk.layer == nullptr || walk.passes_bare_events_by_layer) &&
            walk.setup.decode_name == &InternedNames::decode;
 }
 
@@ -43,7 +44,8 @@ void decode_in_every_walk(Attachment type, DecodeAttachment decode) noexcept {
 }
 
 void Walk::add_to(TraceFacts& facts) const {
-    facts.unmatched_ends += unmatched_ends;
+    // After a pause, such ends are of the ranges that began during it.
+    facts.unmatched_ends = pauses.empty() ? facts.unmatched_ends + unmatched_ends : 0;
     facts.skipped_events += skipped_events;
     facts.add_calibration(calibration());
     if (too_deep_ranges > 0) {
@@ -128,29 +130,48 @@ Walker::Walker(Walk& walk, std::shared_ptr<const ThreadInfo> thread, TraceVisito
     if (range.link.number >= 0) {
         visitor_.flow(flow_of(range));
     }
+    if (range.usage() != nullptr && open_.size() > 1) [[unlikely]] {
+        open_.end()[-2].add_usage(*range.usage());
+    }
     const std::int64_t overhead_ns = range.overhead_ns;
     open_.pop_back();
     charge(overhead_ns);
 }
 
+void Walker::charge(const Stall& stall) {
+    const auto later = std::ranges::upper_bound(open_, stall.since_ns, {}, &Span::start_ns);
+    if (later != open_.begin() && !gap_start_ns_) {
+        later[-1].add_usage(stall.usage);
+    }
+}
+
 void Walker::read(std::span<const Word> events) {
+    EventTime time;
+    const Word* at = events.data();
+    for (const Stall& stall :
+         walk_.stall_finder.find(events, walk_.setup, walk_.timeline, now_ns_)) {
+        read_part(std::exchange(at, stall.closing), stall.closing, time);
+        charge(stall);
+    }
+    read_part(at, events.data() + events.size(), time);
+}
+
+void Walker::read_part(const Word* at, const Word* end, EventTime& shared_time) {
     const DecodeName decode_name = walk_.setup.decode_name;
     const Timeline timeline = walk_.timeline;
-    EventTime time;
-    for (const Word* at = events.data(); at != events.data() + events.size();) {
+    EventTime time = shared_time;
+    while (at != end) {
         // Nearly all events are of these two kinds.
         const Kind kind = kind_of(*at);
         const bool is_rare = (kind != Kind::end && kind != Kind::begin) || gap_start_ns_;
         if (is_rare || (passes_bare_events_ && kind == Kind::begin && at[1] != 0 &&
                         open_.size() + most_bare_events <= most_open_ranges)) {
             EventTime moved = time;
-            at =
-                is_rare ? read_any(at, moved) : read_bare(at, events.data() + events.size(), moved);
+            at = is_rare ? read_any(at, moved) : read_bare(at, end, moved);
             time = moved;
             continue;
         }
-        __builtin_prefetch(std::min(
-            at + 256, events.data() + events.size()));  // Another core has just written them.
+        __builtin_prefetch(std::min(at + 256, end));  // Another core has just written them.
         time.move_to(*at++);
         const std::int64_t before_ns = now_ns_;
         // Not std::max, whose branch would be mispredicted whenever the clock has not moved.
@@ -168,6 +189,7 @@ void Walker::read(std::span<const Word> events) {
             at += name.words;
         }
     }
+    shared_time = time;
 }
 
 const Word* Walker::read_bare(const Word* at, const Word* end, EventTime& time) {
@@ -219,6 +241,9 @@ const Word* Walker::read_bare(const Word* at, const Word* end, EventTime& time) 
         range.name_id = events[place].name;
         range.name = interned_text(range.name_id);
         range.start_ns = range.end_ns = events[place].at_ns;
+        if (walk_.layer != nullptr) {
+            walk_.layer->span_begins(range, &events[place].name);
+        }
     }
     charge_events_before(count);
     return at;
@@ -230,8 +255,12 @@ const Word* Walker::read_any(const Word* at, EventTime& time) {
     if (event.kind == Kind::tick) {
         return next;
     }
+    if (event.kind == Kind::abandon) {
+        abandon(event.value, walk_.timeline.nanoseconds(time.now));
+        return next;
+    }
     const std::int64_t before_ns = now_ns_;
-    if (is_timed(event.kind) || event.kind == Kind::abandon) {
+    if (is_timed(event.kind)) {
         // Time stands still while a clock that stepped back catches up.
         now_ns_ = std::max(now_ns_, walk_.timeline.nanoseconds(time.now));
         end_gap();
@@ -290,8 +319,6 @@ void Walker::apply(const Event& event) {
         walk_.async_halves.begin(load_words<std::uint64_t>(payload), std::move(span), thread_);
     } else if (event.kind == Kind::async_end) {
         walk_.async_halves.end(load_words<std::uint64_t>(payload), now_ns_);
-    } else if (event.kind == Kind::abandon) {
-        abandon(event.value);
     } else if (!open_.empty() && open_too_deep_ == 0) {
         apply_to_innermost(event, open_.back());
     }
@@ -305,7 +332,7 @@ void Walker::set_counter(const Word* payload) {
         return;
     }
     mark.is_mark = mark.is_counter = true;
-    mark.counter_value = value;
+    mark.value = value;
     start(mark, {interned_text(name_id), 1, name_id}, payload);
     visitor_.mark(mark);
 }
@@ -319,7 +346,11 @@ void Walker::apply_to_innermost(const Event& event, Span& innermost) {
         innermost.is_backward = event.kind == Kind::backward;
     } else if (event.kind == Kind::attachment) {
         const Word type = type_in(event.value);
-        if (const DecodeAttachment decode = attachment_decoders[type]) {
+        if (type == static_cast<Word>(Attachment::id_number)) {
+            innermost.edit_details().id = std::to_string(load_words<std::uint64_t>(payload));
+        } else if (type == static_cast<Word>(Attachment::id_text)) {
+            innermost.edit_details().id = InlineCopyNames::decode(payload).text;
+        } else if (const DecodeAttachment decode = attachment_decoders[type]) {
             decode(innermost, payload, walk_.process_rank);
         } else if (walk_.layer != nullptr) {
             walk_.layer->attach(innermost, static_cast<Attachment>(type), payload);
@@ -334,7 +365,9 @@ void Walker::end_gap() {
     gap_start_ns_.reset();
 }
 
-void Walker::abandon(std::size_t ranges) {
+void Walker::abandon(std::size_t ranges, std::int64_t end_ns) {
+    now_ns_ = std::max(now_ns_, end_by_pause(walk_.pauses, now_ns_, end_ns));
+    end_gap();
     const std::size_t dropped = std::min(ranges, open_too_deep_);
     open_too_deep_ -= dropped;
     for (ranges -= dropped; ranges > 0 && !open_.empty(); --ranges) {
@@ -344,9 +377,7 @@ void Walker::abandon(std::size_t ranges) {
 }
 
 void Walker::finish(std::int64_t end_ns) {
-    now_ns_ = std::max(now_ns_, end_ns);
-    end_gap();
-    abandon(open_.size() + open_too_deep_);
+    abandon(open_.size() + open_too_deep_, end_ns);
     if (walk_.layer != nullptr) {
         walk_.layer->thread_ends(*thread_);
     }

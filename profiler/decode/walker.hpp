@@ -9,6 +9,7 @@
 #include "profiler/decode/event_prices.hpp"
 #include "profiler/decode/interruptions.hpp"
 #include "profiler/decode/layer.hpp"
+#include "profiler/decode/stall_finder.hpp"
 #include "profiler/record/events.hpp"
 
 namespace tare::detail {
@@ -28,9 +29,16 @@ struct Walk {
     std::uint64_t too_deep_ranges = 0;
     Calibration probes{};
     Interruptions interruptions{};
+    Pauses pauses{};
+    /// Set only if the layer does no more than give spans other name ids, and the visitor keeps
+    /// those apart from the ids of bare events.
+    bool passes_bare_events_by_layer = false;
+    StallFinder stall_finder{};
 
     [[nodiscard]] Calibration calibration() const {
-        return {probes.events, probes.probes_ns, probes.probes_ns * interruptions.share()};
+        // The probes have a share only if the walk goes on from a checkpoint.
+        return {probes.events, probes.probes_ns,
+                probes.probes_ns * std::max(interruptions.share(), probes.interrupted_share())};
     }
 
     void add_to(TraceFacts& facts) const;
@@ -50,12 +58,17 @@ public:
 
     /// The events of the thread's next block.
     void read(std::span<const Word> events);
-    /// What is still open lasts until `end_ns`, and is unfinished.
+    /// What is still open lasts until `end_ns` or the next pause, and is unfinished.
     void finish(std::int64_t end_ns);
 
     [[nodiscard]] std::int64_t now_ns() const { return now_ns_; }
+    /// Outermost first.
+    [[nodiscard]] const std::vector<Span>& open_ranges() const { return open_; }
 
 private:
+    /// Reads from `at` up to `end`, and moves `time` on.
+    void read_part(const Word* at, const Word* end, EventTime& shared_time);
+    void charge(const Stall& stall);
     /// Passes on the bare events from `at`, which is a beginning. Returns where the next event is.
     [[gnu::noinline]] const Word* read_bare(const Word* at, const Word* end, EventTime& time);
     /// Returns where the next event is.
@@ -69,7 +82,8 @@ private:
     void start(Span& span, const DecodedName& name, const Word* encoded_name);
     void begin_range(const DecodedName& name, const Word* encoded_name);
     void end_range();
-    void abandon(std::size_t ranges);
+    /// They last until `end_ns` or the next pause.
+    void abandon(std::size_t ranges, std::int64_t end_ns);
     void end_gap();
 
     Walk& walk_;

@@ -28,7 +28,52 @@ void append_inputs(std::string& out, std::string_view key, const std::vector<Inp
     out += ']';
 }
 
+void append_unless_zero(std::string& out, std::string_view key, std::int64_t figure) {
+    if (figure > 0) {
+        fmt::format_to(std::back_inserter(out), R"(,"{}":{})", key, figure);
+    }
+}
+
+/// Appends a list, in which `append` writes each item.
+void append_list(std::string& out, const auto& items, auto append) {
+    out += '[';
+    for (const auto& item : items) {
+        out += &item != items.data() ? "," : "";
+        append(item);
+    }
+    out += ']';
+}
+
 }  // namespace
+
+void append_usage(std::string& out, const ThreadUsage& usage, std::int64_t length_ns) {
+    out += fmt::format(R"(,"thread_usage":{{"cause":"{}")", cause_of(usage, length_ns));
+    for (const auto& [key, member] : usage_figures) {
+        append_unless_zero(out, key, usage.*member);
+    }
+    out += '}';
+}
+
+void append_call_totals(std::string& out, const CallTotals& totals) {
+    out += fmt::format(R"({{"in_ranges_ns":{},"unrecorded_ns":{},"unfinished_ranges":{},"paths":)",
+                       totals.in_ranges_ns, totals.unrecorded_ns, totals.unfinished_ranges);
+    append_list(out, totals.paths, [&](const PathTotals& path) {
+        append_json_string(out.append(R"({"name":)"), path.name);
+        append_unless_zero(out, "parent", path.parent);
+        out += path.is_asynchronous ? R"(,"asynchronous":true)" : "";
+        for (const PathFigure& figure : path_figures) {
+            append_unless_zero(out, figure.key, path.*figure.member);
+        }
+        out += '}';
+    });
+    append_list(out.append(R"(,"counters":)"), totals.counters, [&](const CounterTotals& counter) {
+        append_json_string(out.append(R"({"name":)"), counter.name);
+        out += fmt::format(R"(,"values":{},"min":{},"max":{},"last":{},"last_ns":{}}})",
+                           counter.values, json_number(counter.min), json_number(counter.max),
+                           json_number(counter.last), counter.last_ns);
+    });
+    out += '}';
+}
 
 void append_details(std::string& out, const Details& details) {
     const auto end = std::back_inserter(out);
@@ -49,19 +94,18 @@ void append_details(std::string& out, const Details& details) {
         fmt::format_to(end, R"(,"device_time":"{}")",
                        time->state == DeviceTime::State::captured ? "captured" : "unresolved");
     }
-    if (details.unrecorded_ns > 0) {
-        fmt::format_to(end, R"(,"unrecorded_ns":{})", details.unrecorded_ns);
-    }
+    append_unless_zero(out, "unrecorded_ns", details.unrecorded_ns);
     if (const auto& sampled = details.sampled) {
         fmt::format_to(end, R"(,"sampled":{{"calls":{},"self_variance":{})", sampled->calls,
                        json_number(sampled->self_variance));
-        out += sampled->unsampled_ns > 0
-                   ? fmt::format(R"(,"unsampled_ns":{}}})", sampled->unsampled_ns)
-                   : "}";
+        append_unless_zero(out, "unsampled_ns", sampled->unsampled_ns);
+        append_unless_zero(out, "off_cpu_ns", sampled->off_cpu_ns);
+        out += '}';
     }
-    if (details.transfer_ns > 0) {
-        fmt::format_to(end, R"(,"transfer_ns":{})", details.transfer_ns);
+    if (!details.id.empty()) {
+        append_json_string(out.append(R"(,"range_id":)"), details.id);
     }
+    append_unless_zero(out, "transfer_ns", details.transfer_ns);
     append_members(out, details.arguments);
 }
 
@@ -104,6 +148,17 @@ void append_facts(std::string& out, const TraceFacts& facts, std::uint64_t unfin
     }
     if (facts.cut_from_ns > 0) {
         out += fmt::format(R"("cut_from_ns":{},)", facts.cut_from_ns);
+    }
+    out += facts.has_usage ? R"("thread_usage":true,)" : "";
+    if (!facts.pauses.empty()) {
+        append_list(out.append(R"("pauses":)"), facts.pauses, [&](const Pause& pause) {
+            out += fmt::format("[{},{}]", pause.from_ns, pause.to_ns);
+        });
+        out += ',';
+    }
+    if (const auto& rule = facts.kept_slow) {
+        append_json_string(out.append(R"("kept_slow":{"name":)"), rule->name);
+        out += fmt::format(R"(,"least_ns":{}}},)", rule->least_ns);
     }
     for (const std::string& warning : facts.warnings) {
         append_json_string(out += &warning == facts.warnings.data() ? R"("warnings":[)" : "",

@@ -40,6 +40,12 @@ inline void close_arguments(std::string& out, std::size_t first) {
 /// As members of `args`, each with a comma before it. The category is not among them.
 void append_details(std::string& out, const Details& details);
 
+/// As one member of `args`, with a comma before it, for a range of that length.
+void append_usage(std::string& out, const ThreadUsage& usage, std::int64_t length_ns);
+
+/// As an object.
+void append_call_totals(std::string& out, const CallTotals& totals);
+
 /// Each has a comma before it.
 void append_members(std::string& out, const std::vector<Argument>& members);
 

@@ -12,6 +12,7 @@
 #include "profiler/formats/begin_order.hpp"
 #include "profiler/formats/chrome_text.hpp"
 #include "profiler/formats/writers.hpp"
+#include "profiler/model/function_stack.hpp"
 
 namespace tare::detail {
 namespace {
@@ -100,8 +101,7 @@ public:
             return;
         }
         constexpr std::size_t longest_plain_name = 256;
-        if (range.details == nullptr && range.link.number < 0 && !range.unfinished &&
-            !range.ended_early && range.end_ns > range.start_ns &&
+        if (range.has_only_name_and_times() && range.end_ns > range.start_ns &&
             range.name.size() <= longest_plain_name) {
             place->name = range.name;
             place->start_ns = range.start_ns;
@@ -116,7 +116,9 @@ public:
 
     void mark(const Span& mark) override {
         ++spans_;
-        add(mark.is_counter ? counter_text(mark) : span_text(mark));
+        add(mark.is_counter           ? counter_text(mark)
+            : mark.is_function_sample ? sample_text(mark)
+                                      : span_text(mark));
     }
 
     void flow(const Flow& flow) override {
@@ -138,6 +140,15 @@ public:
 
     void async_span(const Span& span, const ThreadInfo& began_on) override {
         add(async_text(span, lane_of(began_on)));
+    }
+
+    void call_totals(const CallTotals& totals, const ThreadInfo& thread) override {
+        for (const PathTotals& path : totals.paths) {
+            unwritten_names_.erase(path.name);
+        }
+        std::string text = event_start(R"("M")", "", call_totals_name, lane_of(thread));
+        append_call_totals(text.append(R"(,"args":)"), totals);
+        add(text + '}');
     }
 
     void finish(TraceFacts facts) {
@@ -215,7 +226,16 @@ private:
         unwritten_names_.erase(mark.name);
         std::string text = event_start(R"("C")", "", mark.name, lane_);
         append_time(text, R"(,"ts":)", mark.start_ns);
-        return text + fmt::format(R"(,"args":{{"value":{}}}}})", mark.counter_value);
+        return text + fmt::format(R"(,"args":{{"value":{}}}}})", mark.value);
+    }
+
+    [[nodiscard]] std::string sample_text(const Span& sample) const {
+        std::string text = event_start(R"("i","s":"t")", function_sample_category,
+                                       innermost_function(sample.name), lane_);
+        append_times(text, sample);
+        append_json_string(text.append(R"(,"args":{"stack":)"), sample.name);
+        return text +
+               fmt::format(R"(,"cpu_ns":{},"depth":{}}}}})", sampled_ns(sample), sample.depth);
     }
 
     /// `order` is given for a range that is written after those inside it.
@@ -229,6 +249,12 @@ private:
         std::string text = event_start(span.is_mark ? mark_phase : R"("X")",
                                        category_of(span, range_category), span.name, lane_);
         append_times(text, span);
+        // Viewers draw the part of a slice that lies beyond its thread's CPU time in a lighter
+        // shade.
+        if (const std::int64_t off_cpu_ns = span.off_cpu_ns(); off_cpu_ns > 0) {
+            append_time(text, R"(,"tdur":)",
+                        std::max<std::int64_t>(0, span.end_ns - span.start_ns - off_cpu_ns));
+        }
         // Times alone cannot place a range of no length.
         std::string place =
             span.end_ns == span.start_ns ? fmt::format(R"(,"depth":{})", span.depth) : "";
@@ -265,6 +291,9 @@ private:
         }
         if (span.details != nullptr) {
             append_details(text, *span.details);
+        }
+        if (const ThreadUsage* const usage = span.usage()) {
+            append_usage(text, *usage, span.corrected_ns());
         }
         text += more;
         if (span.unfinished) {

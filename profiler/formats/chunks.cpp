@@ -6,6 +6,23 @@
 #include <stdexcept>
 
 namespace tare::detail::native {
+namespace {
+
+std::uint32_t checksum_of(std::string_view chunk) {
+    chunk.remove_prefix(sizeof(ChunkHeader::checksum));
+    return static_cast<std::uint32_t>(
+        crc32_z(0, reinterpret_cast<const Bytef*>(chunk.data()), chunk.size()));
+}
+
+}  // namespace
+
+std::optional<std::string_view> payload_of(std::string_view chunk) {
+    ChunkHeader header{};
+    chunk.copy(reinterpret_cast<char*>(&header), sizeof(header));
+    return chunk.size() == sizeof(header) + header.bytes && checksum_of(chunk) == header.checksum
+               ? std::optional{chunk.substr(sizeof(header))}
+               : std::nullopt;
+}
 
 void append_chunk(std::string& out, ChunkType type, std::uint32_t lane, std::uint32_t sequence,
                   std::string_view payload) {
@@ -15,9 +32,7 @@ void append_chunk(std::string& out, ChunkType type, std::uint32_t lane, std::uin
     const ChunkHeader header{0, static_cast<std::uint32_t>(payload.size()), type, lane, sequence};
     const std::size_t start = out.size();
     out.append(reinterpret_cast<const char*>(&header), sizeof(header)).append(payload);
-    const std::string_view checked = std::string_view{out}.substr(start + sizeof(header.checksum));
-    const auto checksum = static_cast<std::uint32_t>(
-        crc32_z(0, reinterpret_cast<const Bytef*>(checked.data()), checked.size()));
+    const std::uint32_t checksum = checksum_of(std::string_view{out}.substr(start));
     std::memcpy(&out[start], &checksum, sizeof(checksum));
 }
 

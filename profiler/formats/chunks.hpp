@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -10,6 +11,9 @@ namespace tare::detail::native {
 /// Appends a chunk with its header.
 void append_chunk(std::string& out, ChunkType type, std::uint32_t lane, std::uint32_t sequence,
                   std::string_view payload);
+
+/// The payload of a whole chunk, or nothing if it does not match its header's length and checksum.
+std::optional<std::string_view> payload_of(std::string_view chunk);
 
 void append_chunk(std::string& out, ChunkType type, std::uint32_t lane, const auto& value) {
     Packer packer;  // NOLINT(misc-const-correctness): the next line fills it

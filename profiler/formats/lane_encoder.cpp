@@ -5,10 +5,6 @@
 namespace tare::detail::native {
 namespace {
 
-bool has_only_name_and_times(const Span& span) {
-    return span.details == nullptr && span.link.number < 0 && !span.unfinished && !span.ended_early;
-}
-
 /// A plain end gives its overhead only if that is not the `latest_ns`.
 [[gnu::always_inline]] inline char* write_end(char* at, std::uint64_t step_ns,
                                               std::int64_t overhead_ns, std::int64_t& latest_ns) {
@@ -114,7 +110,7 @@ void LaneEncoder::bare_events(const BareEvents& bare) {
 }
 
 void LaneEncoder::end(const Span& range) {
-    if (!has_only_name_and_times(range) || range.end_ns < now_ns_) [[unlikely]] {
+    if (!range.has_only_name_and_times() || range.end_ns < now_ns_) [[unlikely]] {
         end_any(range);
         return;
     }
@@ -130,9 +126,12 @@ void LaneEncoder::end_any(const Span& range) {
 
 void LaneEncoder::mark(const Span& mark) {
     forget_names_if_many();
-    put_record(mark.is_counter ? Record::counter : Record::mark, mark.start_ns, [&] {
+    const Record record = mark.is_counter           ? Record::counter
+                          : mark.is_function_sample ? Record::function_sample
+                                                    : Record::mark;
+    put_record(record, mark.start_ns, [&] {
         put_name(mark.name, mark.name_id);
-        mark.is_counter ? records_(mark.counter_value) : records_(mark);
+        record != Record::mark ? records_(mark.value) : records_(mark);
     });
 }
 
@@ -153,6 +152,12 @@ void LaneEncoder::viewer_event(const Span& event) {
     });
 }
 
+void LaneEncoder::reset_reader() {
+    put_record(Record::set_time, now_ns_, [&] { records_(now_ns_); });
+    put_record(Record::forget_names, now_ns_, [] {});
+    overhead_ns_ = -1;  // So the next plain end gives its own.
+}
+
 void LaneEncoder::add_async_span(const Span& span, std::uint32_t began_in_lane) {
     forget_names_if_many();
     put_record(Record::async_span, now_ns_, [&] {
@@ -161,8 +166,12 @@ void LaneEncoder::add_async_span(const Span& span, std::uint32_t began_in_lane) 
     });
 }
 
-void LaneEncoder::move_chunk_to(std::string& out, std::uint32_t lane) {
-    append_chunk(out, ChunkType::events, lane, 0, records_.bytes());
+void LaneEncoder::add_call_totals(const CallTotals& totals, std::uint32_t of_lane) {
+    put_record(Record::call_totals, now_ns_, [&] { records_(of_lane, totals); });
+}
+
+void LaneEncoder::move_chunk_to(std::string& out, std::uint32_t lane, std::uint32_t sequence) {
+    append_chunk(out, ChunkType::events, lane, sequence, records_.bytes());
     records_.clear();
 }
 

@@ -25,11 +25,15 @@ public:
     void bare_events(const BareEvents& bare) override;
     void viewer_event(const Span& event) override;
 
+    /// For a new encoder, whose records are to follow another's in the same lane.
+    void reset_reader();
     void add_async_span(const Span& span, std::uint32_t began_in_lane);
+    void add_call_totals(const CallTotals& totals, std::uint32_t of_lane);
 
-    [[nodiscard]] std::size_t waiting_bytes() const { return records_.bytes().size(); }
+    /// The records that are in no chunk yet.
+    [[nodiscard]] std::string_view waiting() const { return records_.bytes(); }
     /// Appends the records so far as a chunk, and forgets them.
-    void move_chunk_to(std::string& out, std::uint32_t lane);
+    void move_chunk_to(std::string& out, std::uint32_t lane, std::uint32_t sequence = 0);
 
 private:
     // The slow paths of begin() and end(), out of line so that the fast paths save no registers.

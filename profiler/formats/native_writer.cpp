@@ -33,6 +33,9 @@ public:
     void async_span(const Span& span, const ThreadInfo& began_on) override {
         encoder().add_async_span(span, lanes_.at({began_on.process, began_on.number}));
     }
+    void call_totals(const CallTotals& totals, const ThreadInfo& thread) override {
+        encoder().add_call_totals(totals, lanes_.at({thread.process, thread.number}));
+    }
 
     void finish(const TraceFacts& facts) {
         hand_over();
@@ -43,14 +46,14 @@ public:
 private:
     native::LaneEncoder& encoder() {
         // Chunks are small, because a truncated file loses its last chunk.
-        if (encoder_->waiting_bytes() >= std::size_t{32} << 10) {
+        if (encoder_->waiting().size() >= std::size_t{32} << 10) {
             hand_over();
         }
         return *encoder_;
     }
 
     void hand_over() {
-        if (encoder_ != nullptr && encoder_->waiting_bytes() > 0) {
+        if (encoder_ != nullptr && !encoder_->waiting().empty()) {
             encoder_->move_chunk_to(out_, lane_);
         }
         if (out_.size() >= piece_bytes) {

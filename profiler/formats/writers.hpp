@@ -13,6 +13,11 @@ inline constexpr const char* overhead_key = "tare_ns";
 /// That member, up to its number.
 inline constexpr std::string_view overhead_opening = R"(,"tare_ns":)";
 
+/// The category of the instant events that are function samples.
+inline constexpr const char* function_sample_category = "function_sample";
+/// The name of the metadata event that holds a thread's CallTotals.
+inline constexpr const char* call_totals_name = "tare_call_totals";
+
 /// Writers hand over their bytes in pieces of about `piece_bytes`. No locale affects them.
 using Sink = std::function<void(std::string_view bytes)>;
 inline constexpr std::size_t piece_bytes = std::size_t{1} << 20;

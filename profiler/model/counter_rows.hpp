@@ -9,6 +9,7 @@
 #include <tare/summary.hpp>
 
 #include "profiler/base/plain_text.hpp"
+#include "profiler/model/call_totals.hpp"
 #include "profiler/model/viewer_events.hpp"
 
 namespace tare::detail {
@@ -17,7 +18,11 @@ namespace tare::detail {
 class CounterRows {
 public:
     void add(const Span& mark, const std::string& rank) {
-        add(mark.name, mark.counter_value, mark.start_ns, rank);
+        add(mark.name, mark.value, mark.start_ns, rank);
+    }
+
+    void add(const CounterTotals& values, const std::string& rank) {
+        totals_of(values.name, rank).add(values);
     }
 
     /// Each number in another tool's counter event is the value of a counter of its own.
@@ -37,37 +42,27 @@ public:
     std::vector<CounterRow> rows() && {
         std::vector<CounterRow> rows;
         for (auto& [name, ranks] : tallies_) {
-            for (auto& [rank, tally] : ranks) {
-                CounterRow& row = rows.emplace_back(std::move(tally.row));
-                row.name = name;
-                row.rank = rank;
+            for (const auto& [rank, own] : ranks) {
+                rows.push_back({name, rank, own.values, own.min, own.max, own.last});
             }
         }
         return rows;
     }
 
 private:
-    struct Tally {
-        CounterRow row;
-        std::int64_t last_ns = 0;
-    };
-
-    void add(std::string_view name, double value, std::int64_t at_ns, const std::string& rank) {
+    CounterTotals& totals_of(std::string_view name, const std::string& rank) {
         auto ranks = tallies_.find(name);
         if (ranks == tallies_.end()) {
             ranks = tallies_.try_emplace(std::string{name}).first;
         }
-        auto& [row, last_ns] = ranks->second[rank];
-        row.min = row.values > 0 ? std::min(row.min, value) : value;
-        row.max = row.values > 0 ? std::max(row.max, value) : value;
-        ++row.values;
-        if (at_ns >= last_ns) {
-            last_ns = at_ns;
-            row.last = value;
-        }
+        return ranks->second[rank];
     }
 
-    std::map<std::string, std::map<std::string, Tally, NaturalOrder>, std::less<>> tallies_;
+    void add(std::string_view name, double value, std::int64_t at_ns, const std::string& rank) {
+        totals_of(name, rank).add({"", 1, value, value, value, at_ns});
+    }
+
+    std::map<std::string, std::map<std::string, CounterTotals, NaturalOrder>, std::less<>> tallies_;
 };
 
 }  // namespace tare::detail

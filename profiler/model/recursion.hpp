@@ -19,6 +19,7 @@ struct Inclusive {
     std::int64_t device_ns = 0;
     std::int64_t transfer_ns = 0;
     double variance = 0;
+    std::int64_t off_cpu_ns = 0;  ///< No total has it, so it is only passed on to the parent.
 
     void add(const Inclusive& more) {
         add_to(length_ns, more.length_ns);

@@ -12,6 +12,8 @@
 #include <tare/detail/event.hpp>
 #include <tare/detail/label.hpp>
 
+#include "profiler/model/thread_usage.hpp"
+
 namespace tare::detail {
 
 /// One input of a range, spelled as in PyTorch's traces.
@@ -47,6 +49,7 @@ struct SampledCalls {
     double self_variance = 0;
     /// The thread's time that no sample covers. Any of it may belong to these calls.
     std::int64_t unsampled_ns = 0;
+    std::int64_t off_cpu_ns = 0;  ///< Of the self time.
 };
 
 /// A non-string value from another tool's trace, kept as its original JSON so that no digit
@@ -89,10 +92,13 @@ struct Details {
     std::vector<Argument> members{};
     /// The `ph` of a viewer event.
     std::string phase{};
+    /// Absent if the thread only ran, or if its trace has no readings.
+    std::optional<ThreadUsage> usage{};
+    std::string id{};  ///< As the program gave it.
 };
 
 /// A range, an asynchronous span, or a mark, which has no length. A value of a counter is a mark
-/// too.
+/// too, and so is a function sample.
 struct Span {
     Span() = default;
     /// Lets a vector emplace a span without first zeroing it.
@@ -113,9 +119,12 @@ struct Span {
     Link link;
     /// May be null. Copies of a span share the details, so they are immutable once it has ended.
     std::shared_ptr<Details> details;
-    double counter_value = 0;  ///< Finite.
+    /// A counter's value, or the ns of CPU time that a function sample stands for. Finite.
+    double value = 0;
     bool is_mark = false;
     bool is_counter = false;
+    /// A profiler saw the thread here. The name is its native stack: function_stack.hpp reads it.
+    bool is_function_sample = false;
     bool is_backward = false;
     /// Still open at the stop, or its end was dropped. `end_ns` is then the latest it can be.
     bool unfinished = false;
@@ -124,6 +133,22 @@ struct Span {
 
     /// May be negative: clamping would bias sums.
     [[nodiscard]] std::int64_t corrected_ns() const { return end_ns - start_ns - overhead_ns; }
+
+    [[nodiscard]] bool has_only_name_and_times() const {
+        return details == nullptr && link.number < 0 && !unfinished && !ended_early;
+    }
+
+    /// Null if it has none.
+    [[nodiscard]] const ThreadUsage* usage() const {
+        return details != nullptr && details->usage ? &*details->usage : nullptr;
+    }
+    [[nodiscard]] std::int64_t off_cpu_ns() const {
+        return usage() != nullptr ? usage()->off_cpu_ns() : 0;
+    }
+    void add_usage(const ThreadUsage& more) {
+        std::optional<ThreadUsage>& own = edit_details().usage;
+        (own ? *own : own.emplace()).add(more);
+    }
 
     Details& edit_details() {
         if (details == nullptr) {

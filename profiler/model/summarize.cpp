@@ -6,6 +6,8 @@
 
 #include "profiler/model/counter_rows.hpp"
 #include "profiler/model/device_rows.hpp"
+#include "profiler/model/function_rows.hpp"
+#include "profiler/model/function_summary.hpp"
 #include "profiler/model/input_text.hpp"
 #include "profiler/model/summary_rows.hpp"
 
@@ -27,7 +29,7 @@ public:
 
     void thread(const ThreadInfo& thread) override {
         lane_ = lane_of(thread);
-        skips_ = thread.repeats_host;
+        skips_ = thread.repeats_host || thread.has_totals;
         has_thread_time_ = false;
         title_ = thread_title(thread, names_process_);
     }
@@ -63,6 +65,7 @@ public:
             add_to(siblings.overhead_ns, passed_up.overhead_ns);
             add_to(siblings.device_ns, std::max(whole.device_ns, inside.children.device_ns));
             siblings.variance += whole.variance;
+            add_to(siblings.off_cpu_ns, passed_up.off_cpu_ns);
         } else if (!lane_.device) {
             if (!std::exchange(has_thread_time_, true)) {
                 // Unsampled time does not count as time outside ranges.
@@ -78,8 +81,10 @@ public:
     }
 
     void mark(const Span& mark) override {
-        if (mark.is_counter) {
+        if (mark.is_counter && !skips_) {
             counters_.add(mark, lane_.rank);
+        } else if (mark.is_function_sample && !skips_ && open_.empty()) {
+            outside_functions_.add(mark);
         }
     }
 
@@ -95,8 +100,23 @@ public:
 
     /// An asynchronous span overlaps other work, so it has no self time.
     void async_span(const Span& span, const ThreadInfo& began_on) override {
-        add_to(count_alone(span, lane_of(began_on)).edit_rare().asynchronous_ns,
-               span.end_ns - span.start_ns);
+        if (!began_on.has_totals) {
+            add_to(count_alone(span, lane_of(began_on)).edit_rare().asynchronous_ns,
+                   span.end_ns - span.start_ns);
+        }
+    }
+
+    void call_totals(const CallTotals& totals, const ThreadInfo& thread) override {
+        const Lane lane = lane_of(thread);
+        rows_.add(totals.paths, lane.detail);
+        for (const CounterTotals& counter : totals.counters) {
+            counters_.add(counter, lane.rank);
+        }
+        add_to(summary_.unrecorded_ns, totals.unrecorded_ns);
+        summary_.unfinished_ranges += totals.unfinished_ranges;
+        if (totals.in_ranges_ns > 0 && !lane.device) {
+            summary_.threads.push_back({thread_title(thread, names_process_), totals.in_ranges_ns});
+        }
     }
 
     Summary finish(const TraceFacts& facts) && {
@@ -105,8 +125,10 @@ public:
         summary_.devices = devices_.rows();
         std::move(rows_).move_into(summary_, facts, corrects_);
         summary_.counters = std::move(counters_).rows();
+        summary_.outside_functions = outside_functions_.longest(SIZE_MAX);
         for (ThreadTime& thread : summary_.threads) {
-            add_to(thread.outside_ns, summary_.duration_ns - thread.in_ranges_ns);
+            add_to(thread.outside_ns, summary_.duration_ns - summary_.paused_ns);
+            add_to(thread.outside_ns, -thread.in_ranges_ns);
             thread.outside_ns = std::max<std::int64_t>(0, thread.outside_ns);
         }
         std::ranges::stable_sort(summary_.threads, std::greater{}, &ThreadTime::in_ranges_ns);
@@ -193,6 +215,10 @@ private:
         if (inside == nullptr) {
             return;
         }
+        whole.off_cpu_ns = span.off_cpu_ns();
+        if (whole.off_cpu_ns > inside->children.off_cpu_ns) {
+            add_to(row.edit_rare().off_cpu_ns, whole.off_cpu_ns - inside->children.off_cpu_ns);
+        }
         // Children on other streams may outlast their parent.
         if (whole.device_ns > inside->children.device_ns) {
             add_to(row.edit_rare().device.self_ns, whole.device_ns - inside->children.device_ns);
@@ -201,6 +227,7 @@ private:
             RareTally& rare = row.edit_rare();
             rare.is_sampled = true;
             rare.self_variance += sampled->self_variance;
+            add_to(rare.off_cpu_ns, sampled->off_cpu_ns);
             add_to(rare.unsampled_ns, sampled->unsampled_ns);
             whole.variance = inside->children.variance + sampled->self_variance;
         }
@@ -227,6 +254,7 @@ private:
     Recursion recursion_;
     SummaryRows rows_;
     CounterRows counters_;
+    FunctionRows outside_functions_;
     Summary summary_;
     DeviceRows devices_;
     // Of the present thread.
@@ -251,6 +279,13 @@ void copy_facts(const TraceFacts& facts, Summary& summary) {
     summary.sampling = facts.sampling;
     summary.skipped_events = facts.skipped_events;
     summary.overlapping_ranges = facts.overlapping_ranges;
+    summary.has_off_cpu = facts.has_usage;
+    summary.has_functions = facts.has_function_samples;
+    summary.keeps_only_slow_calls = facts.kept_slow.has_value();
+    for (const Pause& pause :
+         common_pauses(facts.pauses, {{facts.cut_from_ns, facts.duration_ns}})) {
+        summary.paused_ns += pause.to_ns - pause.from_ns;
+    }
 }
 
 std::string thread_title(const ThreadInfo& thread, bool names_process) {
@@ -264,6 +299,9 @@ std::string rank_of(const ThreadInfo& thread, bool names_process) {
 }
 
 Summary summarize_source(const TraceSource& source, const SummaryOptions& options, bool quantiles) {
+    if (options.group_by == GroupBy::function) {
+        return summarize_functions(source, options);
+    }
     Summarizer summarizer{options, quantiles, source.facts()};
     const TraceFacts facts = source.visit(summarizer);
     return std::move(summarizer).finish(facts);

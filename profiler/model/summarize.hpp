@@ -13,6 +13,9 @@ inline std::string SummaryRow::* detail_of(GroupBy by) {
     if (by == GroupBy::rank) {
         return &SummaryRow::rank;
     }
+    if (by == GroupBy::function) {
+        return &SummaryRow::function;
+    }
     return by == GroupBy::thread ? &SummaryRow::thread : &SummaryRow::shape;
 }
 

@@ -69,6 +69,11 @@ SummaryRow figures_of(RowTally& tally, const TraceFacts& facts, bool corrects) {
         row.error = {error_of(rare.total_variance, sampling) + unsampled_ns,
                      error_of(rare.self_variance, sampling) + unsampled_ns};
     }
+    row.has_quantiles = !rare.is_sampled && !rare.has_totals;
+    if (rare.has_totals) {
+        tally.measured.lengths = {};
+        tally.corrected.lengths = {};
+    }
     row.measured =
         times_of(tally.measured, tally.calls, tally.total_ns, tally.self_ns, tally.measured.sum_ns);
     if (corrects) {
@@ -76,6 +81,7 @@ SummaryRow figures_of(RowTally& tally, const TraceFacts& facts, bool corrects) {
         row.self_uncertainty_ns = scaled(tally.self_overhead_ns, Calibration::uncertain_share);
     }
     row.asynchronous_ns = rare.asynchronous_ns;
+    row.off_cpu_ns = std::clamp<std::int64_t>(rare.off_cpu_ns, 0, row.times().self_ns);
     row.device = rare.device;
     row.transfer_ns = rare.transfer_ns;
     return row;
@@ -91,6 +97,7 @@ void add_to_total(SummaryRow& total, const SummaryRow& row) {
         all.total_ns = all.self_ns;
         add_to(total.self_uncertainty_ns, row.self_uncertainty_ns);
     }
+    add_to(total.off_cpu_ns, row.off_cpu_ns);
     total.device.calls += row.device.calls;
     add_to(total.device.self_ns, row.device.self_ns);
     total.device.total_ns = total.device.self_ns;
@@ -119,6 +126,28 @@ RowTally& SummaryRows::row_for(NameId name, NameId detail, RowTally* parent) {
             found != nullptr ? found : found = &rows_.emplace_back(RowTally{name, detail, parent});
     }
     return *latest;
+}
+
+void SummaryRows::add(const std::vector<PathTotals>& paths, NameId detail) {
+    const bool is_tree = options_.group_by == GroupBy::tree;
+    std::vector<RowTally*> rows{nullptr};
+    for (const PathTotals& path : paths) {
+        RowTally& row = row_for(name_of(path.name), detail, is_tree ? rows[path.parent] : nullptr);
+        rows.push_back(&row);
+        row.calls += static_cast<std::uint64_t>(path.calls);
+        row.add_to_total(is_tree ? Inclusive{path.total_ns, path.overhead_ns}
+                                 : Inclusive{path.outermost_ns, path.outermost_overhead_ns});
+        add_to(row.self_ns, path.self_ns);
+        add_to(row.self_overhead_ns, path.self_overhead_ns);
+        add_to(row.measured.sum_ns, path.total_ns);
+        add_to(row.corrected.sum_ns, path.total_ns - path.overhead_ns);
+        row.measured.max_ns = std::max(row.measured.max_ns, path.max_ns);
+        row.corrected.max_ns = std::max(row.corrected.max_ns, path.corrected_max_ns);
+        RareTally& rare = row.edit_rare();
+        rare.has_totals = true;
+        add_to(rare.off_cpu_ns, path.off_cpu_ns);
+        add_to(rare.asynchronous_ns, path.is_asynchronous ? path.total_ns : 0);
+    }
 }
 
 std::vector<std::pair<std::size_t, std::size_t>> SummaryRows::order_by(

@@ -36,9 +36,11 @@ struct Tally {
     }
 };
 
-/// The figures that only sampled, asynchronous and device-timed calls have.
+/// The figures that few rows have.
 struct RareTally {
     bool is_sampled = false;
+    bool has_totals = false;  ///< Some of its calls are known only by their sums.
+    std::int64_t off_cpu_ns = 0;
     double total_variance = 0;
     double self_variance = 0;
     std::int64_t unsampled_ns = 0;
@@ -84,7 +86,10 @@ public:
     /// For RowTally::detail.
     NameId id_of(std::string_view detail) { return details_.id_of(detail); }
     NameId name_of(const Span& span) { return names_.id_of(span); }
+    NameId name_of(std::string_view name) { return names_.id_of(name); }
     RowTally& row_for(NameId name, NameId detail, RowTally* parent);
+    /// Adds calls that are known only by their sums.
+    void add(const std::vector<PathTotals>& paths, NameId detail);
 
     /// Fills in the summary's rows and their total. `corrects` is whether calls were tallied with
     /// their corrected lengths too.

@@ -11,7 +11,9 @@
 #include <tare/summary.hpp>
 
 #include "profiler/model/calibration.hpp"
+#include "profiler/model/call_totals.hpp"
 #include "profiler/model/losses.hpp"
+#include "profiler/model/pauses.hpp"
 #include "profiler/model/span.hpp"
 
 namespace tare::detail {
@@ -45,6 +47,9 @@ struct ThreadInfo {
     std::optional<int> device{};
     /// Its spans are host ranges again, drawn where the device ran them. Summaries leave them out.
     bool repeats_host = false;
+    std::uint32_t system_thread = 0;  ///< The kernel's id for it, or 0 if that is not known.
+    /// Only its slow calls are spans. Summaries take its call totals in their place.
+    bool has_totals = false;
 
     bool operator==(const ThreadInfo&) const = default;
 };
@@ -86,6 +91,14 @@ struct TraceFacts {
     std::optional<Calibration> calibration{};
     /// The part of the recording that the trace holds begins here, and ends at `duration_ns`.
     std::int64_t cut_from_ns = 0;
+    /// Its threads' waits and page faults were read, so a range with no usage only ran.
+    bool has_usage = false;
+    bool has_function_samples = false;
+    /// Its start on the CLOCK_MONOTONIC of its machine, or 0 if that is not known.
+    std::int64_t start_monotonic_ns = 0;
+    Pauses pauses{};
+    /// Set if it keeps only the slow calls.
+    std::optional<SlowRule> kept_slow{};
 
     /// Also brings `range_cost_ns` up to date.
     void add_calibration(const Calibration& more);
@@ -110,6 +123,8 @@ struct BareEvents {
         std::uint32_t overhead_ns;  ///< For an end, that of its range.
     };
 
+    static constexpr std::size_t most_events = 512;
+
     std::span<const Event> events;
     std::string_view (*text_of)(NameId) noexcept;
 };
@@ -130,6 +145,8 @@ public:
     virtual void viewer_event(const Span& /*event*/) {}
     /// These may come at any time after the thread that they began on.
     virtual void async_span(const Span& /*span*/, const ThreadInfo& /*began_on*/) {}
+    /// Likewise, once for each thread that `has_totals`.
+    virtual void call_totals(const CallTotals& /*totals*/, const ThreadInfo& /*thread*/) {}
 
     /// If false, a source may skip inputs, which are most of the work of decoding a span.
     [[nodiscard]] virtual bool wants_inputs() const { return true; }

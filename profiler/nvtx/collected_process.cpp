@@ -68,8 +68,9 @@ void start_collecting(Process& process) {
     options.name_encoding = native::NameEncoding::nvtx_message;
     options.name_of_thread = name_of_thread;
     PollingThread::schedule_like_this_thread();
-    process.stream = &TraceStream::start(collector_channel(), collector_cursor, collector_setup(),
-                                         std::move(options));
+    const Setup setup = collector_setup();
+    process.stream = &TraceStream::start(collector_channel(), collector_cursor, setup,
+                                         with_stream_settings(std::move(options), setup));
     pthread_atfork([] { immortal<Process>().mutex.lock(); },
                    [] { immortal<Process>().mutex.unlock(); }, restart_in_child);
 }

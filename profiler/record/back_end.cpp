@@ -83,7 +83,8 @@ void tell_back_end(Cursor& cursor, Epoch epoch, Kind kind, const BackEndEvent& e
         }
     } else if (writer.forwarder != nullptr) {
         forward(cursor, kind, event);
-    } else if (begins_range(kind) || ends_range(kind) || kind == Kind::attachment) {
+    } else if (begins_range(kind) || ends_range(kind) ||
+               (kind == Kind::attachment && !event.is_range_id)) {
         const OwnTime own_time{cursor, epoch};
         time_on_device(cursor, kind, recorded);
     }

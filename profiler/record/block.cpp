@@ -66,7 +66,9 @@ void Block::publish_label() const noexcept {
     if (file == nullptr) {
         return;
     }
-    BlockLabel& copy = reinterpret_cast<SlotHead*>(memory)->label;
+    SlotHead& head = *reinterpret_cast<SlotHead*>(memory);
+    head.system_thread = system_thread;
+    BlockLabel& copy = head.label;
     copy.thread.name = thread.name;
     copy.sequence = sequence;
     copy.used_words = used_words;

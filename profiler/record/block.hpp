@@ -29,7 +29,7 @@ struct BlockSkim {
 inline constexpr Word unwritten = ~Word{0};
 
 // NOLINTNEXTLINE(performance-enum-size): its size in the file
-enum class Content : std::uint32_t { events, prologue, names, call_tree };
+enum class Content : std::uint32_t { events, prologue, names, call_tree, note };
 
 /// All that a reader needs to know of a block that a killed process left in a file.
 struct BlockLabel {
@@ -49,6 +49,7 @@ struct BlockLabel {
 struct SlotHead {
     BlockLabel label;
     std::uint32_t slot_bytes = 0;
+    std::uint32_t system_thread = 0;
 };
 
 /// The header of a run of one thread's events. A block names its thread and opens with an absolute
@@ -74,6 +75,7 @@ struct Block : BlockLabel {
     std::uint32_t restarts = 0;
     /// How many ranges begin in it, if they are all plain. It is for when its events are lost.
     std::uint32_t likely_ranges = 0;
+    std::uint32_t system_thread = 0;  ///< The kernel's id for its thread, or 0.
     std::atomic<int> holders{1};
     bool is_fresh = true;  ///< Its pages have held no block before.
     bool is_last = false;  ///< Its thread has exited.

@@ -15,6 +15,7 @@ public:
         writer_.read_clock = real.read_clock;
         writer_.epoch = real.epoch;
         channel_.epoch.store_relaxed(real.epoch);
+        channel_.end_of_values.store_relaxed(max_value + 1);
         writer_.cursor = &cursor_;
         writer_.block = &block_;
         writer_.ready_bytes = sizeof(block_) + sizeof(words_);
@@ -23,7 +24,7 @@ public:
             cursor_.limit.store_relaxed(reinterpret_cast<std::intptr_t>(words_.data()) +
                                         static_cast<std::int64_t>(sizeof(words_)));
         }
-        cursor_.base = real.read_clock();
+        writer_.upkeep_at = cursor_.base = real.read_clock();
     }
 
     /// At most max_value.

@@ -231,7 +231,8 @@ bool CallTree::copy_node(RecordingFile& file, SampledNode& node) noexcept {
                   .name = node.name,
                   .calls = node.calls.load_relaxed(),
                   .self_ns = is_root ? unsampled_ns : node.self_ns.load(),
-                  .squared_ns = node.squared_ns},
+                  .squared_ns = node.squared_ns,
+                  .off_cpu_ns = node.off_cpu_ns},
                  node.name == 0 ? node.text : "");
     if (node.entry != nullptr) {
         node.copy_of_calls.store_relaxed(
@@ -261,6 +262,22 @@ void CallTree::charge(SampledNode& node, std::int64_t length_ns) const noexcept 
         node.entry->self_ns = self_ns;
         node.entry->squared_ns = squared_ns;
     }
+}
+
+void CallTree::charge_off_cpu(SampledNode& node, std::int64_t length_ns) const noexcept {
+    if (length_ns > 0 && &node != &root_) {
+        const std::int64_t sum_ns = node.off_cpu_ns += length_ns;
+        if (node.entry != nullptr) {
+            node.entry->off_cpu_ns = sum_ns;
+        }
+    }
+}
+
+void CallTree::start_again() noexcept {
+    return_to_root();
+    joined_ns = read_posix_clock(CLOCK_MONOTONIC);
+    last_sampled = nullptr;
+    off_cpu.watch_this_thread();
 }
 
 void CallTree::add_unsampled(std::int64_t length_ns) noexcept {

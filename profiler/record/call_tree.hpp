@@ -8,6 +8,7 @@
 #include <tare/detail/cursor.hpp>
 
 #include "profiler/record/call_tree_log.hpp"
+#include "profiler/record/off_cpu_watch.hpp"
 #include "profiler/record/page_array.hpp"
 #include "profiler/record/thread_identity.hpp"
 
@@ -25,6 +26,7 @@ struct SampledNode : CallTreeNode {
     // their squares. Relaxed: a reader may miss the latest sample.
     std::atomic<std::int64_t> self_ns{0};
     std::atomic<double> squared_ns{0};
+    std::atomic<std::int64_t> off_cpu_ns{0};  ///< Likewise, the thread's waits here.
     /// Its copy in the recording's file, if it has one. Guarded by the session lock.
     NodeEntry* entry = nullptr;
     /// The copy of its calls while no file has one.
@@ -60,6 +62,9 @@ public:
     void rename(const ThreadIdentity& identity) noexcept;
     /// Adds a sample that represents `length_ns`.
     void charge(SampledNode& node, std::int64_t length_ns) const noexcept;
+    void charge_off_cpu(SampledNode& node, std::int64_t length_ns) const noexcept;
+    /// On the thread that takes the tree, or comes back to it after a pause.
+    void start_again() noexcept;
     void add_unsampled(std::int64_t length_ns) noexcept;
 
     // Guarded by the session lock.
@@ -68,6 +73,7 @@ public:
     CallTree* next_idle = nullptr;
     Ticks joined_ns = 0;                  ///< When its present thread took it.
     SampledNode* last_sampled = nullptr;  ///< Of its present thread.
+    OffCpuWatch off_cpu;                  ///< Of its present thread.
     std::int64_t unsampled_ns = 0;        ///< Time that no sample covers.
 
 private:

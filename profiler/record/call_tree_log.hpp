@@ -20,6 +20,7 @@ struct NodeEntry {
     std::uint64_t calls = 0;
     std::int64_t self_ns = 0;
     double squared_ns = 0;
+    std::int64_t off_cpu_ns = 0;  ///< Version 3 of the format ends before this.
 
     static constexpr std::size_t bytes_with(std::size_t text_bytes) noexcept {
         return sizeof(NodeEntry) + (text_bytes + 7) / 8 * 8;

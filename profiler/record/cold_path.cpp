@@ -15,18 +15,23 @@ namespace {
 /// A tick, an abandon, and the event's own header.
 constexpr std::size_t most_header_words = tick_event_words + 1 + 1;
 
-/// What the cold path records of itself: a tick, its own time, and a calibration.
-constexpr std::size_t upkeep_words = tick_event_words + extension_words<Ticks> +
-                                     extension_words<EventCosts> + extension_words<PayloadCosts>;
+/// What the cold path records of itself: a tick, a usage reading, its own time, and a calibration.
+constexpr std::size_t upkeep_words = tick_event_words + extension_words<UsageReading> +
+                                     extension_words<Ticks> + extension_words<EventCosts> +
+                                     extension_words<PayloadCosts>;
 
 bool needs_tick(const Writer& writer, Ticks now) noexcept {
-    return writer.written_end() == writer.block->begin() || !is_near(now, writer.cursor->base);
+    const Ticks base = writer.cursor->base;
+    return writer.written_end() == writer.block->begin() || !is_near(now, base) ||
+           (writer.usage.period() > 0 && now - base >= writer.usage.period());
 }
 
-/// Reads the clock. If that needs a tick event, it first learns how far the clock has jumped.
+/// Reads the clock. At a block's start, or long after the last upkeep, it first learns how far the
+/// clock has jumped.
 Ticks read_after_jumps(Writer& writer) noexcept {
     Ticks now = writer.read_clock();
-    if (!writer.may_jump || !needs_tick(writer, now) || session_mutex.is_held_by_this_thread()) {
+    if (!writer.may_jump || session_mutex.is_held_by_this_thread() ||
+        (writer.written_end() != writer.block->begin() && is_near(now, writer.upkeep_at))) {
         return now;
     }
     for (bool is_fresh = false; !is_fresh;) {
@@ -102,12 +107,21 @@ bool may_use_reserve(Kind kind) noexcept {
     return kind == Kind::end || kind == Kind::async_end || kind == Kind::attachment;
 }
 
-/// For an event that needs more room or a new base. Here the writer also calibrates, and records
-/// how long all that took. Returns where the payload goes, or null if the event is dropped.
+/// For an event that needs more room or a new base. Here the writer also reads its thread's usage
+/// and calibrates, if those are due, and records how long all that took. Returns where the payload
+/// goes, or null if the event is dropped.
 [[gnu::noinline]] Word* write_with_upkeep(Writer& writer, Kind kind, std::size_t event_words,
                                           bool is_short, Ticks entered) noexcept {
     const KeepErrno keep_errno;
-    if (writer.file != nullptr && !writer.is_starved) {
+    std::optional<UsageReading> usage;
+    Ticks preempted = 0;
+    if (writer.usage.is_due(entered) && !writer.is_starved) {
+        usage = writer.usage.read(entered);
+        const Ticks elapsed = writer.read_clock() - entered;
+        preempted = elapsed - writer.usage.own_part_of(elapsed);
+    }
+    const bool is_thorough = is_short || !is_near(entered, writer.upkeep_at);
+    if (is_thorough && writer.file != nullptr && !writer.is_starved) {
         renew_fault_guard();
     }
     if (is_short && writer.skipped_depth == 0) {
@@ -117,18 +131,27 @@ bool may_use_reserve(Kind kind) noexcept {
         drop(writer, kind);
         return nullptr;
     }
+    const bool is_calibrated = writer.run_probe != nullptr && !writer.is_starved;
     std::optional<MeasuredCosts> costs;
-    if (writer.run_probe != nullptr && !writer.is_starved) {
+    if (is_calibrated && is_thorough) {
         costs = calibrate(writer);
     }
     const Ticks now = read_after_jumps(writer);
+    if (is_thorough) {
+        writer.upkeep_at = now;
+    }
     // An end is timed before the upkeep and all else after it, so that no range of its own holds
     // it.
     if (kind == Kind::end) {
         writer.cursor->next.store_release(write_header(writer, kind, entered));
     }
+    if (usage && !writer.is_starved) {
+        write_extension(writer, entered, Extension::usage, *usage);
+    }
+    if (is_calibrated) {
+        write_extension(writer, now, Extension::own_time, now - entered - preempted);
+    }
     if (costs) {
-        write_extension(writer, now, Extension::own_time, now - entered);
         write_extension(writer, now, Extension::event_costs, costs->events);
         if (costs->payloads) {
             write_extension(writer, now, Extension::payload_costs, *costs->payloads);

@@ -55,6 +55,19 @@ struct PayloadCosts {
     static constexpr std::size_t priced_words = 1024;
 };
 
+/// The payload of Extension::usage: what the kernel counted for the thread in the `window_ticks`
+/// that end at the event.
+struct UsageReading {
+    Ticks window_ticks = 0;
+    std::uint64_t off_cpu_ns = 0;
+    /// Most kernels only sample this at their timer's tick, so it means little in a short window.
+    std::uint64_t kernel_ns = 0;
+    Word minor_faults = 0;
+    Word major_faults = 0;
+    Word voluntary_switches = 0;
+    Word involuntary_switches = 0;
+};
+
 /// What follows the fixed words of a payload.
 enum class Tail : std::uint8_t {
     none,
@@ -104,7 +117,7 @@ static_assert(std::ranges::all_of(payload_layouts,
 static_assert(layout_of(Kind::end).fixed_words == 0 && layout_of(Kind::end).tail == Tail::none &&
                   layout_of(Kind::begin).fixed_words == 0 &&
                   layout_of(Kind::begin).tail == Tail::name,
-              "the fast loops of the walker and the flight recorder step over these two unaided");
+              "the fast loops of the decoders and the flight recorder step over these two unaided");
 
 // The parts of what type_and_length() makes.
 constexpr Word type_in(Word word) noexcept { return word >> length_bits; }

@@ -165,6 +165,7 @@ Block* next_prologue(const Block* earlier, const Block& block, const Session& se
     if (prologue != nullptr) {
         std::ranges::copy(inner, std::ranges::copy(outer, prologue->begin()).out);
         prologue->thread = block.thread;
+        prologue->system_thread = block.system_thread;
         prologue->used_words = static_cast<std::uint32_t>(words);
         prologue->skim.ranges = static_cast<std::uint32_t>(kept + ranges_in(added));
         prologue->sequence = block.sequence;
@@ -180,7 +181,7 @@ Block* next_prologue(const Block* earlier, const Block& block, const Session& se
 void skim_block_of(Writer& writer) noexcept {
     Block* const block = writer.block;
     if (!writer.keeps_newest || block == nullptr ||
-        writer.channel->epoch.load_relaxed() != writer.epoch ||
+        !is_running(*writer.channel, writer.session_id) ||
         block->begin() + block->skim.words == writer.written_end()) {
         return;
     }

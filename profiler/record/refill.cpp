@@ -111,9 +111,9 @@ bool lower_memory_limit(Writer& writer) noexcept {
            std::exchange(session->setup.memory_limit, std::min(limit, session->setup.memory_limit));
 }
 
-/// Needs the session lock, or it could undo a stop's shutting of the hot path.
+/// Needs the session lock, or it could undo a stop's or a pause's shutting of the hot path.
 void open_hot_path(Writer& writer, const Session& session) noexcept {
-    if (session.setup.hot_path != HotPath::shut) {
+    if (session.setup.hot_path != HotPath::shut && is_running(*writer.channel, writer.epoch)) {
         const auto end =
             static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(writer.block->memory) +
                                       writer.ready_bytes - reserved_words * sizeof(Word));
@@ -143,8 +143,9 @@ bool take_step(Writer& writer, std::size_t words) noexcept {
     if (writer.observer != nullptr) {
         writer.observer->refill_begins();
     }
-    writer.ready_bytes =
-        touch_steps(*writer.block, writer.ready_bytes, std::max(needed, writer.ready_bytes));
+    const std::size_t ready = writer.ready_bytes;
+    writer.ready_bytes = touch_steps(*writer.block, ready, std::max(needed, ready));
+    writer.usage.note_own_pages(writer.block->is_fresh ? writer.ready_bytes - ready : 0);
     bool is_running = false;
     if (const std::lock_guard lock{session_mutex}; Session* const session = session_of(writer)) {
         open_hot_path(writer, *session);
@@ -173,6 +174,8 @@ Block* settle_claim(Writer& writer, const Claim& claim, Block* fresh,
     }
     session->bytes += fresh->bytes;
     fresh->sequence = writer.blocks_taken++;
+    fresh->system_thread = writer.system_thread;
+    writer.usage.note_own_pages(fresh->is_fresh ? ready_bytes : 0);
     Block* left_over = nullptr;
     if (writer.block != nullptr && fresh->source != nullptr &&
         fresh->source == writer.block->source && fresh->source->replaces_full_block()) {

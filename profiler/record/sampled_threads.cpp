@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include <tare/detail/posix_clock.hpp>
-
 namespace tare::detail {
 
 SampledThreads::~SampledThreads() {
@@ -34,14 +32,12 @@ CallTree* SampledThreads::take_tree(RecordingFile* file) noexcept {
             tree->copy_to(*file);
         }
     }
-    tree->joined_ns = read_posix_clock(CLOCK_MONOTONIC);
-    tree->last_sampled = nullptr;
+    tree->start_again();
     tree->hold();
     return tree;
 }
 
 void SampledThreads::give_back(CallTree& tree) noexcept {
-    tree.return_to_root();
     tree.next_idle = std::exchange(idle_, &tree);
     ++idle_count_;
 }
@@ -79,9 +75,9 @@ std::vector<ThreadCounts> HeldTrees::copy() const {
             ThreadCounts{identity, {}, tree->root().calls.load_relaxed(), unsampled_ns});
         for (const SampledNode* node = &tree->root(); node != nullptr; node = node->next_in_list) {
             const auto* const parent = static_cast<const SampledNode*>(node->parent);
-            thread.nodes.push_back({std::string{node->text},
-                                    parent != nullptr ? std::int64_t{parent->index} : -1,
-                                    node->calls.load_relaxed(), node->self_ns, node->squared_ns});
+            thread.nodes.push_back(
+                {std::string{node->text}, parent != nullptr ? std::int64_t{parent->index} : -1,
+                 node->calls.load_relaxed(), node->self_ns, node->squared_ns, node->off_cpu_ns});
         }
     }
     std::ranges::sort(threads, {},

@@ -16,6 +16,7 @@ struct NodeCounts {
     std::uint64_t calls;
     std::int64_t self_ns;
     double squared_ns;
+    std::int64_t off_cpu_ns = 0;
 };
 
 /// A copy of one thread's tree.

@@ -18,8 +18,8 @@ double mean_interval_ns(double elapsed_ns, std::size_t threads) noexcept {
     constexpr double longest_ns = 1e6;
     // So many put any row's share within a point, with 95% confidence.
     constexpr double enough_samples = 10'000;
-    // Each thread costs a few cache misses, under the session lock.
-    constexpr double per_thread_ns = 4e3;
+    // Each thread costs a system call and a few cache misses, under the session lock.
+    constexpr double per_thread_ns = 20e3;
     return std::max(std::clamp(elapsed_ns / enough_samples, shortest_ns, longest_ns),
                     per_thread_ns * static_cast<double>(threads));
 }
@@ -39,17 +39,29 @@ std::int64_t length_of_sample(const SampledThreads& threads, const CallTree& tre
         now_ns - (tree.joined_ns > threads.due_ns ? tree.joined_ns : threads.last_sample_ns));
 }
 
+/// False for a thread that has had no event since a pause, and so is in no known range.
+bool is_sampled(const Writer& writer) noexcept { return is_running(*writer.channel, writer.epoch); }
+
 void sample_threads(Session& session, Ticks now_ns) noexcept {
     SampledThreads& threads = session.sampled;
     const bool stalled = is_stalled(threads, now_ns);
     for (const Writer* writer = session.writers; writer != nullptr;
          writer = writer->next_in_session) {
+        if (!is_sampled(*writer)) {
+            continue;
+        }
         CallTree& tree = *writer->tree;
-        tree.last_sampled = static_cast<SampledNode*>(tree.current.load_acquire());
+        SampledNode* const earlier = std::exchange(
+            tree.last_sampled, static_cast<SampledNode*>(tree.current.load_acquire()));
+        const OffCpuWatch::Wait wait =
+            session.setup.reads_usage ? tree.off_cpu.look(now_ns) : OffCpuWatch::Wait{};
         if (const std::int64_t length_ns = length_of_sample(threads, tree, now_ns); stalled) {
             tree.add_unsampled(length_ns);
         } else {
             tree.charge(*tree.last_sampled, length_ns);
+            tree.charge_off_cpu(
+                wait.began_earlier && earlier != nullptr ? *earlier : *tree.last_sampled,
+                wait.length_ns);
         }
     }
     if (const auto length = static_cast<double>(now_ns - threads.last_sample_ns); !stalled) {
@@ -78,7 +90,10 @@ std::chrono::nanoseconds CallTreeSampler::take_sample() noexcept {
     const double spread = std::uniform_real_distribution{0.5, 1.5}(random_);
     const std::lock_guard lock{session_mutex};
     const Ticks now_ns = read_posix_clock(CLOCK_MONOTONIC);
-    Session* const session = channel_.epoch.load_relaxed() == epoch_ ? channel_.session : nullptr;
+    Session* const session = is_running(channel_, epoch_) ? channel_.session : nullptr;
+    if (session != nullptr && channel_.epoch.load_relaxed() == off) {
+        return std::chrono::seconds{1};  // It is woken when the pause ends.
+    }
     const auto wait_ns = static_cast<Ticks>(
         spread * mean_interval_ns(static_cast<double>(now_ns - began_ns_),
                                   session != nullptr ? session->writer_count : 0));
@@ -89,10 +104,24 @@ std::chrono::nanoseconds CallTreeSampler::take_sample() noexcept {
     return std::chrono::nanoseconds{wait_ns};
 }
 
-void settle_exiting_thread(const Session& session, CallTree& tree) noexcept {
+void CallTreeSampler::start_again(Ticks now_ns) noexcept {
+    began_ns_ = now_ns;
+    thread_.wake();
+}
+
+void resume_sampler(Session& session) noexcept {
+    session.sampled.last_sample_ns = session.sampled.due_ns = read_posix_clock(CLOCK_MONOTONIC);
+    if (session.sampler != nullptr) {
+        session.sampler->start_again(session.sampled.due_ns);
+    }
+}
+
+void settle_exiting_thread(const Session& session, const Writer& writer) noexcept {
+    CallTree& tree = *writer.tree;
     // On a busy machine the sampler tends to get a core just as a thread gives it up by exiting.
     const SampledThreads& threads = session.sampled;
-    if (const Ticks now_ns = read_posix_clock(CLOCK_MONOTONIC); now_ns > threads.due_ns) {
+    if (const Ticks now_ns = read_posix_clock(CLOCK_MONOTONIC);
+        now_ns > threads.due_ns && is_sampled(writer)) {
         const std::int64_t length_ns = length_of_sample(threads, tree, now_ns);
         if (tree.last_sampled != nullptr && !is_stalled(threads, now_ns)) {
             tree.charge(*tree.last_sampled, length_ns);
@@ -110,12 +139,12 @@ void settle_stalled_sampler(Session& session) noexcept {
 }
 
 void start_sampler(Channel& channel, Epoch epoch) {
-    if (const std::lock_guard lock{session_mutex}; channel.epoch.load_relaxed() == epoch) {
+    if (const std::lock_guard lock{session_mutex}; is_running(channel, epoch)) {
         SampledThreads& threads = channel.session->sampled;
         threads.last_sample_ns = threads.due_ns = read_posix_clock(CLOCK_MONOTONIC);
     }
     auto sampler = std::make_unique<CallTreeSampler>(channel, epoch);
-    if (const std::lock_guard lock{session_mutex}; channel.epoch.load_relaxed() == epoch) {
+    if (const std::lock_guard lock{session_mutex}; is_running(channel, epoch)) {
         channel.session->sampler.swap(sampler);
     }
 }

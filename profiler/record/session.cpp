@@ -56,6 +56,7 @@ bool collect(Session& session, RecordedBlocks& taken) noexcept {
 /// The caller destroys the session once it has let go of the lock.
 std::unique_ptr<Session> end_session(Channel& channel) noexcept {
     channel.epoch.store_release(off);
+    channel.session_id.store_relaxed(off);
     std::unique_ptr<Session> session{std::exchange(channel.session, nullptr)};
     while (Writer* const writer = session->writers) {
         session->remove(*writer);
@@ -94,6 +95,31 @@ std::shared_ptr<const RecordedBlocks> take_blocks(Channel& channel, Epoch epoch,
     return taken;
 }
 
+/// Needs the session lock.
+Epoch next_epoch() noexcept {
+    static constinit Epoch latest = off;
+    return latest = latest + 1 != off ? latest + 1 : off + 1;
+}
+
+/// `earlier` and the session's start give the clock's rate.
+Ticks usage_period_of(const Session& session, Anchor earlier) noexcept {
+    if (!session.setup.reads_usage) {
+        return 0;
+    }
+    const double ns_per_tick =
+        session.setup.clock.counts_nanoseconds ? 1 : Timeline{earlier, session.start}.ns_per_tick();
+    return static_cast<Ticks>(std::clamp<double>(usage_period_ns / ns_per_tick, 1, max_value));
+}
+
+void shut_hot_path(const Writer& writer) noexcept {
+    writer.cursor->limit.store_relaxed(0);
+    if (writer.tree != nullptr) {
+        // A sampled thread never moves this itself. If it misses the change, it counts one more
+        // range in a tree that it still holds.
+        writer.cursor->next.store_relaxed(nullptr);
+    }
+}
+
 Epoch open_session(Channel& channel, const Setup& setup) {
     auto session = std::make_unique<Session>();
     session->setup = setup;
@@ -108,16 +134,17 @@ Epoch open_session(Channel& channel, const Setup& setup) {
         session->start = take_anchor(setup.clock);
         session->steady_clock = {earlier, session->start};
         session->start_unix_ns = read_posix_clock(CLOCK_REALTIME);
-        static constinit Epoch latest = off;
-        latest = latest + 1 != off ? latest + 1 : off + 1;
+        const Ticks period = session->usage_period = usage_period_of(*session, earlier);
+        const Epoch id = next_epoch();
         channel.session = session.release();
+        channel.session_id.store_relaxed(id);
         channel.first_joining.store_relaxed(next_joining());
         channel.full.store_relaxed(false);
         channel.own_clock_mask.store_relaxed(
             setup.hot_path == HotPath::own_clock ? ~std::uint64_t{0} : 0);
-        channel.end_of_values.store_relaxed(max_value + 1);
-        channel.epoch.store_release(latest);
-        return latest;
+        channel.end_of_values.store_relaxed(period > 0 ? static_cast<Word>(period) : max_value + 1);
+        channel.epoch.store_release(setup.file != nullptr ? next_epoch() : id);
+        return id;
     }
     throw std::logic_error{
         "tare: a recording is already running. Stop it before starting another."};
@@ -151,12 +178,7 @@ void Session::remove(Writer& writer) noexcept {
     if (writer.next_in_session != nullptr) {
         writer.next_in_session->previous_in_session = previous;
     }
-    writer.cursor->limit.store_relaxed(0);
-    if (writer.tree != nullptr) {
-        // A sampled thread never moves this itself. If it misses the change, it counts one more
-        // range in a tree that it still holds.
-        writer.cursor->next.store_relaxed(nullptr);
-    }
+    shut_hot_path(writer);
     losses += writer.losses();
 }
 
@@ -189,6 +211,20 @@ std::shared_ptr<const RecordedBlocks> stop_session(Channel& channel, Epoch epoch
     return take_blocks(channel, epoch, true, true);
 }
 
+void pause_session(Channel& channel) noexcept {
+    channel.epoch.store_release(off);
+    for (const Writer* writer = channel.session->writers; writer != nullptr;
+         writer = writer->next_in_session) {
+        shut_hot_path(*writer);
+    }
+}
+
+void resume_session(Channel& channel) noexcept {
+    channel.first_joining.store_relaxed(next_joining());
+    channel.epoch.store_release(next_epoch());
+    resume_sampler(*channel.session);
+}
+
 void discard_session(Channel& channel, Epoch epoch) noexcept {
     std::unique_ptr<Session> ended;
     change_if_running(channel, epoch,
@@ -211,7 +247,7 @@ void count_lost_event(Channel& channel, Epoch epoch, Kind kind) noexcept {
 void empty_session(Channel& channel, Cursor& own) noexcept {
     own.limit.store_relaxed(0);
     if (own.writer != nullptr) {
-        own.writer->epoch = off;
+        own.writer->epoch = writer_of(own).session_id = off;
         writer_of(own).switch_to(nullptr);  // It may lie in the parent's file.
     }
     if (Session* const session = channel.session) {

@@ -19,6 +19,7 @@ struct Session {
     Anchor start;
     SteadyClock steady_clock;
     std::uint64_t start_unix_ns = 0;
+    Ticks usage_period = 0;  ///< As UsageMeter takes it.
     Writer* writers = nullptr;
     std::size_t writer_count = 0;
     /// Full blocks, and the last ones of threads that have exited; oldest first.
@@ -46,12 +47,13 @@ struct Session {
     void seal_block_of(Writer& writer, Block* successor) noexcept;
 };
 
-/// The writer's recording, if it is still running. Needs the session lock.
+/// The writer's recording, unless it has stopped. Needs the session lock.
 inline Session* session_of(const Writer& writer) noexcept {
-    const Epoch epoch = writer.channel->epoch.load_relaxed();
-    return epoch == writer.epoch ? writer.channel->session : nullptr;
+    const Epoch id = writer.channel->session_id.load_relaxed();
+    return id == writer.session_id ? writer.channel->session : nullptr;
 }
 
+/// Returns the session's id, which is also its epoch unless it is in a file, and so may be paused.
 /// Throws std::logic_error if `channel` is recording already, and std::system_error if a sampler is
 /// wanted and cannot be started. A recording in a file starts its sampler at its first event.
 Epoch start_session(Channel& channel, const Setup& setup);
@@ -62,8 +64,10 @@ std::shared_ptr<const RecordedBlocks> snapshot_session(Channel& channel, Epoch e
                                                        bool wait_for_devices = true);
 std::shared_ptr<const RecordedBlocks> stop_session(Channel& channel, Epoch epoch);
 
+/// An epoch runs until a pause or the stop, and a session's id until the stop.
 inline bool is_running(const Channel& channel, Epoch epoch) noexcept {
-    return epoch != off && channel.epoch.load_relaxed() == epoch;
+    return epoch != off &&
+           (channel.epoch.load_relaxed() == epoch || channel.session_id.load_relaxed() == epoch);
 }
 
 /// Calls `change` with the session, under its lock, if `epoch` is running.
@@ -75,6 +79,13 @@ void change_if_running(Channel& channel, Epoch epoch, auto change) noexcept {
         change(*channel.session);
     }
 }
+
+// These two need the session lock, and a session in a file.
+/// From now on a range costs what it does with no recording. Threads keep their blocks.
+void pause_session(Channel& channel) noexcept;
+/// Threads join again at their next event, and no range from before the pause ends in the
+/// recording.
+void resume_session(Channel& channel) noexcept;
 
 /// Stops `epoch`, if it is running, and keeps nothing.
 void discard_session(Channel& channel, Epoch epoch) noexcept;

@@ -67,6 +67,8 @@ struct Setup {
     bool keeps_newest = false;
     /// Its names are those that the macros intern, so their files and lines belong in its trace.
     bool has_call_sites = false;
+    /// Threads read their waits and page faults, or the sampler reads their CPU time.
+    bool reads_usage = false;
     /// If set, the recording lives in it, and takes no block from `source`.
     RecordingFile* file = nullptr;
     // At most one of these three. Each needs the hot path to be shut.

@@ -1,5 +1,7 @@
 #include "profiler/record/writer.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "profiler/base/fault_guard.hpp"
@@ -57,12 +59,29 @@ bool start_counting(Session& session, Writer& writer) noexcept {
     return writer.tree != nullptr;
 }
 
+/// For a writer that was in the session before a pause. Needs the session lock.
+void rejoin(Session& session, Writer& writer) noexcept {
+    if (writer.tree != nullptr) {
+        writer.tree->start_again();
+        writer.open_counting();
+        return;
+    }
+    session.seal_block_of(writer, nullptr);
+    writer.usage = UsageMeter{session.usage_period};
+    writer.skipped_depth = 0;
+    writer.lost_ends = max_value;  // All that were open.
+}
+
 /// A recording in a file starts its threads only at its first event. So does the child of a fork.
 void start_threads_if_due(Channel& channel, Epoch epoch) noexcept {
     RecordingFile* file = nullptr;
-    change_if_running(channel, epoch, [&](const Session& session) { file = session.setup.file; });
+    Epoch session_id = off;
+    change_if_running(channel, epoch, [&](const Session& session) {
+        file = session.setup.file;
+        session_id = channel.session_id.load_relaxed();
+    });
     if (file == nullptr || file->prepare()) {
-        start_sampler_if_due(channel, epoch);
+        start_sampler_if_due(channel, session_id);
     }
     if (file != nullptr) {
         renew_fault_guard();
@@ -130,6 +149,9 @@ bool join_session(Channel& channel, Cursor& cursor, Epoch epoch, Kind kind) noex
         thread != nullptr && cursor.writer == nullptr) {
         add_writer(*thread, channel, &cursor);
     }
+    if (cursor.writer != nullptr) {
+        skim_block_of(writer_of(cursor));  // For the case that it rejoins, and so seals it.
+    }
     BlockList left_over;
     const std::lock_guard lock{session_mutex};
     if (channel.epoch.load_relaxed() != epoch || cursor.epoch() == epoch) {
@@ -140,19 +162,26 @@ bool join_session(Channel& channel, Cursor& cursor, Epoch epoch, Kind kind) noex
         session.losses += losses_of(kind);
         return false;
     }
-    // No session lists this writer now, so no stopper can be looking at it.
     Writer& writer = writer_of(cursor);
+    const Setup& setup = session.setup;
+    start_nesting(channel, cursor, setup.hot_path == HotPath::own_clock);
+    if (session_of(writer) == &session) {
+        writer.epoch = epoch;
+        rejoin(session, writer);
+        return true;
+    }
+    // No session lists this writer now, so no stopper can be looking at it.
     if (Block* const earlier = writer.switch_to(nullptr)) {
         left_over.append(earlier);
     }
     let_go_of_tree(writer);
-    const Setup& setup = session.setup;
     if (setup.samples && !start_counting(session, writer)) {
         writer.epoch = off;
         session.losses += losses_of(kind);
         return false;
     }
-    static_cast<WriterProgress&>(writer) = {.read_clock = setup.clock.now,
+    static_cast<WriterProgress&>(writer) = {.session_id = channel.session_id.load_relaxed(),
+                                            .read_clock = setup.clock.now,
                                             .run_probe = setup.clock.run_probe,
                                             .hot_path = setup.hot_path,
                                             .decode_name = setup.decode_name,
@@ -161,14 +190,15 @@ bool join_session(Channel& channel, Cursor& cursor, Epoch epoch, Kind kind) noex
                                             .forwarder = setup.forwarder,
                                             .file = setup.file,
                                             .keeps_newest = setup.keeps_newest,
-                                            .may_jump = !setup.clock.counts_nanoseconds};
+                                            .may_jump = !setup.clock.counts_nanoseconds,
+                                            .system_thread = static_cast<std::uint32_t>(gettid()),
+                                            .usage = UsageMeter{session.usage_period}};
     writer.has_back_end =
         setup.samples || setup.forwarder != nullptr || setup.device_timer != nullptr;
     for (auto* count : {&writer.dropped_ranges, &writer.dropped_marks, &writer.dropped_inputs}) {
         count->store(0, std::memory_order_relaxed);
     }
     writer.epoch = epoch;
-    start_nesting(channel, cursor, setup.hot_path == HotPath::own_clock);
     cursor.base = session.start.ticks;
     session.add(writer);
     return true;
@@ -197,7 +227,7 @@ void retire_writer(Cursor& cursor) noexcept {
             session->remove(writer);
             left_over = writer.block != nullptr ? hand_in_last_block(*session, writer) : nullptr;
             if (writer.tree != nullptr) {
-                settle_exiting_thread(*session, *writer.tree);
+                settle_exiting_thread(*session, writer);
                 session->sampled.give_back(*writer.tree);
             }
         } else {

@@ -7,6 +7,7 @@
 #include "profiler/model/losses.hpp"
 #include "profiler/record/block.hpp"
 #include "profiler/record/setup.hpp"
+#include "profiler/record/usage_meter.hpp"
 
 namespace tare::detail {
 
@@ -15,6 +16,7 @@ class CallTree;
 /// What a writer knows of the recording that it has joined, and has done in it.
 struct WriterProgress {
     // Copied from the session, so that they can be read without its lock.
+    Epoch session_id = off;
     Ticks (*read_clock)() noexcept = nullptr;
     RunProbe run_probe = nullptr;
     HotPath hot_path = HotPath::shut;
@@ -26,6 +28,9 @@ struct WriterProgress {
     bool keeps_newest = false;
     bool may_jump = false;  ///< Its clock is a counter, which a suspension can move.
 
+    std::uint32_t system_thread = 0;  ///< The kernel's id for its thread.
+    UsageMeter usage{};
+    Ticks upkeep_at = 0;              ///< When it last calibrated, and followed the clock's jumps.
     bool is_starved = false;          ///< The last refill failed.
     bool is_in_gap = false;           ///< The last event that it wrote is a gap.
     std::uint32_t skipped_depth = 0;  ///< Dropped ranges that are still open.
@@ -102,8 +107,9 @@ inline Writer& writer_of(const Cursor& cursor) noexcept {
 /// `remembered_in` is set to it, and to null when the thread exits.
 ChannelCursor* cursor_in(Channel& channel, ChannelCursor*& remembered_in) noexcept;
 
-/// Enters the calling thread into the recording `epoch`, with no block yet. Fails if that recording
-/// has stopped, or if the thread can have no writer: then `kind` is counted as lost.
+/// Enters the calling thread into the recording `epoch`, with no block yet. After a pause, the
+/// ranges that the thread had open are abandoned. Fails if that recording has stopped or paused, or
+/// if the thread can have no writer: then `kind` is counted as lost.
 bool join_session(Channel& channel, Cursor& cursor, Epoch epoch, Kind kind) noexcept;
 
 /// Ends the calling thread's use of the cursor, as its exit does. Only what was written is kept, so

@@ -22,15 +22,45 @@ std::string parents_text(Call call) {
                        fmt::join(call.parents, " > "));
 }
 
-double percent_of(std::int64_t part_ns, Call call) {
-    return 100 * static_cast<double>(part_ns) /
-           static_cast<double>(std::max<std::int64_t>(1, call.duration_ns));
-}
+double percent_of(std::int64_t part_ns, Call call) { return percent(part_ns, call.duration_ns); }
 
 std::string longest_child_text(Call call) {
     return call.children.empty() ? ""
                                  : fmt::format("{} {:.0f}%", call.children[0].name,
                                                percent_of(call.children[0].total_ns, call));
+}
+
+std::optional<std::int64_t> cpu_time_of(Call call) {
+    return call.usage ? std::optional{call.duration_ns -
+                                      std::min(call.duration_ns, call.usage->off_cpu_ns())}
+                      : std::nullopt;
+}
+
+void add_usage_fields(Fields<SlowCall>& fields) {
+    using detail::ThreadUsage;
+    const auto count_of = [](std::int64_t ThreadUsage::* member) {
+        return [member](Call call) { return call.usage ? Cell{(*call.usage).*member} : Cell{}; };
+    };
+    fields.push_back({"cause",
+                      [](Call call) {
+                          return call.usage
+                                     ? Cell{std::string{cause_of(*call.usage, call.duration_ns)}}
+                                     : Cell{};
+                      },
+                      {"cause"},
+                      {},
+                      true});
+    fields.push_back({"page_faults",
+                      count_of(&ThreadUsage::page_faults),
+                      {"faults"},
+                      [](Call call) {
+                          return call.usage && call.usage->page_faults > 0
+                                     ? Cell{call.usage->page_faults}
+                                     : Cell{};
+                      },
+                      true});
+    fields.push_back({"voluntary_switches", count_of(&ThreadUsage::voluntary_switches)});
+    fields.push_back({"involuntary_switches", count_of(&ThreadUsage::involuntary_switches)});
 }
 
 Fields<SlowCall> call_fields(const SlowestReport& report) {
@@ -63,6 +93,13 @@ Fields<SlowCall> call_fields(const SlowestReport& report) {
     }
     add_time("self", [](Call call) { return call.self_ns; });
     add_time("device", [](Call call) { return call.device_ns; });
+    add_time("cpu", cpu_time_of);
+    add_usage_fields(fields);
+    fields.push_back({"id",
+                      [](Call call) { return call.id.empty() ? Cell{} : call.id; },
+                      {.heading = "id", .may_shrink = true},
+                      {},
+                      true});
     fields.push_back({"thread",
                       [](Call call) { return call.thread; },
                       {.heading = "thread", .may_shrink = true}});
@@ -109,6 +146,39 @@ Table children_table(Call call) {
     return table;
 }
 
+Table meanwhile_table(Call call) {
+    const TimeUnit unit = time_unit_for(call.measured_ns);
+    Table table{"Meanwhile, the other threads were mostly in",
+                {{.heading = "thread", .may_shrink = true},
+                 {.heading = "range", .may_shrink = true},
+                 {fmt::format("self {}", unit.name), "", 3},
+                 {"%", "", 1}}};
+    for (const auto& [thread, name, parent, self_ns] : call.meanwhile) {
+        table.rows.push_back({{thread, parent.empty() ? name : fmt::format("{} > {}", parent, name),
+                               unit.cell(self_ns), percent(self_ns, call.measured_ns)}});
+    }
+    return table;
+}
+
+/// To follow the sentence that gives the call's length.
+std::string cause_sentence(Call call) {
+    if (!call.usage) {
+        return "";
+    }
+    const detail::ThreadUsage& usage = *call.usage;
+    const std::string_view cause = cause_of(usage, call.duration_ns);
+    if (cause == "cpu") {
+        return " It was running.";
+    }
+    if (cause == "page_faults") {
+        return fmt::format(" It had {} page faults.", usage.page_faults);
+    }
+    return fmt::format(
+        " It was {} for {}.", cause,
+        as_time(std::min(call.duration_ns,
+                         cause == "blocked" ? usage.blocked_ns : usage.preempted_ns)));
+}
+
 }  // namespace
 
 Report SlowestReport::for_people() const {
@@ -117,16 +187,31 @@ Report SlowestReport::for_people() const {
     };
     Call worst = slowest.calls.front();
     Report report;
-    report.verdict = fmt::format(
-        "{} has {} call{}, of {} on average. The {} took {}.", shortened(options.name, 60),
-        slowest.call_count, slowest.call_count == 1 ? "" : "s",
-        in_words(static_cast<double>(slowest.total_ns) / static_cast<double>(slowest.call_count)),
-        std::array{"slowest", "one with the most self time", "one with the most device time"}.at(
-            static_cast<std::size_t>(options.sort_by)),
-        in_words(static_cast<double>(worst.duration_ns)));
+    report.verdict =
+        fmt::format(
+            "{} has {} call{}, of {} on average. The {} took {}.", shortened(options.name, 60),
+            slowest.call_count, slowest.call_count == 1 ? "" : "s",
+            in_words(static_cast<double>(slowest.total_ns) /
+                     static_cast<double>(slowest.call_count)),
+            std::array{"slowest", "one with the most self time", "one with the most device time"}
+                .at(static_cast<std::size_t>(options.sort_by)),
+            in_words(static_cast<double>(worst.duration_ns))) +
+        cause_sentence(worst);
     report.tables = {table_for_people("", call_fields(*this), pointers_to(slowest.calls))};
     if (!worst.children.empty()) {
         report.tables.push_back(children_table(worst));
+    }
+    if (!worst.functions.empty()) {
+        report.tables.push_back(functions_table("Functions that ran in the slowest",
+                                                worst.functions, worst.measured_ns));
+    }
+    if (!worst.meanwhile.empty()) {
+        report.tables.push_back(meanwhile_table(worst));
+    }
+    if (const std::optional<detail::SlowRule>& rule = slowest.facts.kept_slow) {
+        report.notes.push_back(fmt::format(
+            "The trace has only the calls of {} that took {} or more, and what is inside them.",
+            shortened(rule->name, 60), as_time(rule->least_ns)));
     }
     if (slowest.facts.calibration && !options.raw && !has_intervals) {
         report.notes.emplace_back(
@@ -145,6 +230,15 @@ Table SlowestReport::records() const {
             NestedList{"children", {{"name"}, {"calls"}, {"total_ns"}}});
         for (const auto& [name, calls, total_ns] : slowest.calls[index].children) {
             list.records.push_back({name, count(calls), total_ns});
+        }
+        NestedList& others = table.rows[index].lists.emplace_back(
+            NestedList{"meanwhile", {{"thread"}, {"name"}, {"parent"}, {"self_ns"}}});
+        for (const auto& [thread, name, parent, self_ns] : slowest.calls[index].meanwhile) {
+            others.records.push_back({thread, name, parent, self_ns});
+        }
+        if (slowest.facts.has_function_samples) {
+            table.rows[index].lists.push_back(
+                function_records("functions", slowest.calls[index].functions));
         }
     }
     return table;

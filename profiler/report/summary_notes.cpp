@@ -4,32 +4,44 @@
 
 #include <fmt/format.h>
 
+#include "profiler/model/trace_source.hpp"
 #include "profiler/report/summary_report.hpp"
 #include "profiler/report/trace_columns.hpp"
 
 namespace tare::cli {
 namespace {
 
-double percent(std::int64_t part_ns, double whole_ns) {
-    return 100 * static_cast<double>(part_ns) / std::max(1.0, whole_ns);
-}
+std::int64_t recorded_ns(const Summary& summary) { return summary.duration_ns - summary.paused_ns; }
 
 }  // namespace
 
 std::vector<std::string> coverage_sentences(const Summary& summary) {
     std::vector<std::string> sentences;
     if (summary.duration_ns > 0) {
-        sentences.push_back(fmt::format("The run took {}.", as_time(summary.duration_ns)));
+        sentences.push_back(fmt::format(
+            "The run took {}{}.", as_time(summary.duration_ns),
+            summary.paused_ns > 0
+                ? fmt::format(", and was recorded for {} of that", as_time(recorded_ns(summary)))
+                : ""));
     }
     if (summary.duration_ns > 0 && summary.threads.size() == 1) {
         const std::int64_t outside_ns = summary.threads.front().outside_ns;
-        sentences.back() += fmt::format(
-            " Its thread was outside all ranges for {} ({}%).", as_time(outside_ns),
-            format_figure(percent(outside_ns, static_cast<double>(summary.duration_ns)), 1));
+        sentences.back() +=
+            fmt::format(" Its thread was outside all ranges for {} ({}%).", as_time(outside_ns),
+                        format_figure(percent(outside_ns, recorded_ns(summary)), 1));
+        if (!summary.has_functions && summary.has_off_cpu &&
+            outside_ns > recorded_ns(summary) / 10) {
+            sentences.back() += " tare record --functions shows what ran there.";
+        }
+    }
+    if (summary.keeps_only_slow_calls) {
+        sentences.emplace_back(
+            "Only the slow calls were kept whole. The rows count every call, but have no "
+            "quantiles.");
     }
     if (const std::int64_t time_ns = summary.unrecorded_ns; time_ns > 0) {
-        const double all_ns =
-            static_cast<double>(time_ns) + static_cast<double>(summary.total.measured.self_ns);
+        std::int64_t all_ns = time_ns;
+        detail::add_to(all_ns, summary.total.measured.self_ns);
         sentences.push_back(
             fmt::format("Not recorded: {} more, {}% of the time in ranges. That time's ranges were "
                         "dropped, so it is in no row's self time.",
@@ -58,7 +70,7 @@ Table threads_table(const Summary& summary, std::size_t limit) {
     for (const auto& [thread, in_ranges_ns, outside_ns] :
          std::span{summary.threads}.first(threads > 1 ? std::min(limit, threads) : 0)) {
         table.rows.push_back({{thread, unit.cell(in_ranges_ns), unit.cell(outside_ns),
-                               percent(outside_ns, static_cast<double>(summary.duration_ns))}});
+                               percent(outside_ns, recorded_ns(summary))}});
     }
     if (threads > limit) {
         table.title += fmt::format(": {} of {}; --limit 0 shows all", limit, threads);
@@ -66,7 +78,24 @@ Table threads_table(const Summary& summary, std::size_t limit) {
     return table;
 }
 
+Table outside_functions_table(const Summary& summary) {
+    constexpr std::ptrdiff_t most_rows = 5;
+    const std::vector<FunctionTime>& all = summary.outside_functions;
+    const auto matters = [&](const FunctionTime& row) {
+        return row.self_ns >= recorded_ns(summary) / 100;
+    };
+    return functions_table(
+        "Outside all ranges",
+        {all.begin(), all.begin() + std::min(most_rows, std::ranges::count_if(all, matters))},
+        recorded_ns(summary));
+}
+
 std::string cost_note(const Summary& summary, const SummaryOptions& options) {
+    if (options.group_by == GroupBy::function) {
+        return "perf sampled these CPU times, so waits are in no row, and tare's own cost is left "
+               "in. ± is the error at 95% confidence. A name in brackets is a file whose code has "
+               "no symbol.";
+    }
     if (const std::optional<Sampling>& sampling = summary.sampling) {
         return fmt::format(
             "This profile was sampled, {} times. Calls are exact. Times are estimates, and ± is "

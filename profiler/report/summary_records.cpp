@@ -37,6 +37,9 @@ Fields<SummaryRow> summary_fields(const Summary& summary, const SummaryOptions& 
     }
     fields.push_back({"calls", [](Row row) { return count(row.calls); }});
     add_time_fields(fields, options.intervals);
+    if (summary.has_off_cpu) {
+        fields.push_back({"off_cpu_ns", [](Row row) { return row.off_cpu_ns; }});
+    }
     if (summary.total.corrected) {
         fields.push_back({"self_uncertainty_ns", [](Row row) { return row.self_uncertainty_ns; }});
         fields.push_back(
@@ -101,11 +104,16 @@ NestedList thread_records(const Summary& summary) {
     return list;
 }
 
+NestedList outside_function_records(const Summary& summary) {
+    return function_records("outside_functions", summary.outside_functions);
+}
+
 Facts facts_of(const Summary& summary, const SummaryOptions& options) {
     Facts facts{
         {"calls", count(summary.total.calls)},
         {"total_ns", (options.intervals ? summary.total.measured : summary.total.times()).total_ns},
         {"duration_ns", summary.duration_ns},
+        {"paused_ns", summary.paused_ns},
         {"corrected", summary.total.corrected.has_value()},
         {"overhead_ns", overhead_of(summary)},
         {"unrecorded_ns", summary.unrecorded_ns},

@@ -93,7 +93,7 @@ Table devices_table(const Summary& summary) {
 /// Which of the times a table shows, and in which units.
 class TimeColumns {
 public:
-    TimeColumns(const Summary& summary, bool has_intervals)
+    TimeColumns(const Summary& summary, bool has_intervals, GroupBy by)
         : summary_{summary}, has_intervals_{has_intervals} {
         std::int64_t longest_ns = 0;
         bool has_short_calls = false;
@@ -106,8 +106,15 @@ public:
         // Single calls stay in µs for as long as they can: most are far shorter than the longest.
         call_unit_ = time_unit_for(has_short_calls ? 0 : longest_ns / 1000);
         const auto is_sampled = [](const SummaryRow& row) { return row.error.has_value(); };
-        if (summary.sampling && std::ranges::all_of(summary.rows, is_sampled)) {
-            fields_ = fields_.first(3);
+        if (by == GroupBy::function) {
+            fields_ = {time_fields[1]};
+        } else if (summary.sampling && std::ranges::all_of(summary.rows, is_sampled)) {
+            fields_.resize(3);
+        } else if (summary.keeps_only_slow_calls) {
+            std::erase_if(fields_, [&](const TimeField& field) {
+                return std::ranges::none_of(
+                    summary.rows, [&](const SummaryRow& row) { return is_known(field, row); });
+            });
         }
     }
 
@@ -126,7 +133,10 @@ public:
     }
 
     void add_cells(const SummaryRow& row, std::vector<Cell>& cells) const {
-        for (const TimeField& field : fields_.first(&row == &summary_.total ? 2 : fields_.size())) {
+        for (const TimeField& field : fields_) {
+            if (&row == &summary_.total && !field.is_sum) {
+                break;
+            }
             const TimeUnit unit = unit_of(field);
             const auto add = [&](const Times& times) {
                 cells.push_back(is_known(field, row) ? unit.cell(times.*field.member) : Cell{});
@@ -150,7 +160,7 @@ private:
     bool has_intervals_;
     TimeUnit sum_unit_{};
     TimeUnit call_unit_{};
-    std::span<const TimeField> fields_{time_fields};
+    std::vector<TimeField> fields_{time_fields.begin(), time_fields.end()};
 };
 
 void add_source_column(Table& table, std::span<const SummaryRow> rows) {
@@ -178,12 +188,23 @@ void add_doubt_column(Table& table, std::span<const SummaryRow> rows) {
 Table summary_table(const Summary& summary, const SummaryOptions& options, std::size_t limit) {
     const GroupBy by = options.group_by;
     const bool has_intervals = options.intervals && summary.total.corrected;
-    const TimeColumns times{summary, has_intervals};
+    const TimeColumns times{summary, has_intervals, by};
     Table table{"", {{.heading = "name", .may_shrink = true}}};
     if (detail_heading(by) != nullptr) {
         table.columns.push_back({.heading = detail_heading(by), .may_shrink = true});
     }
-    table.columns.insert(table.columns.end(), {{"calls"}, {"self %", "", 1}});
+    table.columns.insert(table.columns.end(),
+                         {{by == GroupBy::function ? "samples" : "calls"}, {"self %", "", 1}});
+    // The column is left out where the machine has only taken a little from every row.
+    const bool shows_off_cpu =
+        !has_intervals &&
+        std::ranges::any_of(first_rows(summary, limit), [&](const SummaryRow& row) {
+            return row.off_cpu_ns > row.times().self_ns / 20 &&
+                   row.off_cpu_ns > summary.total.times().self_ns / 1000;
+        });
+    if (shows_off_cpu) {
+        table.columns.push_back({"off CPU %", "", 0});
+    }
     times.add_headings(table.columns);
 
     const auto add_row = [&](const SummaryRow& row) {
@@ -194,6 +215,9 @@ Table summary_table(const Summary& summary, const SummaryOptions& options, std::
         cells.emplace_back(count(row.calls));
         cells.emplace_back(100 * static_cast<double>(row.times().self_ns) /
                            static_cast<double>(summary.total.times().self_ns));
+        if (shows_off_cpu) {
+            cells.emplace_back(percent(row.off_cpu_ns, row.times().self_ns));
+        }
         times.add_cells(row, cells);
         table.rows.push_back({std::move(cells)});
     };
@@ -207,11 +231,15 @@ Table summary_table(const Summary& summary, const SummaryOptions& options, std::
         add_ratio_column(table, summary);
     }
     // With intervals, the table is as wide as a terminal already.
-    if (!has_intervals && has_sources(rows)) {
+    if (!has_intervals && by != GroupBy::function && has_sources(rows)) {
         add_source_column(table, rows);
     }
     if (std::ranges::any_of(rows, &SummaryRow::is_within_uncertainty)) {
         add_doubt_column(table, rows);
+    }
+    if (shows_off_cpu) {
+        table.sentences.emplace_back(
+            "off CPU %: the part of the self time in which the thread was blocked or preempted.");
     }
     std::ranges::copy(coverage_sentences(summary), std::back_inserter(table.sentences));
     return table;
@@ -251,6 +279,13 @@ Report make_report(const Summary& summary, const SummaryOptions& options, std::s
     report.tables = {summary_table(summary, options, limit)};
     if (Table threads = threads_table(summary, limit); !threads.rows.empty()) {
         report.tables.push_back(std::move(threads));
+    }
+    if (Table outside = outside_functions_table(summary); !outside.rows.empty()) {
+        report.tables.push_back(std::move(outside));
+    }
+    if (summary.has_functions && options.group_by != GroupBy::function) {
+        report.notes.emplace_back(
+            "--group-by function lists the native functions inside each range.");
     }
     if (!summary.devices.empty()) {
         report.tables.push_back(devices_table(summary));

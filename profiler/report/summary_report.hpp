@@ -20,6 +20,7 @@ Report make_report(const Summary& summary, const SummaryOptions& options, std::s
 Table make_records(const Summary& summary, const SummaryOptions& options, std::size_t limit);
 NestedList counter_records(const Summary& summary);
 NestedList thread_records(const Summary& summary);
+NestedList outside_function_records(const Summary& summary);
 /// The figures of the whole trace.
 Facts facts_of(const Summary& summary, const SummaryOptions& options);
 
@@ -37,6 +38,9 @@ std::vector<std::string> coverage_sentences(const Summary& summary);
 /// Each thread's time in ranges and outside them. It has no rows unless there are several threads,
 /// and at most ten unless there is no limit.
 Table threads_table(const Summary& summary, std::size_t limit);
+
+/// The functions that ran longest outside all ranges. It has no rows unless they matter.
+Table outside_functions_table(const Summary& summary);
 
 /// Says whether the profiler's own cost was subtracted.
 std::string cost_note(const Summary& summary, const SummaryOptions& options);

@@ -30,7 +30,7 @@ std::string indented(const SummaryRow& row) {
 }
 
 const char* detail_heading(GroupBy by) {
-    return std::array<const char*, 5>{nullptr, "shape", "thread", nullptr, "rank"}.at(
+    return std::array<const char*, 6>{nullptr, "shape", "thread", nullptr, "rank", "function"}.at(
         static_cast<std::size_t>(by));
 }
 
@@ -56,6 +56,29 @@ std::string source_text(const SummaryRow& row) {
     const auto& [file, line] = row.sources.front();
     return fmt::format("{}:{}{}", file.substr(file.rfind('/') + 1), line,
                        row.sources.size() > 1 ? fmt::format(" +{}", row.sources.size() - 1) : "");
+}
+
+NestedList function_records(std::string key, const std::vector<FunctionTime>& functions) {
+    NestedList list{std::move(key), {{"function"}, {"samples"}, {"self_ns"}}};
+    for (const auto& [function, samples, self_ns] : functions) {
+        list.records.push_back({function, count(samples), self_ns});
+    }
+    return list;
+}
+
+Table functions_table(std::string title, std::span<const FunctionTime> functions,
+                      std::int64_t whole_ns) {
+    const TimeUnit unit = time_unit_for(whole_ns);
+    Table table{std::move(title),
+                {{.heading = "function", .may_shrink = true},
+                 {"samples"},
+                 {fmt::format("self {}", unit.name), "", 3},
+                 {"%", "", 1}}};
+    for (const auto& [function, samples, self_ns] : functions) {
+        table.rows.push_back(
+            {{function, count(samples), unit.cell(self_ns), percent(self_ns, whole_ns)}});
+    }
+    return table;
 }
 
 std::vector<std::string> warnings_of(const Summary& summary) {

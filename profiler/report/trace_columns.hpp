@@ -27,9 +27,11 @@ inline constexpr std::array<TimeField, 6> time_fields{{{"total", &Times::total_n
                                                        {"p99", &Times::p99_ns, false},
                                                        {"max", &Times::max_ns, false}}};
 
-/// Of the per-call statistics, a sampled row has only the mean.
+/// Of the per-call statistics, a sampled row has only the mean, and a row of totals also the
+/// maximum.
 inline bool is_known(const TimeField& field, const SummaryRow& row) {
-    return !row.error || field.is_sum || field.member == &Times::mean_ns;
+    return row.has_quantiles || field.is_sum || field.member == &Times::mean_ns ||
+           (!row.error && field.member == &Times::max_ns);
 }
 
 struct TimeUnit {
@@ -45,6 +47,11 @@ struct TimeUnit {
 TimeUnit time_unit_for(std::int64_t largest_ns);
 
 inline std::int64_t count(std::uint64_t number) { return static_cast<std::int64_t>(number); }
+
+inline double percent(std::int64_t part_ns, std::int64_t whole_ns) {
+    return 100 * static_cast<double>(part_ns) /
+           static_cast<double>(std::max<std::int64_t>(1, whole_ns));
+}
 
 inline std::span<const SummaryRow> first_rows(const Summary& summary, std::size_t limit) {
     return std::span{summary.rows}.first(std::min(limit, summary.rows.size()));
@@ -77,6 +84,11 @@ Cell rank_cell(const std::string& rank);
 bool has_sources(std::span<const SummaryRow> rows);
 /// Such as "parser.cpp:12", or "parser.cpp:12 +2" if two more call sites have the name.
 std::string source_text(const SummaryRow& row);
+
+NestedList function_records(std::string key, const std::vector<FunctionTime>& functions);
+/// Each function's percentage is of `whole_ns`.
+Table functions_table(std::string title, std::span<const FunctionTime> functions,
+                      std::int64_t whole_ns);
 
 /// What is missing from a summary, or may be wrong in it.
 std::vector<std::string> warnings_of(const Summary& summary);

@@ -42,7 +42,9 @@ Setup net_setup(const Options& options) {
         throw std::invalid_argument{
             "tare: a net tracer times launches on the host, and takes no mode."};
     }
-    return with_names<NetFields>(shipped_setup(with_environment(options), tsc_unavailable()));
+    Setup setup = shipped_setup(with_environment(options), tsc_unavailable());
+    setup.reads_usage = false;  // A dump has no place for it.
+    return with_names<NetFields>(setup);
 }
 
 }  // namespace

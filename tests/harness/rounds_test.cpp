@@ -33,12 +33,19 @@ void made_up_loop(Workload& workload, std::size_t iterations) {
     made_up_time += static_cast<double>(iterations * 100 * ns_per_range);
 }
 
+/// It reads no usage, since those readings follow the real clock, and take room in the blocks.
+detail::Setup slow_setup() {
+    detail::Setup setup = source_subject<SlowSource>()->setup();
+    setup.reads_usage = false;
+    return setup;
+}
+
 /// The baseline takes 40 ns a range and the subject 7 more. Each read of the timer takes 25.
 class MadeUpTimes : public testing::Test {
 protected:
     Workload workload = scenarios::make_empty();
     RecorderSubject subject{&made_up_loop<scenarios::PushPopProbe, 47>, detail::shipped_channel,
-                            source_subject<SlowSource>()->setup()};
+                            slow_setup()};
     Trial trial{subject,
                 &made_up_loop<NoProbe<>, 40>,
                 workload,

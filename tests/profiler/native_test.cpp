@@ -107,7 +107,7 @@ TEST(Native, ACutFileGivesWhatIsWholeWithAWarningAndANewerOneIsRefused) {
     bytes[bytes.size() / 2] ^= 2;
     EXPECT_THAT(summarize(load_trace(scratch.write("bad.tare", bytes))).warnings,
                 ElementsAre(HasSubstr("damaged")));
-    bytes[8] = 4;
+    bytes[8] = detail::native::format_version + 1;
     EXPECT_THAT([&] { load_trace(scratch.write("new.tare", bytes)); },
                 ThrowsMessage<std::runtime_error>(HasSubstr("Use a newer tare")));
 }

@@ -41,7 +41,7 @@ struct Expected final : detail::TraceVisitor {
         slices.push_back({std::string{range.name}, range.start_ns, range.end_ns - range.start_ns});
     }
     void mark(const Span& mark) override {
-        mark.is_counter ? counter_values.push_back(mark.counter_value) : end(mark);
+        mark.is_counter ? counter_values.push_back(mark.value) : end(mark);
     }
     void flow(const detail::Flow& flow) override { arrows += flow.phase != 's' ? 1 : 0; }
     void async_span(const Span& span, const detail::ThreadInfo& /*began_on*/) override {

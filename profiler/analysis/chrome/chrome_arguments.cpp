@@ -44,10 +44,10 @@ bool is_understood(std::string_view key, const Json& event) {
     if (key == "sampled") {  // Other tools may mean something else by it.
         return at(at(at(event, "args"), "sampled"), "self_variance").is_number();
     }
-    constexpr std::array<std::string_view, 12> keys{
-        "Sequence number", "Fwd thread id",   "Input Dims",  "Input Strides",
-        "Input type",      "Concrete Inputs", "unfinished",  "kernel_call",
-        "device_time",     "unrecorded_ns",   "begin_order", "transfer_ns"};
+    constexpr std::array<std::string_view, 14> keys{
+        "Sequence number", "Fwd thread id", "Input Dims",   "Input Strides", "Input type",
+        "Concrete Inputs", "unfinished",    "kernel_call",  "device_time",   "unrecorded_ns",
+        "begin_order",     "transfer_ns",   "thread_usage", "range_id"};
     return std::ranges::find(keys, key) != keys.end();
 }
 
@@ -95,9 +95,18 @@ void read_details(const Json& event, Span& span) {
         span.edit_details().transfer_ns = time;
     }
     if (const Json& sampled = at(arguments, "sampled"); is_understood("sampled", event)) {
-        span.edit_details().sampled = {count_of(at(sampled, "calls")),
-                                       at(sampled, "self_variance").get<double>(),
-                                       nanoseconds_of(at(sampled, "unsampled_ns"))};
+        span.edit_details().sampled = {
+            count_of(at(sampled, "calls")), at(sampled, "self_variance").get<double>(),
+            nanoseconds_of(at(sampled, "unsampled_ns")), nanoseconds_of(at(sampled, "off_cpu_ns"))};
+    }
+    if (const Json& given = at(arguments, "thread_usage"); given.is_object()) {
+        ThreadUsage& usage = span.edit_details().usage.emplace();
+        for (const auto& [key, member] : usage_figures) {
+            usage.*member = std::min(ThreadUsage::most, nanoseconds_of(at(given, key)));
+        }
+    }
+    if (const Json& id = at(arguments, "range_id"); !id.is_null()) {
+        span.edit_details().id = text_of(id);
     }
     for (auto member = arguments.begin(); arguments.is_object() && member != arguments.end();
          ++member) {
@@ -105,8 +114,9 @@ void read_details(const Json& event, Span& span) {
             span.edit_details().arguments.push_back(argument_from(member.key(), *member));
         }
     }
-    // Asynchronous spans get new ids.
-    keep_members(event, {"id", "id2", "scope", overhead_key}, span);
+    // Asynchronous spans get new ids, and a writer works the CPU time out from the usage.
+    keep_members(
+        event, {"id", "id2", "scope", overhead_key, span.usage() != nullptr ? "tdur" : "id"}, span);
 }
 
 }  // namespace

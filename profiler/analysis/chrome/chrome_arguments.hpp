@@ -28,6 +28,9 @@ void keep_uninterpreted(const Json& event, Span& span);
 /// Merges the arguments of an `E` or `e` event into its begin event's, as viewers do.
 void add_end_arguments(Span& begin, const Span& end);
 
+/// Throws std::runtime_error if they are not as tare writes them.
+CallTotals call_totals_from(const Json& arguments);
+
 /// Reads a Chrome trace's `otherData`. Returns false if another tool wrote it. Throws
 /// std::runtime_error if a later tare did, in a format that this one does not read.
 bool read_facts(const Json& data, TraceFacts& facts);

@@ -8,6 +8,33 @@
 
 namespace tare::detail {
 
+CallTotals call_totals_from(const Json& arguments) {
+    CallTotals totals{{},
+                      {},
+                      nanoseconds_of(at(arguments, "in_ranges_ns")),
+                      nanoseconds_of(at(arguments, "unrecorded_ns")),
+                      count_of(at(arguments, "unfinished_ranges"))};
+    for (const Json& given : at(arguments, "paths")) {
+        PathTotals& path = totals.paths.emplace_back(PathTotals{
+            text_of(at(given, "name")), static_cast<std::uint32_t>(count_of(at(given, "parent"))),
+            at(given, "asynchronous") == true});
+        for (const PathFigure& figure : path_figures) {
+            path.*figure.member = nanoseconds_of(at(given, figure.key));
+        }
+    }
+    for (const Json& given : at(arguments, "counters")) {
+        const auto value = [&](const char* key) {
+            return at(given, key).is_number() ? at(given, key).get<double>() : 0;
+        };
+        totals.counters.push_back({text_of(at(given, "name")), count_of(at(given, "values")),
+                                   value("min"), value("max"), value("last"),
+                                   nanoseconds_of(at(given, "last_ns"))});
+    }
+    return totals.is_sound() ? totals
+                             : throw std::runtime_error{fmt::format(
+                                   "a path in {} comes before its parent", call_totals_name)};
+}
+
 bool read_facts(const Json& data, TraceFacts& facts) {
     const Json& format = at(data, "tare_format");
     if (format.is_null()) {
@@ -40,6 +67,16 @@ bool read_facts(const Json& data, TraceFacts& facts) {
         };
         facts.calibration = {count_of(at(sum, "events")), figure("probes_ns"),
                              figure("interrupted_ns")};
+    }
+    facts.has_usage = at(data, "thread_usage") == true;
+    for (const Json& pause : at(data, "pauses")) {
+        if (pause.is_array() && pause.size() == 2) {
+            facts.pauses.push_back({nanoseconds_of(pause[0]), nanoseconds_of(pause[1])});
+        }
+    }
+    keep_sound_ones(facts.pauses);
+    if (const Json& rule = at(data, "kept_slow"); rule.is_object()) {
+        facts.kept_slow = {text_of(at(rule, "name")), nanoseconds_of(at(rule, "least_ns"))};
     }
     for (const Json& warning : at(data, "warnings")) {
         facts.inherit_warning(text_of(warning));

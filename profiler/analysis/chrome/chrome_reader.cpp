@@ -61,6 +61,8 @@ public:
             } else {
                 add_span(event).end_ns += length.get<std::int64_t>();
             }
+        } else if (has_time && phase == "i" && at(event, "cat") == function_sample_category) {
+            add_function_sample(event);
         } else if (has_time && (phase == "i" || phase == "I" || phase == "R" || phase == "n")) {
             add_span(event).is_mark = true;
         } else if (has_time && phase == "C") {
@@ -172,6 +174,10 @@ private:
                                                        text_of(at(arguments, "rank"))};
         } else if (key == "otherData") {
             facts_ = arguments;
+        } else if (key == call_totals_name) {
+            Track& track = trace_->tracks[track_of(event)];
+            track.totals = call_totals_from(arguments);
+            track.thread.has_totals = true;
         } else {
             add_viewer_event(event);
         }
@@ -212,10 +218,18 @@ private:
             Span& mark = add_span(event);
             mark.details = nullptr;
             mark.is_mark = mark.is_counter = true;
-            mark.counter_value = value.get<double>();
+            mark.value = value.get<double>();
         } else {
             add_viewer_event(event);
         }
+    }
+
+    void add_function_sample(const Json& event) {
+        Span& sample = add_span(event);
+        trace_->give_name(sample, text_of(at(at(event, "args"), "stack")));
+        sample.details = nullptr;
+        sample.is_mark = sample.is_function_sample = trace_->known.has_function_samples = true;
+        sample.value = static_cast<double>(nanoseconds_of(at(at(event, "args"), "cpu_ns")));
     }
 
     void add_viewer_event(const Json& event) {

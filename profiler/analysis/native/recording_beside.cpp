@@ -12,6 +12,7 @@
 #include <tare/analysis.hpp>
 
 #include "profiler/analysis/merge.hpp"
+#include "profiler/base/file_locks.hpp"
 #include "profiler/control/part_names.hpp"
 #include "profiler/control/trace_format.hpp"
 #include "profiler/control/trace_path.hpp"
@@ -38,10 +39,15 @@ bool is_recording(const fs::path& path) {
            header.extents[0].bytes != native::to_the_end;
 }
 
-Trace load_parts_listed_in(const fs::path& list) {
+std::vector<RecordedPart> parts_listed_in(const fs::path& list) {
     std::string start;
     std::getline(std::ifstream{list}, start, '\0');
-    std::optional<Trace> trace = join_parts(find_parts(absolute(list).parent_path() / start));
+    return start.empty() ? std::vector<RecordedPart>{}
+                         : find_parts(absolute(list).parent_path() / start);
+}
+
+Trace load_parts_listed_in(const fs::path& list) {
+    std::optional<Trace> trace = join_processes(load_parts(parts_listed_in(list)));
     return trace ? *trace
                  : throw std::runtime_error{fmt::format(
                        "an unfinished tare record has reserved this name, and has no ranges. If it "
@@ -65,20 +71,40 @@ std::vector<RecordedPart> find_parts(const fs::path& prefix) {
     return parts;
 }
 
-std::optional<Trace> join_parts(const std::vector<RecordedPart>& parts) {
+std::vector<ProcessTrace> load_parts(const std::vector<RecordedPart>& parts) {
     // Each stays open until the end.
     if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
         files.rlim_cur = files.rlim_max;
         setrlimit(RLIMIT_NOFILE, &files);
     }
-    std::vector<NamedTrace> traces;
+    std::vector<ProcessTrace> traces;
     for (const RecordedPart& part : parts) {
         if (const Trace trace = load_trace(part.path);
             !source_of(trace).threads().empty() || trace.dropped_ranges() > 0) {
-            traces.push_back({fmt::format("process {}", part.process), trace});
+            traces.push_back({part.process, trace});
         }
     }
+    return traces;
+}
+
+std::optional<Trace> join_processes(const std::vector<ProcessTrace>& processes) {
+    std::vector<NamedTrace> traces;
+    traces.reserve(processes.size());
+    for (const auto& [process, trace] : processes) {
+        traces.push_back({fmt::format("process {}", process), trace});
+    }
     return traces.empty() ? std::nullopt : std::optional{merge(traces).trace};
+}
+
+std::vector<fs::path> running_recordings(const fs::path& path) {
+    std::vector<fs::path> files{path, path.native() + working_file_suffix};
+    for (const RecordedPart& part : parts_listed_in(path.native() + parts_list_suffix)) {
+        files.push_back(part.path);
+    }
+    std::erase_if(files, [](const fs::path& file) {
+        return !is_native_trace(file) || !is_locked_for_writing(InputFile{file}.descriptor());
+    });
+    return files;
 }
 
 std::optional<Trace> load_recording_beside(const fs::path& path) {

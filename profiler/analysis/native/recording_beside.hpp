@@ -20,8 +20,19 @@ struct RecordedPart {
 
 /// The parts whose paths begin with `prefix`, in order of process.
 std::vector<RecordedPart> find_parts(const std::filesystem::path& prefix);
-/// Merges the parts that have events into one trace. Throws as load_trace() does.
-std::optional<Trace> join_parts(const std::vector<RecordedPart>& parts);
+
+struct ProcessTrace {
+    pid_t process;
+    Trace trace;
+};
+
+/// Those of the parts that have events. Throws as load_trace() does.
+std::vector<ProcessTrace> load_parts(const std::vector<RecordedPart>& parts);
+/// Merges them into one trace, if there are any.
+std::optional<Trace> join_processes(const std::vector<ProcessTrace>& processes);
+
+/// The files that running programs are recording into, for the trace that is to be `path`.
+std::vector<std::filesystem::path> running_recordings(const std::filesystem::path& path);
 
 /// The recording for `path`, unless there is none or `path` has been written since.
 std::optional<Trace> load_recording_beside(const std::filesystem::path& path);

@@ -1,11 +1,10 @@
 #include "profiler/decode/native/chunk_index.hpp"
 
-#include <zlib.h>
-
 #include <cmath>
 #include <utility>
 
 #include "profiler/decode/native/lane_decoder.hpp"
+#include "profiler/formats/chunks.hpp"
 
 namespace tare::detail::native {
 
@@ -62,20 +61,16 @@ ChunkHeader ChunkIndex::header_at(std::uint64_t offset) const {
 std::string_view ChunkIndex::read_chunk(std::uint64_t offset, std::string& buffer) const {
     const ChunkHeader header = header_at(offset);
     buffer.resize(sizeof(header) + header.bytes);
-    const std::string_view checked = std::string_view{buffer}.substr(sizeof(header.checksum));
-    if (!read(offset, std::as_writable_bytes(std::span{buffer})) ||
-        crc32_z(0, reinterpret_cast<const Bytef*>(checked.data()), checked.size()) !=
-            header.checksum) {
-        throw Damage{};
-    }
-    return std::string_view{buffer}.substr(sizeof(header));
+    const std::optional<std::string_view> payload =
+        read(offset, std::as_writable_bytes(std::span{buffer})) ? payload_of(buffer) : std::nullopt;
+    return payload ? *payload : throw Damage{};
 }
 
 void ChunkIndex::add(const ChunkHeader& header, std::string& buffer, StoredRecording& recording) {
     // The payloads of these are checked when they are read.
     if (header.type == ChunkType::events) {
-        lanes[header.lane].chunks.push_back(bytes);
-        lanes[header.lane].blocks = header.sequence;
+        lanes[header.lane].chunks.push_back({bytes, version < 3 ? 0 : header.sequence});
+        lanes[header.lane].blocks = version < 3 ? header.sequence : 0;
         return;
     }
     if (header.type == ChunkType::block || header.type == ChunkType::prologue) {
@@ -96,6 +91,8 @@ void ChunkIndex::add(const ChunkHeader& header, std::string& buffer, StoredRecor
         recording.names.add_entries(payload);
     } else if (header.type == ChunkType::call_tree) {
         recording.threads[header.lane].nodes.emplace_back(payload);
+    } else if (header.type == ChunkType::pauses || header.type == ChunkType::checkpoint) {
+        recording.add_note(header, payload);
     } else if (header.type == ChunkType::progress) {
         Progress progress;
         payload.copy(reinterpret_cast<char*>(&progress), sizeof(progress));
@@ -121,6 +118,7 @@ void ChunkIndex::take_facts(TraceFacts found) {
     for (const std::string& warning : std::exchange(found.warnings, {})) {
         found.inherit_warning(warning);
     }
+    keep_sound_ones(found.pauses);
     facts = std::move(found);
 }
 

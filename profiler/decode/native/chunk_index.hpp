@@ -13,9 +13,14 @@ namespace tare::detail::native {
 /// Where each lane's chunks are, and what the other chunks say.
 class ChunkIndex {
 public:
+    struct Records {
+        std::uint64_t offset;  ///< As if the extents were one.
+        /// They count once this checkpoint has been written. It is 0 in a trace that was saved.
+        std::uint32_t checkpoint;
+    };
     struct Lane {
         std::optional<ThreadInfo> thread;
-        std::vector<std::uint64_t> chunks;  ///< Offsets, as if the extents were one.
+        std::vector<Records> chunks;
         std::uint32_t blocks = 0;  ///< How many of its thread's blocks those hold, up to version 2.
     };
 

@@ -82,6 +82,10 @@ void EventChecker::check_contents(Kind kind, Word value, std::span<Word> payload
             check_kernel_call(payload);
         } else if (type_in(value) == static_cast<Word>(Attachment::popped_early)) {
             is_sound = payload.size() == PoppedEarlyPayload::words({});
+        } else if (type_in(value) == static_cast<Word>(Attachment::id_number)) {
+            is_sound = payload.size() == words_for(sizeof(std::uint64_t));
+        } else if (type_in(value) == static_cast<Word>(Attachment::id_text)) {
+            is_sound = !payload.empty() && payload.size() == 1 + words_for(payload[0]);
         }
     }
     if (!is_sound) {

@@ -21,6 +21,7 @@ public:
 
     /// Of all the events so far.
     [[nodiscard]] Ticks last_tick() const { return last_tick_; }
+    void forget_last_tick() { last_tick_ = 0; }
 
 private:
     std::span<Word> take(std::size_t words);

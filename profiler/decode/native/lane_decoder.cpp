@@ -20,7 +20,8 @@ void read_fields(Unpacker& in, Span& span) {
     }
     if (const Details* const details = span.details.get();
         details != nullptr && (details->unrecorded_ns < 0 || details->transfer_ns < 0 ||
-                               (details->device && details->device->length_ns < 0))) {
+                               (details->device && details->device->length_ns < 0) ||
+                               (details->usage && !details->usage->is_sound()))) {
         span.details = nullptr;
         throw Damage{};
     }
@@ -89,13 +90,14 @@ Span LaneDecoder::named_span(Unpacker& in) {
     return span;
 }
 
-void LaneDecoder::read_mark(Unpacker& in, bool is_counter) {
+void LaneDecoder::read_mark(Unpacker& in, Record record) {
     Span mark = named_span(in);
-    is_counter ? in(mark.counter_value) : read_fields(in, mark);
+    record != Record::mark ? in(mark.value) : read_fields(in, mark);
     mark.is_mark = true;
-    mark.is_counter = is_counter;
+    mark.is_counter = record == Record::counter;
+    mark.is_function_sample = record == Record::function_sample;
     mark.depth = static_cast<std::uint32_t>(open_.size());
-    visitor_.mark(std::isfinite(mark.counter_value) ? mark : throw Damage{});
+    visitor_.mark(std::isfinite(mark.value) ? mark : throw Damage{});
 }
 
 void LaneDecoder::read_viewer_event(Unpacker& in) {
@@ -132,8 +134,17 @@ void LaneDecoder::read_record(Record record, Unpacker& in) {
             return;
         case Record::mark:
         case Record::counter:
-            read_mark(in, record == Record::counter);
+        case Record::function_sample:
+            read_mark(in, record);
             return;
+        case Record::call_totals: {
+            const auto thread = threads_.find(in.take<std::uint32_t>());
+            const auto totals = in.take<CallTotals>();
+            visitor_.call_totals(totals, thread != threads_.end() && totals.is_sound()
+                                             ? *thread->second
+                                             : throw Damage{});
+            return;
+        }
         case Record::viewer_event:
             read_viewer_event(in);
             return;

@@ -48,7 +48,7 @@ private:
     };
 
     void read_record(Record record, Unpacker& in);
-    void read_mark(Unpacker& in, bool is_counter);
+    void read_mark(Unpacker& in, Record record);
     void read_viewer_event(Unpacker& in);
     void read_async_span(Unpacker& in, bool is_whole);
     const Name& name_for(std::uint64_t code, Unpacker& in);

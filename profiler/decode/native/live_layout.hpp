@@ -60,6 +60,16 @@ inline constexpr std::size_t most_areas = 60;
 static_assert(2 * (most_areas + 2) < most_extents,
               "shrinking a file splits an extent at each area");
 
+// NOLINTNEXTLINE(performance-enum-size): its size in the file
+enum class Activity : std::uint32_t { unknown, recording, paused };
+
+/// How `tare pause` and `tare resume` talk to a running program.
+struct RemoteSwitch {
+    Activity wanted = Activity::unknown;  ///< The only word that another process writes.
+    /// Unknown until the program has the thread that looks at `wanted`.
+    Activity actual = Activity::unknown;
+};
+
 struct LiveHeader {
     /// Tells this file from one that has been put in its place.
     std::uint64_t mark = 0;
@@ -72,11 +82,12 @@ struct LiveHeader {
     /// The slots so far in each area of the file that its program has mapped.
     std::array<Extent, most_areas> slots{};
     DropLedger dropped{};  ///< Beside the progress's losses.
+    RemoteSwitch remote{};
 };
 inline constexpr std::size_t live_header_offset = 4096;
 inline constexpr std::size_t first_slot_offset = 8192;
-static_assert(sizeof(LongFileHeader) <= live_header_offset && sizeof(LiveHeader) == 2304 &&
-              sizeof(SlotHead) == 92);
+static_assert(sizeof(LongFileHeader) <= live_header_offset && sizeof(LiveHeader) == 2368 &&
+              sizeof(SlotHead) == 96);
 
 // The entries of a list of names. Each returns its end, and writes its first word last.
 

@@ -9,6 +9,7 @@
 #include "profiler/base/file_locks.hpp"
 #include "profiler/base/progress.hpp"
 #include "profiler/decode/native/slot_reader.hpp"
+#include "profiler/decode/native/slow_call_walk.hpp"
 #include "profiler/decode/native/stored_walk.hpp"
 #include "profiler/decode/sampled_spans.hpp"
 
@@ -73,17 +74,46 @@ public:
         all.reserve(threads_.size());
         for (const auto& [lane, thread] : threads_) {
             all.push_back(*thread);
+            all.back().has_totals = thread->has_totals || keeps_slow_calls();
         }
         return all;
     }
 
     TraceFacts visit(TraceVisitor& visitor) const override {
-        TraceFacts facts = facts_;
+        Reading reading{.facts = facts_};
+        keeps_slow_calls() ? visit_slow_calls(visitor, reading) : visit_all_calls(visitor, reading);
+        // Events in a lane that has no thread are damage too.
+        const auto is_unread = [&](const auto& lane) {
+            return !lane.second.chunks.empty() && lane.first != native::async_lane &&
+                   !threads_.contains(lane.first);
+        };
+        if (reading.has_damage || lacks_chunks_ || std::ranges::any_of(index_.lanes, is_unread)) {
+            reading.facts.warnings.emplace_back(
+                "a part of the file is damaged. The threads that it held lack their later events.");
+        }
+        return std::move(reading.facts);
+    }
+
+private:
+    /// The state of one visit.
+    struct Reading {
+        TraceFacts facts;
+        /// The threads already reported to the visitor.
+        native::Threads threads{};
+        std::string buffer{};
+        std::uint64_t bytes_read = 0;
+        bool has_damage = false;
+    };
+
+    /// True of the file that such a program recorded into, and not of a trace saved from it.
+    [[nodiscard]] bool keeps_slow_calls() const { return facts_.kept_slow && recording_.progress; }
+
+    void visit_all_calls(TraceVisitor& visitor, Reading& reading) const {
         AsyncPairs async_pairs{visitor};
-        Reading reading;
         native::StoredWalk stored{
             recording_, index_.version, names_, async_pairs,
             [&](std::uint64_t offset) { return read_chunk(offset, reading); }};
+        stored.walk().pauses = facts_.pauses;
         for (const auto& [lane, thread] : threads_) {
             visitor.thread(*thread);
             if (const auto counts = counts_.find(lane); counts != counts_.end()) {
@@ -92,48 +122,67 @@ public:
             native::LaneDecoder decoder{index_.version, reading.threads, names_, async_pairs,
                                         visitor};
             reading.threads[lane] = thread;
-            bool is_whole = read_chunks(lane, decoder, reading);
+            const bool has_all_records = read_chunks(lane, decoder, reading);
             Walker walker{stored.walk(), thread, visitor, decoder.take_open_ranges(),
                           decoder.now_ns()};
-            if (const auto blocks = recording_.threads.find(lane);
-                is_whole && blocks != recording_.threads.end()) {
-                is_whole = stored.read(blocks->second, thread, walker);
-            }
-            reading.has_damage = reading.has_damage || !is_whole;
-            // After damage, a range is known to have lasted only until then.
-            walker.finish(is_whole ? facts.duration_ns : 0);
-            facts.duration_ns = std::max(facts.duration_ns, walker.now_ns());
+            read_blocks(thread, has_all_records, lane, stored, walker, reading);
         }
         stored.give_remaining_halves();
         // This lane should hold no range, so any in a damaged file are discarded.
         struct : TraceVisitor {
         } no_one;
         native::LaneDecoder decoder{index_.version, reading.threads, names_, async_pairs, no_one};
-        const bool has_all_halves = read_chunks(native::async_lane, decoder, reading);
-        async_pairs.finish(facts.duration_ns);
-        stored.walk().add_to(facts);
-        // Events in a lane that has no thread are damage too.
-        const auto is_unread = [&](const auto& lane) {
-            return !lane.second.chunks.empty() && lane.first != native::async_lane &&
-                   !threads_.contains(lane.first);
-        };
-        if (reading.has_damage || !has_all_halves || lacks_chunks_ ||
-            std::ranges::any_of(index_.lanes, is_unread)) {
-            facts.warnings.emplace_back(
-                "a part of the file is damaged. The threads that it held lack their later events.");
-        }
-        return facts;
+        read_chunks(native::async_lane, decoder, reading);
+        async_pairs.finish(reading.facts.duration_ns, facts_.pauses);
+        stored.walk().add_to(reading.facts);
     }
 
-private:
-    /// The state of one visit.
-    struct Reading {
-        /// The threads already reported to the visitor.
-        native::Threads threads;
-        std::string buffer;
-        std::uint64_t bytes_read = 0;
-        bool has_damage = false;
-    };
+    void visit_slow_calls(TraceVisitor& visitor, Reading& reading) const {
+        native::SlowCallWalk walk{
+            facts_.kept_slow.value_or(SlowRule{}), visitor, recording_, names_,
+            [&](std::uint64_t offset) { return read_chunk(offset, reading); }};
+        walk.stored().walk().pauses = facts_.pauses;
+        if (checkpoint_.sequence > 0) {
+            walk.restore(checkpoint_.payload, process_info().process);
+        }
+        for (const auto& [lane, thread] : threads_) {
+            Walker& walker = walk.switch_to(thread);
+            ThreadInfo as_visited = *thread;
+            as_visited.has_totals = true;
+            reading.threads[lane] = std::make_shared<const ThreadInfo>(std::move(as_visited));
+            native::LaneDecoder decoder{index_.version, reading.threads, names_, walk.async_pairs(),
+                                        visitor};
+            read_chunks(lane, decoder, reading);
+            // The records end inside a slow call if the checkpoint does, unless they are damaged.
+            if (std::vector<Span> open = decoder.take_open_ranges();
+                open.size() != walk.ranges_passed_on()) {
+                Walker{walk.stored().walk(), thread, visitor, std::move(open), decoder.now_ns()}
+                    .finish(0);
+                walk.forget_kept_calls();
+                reading.has_damage = true;
+            }
+            read_blocks(thread, true, lane, walk.stored(), walker, reading);
+        }
+        walk.reopen_async_spans();
+        walk.stored().give_remaining_halves();
+        walk.async_pairs().finish(reading.facts.duration_ns, facts_.pauses);
+        walk.keeper().finish();
+        walk.stored().walk().add_to(reading.facts);
+    }
+
+    /// Walks the lane's blocks, unless damage came before them, and ends its open ranges.
+    void read_blocks(const std::shared_ptr<const ThreadInfo>& thread, bool is_whole,
+                     std::uint32_t lane, native::StoredWalk& stored, Walker& walker,
+                     Reading& reading) const {
+        if (const auto blocks = recording_.threads.find(lane);
+            is_whole && blocks != recording_.threads.end()) {
+            is_whole = stored.read(blocks->second, thread, walker);
+        }
+        reading.has_damage = reading.has_damage || !is_whole;
+        // After damage, a range is known to have lasted only until then.
+        walker.finish(is_whole ? reading.facts.duration_ns : 0);
+        reading.facts.duration_ns = std::max(reading.facts.duration_ns, walker.now_ns());
+    }
 
     std::string_view read_chunk(std::uint64_t offset, Reading& reading) const {
         const std::string_view payload = index_.read_chunk(offset, reading.buffer);
@@ -145,13 +194,16 @@ private:
     bool read_chunks(std::uint32_t lane, native::LaneDecoder& decoder, Reading& reading) const {
         const auto found = index_.lanes.find(lane);
         try {
-            for (const std::uint64_t offset : found != index_.lanes.end()
-                                                  ? std::span{found->second.chunks}
-                                                  : std::span<const std::uint64_t>{}) {
-                decoder.read(read_chunk(offset, reading));
+            for (const auto [offset, checkpoint] :
+                 found != index_.lanes.end() ? std::span{found->second.chunks}
+                                             : std::span<const native::ChunkIndex::Records>{}) {
+                if (checkpoint <= checkpoint_.sequence) {
+                    decoder.read(read_chunk(offset, reading));
+                }
             }
             return true;
         } catch (const Damage&) {
+            reading.has_damage = true;
             return false;
         }
     }
@@ -165,6 +217,8 @@ private:
         facts_.duration_ns =
             std::max(timeline.duration_ns(), timeline.nanoseconds(recording_.last_copied_tick));
         facts_.start_unix_ns = std::max(facts_.start_unix_ns, progress.start_unix_ns);
+        facts_.start_monotonic_ns = timeline.origin_ns();
+        facts_.pauses = recording_.pauses(timeline, facts_.duration_ns);
         facts_.losses = progress.losses;
         facts_.call_sites = recording_.names.call_sites();
         facts_.unmatched_ends = progress.unmatched_ends;
@@ -173,6 +227,9 @@ private:
         }
         if (progress.is_sampled != 0) {
             facts_.sampling = sampling_of(progress.samples, facts_.duration_ns);
+        }
+        if (keeps_slow_calls()) {
+            take_in_checkpoint();
         }
         bool has_all = !recording_.has_damage || index_.is_finished;
         for (auto& [number, thread] : recording_.threads) {
@@ -196,6 +253,27 @@ private:
         }
     }
 
+    /// What all of a recording's threads share.
+    [[nodiscard]] ThreadInfo process_info() const {
+        const auto lane = index_.lanes.find(native::process_lane);
+        return lane != index_.lanes.end() ? lane->second.thread.value_or(ThreadInfo{})
+                                          : ThreadInfo{};
+    }
+
+    void take_in_checkpoint() {
+        checkpoint_ = std::move(recording_.notes[native::ChunkType::checkpoint]);
+        if (checkpoint_.sequence == 0) {
+            return;
+        }
+        auto [next_blocks, threads] = native::SlowCallWalk::outline_of(checkpoint_.payload);
+        next_blocks_ = std::move(next_blocks);
+        for (ThreadInfo& thread : threads) {
+            recording_.threads.try_emplace(thread.number);
+            thread.process = process_info().process;
+            threads_[thread.number] = std::make_shared<const ThreadInfo>(std::move(thread));
+        }
+    }
+
     /// Returns false if some of its blocks cannot be used.
     bool take_in_thread(std::uint32_t number, native::StoredThread& stored,
                         const native::Progress& progress) {
@@ -203,11 +281,16 @@ private:
             std::erase_if(stored.blocks, [](const auto& block) { return block.is_copy; });
         }
         const auto lane = index_.lanes.find(number);
-        const std::uint32_t in_records = lane != index_.lanes.end() ? lane->second.blocks : 0;
-        const bool has_all = stored.keep_unbroken_run(
-            progress.restarts == 0 ? std::optional{in_records} : std::nullopt,
-            progress.keeps_newest != 0);
-        if (ThreadCounts counts = stored.counts(recording_.names); !counts.nodes.empty()) {
+        const auto walked = next_blocks_.find(number);
+        const std::uint32_t first = walked != next_blocks_.end() ? walked->second
+                                    : lane != index_.lanes.end() ? lane->second.blocks
+                                                                 : 0;
+        std::erase_if(stored.blocks, [&](const auto& block) { return block.sequence < first; });
+        const bool has_all =
+            stored.keep_unbroken_run(progress.restarts == 0 ? std::optional{first} : std::nullopt,
+                                     progress.keeps_newest != 0);
+        if (ThreadCounts counts = stored.counts(recording_.names, index_.version);
+            !counts.nodes.empty()) {
             add_to_facts(counts_[number] = std::move(counts), facts_);
         }
         const bool is_known = threads_.contains(number);
@@ -215,10 +298,7 @@ private:
             (stored.blocks.empty() && !counts_.contains(number) && !is_known)) {
             return has_all;
         }
-        const auto process = index_.lanes.find(native::process_lane);
-        ThreadInfo thread = process != index_.lanes.end()
-                                ? process->second.thread.value_or(ThreadInfo{})
-                                : ThreadInfo{};
+        ThreadInfo thread = process_info();
         thread.number = number;
         thread.rank = progress.rank >= 0 ? std::to_string(progress.rank) : "";
         // Only a chunk has the name that a thread was given through NVTX.
@@ -226,6 +306,9 @@ private:
             stored.name && progress.name_encoding == native::NameEncoding::interned;
         thread.name =
             is_known && !has_later_name ? threads_[number]->name : stored.name.value_or("");
+        thread.system_thread = stored.system_thread != 0 || !is_known
+                                   ? stored.system_thread
+                                   : threads_[number]->system_thread;
         threads_[number] = std::make_shared<const ThreadInfo>(std::move(thread));
         return has_all;
     }
@@ -237,6 +320,9 @@ private:
     TraceFacts facts_;
     native::Threads threads_;
     std::map<std::uint32_t, ThreadCounts> counts_;  ///< Of a sampled recording's threads.
+    // Of a recording that keeps only slow calls.
+    native::StoredNote checkpoint_;
+    native::SlowCallWalk::NextBlocks next_blocks_;
     bool lacks_chunks_ = false;
     mutable native::SharedNames names_;
 };

@@ -10,6 +10,7 @@
 #include "profiler/decode/native/block_packing.hpp"
 #include "profiler/decode/native/event_checker.hpp"
 #include "profiler/decode/native/unpacker.hpp"
+#include "profiler/formats/chunks.hpp"
 
 namespace tare::detail::native {
 namespace {
@@ -32,9 +33,10 @@ public:
     }
 
     /// Does nothing if the slot is free, or was given to another block while it was read.
-    void copy(std::uint64_t offset, std::uint32_t slot_bytes) {
+    void copy(std::uint64_t offset, std::uint32_t slot_bytes, std::uint32_t system_thread = 0) {
         BlockLabel label = label_at(offset);
-        if (label.thread.number == 0 || label.sequence == unwritten) {
+        if (label.thread.number == 0 || label.sequence == unwritten ||
+            label.content == Content::note) {
             return;
         }
         if (label.content == Content::names) {
@@ -52,6 +54,8 @@ public:
             return;
         }
         label.thread.name.back() = '\0';
+        std::uint32_t& known_id = system_threads_[label.thread.number];
+        known_id = system_thread != 0 ? system_thread : known_id;
         // Packed, since a program that outran the disk may have left many.
         copies_.emplace_back(label, label.content == Content::call_tree
                                         ? std::string_view{reinterpret_cast<char*>(words_.data()),
@@ -74,6 +78,7 @@ public:
                 continue;
             }
             StoredThread& thread = recording.threads[label.thread.number];
+            thread.system_thread = system_threads_[label.thread.number];
             // Only a call tree's first slot is kept up with its thread's name.
             if (label.content != Content::call_tree || !thread.name) {
                 thread.name = label.thread.name.data();
@@ -110,11 +115,44 @@ private:
     std::vector<Word> words_;
     std::vector<std::pair<BlockLabel, std::string>> copies_;
     std::vector<Extent> name_slots_;
+    std::map<std::uint32_t, std::uint32_t> system_threads_;  ///< By number.
 };
 
 std::string read_text(const InputFile& file, Extent extent) {
     std::string text(extent.bytes, '\0');
     return file.read(extent.offset, std::as_writable_bytes(std::span{text})) ? text : "";
+}
+
+/// A note that is being written has a wrong checksum. Its predecessor is then in another slot.
+void read_note(const InputFile& file, Extent contents, StoredRecording& recording) {
+    if (ChunkHeader header{}; file.read_object(contents.offset, header) &&
+                              sizeof(header) + header.bytes <= contents.bytes) {
+        const std::string chunk = read_text(file, {contents.offset, sizeof(header) + header.bytes});
+        if (const std::optional<std::string_view> payload = payload_of(chunk)) {
+            chunk.copy(reinterpret_cast<char*>(&header), sizeof(header));
+            recording.add_note(header, *payload);
+        }
+    }
+}
+
+void for_each_slot(const InputFile& file, const LiveHeader& header, auto visit) {
+    // The areas lie in order, so no damage can make it read a part of the file twice.
+    std::uint64_t offset = 0;
+    for (const std::uint64_t size = file.size(); const Extent& area : header.slots) {
+        const std::uint64_t start = std::min(area.offset, size);
+        const std::uint64_t end = start + std::min(area.bytes, size - start);
+        for (offset = std::max(offset, start); offset < end;) {
+            SlotHead head;
+            // A thread may have been given a slot, and not have written its size yet.
+            const bool is_slot = file.read_object(offset, head) && head.slot_bytes >= page_bytes &&
+                                 head.slot_bytes <= largest_slot_bytes &&
+                                 std::has_single_bit(head.slot_bytes);
+            if (is_slot) {
+                visit(offset, head);
+            }
+            offset += is_slot ? head.slot_bytes : page_bytes;
+        }
+    }
 }
 
 /// Of versions 1 and 2, which had one area with slots of one size, and the names apart.
@@ -193,25 +231,17 @@ StoredRecording read_slots(const InputFile& file, std::uint32_t version) {
     }
     const NameEncoding encoding = header.progress[header.current % 2].name_encoding;
     SlotCopier copier{file, version, encoding, header.events_offset};
-    // The areas lie in order, so no damage can make it read a part of the file twice.
-    std::uint64_t offset = 0;
-    for (const std::uint64_t size = file.size(); const Extent& area : header.slots) {
-        const std::uint64_t start = std::min(area.offset, size);
-        const std::uint64_t end = start + std::min(area.bytes, size - start);
-        for (offset = std::max(offset, start); offset < end;) {
-            SlotHead head;
-            // A thread may have been given a slot, and not have written its size yet.
-            const bool is_slot = file.read_object(offset, head) && head.slot_bytes >= page_bytes &&
-                                 head.slot_bytes <= largest_slot_bytes &&
-                                 std::has_single_bit(head.slot_bytes);
-            if (is_slot) {
-                copier.copy(offset, head.slot_bytes);
-            }
-            offset += is_slot ? head.slot_bytes : page_bytes;
-        }
-    }
-
     StoredRecording recording;
+    // Notes come first. A checkpoint then never covers a block that was copied before it.
+    for_each_slot(file, header, [&](std::uint64_t offset, const SlotHead& head) {
+        if (head.label.thread.number != 0 && head.label.content == Content::note) {
+            read_note(file, {offset + header.events_offset, head.slot_bytes - header.events_offset},
+                      recording);
+        }
+    });
+    for_each_slot(file, header, [&](std::uint64_t offset, const SlotHead& head) {
+        copier.copy(offset, head.slot_bytes, head.system_thread);
+    });
     for (const Extent& names : copier.name_slots()) {
         recording.names.add_entries(read_text(file, names));
     }

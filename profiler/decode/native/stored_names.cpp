@@ -35,6 +35,12 @@ void StoredNames::add_name(NameId stored_id, std::string_view text) {
     }
 }
 
+void StoredNames::add_own_names() {
+    for (const NameId last = interned_names(); own_ids_.size() <= last;) {
+        own_ids_.push_back(static_cast<NameId>(own_ids_.size()));
+    }
+}
+
 std::vector<NameUse> StoredNames::call_sites() const {
     std::vector<NameUse> uses;
     std::size_t bytes = 0;

@@ -14,6 +14,8 @@ public:
     /// Takes entries, up to the first that is not whole.
     void add_entries(std::string_view bytes);
     void add_name(NameId stored_id, std::string_view text);
+    /// For events that this very process recorded: its names so far keep their ids.
+    void add_own_names();
     void add_call_site(const CallSite& site) { sites_.push_back(site); }
 
     /// From the file's id to this process's. A name that the file lacks becomes `lost_name`.

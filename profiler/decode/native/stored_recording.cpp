@@ -5,6 +5,7 @@
 #include <cstring>
 #include <tuple>
 
+#include "profiler/decode/native/unpacker.hpp"
 #include "profiler/record/call_tree_log.hpp"
 
 namespace tare::detail::native {
@@ -33,8 +34,6 @@ bool StoredThread::keep_unbroken_run(std::optional<std::uint32_t> first_sequence
         return std::pair{block.sequence, block.is_prologue};
     });
     blocks.erase(repeats.begin(), repeats.end());
-    std::erase_if(blocks,
-                  [&](const StoredBlock& block) { return block.sequence < first_sequence; });
 
     std::pair<std::size_t, std::size_t> kept{0, 0};
     for (std::size_t first = 0, end = 1; first < blocks.size(); first = end++) {
@@ -54,22 +53,25 @@ bool StoredThread::keep_unbroken_run(std::optional<std::uint32_t> first_sequence
     return has_all;
 }
 
-ThreadCounts StoredThread::counts(const StoredNames& names) const {
+ThreadCounts StoredThread::counts(const StoredNames& names, std::uint32_t version) const {
+    const std::size_t head_bytes =
+        version < 4 ? offsetof(NodeEntry, off_cpu_ns) : sizeof(NodeEntry);
     std::map<std::uint32_t, NodeCounts> by_index;
     for (std::string_view rest : nodes) {
-        for (NodeEntry entry; rest.size() >= sizeof(entry);) {
-            std::memcpy(static_cast<void*>(&entry), rest.data(), sizeof(entry));
-            const std::size_t bytes = NodeEntry::bytes_with(entry.text_bytes);
+        for (NodeEntry entry; rest.size() >= head_bytes;) {
+            std::memcpy(static_cast<void*>(&entry), rest.data(), head_bytes);
+            const std::size_t bytes =
+                NodeEntry::bytes_with(entry.text_bytes) - (sizeof(entry) - head_bytes);
             if (entry.index == unwritten || bytes > rest.size() || !is_sound(entry)) {
                 break;
             }
-            std::string_view text = rest.substr(sizeof(entry), entry.text_bytes);
+            std::string_view text = rest.substr(head_bytes, entry.text_bytes);
             if (entry.name != 0) {
                 names.translate(entry.name);
                 text = interned_text(entry.name);
             }
-            by_index[entry.index] = {std::string{text}, entry.parent, entry.calls, entry.self_ns,
-                                     entry.squared_ns};
+            by_index[entry.index] = {std::string{text}, entry.parent,     entry.calls,
+                                     entry.self_ns,     entry.squared_ns, entry.off_cpu_ns};
             rest.remove_prefix(bytes);
         }
     }
@@ -87,6 +89,35 @@ ThreadCounts StoredThread::counts(const StoredNames& names) const {
         counts.unsampled_ns = counts.nodes.front().self_ns;
     }
     return counts;
+}
+
+void StoredRecording::add_note(const ChunkHeader& header, std::string_view payload) {
+    if (StoredNote& note = notes[header.type]; header.sequence > note.sequence) {
+        note = {header.sequence, std::string{payload}};
+    }
+}
+
+Pauses StoredRecording::pauses(const Timeline& timeline, std::int64_t end_ns) const {
+    const auto note = notes.find(ChunkType::pauses);
+    return note == notes.end()
+               ? Pauses{}
+               : pauses_at(
+                     Unpacker{note->second.payload, format_version}.take<std::vector<Ticks>>(),
+                     timeline, end_ns);
+}
+
+Pauses pauses_at(std::span<const Ticks> switches, const Timeline& timeline, std::int64_t end_ns) {
+    const auto time_of = [&](std::size_t index) {
+        return index < switches.size() && timeline.can_place(switches[index])
+                   ? std::min(end_ns, timeline.nanoseconds(switches[index]))
+                   : end_ns;
+    };
+    Pauses pauses;
+    for (std::size_t index = 0; index < switches.size(); index += 2) {
+        pauses.push_back({time_of(index), time_of(index + 1)});
+    }
+    keep_sound_ones(pauses);
+    return pauses;
 }
 
 }  // namespace tare::detail::native

@@ -78,9 +78,9 @@ StoredWalk::StoredWalk(const StoredRecording& recording, std::uint32_t version, 
       walk_{setup_, timeline_, static_cast<int>(std::max<std::int64_t>(0, progress_.rank)), *this,
             layer_.get()},
       checker_{recording.names, progress_.name_encoding, version} {
-    setup_.decode_name = progress_.name_encoding == NameEncoding::nvtx_message
-                             ? &MessageNames::decode
-                             : &InternedNames::decode;
+    setup_ = progress_.name_encoding == NameEncoding::nvtx_message
+                 ? with_names<MessageNames>(setup_)
+                 : with_names<InternedNames>(setup_);
 }
 
 void StoredWalk::begin(std::uint64_t id, Span span, std::shared_ptr<const ThreadInfo> thread) {
@@ -128,6 +128,18 @@ bool StoredWalk::read(const StoredThread& blocks, const std::shared_ptr<const Th
         }
     }
     return true;
+}
+
+bool StoredWalk::read(std::span<const Word> block, const Progress& progress, Walker& walker) {
+    timeline_ = {progress.start, progress.now};
+    words_.assign(block.begin(), block.end());
+    checker_.forget_last_tick();
+    const bool is_whole = checker_.keep_whole_events(words_) == block.size();
+    if (!timeline_.can_place(checker_.last_tick())) {
+        return false;
+    }
+    walker.read(words_);
+    return is_whole;
 }
 
 void StoredWalk::give_remaining_halves() {

@@ -23,6 +23,9 @@ public:
     /// Gives the walker the thread's blocks. Returns false if it met damage.
     bool read(const StoredThread& blocks, const std::shared_ptr<const ThreadInfo>& thread,
               Walker& walker);
+    /// For a program that reads its own blocks as they come: `progress` is later than the block.
+    /// Returns false if something has changed the block in the file.
+    bool read(std::span<const Word> block, const Progress& progress, Walker& walker);
     /// Call this after all threads. To bound memory, the halves of asynchronous spans are deferred
     /// once many are unpaired. This reads the deferred halves' blocks again, in time order.
     void give_remaining_halves();

@@ -7,6 +7,7 @@
 
 #ifdef TARE_DETAIL_HAS_CXX20
 
+#include <cstdint>
 #include <string_view>
 
 #include <tare/detail/scope.hpp>
@@ -36,6 +37,11 @@ inline const detail::Label& detail::label_of(const Name& name) noexcept { return
 
 /// Ends this thread's innermost range.
 [[gnu::always_inline]] inline void pop() noexcept { detail::Shipped::pop(); }
+
+/// Gives this thread's innermost range an id, such as a request's, which `tare slowest` shows. It
+/// reads no clock. A text is copied, up to its first 255 bytes.
+void set_range_id(std::uint64_t id) noexcept;
+void set_range_id(std::string_view id) noexcept;
 
 /// Back-to-back ranges for one clock read each. The last one ends with the chain.
 class Chain {

@@ -45,6 +45,9 @@ struct Options {
     std::optional<WhenFull> when_full{};
     /// If null, TARE_MODE, or else tracing.
     Mode mode{};
+    /// Whether to read the threads' waits and page faults from the kernel. If absent,
+    /// TARE_THREAD_USAGE, or else true.
+    std::optional<bool> thread_usage{};
 };
 
 /// Names the calling thread in traces, with up to 63 bytes. By default it has the kernel's name.

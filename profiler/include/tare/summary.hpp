@@ -16,6 +16,9 @@ enum class GroupBy : std::uint8_t {
     thread,  ///< Name and thread.
     tree,    ///< Name and the names of all enclosing ranges. A row's children follow it.
     rank,    ///< Name and rank. A name's rows stay together.
+    /// Name and the native function that ran directly inside it, in a trace of `tare record
+    /// --functions`. A row's calls are its samples, and its self and total time their CPU time.
+    function,
 };
 
 /// Names ascend, and all else descends.
@@ -93,6 +96,11 @@ struct SummaryRow {
     std::int64_t self_uncertainty_ns = 0;
     /// The part of its total that is in asynchronous spans, which have no self time.
     std::int64_t asynchronous_ns = 0;
+    /// The part of its self time in which the thread did not run, if the summary `has_off_cpu`.
+    std::int64_t off_cpu_ns = 0;
+    std::string function{};  ///< With GroupBy::function.
+    /// False if its quantiles are not known, and 0: it was sampled, or only slow calls were kept.
+    bool has_quantiles = true;
 
     /// The corrected times if there are any, or else the measured ones.
     [[nodiscard]] const Times& times() const { return corrected ? *corrected : measured; }
@@ -108,6 +116,13 @@ struct ThreadTime {
     std::int64_t in_ranges_ns = 0;
     /// The rest of the run, with any time before the thread began or after it exited.
     std::int64_t outside_ns = 0;
+};
+
+/// The samples in which one native function was running.
+struct FunctionTime {
+    std::string function;
+    std::uint64_t samples = 0;
+    std::int64_t self_ns = 0;  ///< The CPU time that they stand for.
 };
 
 /// The values that one counter had.
@@ -168,6 +183,16 @@ struct Summary {
     std::vector<ThreadTime> threads{};
     /// How many rows SummaryOptions::most_rows cut off.
     std::size_t rows_left_out = 0;
+    /// Whether the threads' time off the CPU was recorded.
+    bool has_off_cpu = false;
+    /// The part of `duration_ns` for which the recording was paused. It is in no other figure.
+    std::int64_t paused_ns = 0;
+    /// Whether the trace has samples of native functions, for GroupBy::function.
+    bool has_functions = false;
+    /// The functions that ran outside all ranges, by descending time.
+    std::vector<FunctionTime> outside_functions{};
+    /// Whether only slow calls were kept. The rows still count every call.
+    bool keeps_only_slow_calls = false;
 };
 
 Summary summarize(const Trace& trace, const SummaryOptions& options = {});

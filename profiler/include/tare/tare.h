@@ -60,6 +60,10 @@ TARE_DETAIL_CALL void tare_scope_end(tare_scope_t scope) TARE_DETAIL_NOEXCEPT;
 TARE_DETAIL_CALL void tare_chain_next(tare_chain_t* chain, tare_name_t name) TARE_DETAIL_NOEXCEPT;
 /* Ends the chain's open range, if any. The chain may then be used again. */
 TARE_DETAIL_CALL void tare_chain_end(tare_chain_t* chain) TARE_DETAIL_NOEXCEPT;
+/* Each gives this thread's innermost range an id, such as a request's, which `tare slowest` shows.
+ * A text is copied, up to its first 255 bytes. */
+TARE_DETAIL_CALL void tare_set_range_id(uint64_t id) TARE_DETAIL_NOEXCEPT;
+TARE_DETAIL_CALL void tare_set_range_id_text(const char* id) TARE_DETAIL_NOEXCEPT;
 /* An instant. */
 TARE_DETAIL_CALL void tare_mark(tare_name_t name) TARE_DETAIL_NOEXCEPT;
 /* The value of a counter from now on, such as the size of a heap. */
@@ -129,6 +133,8 @@ static inline int tare_detail_succeed(void) { return 0; }
 #define tare_scope_end(scope) ((void)sizeof(scope))
 #define tare_chain_next(chain, name) ((void)(sizeof(*(chain)) + sizeof(name)))
 #define tare_chain_end(chain) ((void)sizeof(*(chain)))
+#define tare_set_range_id(id) ((void)sizeof(+(id)))
+#define tare_set_range_id_text(id) ((void)sizeof(!(id)))
 #define tare_mark(name) ((void)sizeof(name))
 #define tare_counter(name, value) ((void)(sizeof(name) + sizeof(+(value))))
 #define tare_checkpoint() ((tare_checkpoint_t)0)

@@ -20,7 +20,8 @@ namespace tare::detail {
 
 struct Session;
 
-/// Numbers each recording, so that a scope can tell whether its own is still the one running.
+/// Numbers each recording, so that a scope can tell whether its own is still the one running. A
+/// recording that resumes after a pause gets a new number.
 using Epoch = std::uint32_t;
 inline constexpr Epoch off = 0;
 
@@ -46,10 +47,13 @@ struct alignas(64) Channel {
     /// All ones if the running recording reads the hot path's own clock, and otherwise 0. Relaxed:
     /// a stale value sends one event down the cold path.
     Atomic<std::uint64_t> own_clock_mask;
-    /// One more than max_value, from the first recording on. A child of clone() inherits its cursor
-    /// and its open scopes, but not their block. So a scope's end tests its time against this in
-    /// place of the constant, which takes no more instructions, and fails in that child.
+    /// An event that comes this many ticks after its cursor's base takes the cold path, which so
+    /// learns of every stall. It is at most max_value + 1, and 0 in a child of clone(). That child
+    /// inherits its cursor and its open scopes but not their block, so their ends must fail too.
     Atomic<Word> end_of_values;
+    /// Names the recording from its start to its stop, also while it is paused. For a recording
+    /// that cannot be paused, it equals the epoch.
+    Atomic<Epoch> session_id{off};
     Session* session = nullptr;  ///< Guarded by the session lock.
 };
 
@@ -111,7 +115,8 @@ struct BackEndEvent {
     std::string_view name{};
     Link link{};
     bool is_backward = false;
-    NameId name_id = 0;  ///< 0 unless the name is interned.
+    NameId name_id = 0;        ///< 0 unless the name is interned.
+    bool is_range_id = false;  ///< Any other attachment is a kernel call's.
 };
 
 /// After each event of a cursor that has a back end, whether or not it was `recorded`.

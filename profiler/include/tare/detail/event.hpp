@@ -40,6 +40,8 @@ enum class Attachment : std::uint8_t {
     device_slot,   ///< Where the range's time on a device is kept.
     popped_early,  ///< When an NVTX range was popped, with another domain's still open inside it.
     cancelled,     ///< A net's event that is to be left out.
+    id_number,     ///< The id that the program gave the range, as 64 bits.
+    id_text,       ///< The same, as a length and that many bytes.
 };
 
 /// Timed events that have no kind of their own. A reader passes over those that it does not know.
@@ -48,6 +50,7 @@ enum class Extension : std::uint8_t {
     own_time,       ///< How many of the ticks that end here were spent in tare's cold path.
     event_costs,    ///< What a plain event costs on this thread, as it has just been measured.
     payload_costs,  ///< Likewise, what longer payloads add to that.
+    usage,          ///< The thread's waits and page faults in the ticks that end here.
 };
 
 /// An attachment or an extension has its type over this many bits of length.

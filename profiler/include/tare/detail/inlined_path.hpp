@@ -28,16 +28,17 @@ inline constexpr bool is_name_id = std::is_same_v<Key, NameId> || std::is_same_v
 /// waits for it. All that lies between the fences runs beside the read, and is nearly free.
 template <class Clock, bool may_be_sampled, bool follows_nesting>
 struct InlinedPath {
-    /// If `after` is given, it
-    /// gets the nesting that the event leaves.
+    /// If `after` is given, it gets the nesting that the event leaves. A null `channel` leaves the
+    /// event's time untested against the channel's end_of_values.
     template <Kind kind, class Payload>
-    [[gnu::always_inline]] static bool try_emit(Cursor& cursor, typename Payload::Key key,
+    [[gnu::always_inline]] static bool try_emit(const Channel* channel, Cursor& cursor,
+                                                typename Payload::Key key,
                                                 Nesting* after = nullptr) noexcept {
         Word* const at = cursor.next.load_relaxed();
         if (cursor.limit.is_above(tested_address<Payload>(at, key))) [[likely]] {
-            return try_write<Clock, kind, Payload>(cursor, at, key, after);
+            return try_write<Clock, kind, Payload>(channel, cursor, at, key, after);
         }
-        if (!try_other_paths<kind, Payload>(cursor, at, key)) [[unlikely]] {
+        if (!try_other_paths<kind, Payload>(channel, cursor, at, key)) [[unlikely]] {
             return false;
         }
         if (after != nullptr) {
@@ -51,26 +52,25 @@ struct InlinedPath {
         const auto is_innermost = [&cursor, began] { return cursor.nesting.equals(began); };
         if constexpr (requires { typename Clock::Unfenced; }) {
             if ((began & own_clock_tag) != 0) [[likely]] {
-                return try_between_fences<Kind::end, NoPayload>(cursor, {}, is_innermost, nullptr,
-                                                                &channel);
+                return try_between_fences<Kind::end, NoPayload>(&channel, cursor, {}, is_innermost);
             }
             return is_innermost() && try_other_paths<Kind::end, NoPayload>(
-                                         cursor, cursor.next.load_relaxed(), {}, &channel);
+                                         &channel, cursor, cursor.next.load_relaxed(), {});
         } else {
-            return is_innermost() && try_emit<Kind::end, NoPayload>(cursor, {});
+            return is_innermost() && try_emit<Kind::end, NoPayload>(&channel, cursor, {});
         }
     }
 
     /// For a caller that expects the recording to read `Clock`. The test for room, and `is_wanted`,
     /// then run beside the read, and not before it.
     template <Kind kind, class Payload>
-    [[gnu::always_inline]] static bool try_between_fences(
-        Cursor& cursor, typename Payload::Key key, auto is_wanted, Nesting* after = nullptr,
-        const Channel* untested = nullptr) noexcept {
+    [[gnu::always_inline]] static bool try_between_fences(const Channel* channel, Cursor& cursor,
+                                                          typename Payload::Key key, auto is_wanted,
+                                                          Nesting* after = nullptr) noexcept {
         fence_instructions();
         Word* const at = cursor.next.load_relaxed();
         if (!is_wanted() || !cursor.limit.is_above(tested_address<Payload>(at, key)) ||
-            !try_write<typename Clock::Unfenced, kind, Payload>(cursor, at, key, after, untested))
+            !try_write<typename Clock::Unfenced, kind, Payload>(channel, cursor, at, key, after))
             [[unlikely]] {
             return false;
         }
@@ -80,9 +80,9 @@ struct InlinedPath {
 
     /// The hot paths of sampling and of the unordered clock, which cost the default nothing.
     template <Kind kind, class Payload>
-    [[gnu::always_inline]] static bool try_other_paths(Cursor& cursor, Word* at,
-                                                       typename Payload::Key key,
-                                                       const Channel* untested = nullptr) noexcept {
+    [[gnu::always_inline]] static bool try_other_paths(const Channel* channel, Cursor& cursor,
+                                                       Word* at,
+                                                       typename Payload::Key key) noexcept {
         if (may_be_sampled && (reinterpret_cast<std::uintptr_t>(at) & sampling_tag) != 0)
             [[likely]] {
             if (!try_count<kind>(at, key)) [[unlikely]] {
@@ -93,8 +93,8 @@ struct InlinedPath {
         }
         if constexpr (requires { typename Clock::Unordered; }) {
             if (cursor.limit.load_relaxed() + tested_address<Payload>(at, key) < 0) [[likely]] {
-                return try_write<typename Clock::Unordered, kind, Payload>(cursor, at, key, nullptr,
-                                                                           untested);
+                return try_write<typename Clock::Unordered, kind, Payload>(channel, cursor, at,
+                                                                           key);
             }
         }
         return false;
@@ -136,14 +136,13 @@ private:
     /// Returns false if the time is too far from the base, as one that has stepped back before it
     /// is.
     template <class Source>
-    [[gnu::always_inline]] static bool read_value(const Cursor& cursor, Word& value,
-                                                  const Channel* untested) noexcept {
+    [[gnu::always_inline]] static bool read_value(const Channel* channel, const Cursor& cursor,
+                                                  Word& value) noexcept {
         if constexpr (requires { Source::read_since(cursor.base, value); }) {
             if (!Source::read_since(cursor.base, value)) [[unlikely]] {
                 return false;
             }
-            return untested != nullptr ? untested->end_of_values.is_above(value)
-                                       : value <= max_value;
+            return channel != nullptr ? channel->end_of_values.is_above(value) : value <= max_value;
         } else {
             const Ticks ticks = Source::now() - cursor.base;
             value = static_cast<Word>(ticks);
@@ -151,23 +150,21 @@ private:
         }
     }
 
-    /// There is room at `at`. `Source` is the clock to read. `untested` is the channel, if the
-    /// caller has not tested that it is recording.
+    /// There is room at `at`. `Source` is the clock to read.
     template <class Source, Kind kind, class Payload>
-    [[gnu::always_inline]] static bool try_write(Cursor& cursor, Word* at,
+    [[gnu::always_inline]] static bool try_write(const Channel* channel, Cursor& cursor, Word* at,
                                                  typename Payload::Key key,
-                                                 Nesting* after = nullptr,
-                                                 const Channel* untested = nullptr) noexcept {
+                                                 Nesting* after = nullptr) noexcept {
         if constexpr (is_timed(kind) && requires { typename Source::Unfenced; }) {
             fence_instructions();
-            if (!try_write<typename Source::Unfenced, kind, Payload>(cursor, at, key, after))
-                [[unlikely]] {
+            if (!try_write<typename Source::Unfenced, kind, Payload>(channel, cursor, at, key,
+                                                                     after)) [[unlikely]] {
                 return false;
             }
             fence_instructions();
         } else {
             Word value = 0;
-            if (is_timed(kind) && !read_value<Source>(cursor, value, untested)) [[unlikely]] {
+            if (is_timed(kind) && !read_value<Source>(channel, cursor, value)) [[unlikely]] {
                 return false;
             }
             if constexpr (std::is_same_v<decltype(key), Beginning>) {

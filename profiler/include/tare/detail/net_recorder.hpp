@@ -62,6 +62,7 @@ extern constinit thread_local NetThread net_thread TARE_DETAIL_INITIAL_EXEC;
 template <>
 struct RecorderState<DefaultClock, NetFields> {
     static constexpr bool follows_nesting = false;
+    static constexpr bool notices_stalls = false;
 
     static Cursor& cursor() noexcept { return *net_thread.writing; }
     static Channel& channel() noexcept { return *net_thread.writing->channel; }

@@ -10,6 +10,8 @@ template <class Clock, class Names>
 struct RecorderState {
     /// Scopes, chains and checkpoints need it.
     static constexpr bool follows_nesting = true;
+    /// A stall sends the next event down the cold path, which may read the thread's usage.
+    static constexpr bool notices_stalls = true;
 
     static Channel& channel() noexcept {
         static constinit OnOwnPages<Channel> shared;
@@ -58,7 +60,8 @@ struct Recorder {
     [[gnu::always_inline]] static void pop_in(Epoch began) noexcept {
         // A stop shuts the hot path, so the cursor's own epoch is enough for that.
         if (began != State::cursor().writer->epoch ||
-            !Hot::template try_emit<Kind::end, NoPayload>(State::cursor(), {})) [[unlikely]] {
+            !Hot::template try_emit<Kind::end, NoPayload>(time_limit(), State::cursor(), {}))
+            [[unlikely]] {
             pop_cold(began);
         }
     }
@@ -68,7 +71,8 @@ struct Recorder {
     template <Kind kind, class Payload>
     [[gnu::always_inline]] static Nesting begin_scope(typename Payload::Key key) noexcept {
         Nesting began = no_scope;
-        if (!Hot::template try_emit<kind, Payload>(State::cursor(), key, &began)) [[unlikely]] {
+        if (!Hot::template try_emit<kind, Payload>(time_limit(), State::cursor(), key, &began))
+            [[unlikely]] {
             return begin_scope_cold<kind, Payload>(key);
         }
         return of_joined_thread(began);
@@ -84,13 +88,13 @@ struct Recorder {
         if (State::channel().own_clock_mask.overlaps(known.words)) [[likely]] {
             Nesting began = no_scope;
             if (Hot::template try_between_fences<Kind::begin, Payload>(
-                    cursor, known, [] { return true; }, &began)) [[likely]] {
+                    time_limit(), cursor, known, [] { return true; }, &began)) [[likely]] {
                 return of_joined_thread(began);
             }
         } else if (known.words == 0) [[unlikely]] {
             known = site.resolve(literal.text, literal.file, literal.line);
         } else if (Hot::template try_other_paths<Kind::begin, Payload>(
-                       cursor, cursor.next.load_relaxed(), known)) [[likely]] {
+                       time_limit(), cursor, cursor.next.load_relaxed(), known)) [[likely]] {
             return of_joined_thread(nesting());
         }
         return begin_scope_cold<Kind::begin, Payload>(known);
@@ -134,7 +138,8 @@ struct Recorder {
 
     template <Kind kind, class Payload>
     [[gnu::always_inline]] static void emit(Epoch epoch, typename Payload::Key key) noexcept {
-        if (!Hot::template try_emit<kind, Payload>(State::cursor(), key)) [[unlikely]] {
+        if (!Hot::template try_emit<kind, Payload>(time_limit(), State::cursor(), key))
+            [[unlikely]] {
             emit_cold<kind, Payload>(epoch, key);
         }
     }
@@ -142,7 +147,8 @@ struct Recorder {
     /// For a caller that has just seen a recording running, and does not mind which.
     template <Kind kind, class Payload>
     [[gnu::always_inline]] static void emit_in_any(typename Payload::Key key) noexcept {
-        if (!Hot::template try_emit<kind, Payload>(State::cursor(), key)) [[unlikely]] {
+        if (!Hot::template try_emit<kind, Payload>(time_limit(), State::cursor(), key))
+            [[unlikely]] {
             emit_cold_in_any<kind, Payload>(key);
         }
     }
@@ -151,8 +157,8 @@ struct Recorder {
     template <Kind kind, class Payload>
     [[gnu::always_inline]] static void emit_with(Channel& channel, Cursor& cursor,
                                                  typename Payload::Key key) noexcept {
-        if (!channel.epoch.is_zero() && !Hot::template try_emit<kind, Payload>(cursor, key))
-            [[unlikely]] {
+        if (!channel.epoch.is_zero() &&
+            !Hot::template try_emit<kind, Payload>(&channel, cursor, key)) [[unlikely]] {
             emit_cold_with<kind, Payload>(channel, cursor, key);
         }
     }
@@ -160,6 +166,10 @@ struct Recorder {
 private:
     using Hot =
         InlinedPath<Clock, std::is_same_v<typename Names::Key, NameId>, State::follows_nesting>;
+
+    [[gnu::always_inline]] static const Channel* time_limit() noexcept {
+        return State::notices_stalls ? &State::channel() : nullptr;
+    }
 
     [[gnu::always_inline]] static auto key_of(const Label& label) noexcept {
         return Names::key(label);

@@ -15,6 +15,7 @@ extern constinit thread_local Cursor shipped_cursor TARE_DETAIL_INITIAL_EXEC;
 template <>
 struct RecorderState<DefaultClock, InternedNames> {
     static constexpr bool follows_nesting = true;
+    static constexpr bool notices_stalls = true;
 
     static Channel& channel() noexcept { return shipped_channel; }
     static Cursor& cursor() noexcept { return shipped_cursor; }

@@ -1,0 +1,41 @@
+#include "profiler/control/file_note.hpp"
+
+#include <utility>
+
+#include "profiler/base/fault_guard.hpp"
+#include "profiler/formats/chunks.hpp"
+
+namespace tare::detail {
+
+bool FileNote::write(std::string_view payload) {
+    std::string chunk;
+    native::append_chunk(chunk, type_, 0, sequence_ + 1, payload);
+    chunk_ = std::move(chunk);
+    ++sequence_;
+    return copy_to_slot();
+}
+
+bool FileNote::copy_to_slot() {
+    if (chunk_.empty()) {
+        return true;
+    }
+    renew_fault_guard();
+    Block*& slot = slots_.at(older_);
+    if (const std::size_t bytes = sizeof(Block) + chunk_.size();
+        slot == nullptr || slot->bytes < bytes) {
+        Block* const larger = file_.take_block(bytes);
+        if (larger == nullptr) {
+            return false;
+        }
+        larger->thread.number = 1;  // Any nonzero number: 0 marks a free slot.
+        larger->sequence = 0;
+        larger->content = Content::note;
+        larger->publish_label();
+        release_block(std::exchange(slot, larger));
+    }
+    chunk_.copy(reinterpret_cast<char*>(slot->begin()), chunk_.size());
+    older_ = 1 - older_;
+    return true;
+}
+
+}  // namespace tare::detail

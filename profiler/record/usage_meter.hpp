@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "profiler/record/events.hpp"
+
+namespace tare::detail {
+
+/// A thread's usage is read at its first event after this long, so every longer stall is read at
+/// the event that ends it.
+inline constexpr std::int64_t usage_period_ns = 200'000;
+
+/// Reads the kernel's counts of one thread's page faults, context switches and CPU time. Only that
+/// thread may use it.
+class UsageMeter {
+public:
+    /// This one is never due.
+    UsageMeter() = default;
+    /// `period` is usage_period_ns, in the ticks of the recording's clock.
+    explicit UsageMeter(Ticks period) noexcept : period_{period} {}
+
+    /// 0 if it reads nothing.
+    [[nodiscard]] Ticks period() const noexcept { return period_; }
+    [[nodiscard]] bool is_due(Ticks now) const noexcept {
+        return period_ > 0 && now - latest_ >= spacing_;
+    }
+
+    /// What has happened since the reading before. Absent if the thread has only run, and at the
+    /// first reading.
+    std::optional<UsageReading> read(Ticks now) noexcept;
+
+    /// Takes the ticks that read() took, and returns how many of those were tare's own. The rest
+    /// was a preemption, which is likely there: the kernel reconsiders its schedule when it is
+    /// asked for a thread's CPU time.
+    Ticks own_part_of(Ticks elapsed) noexcept;
+
+    /// The next reading leaves out the faults of that much fresh memory for events.
+    void note_own_pages(std::size_t bytes) noexcept;
+
+private:
+    struct Counts {
+        std::int64_t wall_ns = 0;
+        std::int64_t cpu_ns = 0;
+        std::int64_t kernel_ns = 0;
+        std::int64_t minor_faults = 0;
+        std::int64_t major_faults = 0;
+        std::int64_t voluntary_switches = 0;
+        std::int64_t involuntary_switches = 0;
+    };
+
+    Ticks period_ = 0;
+    Ticks latest_ = 0;
+    /// The period, or more where system calls are so slow that readings would take over 1%.
+    Ticks spacing_ = 0;
+    Ticks cheapest_ = ~Ticks{0};
+    std::uint32_t readings_without_cpu_clock_ = 0;
+    std::int64_t own_faults_ = 0;
+    Counts counts_;
+};
+
+}  // namespace tare::detail
