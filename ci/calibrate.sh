@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: ci/calibrate.sh [tables] [history] [gate] [bursts] [commands] [cost] [idle] [busy] [compile]
+# Usage: ci/calibrate.sh [tables] [history] [gate] [bursts] [commands] [cost] [servers] [idle] [busy] [compile]
 # Measures how often tare is right about differences that are known, and prints Markdown tables.
 #   tables       The ties and intervals of one run's tables, in seven minutes.
 #   history      tare history check on simulated years of a shared runner, in four minutes.
@@ -7,6 +7,7 @@
 #   bursts       The same, and a tare::Bench, on costs that come in bursts, in half an hour.
 #   commands     tare compare --exec beside hyperfine, in a quarter of an hour.
 #   cost         What tare cost finds for a range, beside the suite's figures, in three minutes.
+#   servers      What usage readings, pausing, TARE_KEEP_SLOW and --functions cost and give, in five minutes.
 #   idle, busy   tare compare beside Google Benchmark's compare.py, with the other cores idle or
 #                busy, in a quarter of an hour each.
 #   compile      How long tare's headers take to compile, in half a minute.
@@ -14,10 +15,10 @@ set -euo pipefail
 # shellcheck source=ci/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-(($# > 0)) || set -- tables history gate bursts commands cost idle busy compile
+(($# > 0)) || set -- tables history gate bursts commands cost servers idle busy compile
 loads=()
 for part in "$@"; do
-    [[ $part =~ ^(tables|history|gate|bursts|commands|cost|idle|busy|compile)$ ]] || fail "expected tables, history, gate, bursts, commands, cost, idle, busy or compile, not $part"
+    [[ $part =~ ^(tables|history|gate|bursts|commands|cost|servers|idle|busy|compile)$ ]] || fail "expected tables, history, gate, bursts, commands, cost, servers, idle, busy or compile, not $part"
     [[ $part != idle && $part != busy ]] || loads+=("$part")
 done
 need_packages "${bench_packages[@]}" jq valgrind ${loads:+libbenchmark-tools python3-scipy}
@@ -229,6 +230,9 @@ fi
 [[ " $* " != *" bursts "* ]] || burst_trials
 [[ " $* " != *" commands "* ]] || command_trials
 [[ " $* " != *" cost "* ]] || cost_trial
+# shellcheck source=ci/calibrate_servers.sh
+source "$root/ci/calibrate_servers.sh"
+[[ " $* " != *" servers "* ]] || server_trials
 [[ " $* " != *" history "* ]] || "${known}_nights"
 [[ " $* " != *" gate "* ]] || gate_trials
 if [[ " $* " == *" tables "* ]]; then

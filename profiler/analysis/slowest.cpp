@@ -230,7 +230,8 @@ private:
         slow.process = thread.process;
         slow.thread_number = thread.number;
         if (call != nullptr) {
-            if (span.usage() != nullptr || has_usage_) {
+            // No reading covers the time since an unfinished call's last event.
+            if ((span.usage() != nullptr || has_usage_) && !span.unfinished) {
                 slow.usage = span.usage() != nullptr ? *span.usage() : ThreadUsage{};
             }
             FunctionRows functions;

@@ -57,7 +57,7 @@ struct SlowCall {
     /// The children that took the most time, longest first.
     std::vector<ChildCalls> children{};
     std::string id{};
-    /// Absent for an asynchronous span, and in a trace with no readings.
+    /// Absent for an asynchronous span, for an unfinished call, and in a trace with no readings.
     std::optional<ThreadUsage> usage{};
     /// The native functions that ran longest inside it, at any depth.
     std::vector<FunctionTime> functions{};

@@ -83,7 +83,7 @@ void StallFinder::place_faults(const UsageReading& reading, Interval& window) {
     // Among many short intervals the faults may be anywhere, so they go to a range around them all.
     if (busiest != intervals_.end() && !busiest->is_own_time &&
         busiest->on_cpu_ns() + busiest->usage.major_faults_ns >=
-            std::min(on_cpu_ns, usage_period_ns) / 2) {
+            std::min(on_cpu_ns, least_stall_ns) / 2) {
         holder = &*busiest;
         on_cpu_ns = busiest->on_cpu_ns();
     }

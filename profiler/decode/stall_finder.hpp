@@ -19,8 +19,8 @@ struct Stall {
 };
 
 /// A reading covers all the intervals between the events of its window. This works out which of
-/// them held the waits and the page faults. A stall longer than the period of the readings is
-/// nearly all of its window, so only shorter ones can be misplaced.
+/// them held the waits and the page faults. A stall of `least_stall_ns` or more ends its window,
+/// and is the longest interval in it.
 class StallFinder {
 public:
     /// The stalls in one block, in order. They last until the next call. `start_ns` is the time of

@@ -77,6 +77,8 @@ KernelThread* enter(Epoch running) noexcept {
     detail::ThreadState* const state = detail::this_thread_state();
     if (state != nullptr && std::exchange(state->kernels.epoch, running) != running) {
         state->kernels.depth = 0;
+        state->kernels.time_limit.store_relaxed(
+            detail::shipped_channel.end_of_values.load_relaxed());
     }
     return state != nullptr ? &state->kernels : nullptr;
 }
@@ -100,20 +102,26 @@ constinit detail::KernelTag current_tag;
 
 [[gnu::cold]] detail::NameId unnamed() noexcept { return detail::intern("(unnamed)").id; }
 
-[[gnu::noinline]] void attach_call_with_text(Epoch epoch, std::uint64_t rank_and_device) noexcept {
-    detail::KernelTag::Text text;
-    Shipped::emit<Kind::attachment, CallPayloadWithText>(
-        epoch, {current_tag.copy_to(text), rank_and_device});
+[[gnu::noinline]] void end_outermost_slowly(Epoch epoch, std::uint64_t rank_and_device) noexcept {
+    if (const detail::NameId tag = current_tag.id(); tag != detail::tag_follows) {
+        Shipped::emit<Kind::attachment, CallPayload>(epoch, {tag, rank_and_device});
+    } else {
+        detail::KernelTag::Text text;
+        Shipped::emit<Kind::attachment, CallPayloadWithText>(
+            epoch, {current_tag.copy_to(text), rank_and_device});
+    }
+    Shipped::emit<Kind::end, detail::NoPayload>(epoch, {});
 }
 
 [[gnu::always_inline]] inline void end_outermost(Epoch epoch, const KernelThread& own) noexcept {
     const auto rank_and_device = std::bit_cast<std::uint64_t>(own.rank_and_device);
-    if (const detail::NameId tag = current_tag.id(); tag != detail::tag_follows) {
-        Shipped::emit<Kind::attachment, CallPayload>(epoch, {tag, rank_and_device});
+    if (const detail::NameId tag = current_tag.id();
+        tag != detail::tag_follows &&
+        Shipped::try_emit<Kind::attachment, CallPayload>({tag, rank_and_device})) {
+        Shipped::emit<Kind::end, detail::NoPayload>(epoch, {}, &own.time_limit);
     } else {
-        attach_call_with_text(epoch, rank_and_device);
+        end_outermost_slowly(epoch, rank_and_device);
     }
-    Shipped::emit<Kind::end, detail::NoPayload>(epoch, {});
 }
 
 }  // namespace
@@ -141,8 +149,8 @@ std::uint32_t detail::start_kernel(Epoch epoch, const Label* name) noexcept {
     const std::uint32_t found = own->depth++;
     if (found == 0) {
         const NameId id = name != nullptr ? name->id : own->name;
-        Shipped::emit<Kind::begin, InternedNames>(epoch,
-                                                  id != 0 || name != nullptr ? id : unnamed());
+        Shipped::emit<Kind::begin, InternedNames>(
+            epoch, id != 0 || name != nullptr ? id : unnamed(), &own->time_limit);
     }
     return found;
 }

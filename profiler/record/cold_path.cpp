@@ -115,8 +115,9 @@ bool may_use_reserve(Kind kind) noexcept {
     const KeepErrno keep_errno;
     std::optional<UsageReading> usage;
     Ticks preempted = 0;
-    if (writer.usage.is_due(entered) && !writer.is_starved) {
-        usage = writer.usage.read(entered);
+    if (const Ticks quiet = entered - writer.cursor->base;
+        writer.usage.is_due(entered, quiet) && !writer.is_starved) {
+        usage = writer.usage.read(entered, quiet);
         const Ticks elapsed = writer.read_clock() - entered;
         preempted = elapsed - writer.usage.own_part_of(elapsed);
     }

@@ -23,6 +23,7 @@ struct KernelThread {
     std::uint32_t depth = 0;
     NameId name = 0;
     RankAndDevice rank_and_device;
+    TimeLimit time_limit;  ///< A copy of that recording's.
 };
 
 /// All that libtare keeps for a thread beyond its cursors. It is not in TLS, which is scarce, and

@@ -21,7 +21,7 @@ Word as_count(std::int64_t difference) noexcept {
 
 }  // namespace
 
-std::optional<UsageReading> UsageMeter::read(Ticks now) noexcept {
+std::optional<UsageReading> UsageMeter::read(Ticks now, Ticks quiet) noexcept {
     const Ticks window_ticks = now - std::exchange(latest_, now);
     const std::int64_t wall_ns = clock_ns(CLOCK_MONOTONIC);
     rusage usage{};
@@ -55,14 +55,14 @@ std::optional<UsageReading> UsageMeter::read(Ticks now) noexcept {
     // The CPU clock costs more than all the rest. A thread that has not been switched out has run
     // all the time, unless a hypervisor took its CPU. That is sought after a long stall, and now
     // and then so that it cannot pile up.
-    constexpr std::uint32_t most_readings_without_cpu_clock = 16;
-    if (has_switched || window_ns > 2 * usage_period_ns ||
+    constexpr std::uint32_t most_readings_without_cpu_clock = 8;
+    if (has_switched || quiet > 3 * period_ ||
         ++readings_without_cpu_clock_ > most_readings_without_cpu_clock) {
         readings_without_cpu_clock_ = 0;
         counts_.cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
         const std::int64_t off_cpu_ns = window_ns - (counts_.cpu_ns - before.cpu_ns);
         // The two clocks are read a moment apart, and NTP slews only one of them.
-        const std::int64_t noise_ns = has_switched ? 0 : usage_period_ns / 4 + window_ns / 1000;
+        const std::int64_t noise_ns = has_switched ? 0 : least_stall_ns / 4 + window_ns / 1000;
         reading.off_cpu_ns =
             static_cast<std::uint64_t>(off_cpu_ns > noise_ns ? std::min(off_cpu_ns, window_ns) : 0);
     }

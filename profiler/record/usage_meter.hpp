@@ -7,9 +7,11 @@
 
 namespace tare::detail {
 
-/// A thread's usage is read at its first event after this long, so every longer stall is read at
-/// the event that ends it.
-inline constexpr std::int64_t usage_period_ns = 200'000;
+/// Every stall this long is read at the event that ends it.
+inline constexpr std::int64_t least_stall_ns = 200'000;
+/// A thread's first event after this long takes the cold path. One that comes before
+/// `least_stall_ns` has ended no stall, so most of those are spared a reading.
+inline constexpr std::int64_t usage_period_ns = least_stall_ns * 4 / 5;
 
 /// Reads the kernel's counts of one thread's page faults, context switches and CPU time. Only that
 /// thread may use it.
@@ -22,13 +24,16 @@ public:
 
     /// 0 if it reads nothing.
     [[nodiscard]] Ticks period() const noexcept { return period_; }
-    [[nodiscard]] bool is_due(Ticks now) const noexcept {
-        return period_ > 0 && now - latest_ >= spacing_;
+    /// `quiet` is the longest that the thread may have gone without an event. With no stall, it is
+    /// read at every fourth period, so that the next stall is charged with little from before it.
+    [[nodiscard]] bool is_due(Ticks now, Ticks quiet) const noexcept {
+        return period_ > 0 && now - latest_ >= spacing_ &&
+               (quiet >= period_ + period_ / 4 || now - latest_ >= 3 * period_ + period_ / 2);
     }
 
     /// What has happened since the reading before. Absent if the thread has only run, and at the
     /// first reading.
-    std::optional<UsageReading> read(Ticks now) noexcept;
+    std::optional<UsageReading> read(Ticks now, Ticks quiet) noexcept;
 
     /// Takes the ticks that read() took, and returns how many of those were tare's own. The rest
     /// was a preemption, which is likely there: the kernel reconsiders its schedule when it is
@@ -51,7 +56,7 @@ private:
 
     Ticks period_ = 0;
     Ticks latest_ = 0;
-    /// The period, or more where system calls are so slow that readings would take over 1%.
+    /// The least time between two readings. It grows where they are so slow as to take over 1%.
     Ticks spacing_ = 0;
     Ticks cheapest_ = ~Ticks{0};
     std::uint32_t readings_without_cpu_clock_ = 0;

@@ -152,7 +152,11 @@ INSTANTIATE_TEST_SUITE_P(Native, EachVersion,
                                                  "streamed_format_3.tare"},
                                          Version{"killed_sampled_format_3.tare.gz",
                                                  {4096, 8384, 40960, 41152, 41392},
-                                                 "sampled_format_3.tare"}));
+                                                 "sampled_format_3.tare"},
+                                         Version{"killed_slow_format_4.tare.gz",
+                                                 {4096, 8392, 45056, 45256, 339968, 340168, 372736,
+                                                  372936},
+                                                 "slow_format_4.tare"}));
 
 // TARE_FUZZ_ROUNDS makes it longer.
 TEST_P(EachVersion, DamagedFilesLoadOrAreRefusedButDoNoHarm) {

@@ -112,5 +112,27 @@ TEST(OpenFormat, ARecordingOfVersionThreeOpensWhole) {
     }
 }
 
+// Each began paused, and was paused once more. Of the three calls of `wait`, one slept for 30 ms.
+TEST(OpenFormat, ARecordingOfVersionFourOpensWhole) {
+    const Scratch scratch;
+    for (const auto& [path, calls, paused_ns, off_cpu_ns] :
+         {std::tuple{fixture("slow_format_4.tare").string(), 158U, 50'176'664, 30'059'860},
+          {fixture("sampled_format_4.tare"), 157U, 50'202'453, 30'119'471},
+          {scratch.write("k.tare", unzipped("killed_slow_format_4.tare.gz")), 158U, 50'172'877,
+           30'057'826}}) {
+        const Summary summary = summarize(load_trace(path));
+        EXPECT_EQ(summary.total.calls, calls) << path;
+        EXPECT_EQ(summary.paused_ns, paused_ns) << path;
+        EXPECT_EQ(std::ranges::find(summary.rows, "wait", &SummaryRow::name)->off_cpu_ns,
+                  off_cpu_ns)
+            << path;
+    }
+    const Trace functions = load_trace(fixture("functions_format_4.tare"));
+    const Summary summary = summarize(functions, {GroupBy::function});
+    const auto row = std::ranges::find(summary.rows, "order", &SummaryRow::name);
+    EXPECT_EQ(row->function, "add_up");
+    EXPECT_EQ(row->times().self_ns, 7'003'500);
+}
+
 }  // namespace
 }  // namespace tare::test

@@ -35,6 +35,10 @@ inline constexpr Nesting no_scope = 0;
 /// so its end can go to the fence without waiting for any load.
 inline constexpr Nesting own_clock_tag = Nesting{1} << 63U;
 
+/// An event that comes this many ticks after its cursor's base takes the cold path, which so learns
+/// of every stall. It is at most max_value + 1.
+using TimeLimit = Atomic<Word>;
+
 /// What all threads share of one recorder. It has a cache line to itself, as every event reads it.
 /// While it records into a file, a child process finds it all zeros, and so records nothing, until
 /// a fork handler restores it.
@@ -47,10 +51,9 @@ struct alignas(64) Channel {
     /// All ones if the running recording reads the hot path's own clock, and otherwise 0. Relaxed:
     /// a stale value sends one event down the cold path.
     Atomic<std::uint64_t> own_clock_mask;
-    /// An event that comes this many ticks after its cursor's base takes the cold path, which so
-    /// learns of every stall. It is at most max_value + 1, and 0 in a child of clone(). That child
-    /// inherits its cursor and its open scopes but not their block, so their ends must fail too.
-    Atomic<Word> end_of_values;
+    /// It is 0 in a child of clone(). That child inherits its cursor and its open scopes but not
+    /// their block, so their ends must fail too.
+    TimeLimit end_of_values;
     /// Names the recording from its start to its stop, also while it is paused. For a recording
     /// that cannot be paused, it equals the epoch.
     Atomic<Epoch> session_id{off};

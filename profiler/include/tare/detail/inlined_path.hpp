@@ -28,17 +28,17 @@ inline constexpr bool is_name_id = std::is_same_v<Key, NameId> || std::is_same_v
 /// waits for it. All that lies between the fences runs beside the read, and is nearly free.
 template <class Clock, bool may_be_sampled, bool follows_nesting>
 struct InlinedPath {
-    /// If `after` is given, it gets the nesting that the event leaves. A null `channel` leaves the
-    /// event's time untested against the channel's end_of_values.
+    /// If `after` is given, it gets the nesting that the event leaves. With no `time_limit`, any
+    /// time that fits the event will do.
     template <Kind kind, class Payload>
-    [[gnu::always_inline]] static bool try_emit(const Channel* channel, Cursor& cursor,
+    [[gnu::always_inline]] static bool try_emit(const TimeLimit* time_limit, Cursor& cursor,
                                                 typename Payload::Key key,
                                                 Nesting* after = nullptr) noexcept {
         Word* const at = cursor.next.load_relaxed();
         if (cursor.limit.is_above(tested_address<Payload>(at, key))) [[likely]] {
-            return try_write<Clock, kind, Payload>(channel, cursor, at, key, after);
+            return try_write<Clock, kind, Payload>(time_limit, cursor, at, key, after);
         }
-        if (!try_other_paths<kind, Payload>(channel, cursor, at, key)) [[unlikely]] {
+        if (!try_other_paths<kind, Payload>(time_limit, cursor, at, key)) [[unlikely]] {
             return false;
         }
         if (after != nullptr) {
@@ -52,25 +52,29 @@ struct InlinedPath {
         const auto is_innermost = [&cursor, began] { return cursor.nesting.equals(began); };
         if constexpr (requires { typename Clock::Unfenced; }) {
             if ((began & own_clock_tag) != 0) [[likely]] {
-                return try_between_fences<Kind::end, NoPayload>(&channel, cursor, {}, is_innermost);
+                return try_between_fences<Kind::end, NoPayload>(&channel.end_of_values, cursor, {},
+                                                                is_innermost);
             }
-            return is_innermost() && try_other_paths<Kind::end, NoPayload>(
-                                         &channel, cursor, cursor.next.load_relaxed(), {});
+            return is_innermost() &&
+                   try_other_paths<Kind::end, NoPayload>(&channel.end_of_values, cursor,
+                                                         cursor.next.load_relaxed(), {});
         } else {
-            return is_innermost() && try_emit<Kind::end, NoPayload>(&channel, cursor, {});
+            return is_innermost() &&
+                   try_emit<Kind::end, NoPayload>(&channel.end_of_values, cursor, {});
         }
     }
 
     /// For a caller that expects the recording to read `Clock`. The test for room, and `is_wanted`,
     /// then run beside the read, and not before it.
     template <Kind kind, class Payload>
-    [[gnu::always_inline]] static bool try_between_fences(const Channel* channel, Cursor& cursor,
-                                                          typename Payload::Key key, auto is_wanted,
+    [[gnu::always_inline]] static bool try_between_fences(const TimeLimit* time_limit,
+                                                          Cursor& cursor, typename Payload::Key key,
+                                                          auto is_wanted,
                                                           Nesting* after = nullptr) noexcept {
         fence_instructions();
         Word* const at = cursor.next.load_relaxed();
         if (!is_wanted() || !cursor.limit.is_above(tested_address<Payload>(at, key)) ||
-            !try_write<typename Clock::Unfenced, kind, Payload>(channel, cursor, at, key, after))
+            !try_write<typename Clock::Unfenced, kind, Payload>(time_limit, cursor, at, key, after))
             [[unlikely]] {
             return false;
         }
@@ -80,7 +84,7 @@ struct InlinedPath {
 
     /// The hot paths of sampling and of the unordered clock, which cost the default nothing.
     template <Kind kind, class Payload>
-    [[gnu::always_inline]] static bool try_other_paths(const Channel* channel, Cursor& cursor,
+    [[gnu::always_inline]] static bool try_other_paths(const TimeLimit* time_limit, Cursor& cursor,
                                                        Word* at,
                                                        typename Payload::Key key) noexcept {
         if (may_be_sampled && (reinterpret_cast<std::uintptr_t>(at) & sampling_tag) != 0)
@@ -93,7 +97,7 @@ struct InlinedPath {
         }
         if constexpr (requires { typename Clock::Unordered; }) {
             if (cursor.limit.load_relaxed() + tested_address<Payload>(at, key) < 0) [[likely]] {
-                return try_write<typename Clock::Unordered, kind, Payload>(channel, cursor, at,
+                return try_write<typename Clock::Unordered, kind, Payload>(time_limit, cursor, at,
                                                                            key);
             }
         }
@@ -136,13 +140,13 @@ private:
     /// Returns false if the time is too far from the base, as one that has stepped back before it
     /// is.
     template <class Source>
-    [[gnu::always_inline]] static bool read_value(const Channel* channel, const Cursor& cursor,
+    [[gnu::always_inline]] static bool read_value(const TimeLimit* time_limit, const Cursor& cursor,
                                                   Word& value) noexcept {
         if constexpr (requires { Source::read_since(cursor.base, value); }) {
             if (!Source::read_since(cursor.base, value)) [[unlikely]] {
                 return false;
             }
-            return channel != nullptr ? channel->end_of_values.is_above(value) : value <= max_value;
+            return time_limit != nullptr ? time_limit->is_above(value) : value <= max_value;
         } else {
             const Ticks ticks = Source::now() - cursor.base;
             value = static_cast<Word>(ticks);
@@ -152,19 +156,19 @@ private:
 
     /// There is room at `at`. `Source` is the clock to read.
     template <class Source, Kind kind, class Payload>
-    [[gnu::always_inline]] static bool try_write(const Channel* channel, Cursor& cursor, Word* at,
-                                                 typename Payload::Key key,
+    [[gnu::always_inline]] static bool try_write(const TimeLimit* time_limit, Cursor& cursor,
+                                                 Word* at, typename Payload::Key key,
                                                  Nesting* after = nullptr) noexcept {
         if constexpr (is_timed(kind) && requires { typename Source::Unfenced; }) {
             fence_instructions();
-            if (!try_write<typename Source::Unfenced, kind, Payload>(channel, cursor, at, key,
+            if (!try_write<typename Source::Unfenced, kind, Payload>(time_limit, cursor, at, key,
                                                                      after)) [[unlikely]] {
                 return false;
             }
             fence_instructions();
         } else {
             Word value = 0;
-            if (is_timed(kind) && !read_value<Source>(channel, cursor, value)) [[unlikely]] {
+            if (is_timed(kind) && !read_value<Source>(time_limit, cursor, value)) [[unlikely]] {
                 return false;
             }
             if constexpr (std::is_same_v<decltype(key), Beginning>) {

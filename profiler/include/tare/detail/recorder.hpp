@@ -136,12 +136,20 @@ struct Recorder {
         }
     }
 
+    /// A caller that has a copy of the channel's time limit at hand can spare the load of its
+    /// address.
     template <Kind kind, class Payload>
-    [[gnu::always_inline]] static void emit(Epoch epoch, typename Payload::Key key) noexcept {
-        if (!Hot::template try_emit<kind, Payload>(time_limit(), State::cursor(), key))
-            [[unlikely]] {
+    [[gnu::always_inline]] static void emit(Epoch epoch, typename Payload::Key key,
+                                            const TimeLimit* limit = time_limit()) noexcept {
+        if (!Hot::template try_emit<kind, Payload>(limit, State::cursor(), key)) [[unlikely]] {
             emit_cold<kind, Payload>(epoch, key);
         }
+    }
+
+    /// Only the hot path, for a caller that keeps all else out of line. Returns false if it failed.
+    template <Kind kind, class Payload>
+    [[gnu::always_inline]] static bool try_emit(typename Payload::Key key) noexcept {
+        return Hot::template try_emit<kind, Payload>(time_limit(), State::cursor(), key);
     }
 
     /// For a caller that has just seen a recording running, and does not mind which.
@@ -157,8 +165,8 @@ struct Recorder {
     template <Kind kind, class Payload>
     [[gnu::always_inline]] static void emit_with(Channel& channel, Cursor& cursor,
                                                  typename Payload::Key key) noexcept {
-        if (!channel.epoch.is_zero() &&
-            !Hot::template try_emit<kind, Payload>(&channel, cursor, key)) [[unlikely]] {
+        if (!channel.epoch.is_zero() && !Hot::template try_emit<kind, Payload>(
+                                            &channel.end_of_values, cursor, key)) [[unlikely]] {
             emit_cold_with<kind, Payload>(channel, cursor, key);
         }
     }
@@ -167,8 +175,8 @@ private:
     using Hot =
         InlinedPath<Clock, std::is_same_v<typename Names::Key, NameId>, State::follows_nesting>;
 
-    [[gnu::always_inline]] static const Channel* time_limit() noexcept {
-        return State::notices_stalls ? &State::channel() : nullptr;
+    [[gnu::always_inline]] static const TimeLimit* time_limit() noexcept {
+        return State::notices_stalls ? &State::channel().end_of_values : nullptr;
     }
 
     [[gnu::always_inline]] static auto key_of(const Label& label) noexcept {
