@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154  # ci/calibrate.sh, which sources this, sets root and scratch.
+# shellcheck shell=bash disable=SC2154,SC2016  # Its caller sets root and scratch, and its backquotes are Markdown.
 # The part `servers` of ci/calibrate.sh. Each function prints one table.
 
 # suite_rows RUNS FLAG...: the rows of that many runs of the suite, as one JSON list.

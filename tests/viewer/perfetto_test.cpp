@@ -174,6 +174,22 @@ private:
     std::filesystem::path served_;
 };
 
+TEST_F(Perfetto, ARangeThatWaitedHasItsCpuTimeAndItsCause) {
+    Recording recording;
+    {
+        TARE_RANGE("request");
+        for (const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds{30};
+             std::chrono::steady_clock::now() < end;) {
+        }
+        TARE_RANGE("wait");
+        std::this_thread::sleep_for(std::chrono::milliseconds{50});
+    }
+    expect_the_same(recording.stop());
+    EXPECT_EQ(query("SELECT extract_arg(arg_set_id, 'args.thread_usage.cause') AS cause, "
+                    "thread_dur < dur / 2 AS waited FROM slice WHERE name = 'wait'"),
+              json::parse(R"([["blocked", 1]])"));
+}
+
 TEST_F(Perfetto, ACpuTraceWithCountersAndAsynchronousSpans) {
     expect_the_same(record_steps(), "trace.json.gz");
     EXPECT_EQ(

@@ -93,16 +93,27 @@ PerfRecording::PerfRecording(const std::filesystem::path& prefix, const PerfOpti
     }
     auto [own_end, perfs_end] = connected_pair();
     // cpu-clock needs no hardware counter, which most virtual machines lack.
-    perf_ = start_perf({"perf",         "record",
-                        "--event",      "cpu-clock",
-                        "--clockid",    "mono",
-                        "--freq",       std::to_string(options.frequency),
-                        "--call-graph", options.call_graph,
-                        "--no-buildid", "--no-buildid-cache",
-                        "--output",     data_,
-                        "--pid",        std::to_string(getpid()),
-                        "--delay",      "-1",
-                        "--control",    fmt::format("fd:{0},{0}", control_descriptor)},
+    perf_ = start_perf({"perf",
+                        "record",
+                        "--event",
+                        "cpu-clock",
+                        "--clockid",
+                        "mono",
+                        "--freq",
+                        std::to_string(options.frequency),
+                        "--call-graph",
+                        options.call_graph,
+                        "--no-buildid",
+                        "--no-buildid-cache",
+                        "--no-bpf-event",
+                        "--output",
+                        data_,
+                        "--pid",
+                        std::to_string(getpid()),
+                        "--delay",
+                        "-1",
+                        "--control",
+                        fmt::format("fd:{0},{0}", control_descriptor)},
                        STDERR_FILENO, perfs_end.get());
     perfs_end = {};
     control_ = std::move(own_end);
