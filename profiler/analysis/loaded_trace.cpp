@@ -162,8 +162,8 @@ TraceFacts LoadedTrace::visit(TraceVisitor& visitor) const {
         for (const Span& event : track.viewer_events) {
             visitor.viewer_event(event);
         }
-        if (track.totals) {
-            visitor.call_totals(*track.totals, track.thread);
+        if (const std::optional<CallTotals>& totals = track.totals) {
+            visitor.call_totals(*totals, track.thread);
         }
     }
     for (const auto& [span, track] : async_spans) {

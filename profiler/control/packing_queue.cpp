@@ -70,6 +70,12 @@ bool PackingQueue::try_to_make_chunks(const std::function<void()>& make) {
 
 bool PackingQueue::walk_batch(SlowCallWriter& slow_calls, Epoch epoch,
                               const std::function<native::Progress()>& progress) {
+    if (slow_calls.waits_for_room()) {
+        if (!slow_calls.retry_checkpoint()) {
+            return false;
+        }
+        free_blocks(walked_, epoch);
+    }
     take_batch(epoch);
     count_lost_ranges(batch_);
     const bool has_blocks = batch_.size() > 0;
@@ -122,6 +128,24 @@ bool PackingQueue::write_batch(Epoch epoch, const std::function<native::Progress
     return was_full;
 }
 
+bool PackingQueue::walk_rest(SlowCallWriter& slow_calls, const RecordedBlocks& rest,
+                             const native::Progress& last) {
+    slow_calls.follow(last);
+    for (const Piece& piece : rest.pieces) {
+        if (slots_.holds(*piece.block)) {
+            slow_calls.add(piece);
+        }
+    }
+    slow_calls.add_records();
+    if (!append_chunks()) {
+        return false;
+    }
+    slow_calls.write_checkpoint();
+    maker_.add_chunk(slow_calls.chunk());
+    unwritten_ranges_ = slow_calls.ranges();
+    return true;
+}
+
 bool PackingQueue::write_rest(const RecordedBlocks& rest,
                               const std::function<native::Progress()>& progress) {
     if (!append_chunks()) {
@@ -143,27 +167,17 @@ bool PackingQueue::write_rest(const RecordedBlocks& rest,
     maker_.add_context(last);
     maker_.add_chunk(pauses_.chunk());
     if (slow_calls_) {
-        slow_calls_->follow(last);
-    }
-    for (const Piece& piece : rest.pieces) {
-        if (slow_calls_ && slots_.holds(*piece.block)) {
-            slow_calls_->add(piece);
-        } else if (slots_.holds(*piece.block)) {
-            unwritten_ranges_ += maker_.add(piece);
-        }
-        if (!append_if_many()) {
+        if (!walk_rest(*slow_calls_, rest, last)) {
             return false;
         }
-    }
-    if (slow_calls_) {
-        slow_calls_->add_records();
-        if (!append_chunks()) {
-            return false;
-        }
-        slow_calls_->write_checkpoint();
-        maker_.add_chunk(slow_calls_->chunk());
-        unwritten_ranges_ = slow_calls_->ranges();
         slow_calls_.reset();
+    } else {
+        for (const Piece& piece : rest.pieces) {
+            unwritten_ranges_ += slots_.holds(*piece.block) ? maker_.add(piece) : 0;
+            if (!append_if_many()) {
+                return false;
+            }
+        }
     }
     for (const ThreadCounts& thread : rest.counted_threads) {
         maker_.add(thread);

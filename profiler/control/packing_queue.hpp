@@ -22,9 +22,9 @@ public:
           maker_{std::move(maker)} {}
 
     /// Before the first batch. The checkpoints go into slots of `file`.
-    void keep_only_slow_calls(const SlowRule& rule, RecordingFile& file,
+    void keep_only_slow_calls(const SlowRule& rule, std::size_t memory_limit, RecordingFile& file,
                               native::NameEncoding encoding) {
-        slow_calls_.emplace(rule, file, pauses_, encoding, maker_);
+        slow_calls_.emplace(rule, memory_limit, file, pauses_, encoding, maker_);
     }
 
     /// Packs and writes the oldest blocks, or retries the last failed write. `progress` is asked
@@ -49,6 +49,9 @@ private:
     /// Gives the batch to `slow_calls_`, and frees the blocks so far if it writes a checkpoint.
     bool walk_batch(SlowCallWriter& slow_calls, Epoch epoch,
                     const std::function<native::Progress()>& progress);
+    /// Gives it the last blocks, and the maker its last records and checkpoint.
+    bool walk_rest(SlowCallWriter& slow_calls, const RecordedBlocks& rest,
+                   const native::Progress& last);
     void count_lost_ranges(const BlockList& blocks);
     void free_blocks(BlockList& blocks, Epoch epoch);
 

@@ -116,21 +116,25 @@ Block* SlotStore::take(std::size_t bytes, bool may_wait) noexcept {
                 ++refusals;
             }
         }
-        if (!may_wait || !wait_for_grower(lock, slot_bytes)) {
+        // Even a caller that cannot wait should find the room when it comes again.
+        if (!ask_grower(slot_bytes) || !may_wait || !wait_for_grower(lock)) {
             break;
         }
     }
     return nullptr;
 }
 
-bool SlotStore::wait_for_grower(std::unique_lock<std::mutex>& lock,
-                                std::size_t slot_bytes) noexcept {
+bool SlotStore::ask_grower(std::size_t slot_bytes) noexcept {
     PollingThread* const grower = grower_;
     if (grower == nullptr || !can_grow_) {
         return false;
     }
     awaited_bytes_ = std::max(awaited_bytes_, slot_bytes);
     grower->wake();
+    return true;
+}
+
+bool SlotStore::wait_for_grower(std::unique_lock<std::mutex>& lock) noexcept {
     const NoCancellation no_cancellation;
     const std::uint64_t round = rounds_;
     // The first waiter keeps the time for all. Thousands that each did would starve the grower.

@@ -101,12 +101,14 @@ private:
     };
 
     FreeSlots& free_slots(std::size_t slot_bytes) noexcept;
-    // These three need the lock.
+    // These four need the lock.
     Block* find_slot(std::size_t slot_bytes) noexcept;
     Block* cut_slot(std::size_t slot_bytes) noexcept;
     [[nodiscard]] std::size_t lacking_bytes() const noexcept;
+    /// Wakes it to add room for such a slot. Returns false if it cannot.
+    bool ask_grower(std::size_t slot_bytes) noexcept;
     /// Returns false if a retry cannot succeed.
-    bool wait_for_grower(std::unique_lock<std::mutex>& lock, std::size_t slot_bytes) noexcept;
+    bool wait_for_grower(std::unique_lock<std::mutex>& lock) noexcept;
     /// Waits for the end of `round`. Returns false if the grower is stuck.
     bool finishes_in_time(std::unique_lock<std::mutex>& lock, std::uint64_t round) noexcept;
 
@@ -126,7 +128,7 @@ private:
     ObjectPool<BlockRoom> headers_;
     std::condition_variable round_finished_;
     std::atomic<std::uint64_t> rounds_{0};
-    std::size_t awaited_bytes_ = 0;  ///< The largest slot that a thread waits for.
+    std::size_t awaited_bytes_ = 0;  ///< The largest slot that a thread has asked for.
     std::size_t waiters_ = 0;        ///< Threads that have begun to wait for this round.
     bool can_grow_ = true;
 };

@@ -11,9 +11,11 @@ constexpr std::uint32_t has_exited_for_good = std::numeric_limits<std::uint32_t>
 
 }  // namespace
 
-SlowCallWriter::SlowCallWriter(SlowRule rule, RecordingFile& file, const PauseSwitch& pauses,
-                               native::NameEncoding encoding, ChunkMaker& maker)
+SlowCallWriter::SlowCallWriter(SlowRule rule, std::size_t memory_limit, RecordingFile& file,
+                               const PauseSwitch& pauses, native::NameEncoding encoding,
+                               ChunkMaker& maker)
     : rule_{std::move(rule)},
+      memory_limit_{memory_limit},
       pauses_{pauses},
       maker_{maker},
       note_{file, native::ChunkType::checkpoint} {
@@ -81,7 +83,9 @@ void SlowCallWriter::async_span(const Span& span, const ThreadInfo& began_on) {
 
 bool SlowCallWriter::is_checkpoint_due(std::size_t walked_bytes) const {
     constexpr std::size_t least_bytes = std::size_t{256} << 10;
-    return lacks_checkpoint_ || walked_bytes >= std::max(least_bytes, 4 * note_.chunk().size());
+    return lacks_checkpoint_ ||
+           walked_bytes >=
+               std::min(memory_limit_ / 4, std::max(least_bytes, 4 * note_.chunk().size()));
 }
 
 void SlowCallWriter::add_records() {
@@ -95,18 +99,31 @@ bool SlowCallWriter::write_checkpoint() {
     // A server may start a thread for each request, or give each a name of its own.
     constexpr std::size_t most_finished_threads = 256;
     constexpr std::size_t most_names = 100'000;
+    // A slot holds four times as much, and the totals of one thread are bounded.
+    constexpr std::size_t most_bytes = std::size_t{8} << 20;
     walk_->merge_finished_threads(most_finished_threads);
-    const std::string checkpoint = walk_->save(next_blocks_);
+    std::string checkpoint = walk_->save(next_blocks_);
+    if (checkpoint.size() > most_bytes) {
+        walk_->merge_all_totals();
+        checkpoint = walk_->save(next_blocks_);
+    }
     if (texts_->texts.size() > most_names) {
         renew_walk(checkpoint);
     }
-    lacks_checkpoint_ = !note_.write(checkpoint);
-    if (!lacks_checkpoint_) {
+    lacks_checkpoint_ = false;
+    return settle_checkpoint(note_.write(checkpoint));
+}
+
+bool SlowCallWriter::retry_checkpoint() { return settle_checkpoint(note_.copy_to_slot()); }
+
+bool SlowCallWriter::settle_checkpoint(bool is_in_file) {
+    waits_for_room_ = !is_in_file;
+    if (is_in_file) {
         // Their last blocks are about to be freed, so the next checkpoint need not list them.
         std::erase_if(next_blocks_,
                       [](const auto& next) { return next.second == has_exited_for_good; });
     }
-    return !lacks_checkpoint_;
+    return is_in_file;
 }
 
 std::uint64_t SlowCallWriter::ranges() const {
@@ -124,6 +141,7 @@ void SlowCallWriter::start_over() {
     walk_->forget_kept_calls();
     note_.forget_slots();
     lacks_checkpoint_ = true;
+    waits_for_room_ = false;
 }
 
 }  // namespace tare::detail

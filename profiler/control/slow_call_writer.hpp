@@ -14,13 +14,13 @@ namespace tare::detail {
 /// For TARE_KEEP_SLOW. It takes a recording's blocks in place of the packing, and gives the file
 /// the records of the slow calls, and checkpoints with the totals of all calls. A block must stay
 /// in its slot until a checkpoint covers it. One thread at a time may use it.
-class SlowCallWriter final : TraceVisitor {
+class SlowCallWriter final : public TraceVisitor {
 public:
-    SlowCallWriter(SlowRule rule, RecordingFile& file, const PauseSwitch& pauses,
-                   native::NameEncoding encoding, ChunkMaker& maker);
+    /// `memory_limit` is the recording's, which the blocks count towards.
+    SlowCallWriter(SlowRule rule, std::size_t memory_limit, RecordingFile& file,
+                   const PauseSwitch& pauses, native::NameEncoding encoding, ChunkMaker& maker);
     SlowCallWriter(const SlowCallWriter&) = delete;
     SlowCallWriter& operator=(const SlowCallWriter&) = delete;
-    virtual ~SlowCallWriter() = default;
 
     /// Before each batch of blocks, which must have been sealed before `progress` was taken.
     void follow(const native::Progress& progress);
@@ -32,6 +32,10 @@ public:
     void add_records();
     /// The second, once those are in the file. Returns false if the file has no room for it.
     bool write_checkpoint();
+    /// Whether the file had no room for the latest checkpoint.
+    [[nodiscard]] bool waits_for_room() const { return waits_for_room_; }
+    /// Tries that one again, if no block has been added since. Returns whether it is in the file.
+    bool retry_checkpoint();
     /// The latest checkpoint, for a file whose slots are about to go.
     [[nodiscard]] std::string_view chunk() const { return note_.chunk(); }
 
@@ -50,10 +54,13 @@ private:
     void async_span(const Span& span, const ThreadInfo& began_on) override;
 
     native::LaneEncoder& encoder_of(const ThreadInfo& thread);
+    /// Notes whether the latest checkpoint `is_in_file`, and returns that.
+    bool settle_checkpoint(bool is_in_file);
     /// Replaces the walk by one that goes on from `checkpoint`, if that is not empty.
     void renew_walk(std::string_view checkpoint);
 
     SlowRule rule_;
+    std::size_t memory_limit_;
     const PauseSwitch& pauses_;
     ChunkMaker& maker_;
     FileNote note_;
@@ -65,6 +72,7 @@ private:
     std::map<std::uint32_t, native::LaneEncoder> encoders_;  ///< By lane, since the last records.
     ThreadInfo present_;
     bool lacks_checkpoint_ = false;  ///< The file has been restarted since the latest.
+    bool waits_for_room_ = false;
 };
 
 }  // namespace tare::detail

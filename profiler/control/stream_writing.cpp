@@ -70,7 +70,8 @@ TraceStream::Writing::Writing(TraceStream& stream)
              switch_,
              {stream.options_.name_encoding, stream.options_.name_of_thread}} {
     if (const std::optional<SlowRule>& rule = stream.options_.keep_slow) {
-        queue_.keep_only_slow_calls(*rule, stream, stream.options_.name_encoding);
+        queue_.keep_only_slow_calls(*rule, stream.setup_.memory_limit, stream,
+                                    stream.options_.name_encoding);
     }
 }
 

@@ -57,12 +57,13 @@ StreamOptions with_stream_settings(StreamOptions options, const Setup& setup) {
 TraceStream::TraceStream(Channel& channel, Setup setup, StreamOptions options)
     : channel_{channel}, setup_{std::move(setup)}, options_{std::move(options)} {
     setup_.file = this;
+    setup_.keeps_one_rate = options_.keep_slow.has_value();
 }
 
 TraceStream& TraceStream::start(Channel& channel, Cursor& (*own_cursor)() noexcept, Setup setup,
                                 StreamOptions options) {
     [[maybe_unused]] static const int added =
-        pthread_atfork(nullptr, nullptr, restart_all_in_child);
+        pthread_atfork(read_switches_before_fork, nullptr, restart_all_in_child);
     auto* const stream = new TraceStream{channel, std::move(setup), std::move(options)};
     stream->older_ = newest_stream;
     while (!newest_stream.compare_exchange_weak(stream->older_, stream)) {
@@ -210,6 +211,19 @@ StreamOutcome TraceStream::finish() {
     return {};
 }
 
+void TraceStream::read_switches_before_fork() noexcept {
+    for (TraceStream* stream = newest_stream; stream != nullptr; stream = stream->older_) {
+        Writing* const writing = stream->writing_;
+        native::Activity wanted = native::Activity::unknown;
+        if (stream->needs_threads_ && stream->is_running() && writing != nullptr &&
+            writing->has_file()) {
+            renew_fault_guard();
+            wanted = std::atomic_ref{writing->slots().header().remote.wanted}.load();
+        }
+        stream->wanted_before_fork_ = wanted;
+    }
+}
+
 void TraceStream::restart_all_in_child() noexcept {
     for (TraceStream* stream = newest_stream; stream != nullptr; stream = stream->older_) {
         // Another thread of the parent may have held it.
@@ -223,6 +237,10 @@ void TraceStream::restart_all_in_child() noexcept {
             const bool is_paused = stream->channel_.epoch.load_relaxed() == off;
             bool& starts_paused = stream->options_.starts_paused;
             starts_paused = is_paused || (starts_paused && stream->needs_threads_);
+            if (const native::Activity wanted = stream->wanted_before_fork_;
+                wanted != native::Activity::unknown) {
+                starts_paused = wanted == native::Activity::paused;
+            }
             if (is_paused) {
                 const std::lock_guard lock{session_mutex};
                 resume_session(stream->channel_);

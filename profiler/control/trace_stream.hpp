@@ -90,6 +90,9 @@ private:
     /// The same, for a caller that may hold the lock of the host's allocator.
     void start_threads_from_another() noexcept;
     [[nodiscard]] bool is_own_thread() const noexcept;
+    /// A process that has had no range has no thread to follow its switch, and its child does not
+    /// get the file.
+    static void read_switches_before_fork() noexcept;
     static void restart_all_in_child() noexcept;
 
     Channel& channel_;
@@ -104,6 +107,7 @@ private:
     std::atomic<bool> needs_threads_{true};
     std::atomic<bool> has_starter_{false};
     std::atomic<bool> has_events_{false};
+    std::atomic<native::Activity> wanted_before_fork_{native::Activity::unknown};
     /// This process's. It may have no file yet. A parent's is abandoned, with its threads.
     std::atomic<Writing*> writing_{nullptr};
     Writing* parents_writing_ = nullptr;  ///< Only so that no leak checker reports it.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 namespace tare::detail {
 namespace {
@@ -157,6 +158,18 @@ void CallTallier::add_counter(std::string_view name, const CounterTotals& values
 
 void CallTallier::add_counter(const Span& mark) {
     add_counter(mark.name, {"", 1, mark.value, mark.value, mark.value, mark.start_ns});
+}
+
+CallTotals CallTallier::take_totals() {
+    CallTotals taken = std::exchange(totals_, {});
+    const std::vector<Key> keys = std::exchange(keys_, {});
+    paths_.clear();
+    counters_.clear();
+    for (std::uint32_t parent = 0; OpenCall & call : open_) {
+        call.path = path_for({parent, keys[call.path].name});
+        parent = call.path + 1;
+    }
+    return taken;
 }
 
 void CallTallier::add(const CallTotals& more) {

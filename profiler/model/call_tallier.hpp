@@ -39,6 +39,9 @@ public:
     /// Takes in another thread's.
     void add(const CallTotals& more);
 
+    /// Gives its totals away, and goes on from none. The open calls stay open.
+    CallTotals take_totals();
+
     [[nodiscard]] const CallTotals& totals() const { return totals_; }
     [[nodiscard]] const std::vector<OpenCall>& open() const { return open_; }
 

@@ -289,7 +289,8 @@ void copy_facts(const TraceFacts& facts, Summary& summary) {
 }
 
 std::string thread_title(const ThreadInfo& thread, bool names_process) {
-    return fmt::format("{}{}#{}{}", thread.name, thread.name.empty() ? "" : " ", thread.number,
+    const std::string number = fmt::format("{}#{}", thread.name.empty() ? "" : " ", thread.number);
+    return fmt::format("{}{}{}", thread.name, thread.number != several_threads ? number : "",
                        names_process ? fmt::format(" of process {}", thread.process) : "");
 }
 

@@ -56,6 +56,8 @@ struct ThreadInfo {
 
 /// Device lanes are numbered from here, far above any thread's number.
 inline constexpr std::uint32_t first_lane_number = 1'000'000'000;
+/// The number of the thread that stands for several, whose call totals have been added up.
+inline constexpr std::uint32_t several_threads = first_lane_number - 1;
 
 /// A line of source that uses a name.
 struct NameUse {

@@ -153,8 +153,10 @@ Epoch open_session(Channel& channel, const Setup& setup) {
 }  // namespace
 
 SessionProgress Session::progress() const noexcept {
-    SessionProgress progress{start,  steady_clock.latest(), start_unix_ns, stray_ends,
-                             losses, sampled.tally,         discards};
+    const Anchor now =
+        setup.keeps_one_rate ? steady_clock.latest_at_settled_rate() : steady_clock.latest();
+    SessionProgress progress{start,  now,           start_unix_ns, stray_ends,
+                             losses, sampled.tally, discards};
     for (const Writer* writer = setup.file == nullptr ? writers : nullptr; writer != nullptr;
          writer = writer->next_in_session) {
         progress.losses += writer->losses();

@@ -65,6 +65,8 @@ struct Setup {
     std::vector<Input> (*decode_inputs)(std::span<const Word>) = &FlatShapes::decode;
     std::size_t memory_limit = no_memory_limit;
     bool keeps_newest = false;
+    /// Its ticks are turned into times while it runs, and not all at once when it is read.
+    bool keeps_one_rate = false;
     /// Its names are those that the macros intern, so their files and lines belong in its trace.
     bool has_call_sites = false;
     /// Threads read their waits and page faults, or the sampler reads their CPU time.

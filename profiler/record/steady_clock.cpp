@@ -37,6 +37,9 @@ Anchor SteadyClock::follow(Anchor read) noexcept {
             monotonic_jumps_ = read.nanoseconds - now.nanoseconds;
         }
     }
+    if (difference(settled_.nanoseconds, start_.nanoseconds) < 1e9) {
+        settled_ = now;
+    }
     return latest_ = now;
 }
 

@@ -14,7 +14,8 @@ class SteadyClock {
 public:
     SteadyClock() = default;
     /// The two give it a first rate, so they should be some microseconds apart.
-    SteadyClock(Anchor earlier, Anchor start) noexcept : first_{earlier}, latest_{start} {}
+    SteadyClock(Anchor earlier, Anchor start) noexcept
+        : first_{earlier}, start_{start}, settled_{start}, latest_{start} {}
 
     /// Takes an anchor as it was read. Returns it in steady ticks.
     Anchor follow(Anchor read) noexcept;
@@ -22,12 +23,23 @@ public:
     /// In steady ticks.
     [[nodiscard]] Anchor latest() const noexcept { return latest_; }
 
+    /// The same ticks, with their time at the rate of the recording's first second. That rate no
+    /// longer moves when NTP steers the monotonic clock, so ticks that are turned into times hours
+    /// apart still fit together.
+    [[nodiscard]] Anchor latest_at_settled_rate() const noexcept {
+        const Timeline line{start_, settled_};
+        return {latest_.ticks,
+                start_.nanoseconds + static_cast<Ticks>(line.nanoseconds(latest_.ticks))};
+    }
+
     /// What to take off the counter, as of the latest anchor.
     [[nodiscard]] Ticks jumps() const noexcept { return jumps_; }
 
 private:
-    // Both are steady.
+    // All are steady.
     Anchor first_;
+    Anchor start_;
+    Anchor settled_;  ///< The first that came a second or more after the start, or the latest.
     Anchor latest_;
     Ticks jumps_ = 0;
     /// The same of the monotonic clock, as in a virtual machine that was paused or restored.

@@ -1,8 +1,12 @@
-// Usage: server_program spikes | phases COMMAND... | forked_phases COMMAND... | requests COUNT END
+// Usage: server_program MODE ARGUMENT...
 //
-// spikes    Calls of `request` that are slow for known causes. Each has its cause as its id.
-// phases    Ten calls of `phase0`, the first shell command, ten of `phase1`, and so on.
-// requests  COUNT calls of `request`, of which 20 sleep for 25 ms. END is `return` or `kill`.
+// spikes                    Calls of `request` that are slow for known causes, which are their ids.
+// phases COMMAND...         Ten calls of `phase0`, the first shell command, ten of `phase1`, ...
+// forked_phases COMMAND...  The same in a child, whose parent has recorded.
+// phases_after COMMAND      The command, and then `phase0` in a child, whose parent has not.
+// requests COUNT END        COUNT calls of `request`; 20 sleep for 25 ms. END is `return` or
+// `kill`. queries THREADS           Each thread calls 4,000 long names inside `pool`. None ends
+// before all.
 
 #include <sched.h>
 #include <sys/mman.h>
@@ -13,6 +17,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstdlib>
+#include <latch>
 #include <mutex>
 #include <span>
 #include <string>
@@ -145,6 +150,28 @@ void requests(std::uint64_t count) {
     }
 }
 
+void queries(std::ptrdiff_t threads) {
+    std::latch done{threads};
+    std::vector<std::jthread> pool;
+    while (std::ssize(pool) < threads) {
+        pool.emplace_back([&] {
+            TARE_RANGE("pool");
+            for (int query = 0; query < 4000; ++query) {
+                TARE_RANGE_DYNAMIC(std::string(400, 'q') + std::to_string(query));
+            }
+            done.arrive_and_wait();
+        });
+    }
+}
+
+/// Returns the status for main(), in the parent and in the child.
+int phases_in_child(std::span<char*> commands) {
+    if (int status = 0; fork() != 0) {
+        return wait(&status) > 0 && status == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    }
+    return phases(commands);
+}
+
 }  // namespace
 
 // NOLINTNEXTLINE(bugprone-exception-escape): an abort fails the test, as it should.
@@ -157,13 +184,15 @@ int main(int argc, char** argv) {
         if (std::string{argv[3]} == "kill") {
             kill(getpid(), SIGKILL);
         }
+    } else if (mode == "queries") {
+        queries(std::stol(argv[2]));
+    } else if (mode == "forked_phases") {
+        TARE_MARK("forking");
+        return phases_in_child({argv + 2, argv + argc});
+    } else if (mode == "phases_after") {
+        // NOLINTNEXTLINE(cert-env33-c,concurrency-mt-unsafe): the test gives the command.
+        return std::system(argv[2]) == 0 ? phases_in_child({}) : EXIT_FAILURE;
     } else {
-        if (mode == "forked_phases") {
-            TARE_MARK("forking");
-            if (int status = 0; fork() != 0) {
-                return wait(&status) > 0 && status == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
-            }
-        }
         return phases({argv + 2, argv + argc});
     }
     return EXIT_SUCCESS;

@@ -4,6 +4,8 @@
 
 #include <map>
 
+#include <fmt/format.h>
+
 #include "profiler/analysis/perf/perf_recording.hpp"
 #include "tests/harness/commands.hpp"
 
@@ -98,8 +100,9 @@ TEST_F(Servers, OnlyTheTimeBetweenAResumeAndAPauseIsRecorded) {
     for (const std::string settings : {"", "TARE_MODE=sample", "TARE_WHEN_FULL=keep_newest",
                                        "TARE_KEEP_SLOW=scope:1h", "TARE_CLOCK=monotonic"}) {
         for (const std::string end : {"", "'kill -9 $PPID'"}) {
-            static_cast<void>(script("rm -f t.*; TARE_TRACE=t.tare TARE_PAUSED=1 " + settings +
-                                     R"( "$server" phases )" + three_switches + end));
+            static_cast<void>(script(fmt::format(
+                R"(rm -f t.*; TARE_TRACE=t.tare TARE_PAUSED=1 {} "$server" phases {}{})", settings,
+                three_switches, end)));
             EXPECT_EQ(phases_in("t.tare"), "phase1 10 phase3 10 ") << settings << end;
             const json summary = report("summary t.tare");
             EXPECT_GE(summary["paused_ns"], 500'000'000) << settings << end;
@@ -139,6 +142,29 @@ TEST_F(Servers, EveryKindOfRecordingIsResumedByTheNameThatItWasGiven) {
     EXPECT_EQ(phases_in("d.tare"), "");
     EXPECT_THAT(tare("resume d.tare").err, HasSubstr("no running program records into it"));
     EXPECT_THAT(tare("pause absent.tare").err, HasSubstr("there is no such file"));
+}
+
+TEST_F(Servers, AChildFollowsTheSwitchOfAParentThatHasHadNoRange) {
+    record("TARE_PAUSED=1", "phases_after 'tare resume t.tare'");
+    ASSERT_EQ(script("mv t.*.tare child.tare").status, 0);
+    EXPECT_EQ(phases_in("child.tare"), "phase0 10 ");
+    record("", "phases_after 'tare pause t.tare'");
+    EXPECT_EQ(script("tare summary t*.tare | grep -c phase0").out, "0\n");
+}
+
+TEST_F(Servers, TotalsOfAnySizeStayExactAndLetTheFileStaySmall) {
+    // Unmerged, these threads' totals would fit no slot.
+    record("TARE_KEEP_SLOW=pool:1h", "queries 24");
+    const json summary = report("summary t.tare");
+    EXPECT_EQ(summary["dropped_ranges"], 0);
+    std::int64_t calls = 0;
+    for (const json& row : summary["rows"]) {
+        calls += row["calls"].get<std::int64_t>();
+        EXPECT_EQ(row["calls"], 24) << row;
+    }
+    EXPECT_EQ(calls, 24 * 4001);
+    EXPECT_LT(std::filesystem::file_size(scratch / "t.tare"), 20U << 20U);
+    EXPECT_THAT(tare("summary t.tare --group-by thread").out, HasSubstr("(several threads)"));
 }
 
 TEST_F(Servers, AnotherUserCannotSwitchARecordingEvenIfItMayWriteTheFile) {

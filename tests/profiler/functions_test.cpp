@@ -45,7 +45,15 @@ TEST(PerfScript, AnyNameOfAThreadOrAFunctionIsReadAsItIs) {
     EXPECT_EQ(read.stacks[samples[1].stack],
               "__libc_start_main\n[vdso]\n[liblua.so.0]\nLazy:f (x)");
     EXPECT_EQ(read.lost, 17U);
-    EXPECT_THROW(read_perf_script("something else\n"), std::runtime_error);
+    EXPECT_THROW(read_perf_script("something that perf does not print\n"), std::runtime_error);
+
+    for (const std::string odd : {"tare worker", "two\nlines", "\ttabbed"}) {
+        const std::string sample = odd + " 70/71 12.000000500: 500250 \n\t 1 work (/bin/app)\n\n";
+        const detail::PerfSamples::Thread thread =
+            read_perf_script(sample + sample).processes.at(70).at(71);
+        EXPECT_THAT(odd, testing::EndsWith(thread.name));
+        EXPECT_EQ(thread.samples.size(), 2U) << odd;
+    }
 }
 
 /// Process 5 began at 10 s. Its thread 6 has `outer` from 100 to 900 µs, and `inner` from 400 to

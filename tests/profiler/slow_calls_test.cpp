@@ -7,6 +7,8 @@
 #include <random>
 #include <thread>
 
+#include <fmt/format.h>
+
 #include "profiler/analysis/slow_calls_only.hpp"
 #include "profiler/control/trace_stream.hpp"
 #include "profiler/decode/native/input_file.hpp"
@@ -95,8 +97,9 @@ TEST_F(KilledKeeper, HasCountedEveryCallOfEveryThreadWhereverItWasKilled) {
     // The first rule holds each thread's events back, and the second passes them on as they come.
     for (const std::string rule : {"open:1h", "open:0", "span:0"}) {
         for (const std::string ranges : {"100", "33333", "150001"}) {
-            static_cast<void>(run("rm -f t.*; TARE_TRACE=t.tare TARE_KEEP_SLOW=" + rule +
-                                  R"( "$streaming" 3 )" + ranges + " 9"));
+            static_cast<void>(run(
+                fmt::format(R"(rm -f t.*; TARE_TRACE=t.tare TARE_KEEP_SLOW={} "$streaming" 3 {} 9)",
+                            rule, ranges)));
             const std::string bytes = read_file(scratch / "counts");
             std::map<std::string, std::uint64_t> calls;
             load_trace(scratch / "t.tare").save(scratch / "t.saved.tare");

@@ -45,6 +45,19 @@ TEST(SteadyClock, AJumpOfTheMonotonicClockAloneIsLeftOut) {
     }
 }
 
+TEST(SteadyClock, AtTheSettledRateASlewMovesNoTimeThatWasWorkedOutBefore) {
+    detail::SteadyClock clock = after_a_second();
+    const Anchor start{147 * second, 9 * second};
+    const Ticks event = 149 * second;
+    const std::int64_t before_ns =
+        detail::Timeline{start, clock.latest_at_settled_rate()}.nanoseconds(event);
+    clock.follow({3150 * second, 1010 * second + second / 2});
+    EXPECT_GT(detail::Timeline(start, clock.latest()).nanoseconds(event), before_ns + 100'000);
+    const detail::Timeline settled{start, clock.latest_at_settled_rate()};
+    EXPECT_LE(std::abs(settled.nanoseconds(event) - before_ns), 1);
+    EXPECT_LE(std::abs(settled.duration_ns() - 1001 * std::int64_t{second}), 1);
+}
+
 TEST(SteadyClock, NeitherSlewNorAStaleAnchorIsAJump) {
     detail::SteadyClock clock = after_a_second();
     const Anchor slewed{3150 * second, 1010 * second + second / 2};

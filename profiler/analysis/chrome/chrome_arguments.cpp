@@ -134,12 +134,25 @@ std::string text_of(const Json& value) {
     return value.is_null() ? "" : value.dump();
 }
 
+namespace {
+
+/// Other programs may write 5 again as 5.0 or "5".
+Json without_quotes(const Json& value) {
+    return value.is_string() ? Json::parse(text_of(value), nullptr, false) : value;
+}
+
+}  // namespace
+
+double real_of(const Json& value) {
+    const Json number = without_quotes(value);
+    return number.is_number() ? number.get<double>() : 0;
+}
+
 std::uint64_t count_of(const Json& value) {
     if (value.is_number_unsigned()) {
         return value.get<std::uint64_t>();
     }
-    // Other programs may write 5 again as 5.0 or "5".
-    const Json number = value.is_string() ? Json::parse(text_of(value), nullptr, false) : value;
+    const Json number = without_quotes(value);
     return number.is_number() && number >= 0 && number < 0x1p63 ? number.get<std::uint64_t>() : 0;
 }
 

@@ -16,6 +16,8 @@ std::string text_of(const Json& value);
 std::uint64_t count_of(const Json& value);
 /// 0 if the value is not a count of nanoseconds.
 std::int64_t nanoseconds_of(const Json& value);
+/// 0 if the value is not a number.
+double real_of(const Json& value);
 
 /// Fills in all that an event's `cat` and `args` say of its span on `thread`.
 void read_arguments(const Json& event, std::uint32_t thread, Span& span);

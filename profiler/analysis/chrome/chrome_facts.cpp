@@ -23,9 +23,7 @@ CallTotals call_totals_from(const Json& arguments) {
         }
     }
     for (const Json& given : at(arguments, "counters")) {
-        const auto value = [&](const char* key) {
-            return at(given, key).is_number() ? at(given, key).get<double>() : 0;
-        };
+        const auto value = [&](const char* key) { return real_of(at(given, key)); };
         totals.counters.push_back({text_of(at(given, "name")), count_of(at(given, "values")),
                                    value("min"), value("max"), value("last"),
                                    nanoseconds_of(at(given, "last_ns"))});
@@ -62,9 +60,7 @@ bool read_facts(const Json& data, TraceFacts& facts) {
                           nanoseconds_of(at(data, "unsampled_ns"))};
     }
     if (const Json& sum = at(data, "calibration"); sum.is_object()) {
-        const auto figure = [&](const char* key) {
-            return at(sum, key).is_number() ? std::fmax(0, at(sum, key).get<double>()) : 0;
-        };
+        const auto figure = [&](const char* key) { return std::fmax(0, real_of(at(sum, key))); };
         facts.calibration = {count_of(at(sum, "events")), figure("probes_ns"),
                              figure("interrupted_ns")};
     }

@@ -61,10 +61,8 @@ public:
             } else {
                 add_span(event).end_ns += length.get<std::int64_t>();
             }
-        } else if (has_time && phase == "i" && at(event, "cat") == function_sample_category) {
-            add_function_sample(event);
         } else if (has_time && (phase == "i" || phase == "I" || phase == "R" || phase == "n")) {
-            add_span(event).is_mark = true;
+            add_instant(event);
         } else if (has_time && phase == "C") {
             add_counter(event);
         } else if (has_time && (phase == "B" || phase == "E")) {
@@ -128,11 +126,19 @@ private:
         bool has_ended = false;
     };
 
+    void add_instant(const Json& event) {
+        if (at(event, "cat") == function_sample_category) {
+            add_function_sample(event);
+        } else {
+            add_span(event).is_mark = true;
+        }
+    }
+
     [[nodiscard]] bool has_spans() const {
         const auto is_counter = [](const Span& event) { return event.details->phase == "C"; };
         return !edges_.empty() || !async_edges_.empty() ||
                std::ranges::any_of(trace_->tracks, [&](const Track& track) {
-                   return !track.spans.empty() ||
+                   return !track.spans.empty() || track.totals ||
                           std::ranges::any_of(track.viewer_events, is_counter);
                });
     }

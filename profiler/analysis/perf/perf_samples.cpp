@@ -1,6 +1,7 @@
 #include "profiler/analysis/perf/perf_samples.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <ranges>
 #include <stdexcept>
@@ -12,6 +13,9 @@
 
 namespace tare::detail {
 namespace {
+
+constexpr std::array<std::string_view, 4> own_threads{"tare keeper", "tare packer", "tare sampler",
+                                                      "tare watcher"};
 
 std::string_view without_blanks(std::string_view text) {
     text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t")));
@@ -58,12 +62,19 @@ std::vector<std::string> perf_script_arguments() {
 
 /// The line is "NAME PID/TID SECONDS.NS: PERIOD", and a thread's name may be any text.
 void PerfScriptReader::start_sample(std::string_view line) {
+    // Such a line ends at a line break in the name, which has at most 15 bytes.
+    if (line.size() <= 15) {
+        name_lines_.append(line).append("\n");
+        return;
+    }
+    const std::string earlier_lines = std::exchange(name_lines_, {});
     std::string_view rest = line;
     const std::uint64_t last_number = take_last_number(rest, ' ', line);
     if (rest.ends_with("PERF_RECORD_LOST lost")) {
         read_.lost += last_number;
         return;
     }
+    has_frames_next_ = true;
     rest = without_blanks(rest);
     rest.remove_suffix(rest.ends_with(':') ? 1 : 0);
     const std::uint64_t nanoseconds = take_last_number(rest, '.', line);
@@ -78,9 +89,9 @@ void PerfScriptReader::start_sample(std::string_view line) {
     std::uint32_t process = 0;
     std::from_chars(padded.data() + name_end + 1, padded.data() + padded.size(), process);
     const std::string_view name = without_blanks(std::string_view{padded}.substr(0, name_end));
-    if (!name.starts_with("tare ")) {
+    if (std::ranges::find(own_threads, name) == own_threads.end()) {
         thread_ = &read_.processes[process][thread];
-        thread_->name = name;
+        thread_->name = earlier_lines + std::string{name};
         sample_ = {static_cast<std::int64_t>(seconds * 1'000'000'000 + nanoseconds),
                    static_cast<std::uint32_t>(last_number), 0};
     }
@@ -96,10 +107,11 @@ void PerfScriptReader::end_sample() {
         std::exchange(thread_, nullptr)->samples.push_back(sample_);
     }
     frames_.clear();
+    has_frames_next_ = false;
 }
 
 void PerfScriptReader::add_line(std::string_view line) {
-    if (line.starts_with('\t')) {
+    if (has_frames_next_ && line.starts_with('\t')) {
         frames_.push_back(function_in(line));
         return;
     }

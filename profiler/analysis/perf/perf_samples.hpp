@@ -45,7 +45,9 @@ private:
     void end_sample();
 
     PerfSamples read_;
+    std::string name_lines_;  ///< Of the next sample's thread, if its name has line breaks.
     // Of the sample whose frames are being read.
+    bool has_frames_next_ = false;
     PerfSamples::Thread* thread_ = nullptr;
     PerfSamples::Sample sample_{};
     std::vector<std::string> frames_;  ///< Innermost first.

@@ -270,7 +270,7 @@ private:
         for (ThreadInfo& thread : threads) {
             recording_.threads.try_emplace(thread.number);
             thread.process = process_info().process;
-            threads_[thread.number] = std::make_shared<const ThreadInfo>(std::move(thread));
+            threads_[thread.number] = std::make_shared<const ThreadInfo>(thread);
         }
     }
 

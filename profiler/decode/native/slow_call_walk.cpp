@@ -235,22 +235,37 @@ void SlowCallWalk::finish_thread(std::uint32_t number, std::int64_t end_ns) {
     }
 }
 
+void SlowCallWalk::add_to_several(const ThreadInfo& from, const CallTotals& totals) {
+    ThreadInfo several = from;
+    several.number = several_threads;
+    several.name = "(several threads)";
+    several.system_thread = 0;
+    keeper_.state_of(several).tallier.add(totals);
+}
+
 void SlowCallWalk::merge_finished_threads(std::size_t most) {
     SlowCallKeeper::Threads& threads = keeper_.threads();
-    SlowCallKeeper::Thread* last = nullptr;
     std::size_t finished = 0;
     for (auto thread = threads.begin(); thread != threads.end();) {
-        const bool is_finished = !walkers_.contains(thread->second.info.number);
-        if (is_finished && ++finished > most && last != nullptr) {
-            last->tallier.add(thread->second.tallier.totals());
-            last->info.name = "(several threads)";
+        const ThreadInfo& info = thread->second.info;
+        if (info.number != several_threads && !walkers_.contains(info.number) &&
+            ++finished > most) {
+            add_to_several(info, thread->second.tallier.totals());
             thread = threads.erase(thread);
         } else {
-            last = is_finished ? &thread->second : last;
             ++thread;
         }
     }
     present_ = nullptr;
+}
+
+void SlowCallWalk::merge_all_totals() {
+    merge_finished_threads(0);
+    for (auto& [key, thread] : keeper_.threads()) {
+        if (thread.info.number != several_threads) {
+            add_to_several(thread.info, thread.tallier.take_totals());
+        }
+    }
 }
 
 }  // namespace tare::detail::native

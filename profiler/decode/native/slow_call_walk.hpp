@@ -46,12 +46,16 @@ public:
     void finish_thread(std::uint32_t number, std::int64_t end_ns = 0);
     /// Beyond `most` threads that have finished, their totals are added up as one thread's.
     void merge_finished_threads(std::size_t most);
+    /// The same with what every thread has so far.
+    void merge_all_totals();
 
     [[nodiscard]] StoredWalk& stored() { return stored_; }
     [[nodiscard]] AsyncPairs& async_pairs() { return async_pairs_; }
     [[nodiscard]] SlowCallKeeper& keeper() { return keeper_; }
 
 private:
+    /// Adds them to those of the thread `(several threads)`, of the same process.
+    void add_to_several(const ThreadInfo& from, const CallTotals& totals);
     /// The ranges that are open once the records have been given to `visitor`.
     std::vector<Span> read_records(std::string_view records, TraceVisitor& visitor);
 
