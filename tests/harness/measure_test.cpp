@@ -39,9 +39,9 @@ protected:
 };
 
 TEST_F(Footprints, ARangeTakesTwelveBytesAndNoAllocation) {
-    const Footprint footprint = of(ladder_family, "tare");
-    EXPECT_NEAR(footprint.bytes, 12.03, 0.03);
-    EXPECT_EQ(footprint.allocations, 0);
+    // The readings of a thread's usage come by the clock, so their bytes vary with the machine.
+    EXPECT_NEAR(of(ladder_family, "tare_without_usage").bytes, 12.03, 0.03);
+    EXPECT_EQ(of(ladder_family, "tare").allocations, 0);
 }
 
 TEST_F(Footprints, ARowInFreshMemoryLeavesThePoolToTheRowsThatRecycleIt) {
