@@ -12,7 +12,7 @@ void NameLog::start() noexcept {
 }
 
 Word* NameLog::take_room(std::size_t words) noexcept {
-    if (channel_.epoch.load_relaxed() == off) {
+    if (channel_.session_id.load_relaxed() == off) {
         return nullptr;  // This may be a child process, which does not have the file.
     }
     renew_fault_guard();

@@ -92,9 +92,14 @@ void StallFinder::place_faults(const UsageReading& reading, Interval& window) {
 }
 
 void StallFinder::place(const UsageReading& reading, Interval window) {
-    std::erase_if(intervals_, [&](const Interval& interval) {
-        return interval.start_ns + interval.length_ns <= window.start_ns;
-    });
+    // The interval that the reading before ended may reach a little way into the window.
+    for (Interval& interval : intervals_) {
+        const std::int64_t before_ns =
+            std::max<std::int64_t>(0, window.start_ns - interval.start_ns);
+        interval.start_ns += before_ns;
+        interval.length_ns -= before_ns;
+    }
+    std::erase_if(intervals_, [](const Interval& interval) { return interval.length_ns <= 0; });
     std::ranges::sort(intervals_, std::greater{}, &Interval::length_ns);
     place_waits(reading, window);
     place_faults(reading, window);

@@ -56,7 +56,7 @@ std::optional<UsageReading> UsageMeter::read(Ticks now, Ticks quiet) noexcept {
     // all the time, unless a hypervisor took its CPU. That is sought after a long stall, and now
     // and then so that it cannot pile up.
     constexpr std::uint32_t most_readings_without_cpu_clock = 8;
-    if (has_switched || quiet > 3 * period_ ||
+    if (before.wall_ns == 0 || has_switched || quiet > 3 * period_ ||
         ++readings_without_cpu_clock_ > most_readings_without_cpu_clock) {
         readings_without_cpu_clock_ = 0;
         counts_.cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);

@@ -96,6 +96,14 @@ TEST_F(Stalls, AShortWaitGoesToTheIntervalThatItFitsAndNotToTheLongerWorkAfterIt
         ElementsAre("receive blocked 55 0", "receive blocked 80 0", "receive blocked 65 0"));
 }
 
+TEST_F(Stalls, TheTimeBeforeTheWindowTakesNoWaitThoughItReachesIntoIt) {
+    range("spin", 5000);
+    last_reading = now - 1;
+    range("sleep", 4500);
+    read({.off_cpu_ns = 4'490'000, .voluntary_switches = 1});
+    EXPECT_THAT(usages_in(script.trace()), ElementsAre("sleep blocked 4490 0"));
+}
+
 TEST_F(Stalls, FaultsAmongManyShortRangesGoToTheRangeAroundThemAll) {
     script.push("fill");
     for (int page = 0; page < 200; ++page) {
