@@ -5,6 +5,7 @@
 #include <map>
 #include <random>
 
+#include "profiler/decode/native/chunk_index.hpp"
 #include "tests/profiler/decoded.hpp"
 #include "tests/profiler/whole_programs.hpp"
 
@@ -200,6 +201,18 @@ TEST_F(Stream, AFileThatCannotGrowGivesCountedLossesAndOneWarning) {
             EXPECT_EQ(lines_in(result.err), 1) << result.err;
         }
     }
+}
+
+TEST(LiveProgress, ALaterChunkDoesNotHideTheDropsThatCameAfterIt) {
+    detail::native::Progress header;
+    header.now.nanoseconds = 100;
+    header.losses.ranges = 9;
+    detail::native::Progress chunk = header;
+    chunk.now.nanoseconds = 200;
+    chunk.losses.ranges = 5;
+    const detail::native::Progress later = detail::native::later_of(header, chunk);
+    EXPECT_EQ(later.now.nanoseconds, 200U);
+    EXPECT_EQ(later.losses.ranges, 9U);
 }
 
 TEST_F(Stream, AFullDiskIsNamedAndKeepsWhatItHas) {

@@ -1,5 +1,6 @@
 #include "profiler/decode/native/chunk_index.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -7,6 +8,14 @@
 #include "profiler/formats/chunks.hpp"
 
 namespace tare::detail::native {
+
+Progress later_of(const Progress& known, const Progress& found) {
+    Progress later = found.now.nanoseconds > known.now.nanoseconds ? found : known;
+    for (const auto count : {&Losses::ranges, &Losses::marks, &Losses::inputs}) {
+        later.losses.*count = std::max(known.losses.*count, found.losses.*count);
+    }
+    return later;
+}
 
 ChunkIndex::ChunkIndex(const InputFile& file, const LongFileHeader& header,
                        StoredRecording& recording)
@@ -101,11 +110,8 @@ void ChunkIndex::add(const ChunkHeader& header, std::string& buffer, StoredRecor
             throw Damage{};
         }
         is_finished = progress.has_ended != 0;
-        // A live file's header usually has a later one.
-        if (is_finished || !recording.progress ||
-            progress.now.nanoseconds > recording.progress->now.nanoseconds) {
-            recording.progress = progress;
-        }
+        recording.progress =
+            is_finished ? progress : later_of(recording.progress.value_or(progress), progress);
     }
 }
 

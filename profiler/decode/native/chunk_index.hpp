@@ -10,6 +10,10 @@
 
 namespace tare::detail::native {
 
+/// Of a live file's header and a chunk. The header counts each drop as it happens, so its counts
+/// may be the later ones though its time is not.
+Progress later_of(const Progress& known, const Progress& found);
+
 /// Where each lane's chunks are, and what the other chunks say.
 class ChunkIndex {
 public:
