@@ -7,7 +7,7 @@
 namespace tare::harness {
 
 /// The shipped push and pop, streaming to a `.tare` file as TARE_TRACE has it do.
-class StreamSubject : public Subject {
+class StreamSubject final : public Subject {
 public:
     /// The background thread gets the other CPUs, unless it `shares_the_core`.
     explicit StreamSubject(bool shares_the_core,

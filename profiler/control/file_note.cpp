@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "profiler/base/fault_guard.hpp"
+#include "profiler/control/threadless_block.hpp"
 #include "profiler/formats/chunks.hpp"
 
 namespace tare::detail {
@@ -23,14 +24,10 @@ bool FileNote::copy_to_slot() {
     Block*& slot = slots_.at(older_);
     if (const std::size_t bytes = sizeof(Block) + chunk_.size();
         slot == nullptr || slot->bytes < bytes) {
-        Block* const larger = file_.take_block(bytes);
+        Block* const larger = take_threadless_block(file_, bytes, Content::note);
         if (larger == nullptr) {
             return false;
         }
-        larger->thread.number = 1;  // Any nonzero number: 0 marks a free slot.
-        larger->sequence = 0;
-        larger->content = Content::note;
-        larger->publish_label();
         release_block(std::exchange(slot, larger));
     }
     chunk_.copy(reinterpret_cast<char*>(slot->begin()), chunk_.size());

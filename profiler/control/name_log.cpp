@@ -1,6 +1,7 @@
 #include "profiler/control/name_log.hpp"
 
 #include "profiler/base/fault_guard.hpp"
+#include "profiler/control/threadless_block.hpp"
 #include "profiler/decode/native/live_layout.hpp"
 
 namespace tare::detail {
@@ -17,15 +18,12 @@ Word* NameLog::take_room(std::size_t words) noexcept {
     }
     renew_fault_guard();
     if (words > unused_.size()) {
-        Block* const block = file_.take_block(
-            std::max(RecordingFile::usual_slot_bytes, sizeof(Block) + words * sizeof(Word)));
+        Block* const block = take_threadless_block(
+            file_, std::max(RecordingFile::usual_slot_bytes, sizeof(Block) + words * sizeof(Word)),
+            Content::names);
         if (block == nullptr) {
             return nullptr;
         }
-        block->thread.number = 1;  // Any nonzero number: 0 marks a free slot.
-        block->sequence = 0;
-        block->content = Content::names;
-        block->publish_label();
         unused_ = {block->begin(), (block->bytes - sizeof(Block)) / sizeof(Word)};
     }
     return std::exchange(unused_, unused_.subspan(words)).data();

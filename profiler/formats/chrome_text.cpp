@@ -14,26 +14,6 @@ namespace {
 /// JSON has no NaN or infinity, which a damaged file may hold.
 double json_number(double value) { return std::isfinite(value) ? value : 0; }
 
-void append_inputs(std::string& out, std::string_view key, const std::vector<InputText>& inputs,
-                   std::string InputText::* member, bool quoted) {
-    out.append(",\"").append(key).append("\":[");
-    for (const InputText& input : inputs) {
-        out += &input != inputs.data() ? "," : "";
-        if (quoted) {
-            append_json_string(out, input.*member);
-        } else {
-            out += input.*member;
-        }
-    }
-    out += ']';
-}
-
-void append_unless_zero(std::string& out, std::string_view key, std::int64_t figure) {
-    if (figure > 0) {
-        fmt::format_to(std::back_inserter(out), R"(,"{}":{})", key, figure);
-    }
-}
-
 /// Appends a list, in which `append` writes each item.
 void append_list(std::string& out, const auto& items, auto append) {
     out += '[';
@@ -42,6 +22,23 @@ void append_list(std::string& out, const auto& items, auto append) {
         append(item);
     }
     out += ']';
+}
+
+void append_inputs(std::string& out, std::string_view key, const std::vector<InputText>& inputs,
+                   std::string InputText::* member, bool quoted) {
+    append_list(out.append(",\"").append(key).append("\":"), inputs, [&](const InputText& input) {
+        if (quoted) {
+            append_json_string(out, input.*member);
+        } else {
+            out += input.*member;
+        }
+    });
+}
+
+void append_unless_zero(std::string& out, std::string_view key, std::int64_t figure) {
+    if (figure > 0) {
+        fmt::format_to(std::back_inserter(out), R"(,"{}":{})", key, figure);
+    }
 }
 
 }  // namespace
@@ -160,10 +157,10 @@ void append_facts(std::string& out, const TraceFacts& facts, std::uint64_t unfin
         append_json_string(out.append(R"("kept_slow":{"name":)"), rule->name);
         out += fmt::format(R"(,"least_ns":{}}},)", rule->least_ns);
     }
-    for (const std::string& warning : facts.warnings) {
-        append_json_string(out += &warning == facts.warnings.data() ? R"("warnings":[)" : "",
-                           warning);
-        out += &warning == &facts.warnings.back() ? "]," : ",";
+    if (!facts.warnings.empty()) {
+        append_list(out.append(R"("warnings":)"), facts.warnings,
+                    [&](const std::string& warning) { append_json_string(out, warning); });
+        out += ',';
     }
     out += R"("clock":)";
     append_json_string(out, facts.clock);
