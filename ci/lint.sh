@@ -57,10 +57,13 @@ fi
 shellcheck --external-sources ci/*.sh harness/peers/contestants/*.sh ci/own-gate.env .ci/run tests/package/*.sh
 if command -v actionlint >/dev/null; then actionlint; fi
 
-# The site's scripts share one scope.
+# The scripts of a page share one scope.
 export NODE_PATH=/usr/share/nodejs
-cat harness/history/site/*.js | /usr/bin/eslint --format unix --stdin
-/usr/bin/tsc --allowJs --checkJs --noEmit --strict --target es2019 --typeRoots .ci harness/history/site/*.js
+for page in harness/history/site profiler/report/page; do
+    scripts=(profiler/render/page/*.js "$page"/*.js)
+    cat "${scripts[@]}" | /usr/bin/eslint --format unix --stdin
+    /usr/bin/tsc --allowJs --checkJs --noEmit --strict --target es2020 --typeRoots .ci "${scripts[@]}"
+done
 
 sources=(profiler scenarios harness tests)
 find "${sources[@]}" \( -name '*.[ch]pp' -o -name '*.[ch]' -o -name '*.cu' \) -print0 | xargs -0 clang-format-19 --dry-run --Werror

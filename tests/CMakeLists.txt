@@ -31,7 +31,8 @@ endif()
 set_source_files_properties(profiler/conformance_test.cpp profiler/threads_test.cpp profiler/inline_ranges.cpp
     PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3>;${all_checks}")
 set_source_files_properties(harness/history_test.cpp PROPERTIES COMPILE_OPTIONS -O1)  # It simulates years.
-set_source_files_properties(profiler/load_host.cpp profiler/streaming_host.cpp profiler/unruly_host.cpp harness/server_program.cpp
+set_source_files_properties(profiler/load_host.cpp profiler/streaming_host.cpp profiler/unruly_host.cpp harness/large_program.cpp
+    harness/server_program.cpp
     PROPERTIES COMPILE_OPTIONS "$<IF:$<CONFIG:Release>,-O3,-O1>;${all_checks}")
 
 # `cases` is how many cases each property gets.
@@ -171,7 +172,7 @@ endforeach()
 # Tracy's guard, on a program that has no Tracy.
 add_executable(guarded_program harness/rank_program.cpp ../harness/peers/network_guard.cpp)
 target_link_libraries(guarded_program PRIVATE tare::tare)
-foreach(program plain_program rank_program server_program)
+foreach(program large_program plain_program rank_program server_program)
     add_executable(${program} harness/${program}.cpp)
     target_link_libraries(${program} PRIVATE tare::tare)
 endforeach()
@@ -186,6 +187,7 @@ target_compile_definitions(harness_tests PRIVATE
     TARE_BENCH="$<TARGET_FILE:bench_profiler>"
     TARE_BROKEN_SUITE="$<TARGET_FILE:broken_suite>"
     TARE_GUARDED="$<TARGET_FILE:guarded_program>"
+    TARE_LARGE_PROGRAM="$<TARGET_FILE:large_program>"
     TARE_LEADERBOARD="$<TARGET_FILE:leaderboard>"
     TARE_OWN_BENCH="$<TARGET_FILE:own_bench>"
     TARE_PARSER="$<TARGET_FILE:parser_benchmark>"
@@ -197,7 +199,7 @@ target_compile_definitions(harness_tests PRIVATE
     TARE_SLOWER_PARSER="$<TARGET_FILE:slower_parser_benchmark>"
     TARE_COMMAND="$<TARGET_FILE:tare_cli>")
 add_dependencies(harness_tests bench_profiler broken_suite guarded_program leaderboard own_bench peer_tare plain_program rank_program
-    server_program ${other_benchmarks} tare_cli)
+    large_program server_program ${other_benchmarks} tare_cli)
 
 add_test(NAME ResultsPage.IsWhatTheSavedRunsGive COMMAND results_page ${PROJECT_SOURCE_DIR} --check)
 add_dependencies(harness_tests results_page)

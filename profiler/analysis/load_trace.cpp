@@ -7,6 +7,7 @@
 #include "profiler/analysis/capture/database.hpp"
 #include "profiler/analysis/native/recording_beside.hpp"
 #include "profiler/analysis/readers.hpp"
+#include "profiler/control/trace_format.hpp"
 #include "profiler/decode/native/native_reader.hpp"
 
 tare::Trace tare::load_trace(const std::filesystem::path& path) {
@@ -18,6 +19,12 @@ tare::Trace tare::load_trace(const std::filesystem::path& path) {
         }
         if (const std::optional<Trace> unfinished = detail::load_recording_beside(path)) {
             return *unfinished;
+        }
+        if (const auto format = detail::find_format(path); format && !format->is_timeline) {
+            throw std::runtime_error{
+                fmt::format("tare saves {} files for other tools, and cannot read them. Record to "
+                            "a .tare file, and convert that with tare merge",
+                            format->extension)};
         }
         if (detail::is_native_trace(path)) {
             return detail::make_trace(detail::open_native_trace(detail::InputFile{path}));

@@ -2,17 +2,15 @@
 
 #include <algorithm>
 #include <map>
-#include <span>
 #include <stdexcept>
 #include <utility>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "profiler/analysis/child_tallies.hpp"
+#include "profiler/analysis/call_describer.hpp"
 #include "profiler/analysis/meanwhile.hpp"
 #include "profiler/analysis/nearest_names.hpp"
-#include "profiler/model/function_rows.hpp"
 #include "profiler/model/input_text.hpp"
 #include "profiler/model/summarize.hpp"
 
@@ -25,7 +23,7 @@ public:
         : options_{options},
           wanted_{demangled(options.name)},
           names_process_{facts.has_several_processes},
-          has_usage_{facts.has_usage} {}
+          calls_{names_, facts, options.raw} {}
 
     std::size_t threads = 0;
 
@@ -41,49 +39,31 @@ public:
             return;
         }
         const NameId name = name_of(range);
-        std::size_t path = 0;
         if (options_.group_by == GroupBy::tree) {
-            path =
-                paths_.try_emplace({open_.empty() ? 0 : open_.back().path, name}, paths_.size() + 1)
-                    .first->second;
+            open_paths_.push_back(
+                paths_.try_emplace({open_paths_.back(), name}, paths_.size() + 1).first->second);
         }
-        open_.push_back({name, path, children_.size(), samples_.size()});
-        open_wanted_ += name == wanted_id_ ? 1U : 0U;
+        calls_.begin(name, name == wanted_id_);
     }
 
-    void mark(const Span& mark) override {
-        if (mark.is_function_sample && open_wanted_ > 0) {
-            samples_.push_back(mark);
-        }
-    }
+    void mark(const Span& mark) override { calls_.mark(mark); }
 
     void end(const Span& range) override {
         if (thread_.repeats_host) {
             return;
         }
-        const Open call = open_.back();
-        open_.pop_back();
-        const std::int64_t length_ns = length_of(range);
-        if (call.name == wanted_id_) {
-            consider(range, thread_, range.ended_early ? nullptr : &call);
-            children_.forget_from(call.first_child);
-            if (--open_wanted_ == 0) {
-                samples_.clear();
-            }
+        if (calls_.is_watched()) {
+            consider(range, thread_, !range.ended_early);
         }
-        if (!open_.empty()) {
-            Open& parent = open_.back();
-            add_to(parent.in_children_ns, range.ended_early ? call.in_children_ns : length_ns);
-            parent.descendants += 1 + call.descendants;
-            if (parent.name == wanted_id_) {
-                children_.add(parent.first_child, call.name, length_ns);
-            }
+        calls_.end(range);
+        if (options_.group_by == GroupBy::tree) {
+            open_paths_.pop_back();
         }
     }
 
     void async_span(const Span& span, const ThreadInfo& began_on) override {
         if (name_of(span) == wanted_id_) {
-            consider(span, began_on, nullptr);
+            consider(span, began_on, false);
         }
     }
 
@@ -116,15 +96,6 @@ public:
     }
 
 private:
-    struct Open {
-        NameId name;
-        std::size_t path;  ///< The number of its place in the call tree, if that groups the calls.
-        std::size_t first_child;
-        std::size_t first_sample;
-        std::int64_t in_children_ns = 0;
-        std::uint64_t descendants = 0;
-    };
-
     /// Ties go to the earlier call.
     struct IsSlower {
         SlowestBy by;
@@ -139,11 +110,6 @@ private:
             return time_of(a) != time_of(b) ? time_of(a) > time_of(b) : a.start_ns < b.start_ns;
         }
     };
-
-    /// It may be below zero.
-    [[nodiscard]] std::int64_t length_of(const Span& span) const {
-        return options_.raw ? span.end_ns - span.start_ns : span.corrected_ns();
-    }
 
     NameId name_of(const Span& span) {
         const std::size_t known = names_.size();
@@ -162,7 +128,7 @@ private:
     }
 
     /// A heap, with the quickest call on top.
-    std::vector<SlowCall>& group_of(const Span& span, const ThreadInfo& thread, const Open* call) {
+    std::vector<SlowCall>& group_of(const Span& span, const ThreadInfo& thread, bool is_innermost) {
         switch (options_.group_by) {
             case GroupBy::name:
             case GroupBy::function:
@@ -172,42 +138,28 @@ private:
             case GroupBy::thread:
                 return groups_[thread_title(thread, names_process_)];
             case GroupBy::tree:
-                return groups_[std::to_string(call != nullptr ? call->path : 0)];
+                return groups_[std::to_string(is_innermost ? open_paths_.back() : 0)];
             case GroupBy::rank:
                 return groups_[rank_of(thread, names_process_)];
         }
         return groups_.empty() ? groups_[""] : groups_.begin()->second;
     }
 
-    /// `call` is null for an asynchronous span, which has no self time, parents or children.
-    void consider(const Span& span, const ThreadInfo& thread, const Open* call) {
+    /// See CallDescriber for `is_innermost`.
+    void consider(const Span& span, const ThreadInfo& thread, bool is_innermost) {
         const Details* const details = span.details.get();
         if (details != nullptr && details->sampled) {
             is_sampled_ = true;
             return;
         }
-        candidate_.start_ns = span.start_ns;
-        candidate_.duration_ns = std::max<std::int64_t>(0, length_of(span));
-        candidate_.measured_ns = span.end_ns - span.start_ns;
-        const std::int64_t outside_children_ns =
-            call != nullptr
-                ? std::max<std::int64_t>(
-                      0, candidate_.duration_ns - std::max<std::int64_t>(0, call->in_children_ns))
-                : 0;
-        candidate_.self_ns = std::max<std::int64_t>(
-            0, outside_children_ns - (details != nullptr ? details->unrecorded_ns : 0));
-        candidate_.device_ns.reset();
-        if (details != nullptr && details->device &&
-            details->device->state == DeviceTime::State::timed) {
-            candidate_.device_ns = details->device->length_ns;
-        }
+        calls_.set_times(candidate_, span, is_innermost);
         if (!thread.has_totals) {
             ++result_.call_count;
-            add_to(result_.total_ns, length_of(span));
+            add_to(result_.total_ns, length_of(span, options_.raw));
         }
 
         const IsSlower is_slower{options_.sort_by};
-        std::vector<SlowCall>& kept = group_of(span, thread, call);
+        std::vector<SlowCall>& kept = group_of(span, thread, is_innermost);
         if (!kept.empty() &&
             kept.size() == (options_.group_by == GroupBy::name ? options_.limit : 1)) {
             if (!is_slower(candidate_, kept.front())) {
@@ -216,37 +168,9 @@ private:
             std::ranges::pop_heap(kept, is_slower);
             kept.pop_back();
         }
-        describe(kept.emplace_back(candidate_), span, thread, call);
+        calls_.describe(kept.emplace_back(candidate_), span, is_innermost, thread);
+        kept.back().shape = shape_of(span);
         std::ranges::push_heap(kept, is_slower);
-    }
-
-    void describe(SlowCall& slow, const Span& span, const ThreadInfo& thread,
-                  const Open* call) const {
-        slow.unfinished = span.unfinished;
-        slow.thread = thread_title(thread, names_process_);
-        slow.rank = rank_of(thread, names_process_);
-        slow.shape = shape_of(span);
-        slow.id = span.details != nullptr ? span.details->id : "";
-        slow.process = thread.process;
-        slow.thread_number = thread.number;
-        if (call != nullptr) {
-            // No reading covers the time since an unfinished call's last event.
-            if ((span.usage() != nullptr || has_usage_) && !span.unfinished) {
-                slow.usage = span.usage() != nullptr ? *span.usage() : ThreadUsage{};
-            }
-            FunctionRows functions;
-            for (const Span& sample : std::span{samples_}.subspan(call->first_sample)) {
-                functions.add(sample);
-            }
-            slow.functions = functions.longest(SlowCall::most_functions);
-            slow.descendants = call->descendants;
-            slow.depth = open_.size();
-            for (const Open& parent :
-                 std::span{open_}.last(std::min(slow.depth, SlowCall::most_parents))) {
-                slow.parents.emplace_back(names_[parent.name]);
-            }
-            slow.children = children_.longest(call->first_child, names_);
-        }
     }
 
     [[nodiscard]] std::string why_none(const TraceFacts& facts) const {
@@ -272,7 +196,6 @@ private:
     std::string wanted_;
     NameId wanted_id_ = 0;
     bool names_process_;
-    bool has_usage_;
     bool is_sampled_ = false;
     std::int64_t longest_in_totals_ns_ = 0;
     PlainNames names_;
@@ -284,10 +207,9 @@ private:
     Slowest result_;
     // Of the present thread.
     ThreadInfo thread_;
-    std::vector<Open> open_;
-    ChildTallies children_;
-    std::size_t open_wanted_ = 0;  ///< How many of the open calls have the name.
-    std::vector<Span> samples_;    ///< The function samples inside those.
+    CallDescriber calls_;
+    /// The numbers of the open calls' places in the call tree, if that groups the calls.
+    std::vector<std::size_t> open_paths_{0};
 };
 
 }  // namespace

@@ -1,6 +1,6 @@
 # The tare command, with the subcommands on traces. harness/ adds those on benchmarks.
 add_library(tare_render STATIC ../render/table.cpp ../render/text.cpp)
-add_library(tare_render_files STATIC ../render/markdown.cpp ../render/records.cpp ../render/svg.cpp)
+add_library(tare_render_files STATIC ../render/html.cpp ../render/markdown.cpp ../render/records.cpp ../render/svg.cpp)
 target_link_libraries(tare_render PUBLIC tare::tare PRIVATE fmt::fmt)
 target_link_libraries(tare_render_files PUBLIC tare_render PRIVATE fmt::fmt)
 # GCC 12 imagines an overlap when a literal is put before a string, and overflows and unset members
@@ -15,8 +15,11 @@ if(NOT CLI11_FOUND OR NOT TARGET tare::analysis)
     return()
 endif()
 
-tare_sources(reports ../report)
-add_library(tare_trace_commands OBJECT ${reports} diff_command.cpp record_command.cpp switch_command.cpp trace_commands.cpp)
+tare_sources(reports ../report ../report/page)
+add_library(tare_trace_commands OBJECT ${reports} diff_command.cpp diff_sides.cpp record_command.cpp report_command.cpp
+    switch_command.cpp trace_commands.cpp)
+tare_page_assets(tare_trace_commands report ${PROJECT_SOURCE_DIR}/profiler/report/page
+    data view boxes flame columns run latency calls page)
 target_link_libraries(tare_trace_commands PUBLIC tare_render_files tare::analysis fmt::fmt)
 
 # CLI11 is slow to compile, so a unity build has all the files that include it in one unit.

@@ -48,10 +48,14 @@ std::array<CLI::Option*, 2> add_grouping(CLI::App& command, GroupBy& by, const c
                        ->excludes(group)};
 }
 
+CLI::Option* add_raw(CLI::App& command, bool& raw) {
+    return command.add_flag("--raw", raw,
+                            "Show measured times, with the profiler's own cost left in");
+}
+
 void add_correction(CLI::App& command, bool& raw, bool& intervals) {
     command.add_flag("--intervals", intervals, "Show each time both corrected and raw")
-        ->excludes(command.add_flag("--raw", raw,
-                                    "Show measured times, with the profiler's own cost left in"));
+        ->excludes(add_raw(command, raw));
 }
 
 void add_limit(CLI::App& command, auto& limit, const char* help) {
@@ -85,6 +89,15 @@ void add_summary(CommandLine& line) {
         "rank*.json");
 }
 
+void add_sides(CLI::App& command, DiffArguments& arguments) {
+    CLI::Option* const before =
+        command.add_option("--before", arguments.before, "In place of BEFORE: several runs");
+    CLI::Option* const after =
+        command.add_option("--after", arguments.after, "In place of AFTER: several runs");
+    before->take_all()->needs(after)->option_text("TRACE...");
+    after->take_all()->needs(before)->option_text("TRACE...");
+}
+
 void add_diff(CommandLine& line) {
     auto [command, arguments] = line.add(
         "diff", "Show which names' calls and times changed between two traces", diff_command);
@@ -92,16 +105,28 @@ void add_diff(CommandLine& line) {
         .add_option("TRACE", arguments.paths,
                     "BEFORE and AFTER: each a trace, or a folder with a trace of each run")
         ->take_all();
-    CLI::Option* const before =
-        command.add_option("--before", arguments.before, "In place of BEFORE: several runs");
-    CLI::Option* const after =
-        command.add_option("--after", arguments.after, "In place of AFTER: several runs");
-    before->take_all()->needs(after)->option_text("TRACE...");
-    after->take_all()->needs(before)->option_text("TRACE...");
+    add_sides(command, arguments);
     add_summary_options(command, arguments, "", "The figure whose largest change comes first");
     command.footer(
         "Examples:\n  tare diff before.tare after.tare --tree\n  tare diff --before old*.tare "
         "--after new*.tare");
+}
+
+void add_report(CommandLine& line) {
+    auto [command, arguments] =
+        line.add("report", "Write one web page about a trace, or about what changed between two",
+                 report_command);
+    command.add_option("TRACE", arguments.paths, "One trace, or BEFORE and AFTER as for tare diff")
+        ->take_all();
+    command.add_option("-o,--output", arguments.out_path, "The page, which needs no other file")
+        ->option_text("PAGE [report.html]");
+    add_sides(command, arguments);
+    add_times(command, arguments.cut);
+    add_raw(command, arguments.options.raw);
+    add_limit(command, arguments.limit, "Rows in its table; 0 is all. 500 by default");
+    command.footer(
+        "Examples:\n  tare report run.tare -o report.html\n  tare report before.tare after.tare -o "
+        "change.html");
 }
 
 void add_slowest(CommandLine& line) {
@@ -126,7 +151,7 @@ void add_merge(CommandLine& line) {
         line.add("merge", "Join traces into one timeline, or convert or cut one", merge_command);
     command.add_option("TRACE", arguments.paths, trace_help)->required()->take_all();
     add_text(command, "-o,--output", arguments.out_path, "OUT",
-             "A .tare, .json, .json.gz or .folded file")
+             "A .tare, .json, .json.gz, .folded or .pb.gz file")
         ->required();
     add_times(command, arguments.cut);
     add_duration(command, "--min-duration", arguments.cut.least_ns, "Leave out shorter ranges");
@@ -146,7 +171,7 @@ void add_record(CommandLine& line) {
     line.pass_on(command, arguments.after_dashes);
     command
         .add_option("-o,--output", arguments.out_path,
-                    "A .tare, .json, .json.gz or .folded file; %r is the rank")
+                    "A .tare, .json, .json.gz, .folded or .pb.gz file; %r is the rank")
         ->option_text("TRACE [trace.tare]");
     CLI::Option* const functions =
         command.add_flag("--functions", arguments.has_functions,
@@ -189,6 +214,7 @@ void add_trace_commands(CommandLine& line) {
     add_summary(line);
     add_diff(line);
     add_slowest(line);
+    add_report(line);
     add_merge(line);
 }
 

@@ -1,7 +1,6 @@
 #include "profiler/cli/trace_commands.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
 #include <iterator>
 #include <limits>
@@ -18,6 +17,7 @@
 #include "profiler/control/trace_format.hpp"
 #include "profiler/model/summarize.hpp"
 #include "profiler/render/quantity.hpp"
+#include "profiler/report/cut_command.hpp"
 #include "profiler/report/slowest_report.hpp"
 #include "profiler/report/summary_report.hpp"
 #include "profiler/report/trace_columns.hpp"
@@ -38,44 +38,6 @@ detail::Merged load_and_merge(const std::vector<std::string>& paths) {
         traces.push_back({namesakes > 1 ? path : path.filename(), load_trace(path)});
     }
     return detail::merge(traces);
-}
-
-/// Quotes `text` as one shell word.
-std::string shell_word(const std::string& text) {
-    const auto is_plain = [](unsigned char letter) {
-        return std::isalnum(letter) != 0 ||
-               std::string_view{"+,-./:=@_%"}.find(static_cast<char>(letter)) !=
-                   std::string_view::npos;
-    };
-    if (std::ranges::all_of(text, is_plain)) {
-        return text;
-    }
-    std::string quoted = "'";
-    for (const char letter : text) {
-        quoted += letter == '\'' ? std::string{R"('\'')"} : std::string{letter};
-    }
-    return quoted + '\'';
-}
-
-/// At about 90 bytes each, that many events make the 256 MB at which chrome://tracing gives up.
-constexpr std::uint64_t most_for_a_viewer = 2'800'000;
-
-/// The command that cuts a call out of its trace, into a file that is not there yet.
-std::string command_to_cut(const std::vector<std::string>& paths, const detail::SlowCall& call) {
-    std::string command = "tare merge";
-    for (const std::string& path : paths) {
-        command += ' ' + shell_word(path.starts_with('-') ? "./" + path : path);
-    }
-    std::string out = "slowest.json";
-    for (int number = 2; std::filesystem::exists(out); ++number) {
-        out = fmt::format("slowest-{}.json", number);
-    }
-    command += fmt::format(" -o {} --from {}ns --to {}ns", out, call.start_ns,
-                           call.start_ns + call.measured_ns);
-    if (call.descendants > most_for_a_viewer) {
-        command += fmt::format(" --min-duration {}ns", call.measured_ns / 100'000);
-    }
-    return command;
 }
 
 void check_times(const Trace& trace, const detail::Cut& cut) {
@@ -154,16 +116,20 @@ Outcome slowest_command(const SlowestArguments& arguments) {
     return for_programs(arguments.format, report.records(), report.warnings(), report.facts());
 }
 
-Outcome merge_command(const MergeArguments& arguments) {
-    const ReadingProgress progress;
-    const std::string_view extension = detail::format_of(arguments.out_path).extension;
-    detail::check_writable(arguments.out_path);
-    for (const std::string& path : arguments.paths) {
-        if (std::error_code is_new; std::filesystem::equivalent(path, arguments.out_path, is_new)) {
+void check_output(const std::string& out_path, const std::vector<std::string>& inputs) {
+    detail::check_writable(out_path);
+    for (const std::string& path : inputs) {
+        if (std::error_code is_new; std::filesystem::equivalent(path, out_path, is_new)) {
             throw std::runtime_error{
                 fmt::format("{} is both an input and the output. Choose another -o.", path)};
         }
     }
+}
+
+Outcome merge_command(const MergeArguments& arguments) {
+    const ReadingProgress progress;
+    const detail::TraceFormat format = detail::format_of(arguments.out_path);
+    check_output(arguments.out_path, arguments.paths);
     auto [trace, warnings] = load_and_merge(arguments.paths);
     check_times(trace, arguments.cut);
     if (arguments.keep_slow && detail::source_of(trace).facts().sampling) {
@@ -180,10 +146,10 @@ Outcome merge_command(const MergeArguments& arguments) {
         trace, arguments.keep_slow ? detail::Cut{} : arguments.cut);
     detail::make_trace(cut).save(arguments.out_path);
     const detail::TraceFacts& facts = cut->last_facts();
-    // Folded stacks cannot store warnings, so the caveats are printed here.
-    std::ranges::copy(extension == ".folded" ? caveats_of(facts) : facts.warnings,
+    // No report of tare's will repeat the caveats of a profile of stacks, so they are printed here.
+    std::ranges::copy(format.is_timeline ? facts.warnings : caveats_of(facts),
                       std::back_inserter(warnings));
-    if (cut->spans_kept() > most_for_a_viewer && extension.starts_with(".json")) {
+    if (cut->spans_kept() > most_for_a_viewer && format.extension.starts_with(".json")) {
         warnings.push_back(
             fmt::format("{} has {} events, which may be too large for a viewer. Cut it with "
                         "--from, --to or --min-duration.",

@@ -28,6 +28,9 @@ struct SummaryArguments {
 
     /// The most rows to show.
     [[nodiscard]] std::size_t most_rows() const;
+    [[nodiscard]] bool sorts_by_quantile() const {
+        return options.sort_by == SortBy::p50 || options.sort_by == SortBy::p99;
+    }
 };
 
 /// The part of a trace that --from and --to select.
@@ -40,6 +43,12 @@ struct DiffArguments : SummaryArguments {
     std::vector<std::string> after;
 };
 Outcome diff_command(const DiffArguments& arguments);
+
+/// It may also have a single one of `paths`.
+struct ReportArguments : DiffArguments {
+    std::string out_path = "report.html";
+};
+Outcome report_command(const ReportArguments& arguments);
 
 struct SlowestArguments {
     /// The traces, and then the name.
@@ -56,6 +65,8 @@ struct MergeArguments {
     detail::Cut cut;
     std::optional<detail::SlowRule> keep_slow;
 };
+/// Throws if the path cannot be written, or is one of the inputs.
+void check_output(const std::string& out_path, const std::vector<std::string>& inputs);
 Outcome merge_command(const MergeArguments& arguments);
 
 struct RecordArguments {

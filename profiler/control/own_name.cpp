@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "profiler/base/file_locks.hpp"
+#include "profiler/control/trace_format.hpp"
 #include "profiler/decode/native/input_file.hpp"
 #include "profiler/decode/native/live_layout.hpp"
 
@@ -137,8 +138,9 @@ TakenName take_name(const NameRequest& request, AtomicFile& draft) {
 
 fs::path with_infix(const fs::path& path, const std::string& infix) {
     // A link may lead to a name of any kind.
+    const std::optional<TraceFormat> format = find_format(path);
     const std::string extension =
-        path.native().ends_with(".json.gz") ? ".json.gz" : path.extension();
+        format ? std::string{format->extension} : path.extension().string();
     std::string text = path;
     return text.insert(text.size() - extension.size(), '.' + infix);
 }

@@ -12,9 +12,10 @@ namespace tare::detail {
 
 std::optional<TraceFormat> find_format(const std::filesystem::path& path) {
     for (const TraceFormat format : {TraceFormat{".json", write_chrome_trace},
-                                     {".json.gz", write_gzipped_chrome_trace},
+                                     {".json.gz", gzipped<write_chrome_trace>},
                                      {".tare", write_native_trace},
-                                     {".folded", write_folded_stacks}}) {
+                                     {".folded", write_folded_stacks, false},
+                                     {".pb.gz", gzipped<write_pprof_profile>, false}}) {
         if (path.native().ends_with(format.extension)) {
             return format;
         }
@@ -27,7 +28,7 @@ TraceFormat format_of(const std::filesystem::path& path) {
         return *format;
     }
     throw std::runtime_error{fmt::format(
-        "{}: the extension names no trace format. Use .tare, .json, .json.gz or .folded.",
+        "{}: the extension names no trace format. Use .tare, .json, .json.gz, .folded or .pb.gz.",
         path.string())};
 }
 

@@ -10,7 +10,9 @@ namespace tare::detail {
 
 struct TraceFormat {
     std::string_view extension;
-    void (*write)(const TraceSource& trace, const Sink& sink);
+    WriteTrace write;
+    /// False for a profile of stacks, which is a sum and cannot be loaded again.
+    bool is_timeline = true;
 };
 
 std::optional<TraceFormat> find_format(const std::filesystem::path& path);

@@ -7,7 +7,7 @@
 
 namespace tare::detail {
 
-void write_gzipped_chrome_trace(const TraceSource& trace, const Sink& sink) {
+void write_gzipped(WriteTrace write, const TraceSource& trace, const Sink& sink) {
     constexpr int gzip_window = 15 + 16;
     constexpr int memory_level = 8;
     z_stream stream{};
@@ -27,7 +27,7 @@ void write_gzipped_chrome_trace(const TraceSource& trace, const Sink& sink) {
             sink({out.data(), out.size() - stream.avail_out});
         } while (stream.avail_out == 0);
     };
-    write_chrome_trace(trace, [&](std::string_view bytes) { compress(bytes, Z_NO_FLUSH); });
+    write(trace, [&](std::string_view bytes) { compress(bytes, Z_NO_FLUSH); });
     compress({}, Z_FINISH);
 }
 

@@ -117,8 +117,8 @@ void fields(auto& archive, PathTotals& path) {
     }
 }
 void fields(auto& archive, CallTallier::OpenCall& call) {
-    archive(call.path, call.is_recursive, call.children_ns, call.children_overhead_ns,
-            call.children_off_cpu_ns);
+    archive(call.path, call.is_recursive, call.children.length_ns, call.children.overhead_ns,
+            call.children.off_cpu_ns);
 }
 void fields(auto& archive, CounterTotals& counter) {
     archive(counter.name, counter.values, counter.min, counter.max, counter.last, counter.last_ns);

@@ -23,8 +23,17 @@ using Sink = std::function<void(std::string_view bytes)>;
 inline constexpr std::size_t piece_bytes = std::size_t{1} << 20;
 
 void write_chrome_trace(const TraceSource& trace, const Sink& sink);
-void write_gzipped_chrome_trace(const TraceSource& trace, const Sink& sink);
 void write_native_trace(const TraceSource& trace, const Sink& sink);
 void write_folded_stacks(const TraceSource& trace, const Sink& sink);
+void write_pprof_profile(const TraceSource& trace, const Sink& sink);
+
+using WriteTrace = void (*)(const TraceSource& trace, const Sink& sink);
+
+void write_gzipped(WriteTrace write, const TraceSource& trace, const Sink& sink);
+
+template <WriteTrace write>
+void gzipped(const TraceSource& trace, const Sink& sink) {
+    write_gzipped(write, trace, sink);
+}
 
 }  // namespace tare::detail

@@ -1,9 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 
 namespace tare::detail {
+
+inline std::int64_t scaled_time(std::int64_t time_ns, double factor) {
+    return std::llround(std::fmin(factor * static_cast<double>(time_ns), 1e18));
+}
 
 /// The sum of a trace's calibrations. A span's own overhead assumes uninterrupted events; this
 /// struct says how much interruptions added to the overhead overall.
@@ -32,6 +37,13 @@ struct Calibration {
 
     [[nodiscard]] double interrupted_share() const noexcept {
         return probes_ns > 0 ? interrupted_ns / probes_ns : 0;
+    }
+
+    /// A sum of times less its overhead, and less the interruptions during that. Single calls are
+    /// not corrected for interruptions, since few calls are interrupted.
+    [[nodiscard]] std::int64_t corrected(std::int64_t sum_ns, std::int64_t overhead_ns) const {
+        return std::max<std::int64_t>(0,
+                                      sum_ns - scaled_time(overhead_ns, 1 + interrupted_share()));
     }
 };
 

@@ -90,33 +90,19 @@ std::uint32_t CallTallier::path_for(Key key) {
     PathTotals& path = totals_.paths[call.path];
     count_call(path, range, call.is_recursive);
     totals_.unfinished_ranges += range.unfinished ? 1U : 0U;
-    // The children of a range that ended early are left to the range around it.
-    const std::int64_t length_ns =
-        range.ended_early ? call.children_ns : range.end_ns - range.start_ns;
-    const std::int64_t overhead_ns =
-        range.ended_early ? call.children_overhead_ns : range.overhead_ns;
-    const std::int64_t off_cpu_ns =
-        range.ended_early ? call.children_off_cpu_ns : range.off_cpu_ns();
-    const auto less = [](std::int64_t whole_ns, std::int64_t part_ns) {
-        return whole_ns - std::min(whole_ns, part_ns);
-    };
-    std::int64_t self_ns = less(length_ns, call.children_ns);
+    const CallTime time = time_of_call(range, call.children);
     if (range.details != nullptr) {
-        add_to(totals_.unrecorded_ns, std::min(self_ns, range.details->unrecorded_ns));
-        self_ns = less(self_ns, range.details->unrecorded_ns);
-        add_to(path.off_cpu_ns, less(off_cpu_ns, call.children_off_cpu_ns));
+        add_to(totals_.unrecorded_ns, time.unrecorded_ns);
+        add_to(path.off_cpu_ns, time.self.off_cpu_ns);
     }
-    add_to(path.self_ns, self_ns);
-    add_to(path.self_overhead_ns, less(overhead_ns, call.children_overhead_ns));
+    add_to(path.self_ns, time.self.length_ns);
+    add_to(path.self_overhead_ns, time.self.overhead_ns);
     open_.pop_back();
     if (open_.empty()) {
-        add_to(totals_.in_ranges_ns, length_ns);
-        return;
+        add_to(totals_.in_ranges_ns, time.whole.length_ns);
+    } else {
+        open_.back().children.add(time.whole);
     }
-    OpenCall& parent = open_.back();
-    add_to(parent.children_ns, length_ns);
-    add_to(parent.children_overhead_ns, overhead_ns);
-    add_to(parent.children_off_cpu_ns, off_cpu_ns);
 }
 
 void CallTallier::begin(NameId name) { open_call(name); }

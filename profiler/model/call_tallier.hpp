@@ -4,6 +4,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "profiler/model/elapsed.hpp"
 #include "profiler/model/plain_names.hpp"
 #include "profiler/model/trace_source.hpp"
 
@@ -20,9 +21,7 @@ public:
     struct OpenCall {
         std::uint32_t path = 0;  ///< Its index.
         bool is_recursive = false;
-        std::int64_t children_ns = 0;
-        std::int64_t children_overhead_ns = 0;
-        std::int64_t children_off_cpu_ns = 0;
+        Elapsed children{};
     };
 
     /// It goes on from `totals`, which must be sound, and from `open` calls of their paths.

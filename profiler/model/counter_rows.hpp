@@ -25,18 +25,11 @@ public:
         totals_of(values.name, rank).add(values);
     }
 
-    /// Each number in another tool's counter event is the value of a counter of its own.
+    /// For another tool's counter event.
     void add_each_series(const Span& event, const std::string& rank) {
-        std::string name{event.name};
-        if (const Argument* const id = find_argument(event.details->members, "id")) {
-            name.append(" ").append(id->text());
-        }
-        for (const Argument& series : event.details->arguments) {
-            if (const std::optional<double> value = series_value(series)) {
-                add(series.key == "value" ? name : name + " " + series.key, *value, event.start_ns,
-                    rank);
-            }
-        }
+        for_each_series(event, [&](std::string_view name, double value) {
+            add(name, value, event.start_ns, rank);
+        });
     }
 
     std::vector<CounterRow> rows() && {

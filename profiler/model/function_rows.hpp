@@ -19,6 +19,17 @@ public:
         add_to(row.self_ns, sampled_ns(sample));
     }
 
+    void add(FunctionRows more) {
+        if (more.rows_.size() > rows_.size()) {
+            rows_.swap(more.rows_);
+        }
+        for (const auto& [function, other] : more.rows_) {
+            FunctionTime& row = rows_[function];
+            row.samples += other.samples;
+            add_to(row.self_ns, other.self_ns);
+        }
+    }
+
     /// The longest first.
     [[nodiscard]] std::vector<FunctionTime> longest(std::size_t most) const {
         std::vector<FunctionTime> rows;

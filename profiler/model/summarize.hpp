@@ -22,6 +22,10 @@ inline std::string SummaryRow::* detail_of(GroupBy by) {
 /// The figure that `by` names; 0 for the name.
 std::int64_t sort_key(const SummaryRow& row, SortBy by);
 
+/// How far a sampled time of that variance may be off, with 95% confidence. Its threads had
+/// `unsampled_ns` that no sample covers.
+std::int64_t sampling_error(double variance, std::int64_t unsampled_ns, const Sampling& sampling);
+
 /// How a summary names a thread, and the rank that it belongs to.
 std::string thread_title(const ThreadInfo& thread, bool names_process);
 std::string rank_of(const ThreadInfo& thread, bool names_process);

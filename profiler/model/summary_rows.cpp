@@ -26,31 +26,13 @@ Times times_of(Tally& tally, std::uint64_t calls, std::int64_t total_ns, std::in
             tally.max_ns};
 }
 
-std::int64_t scaled(std::int64_t time_ns, double factor) {
-    return std::llround(std::fmin(factor * static_cast<double>(time_ns), 1e18));
-}
-
-/// Sums are also corrected for interruptions during tare's own time. Single calls are not, since
-/// few calls are interrupted.
 Times corrected_times(RowTally& tally, const Calibration& calibration) {
-    const auto less = [&](std::int64_t time_ns, std::int64_t overhead_ns) {
-        return std::max<std::int64_t>(
-            0, time_ns - scaled(overhead_ns, 1 + calibration.interrupted_share()));
-    };
-    const std::int64_t self_ns = less(tally.self_ns, tally.self_overhead_ns);
+    const std::int64_t self_ns = calibration.corrected(tally.self_ns, tally.self_overhead_ns);
     const std::int64_t sum_ns = tally.measured.sum_ns;
-    return times_of(tally.corrected, tally.calls,
-                    std::max(self_ns, less(tally.total_ns, tally.total_overhead_ns)), self_ns,
-                    less(sum_ns, sum_ns - std::max<std::int64_t>(0, tally.corrected.sum_ns)));
-}
-
-/// The longer side of the 95% score interval of a Poisson count, in time. Unlike the usual two
-/// standard deviations, it is not 0 for a row that no sample happened to hit.
-std::int64_t error_of(double variance, const Sampling& sampling) {
-    constexpr double z = 1.96;
-    const double half_step = z / 2 * sampling.interval_ns;
-    const double error = z * (half_step + std::sqrt(variance + half_step * half_step));
-    return std::llround(std::fmax(0, std::fmin(error, 1e18)));
+    return times_of(
+        tally.corrected, tally.calls,
+        std::max(self_ns, calibration.corrected(tally.total_ns, tally.total_overhead_ns)), self_ns,
+        calibration.corrected(sum_ns, sum_ns - std::max<std::int64_t>(0, tally.corrected.sum_ns)));
 }
 
 /// A row with all of its figures, and none of its texts.
@@ -64,10 +46,8 @@ SummaryRow figures_of(RowTally& tally, const TraceFacts& facts, bool corrects) {
             *each = {each->sum_ns, 0, {}};
         }
         const Sampling sampling = facts.sampling.value_or(Sampling{});
-        const std::int64_t unsampled_ns = std::clamp<std::int64_t>(
-            std::min(rare.unsampled_ns, sampling.unsampled_ns), 0, std::int64_t{1} << 61);
-        row.error = {error_of(rare.total_variance, sampling) + unsampled_ns,
-                     error_of(rare.self_variance, sampling) + unsampled_ns};
+        row.error = {sampling_error(rare.total_variance, rare.unsampled_ns, sampling),
+                     sampling_error(rare.self_variance, rare.unsampled_ns, sampling)};
     }
     row.has_quantiles = !rare.is_sampled && !rare.has_totals;
     if (rare.has_totals) {
@@ -78,7 +58,7 @@ SummaryRow figures_of(RowTally& tally, const TraceFacts& facts, bool corrects) {
         times_of(tally.measured, tally.calls, tally.total_ns, tally.self_ns, tally.measured.sum_ns);
     if (corrects) {
         row.corrected = corrected_times(tally, facts.calibration.value_or(Calibration{}));
-        row.self_uncertainty_ns = scaled(tally.self_overhead_ns, Calibration::uncertain_share);
+        row.self_uncertainty_ns = scaled_time(tally.self_overhead_ns, Calibration::uncertain_share);
     }
     row.asynchronous_ns = rare.asynchronous_ns;
     row.off_cpu_ns = std::clamp<std::int64_t>(rare.off_cpu_ns, 0, row.times().self_ns);
@@ -104,6 +84,17 @@ void add_to_total(SummaryRow& total, const SummaryRow& row) {
 }
 
 }  // namespace
+
+// The longer side of the 95% score interval of a Poisson count, in time. Unlike the usual two
+// standard deviations, it is not 0 for a row that no sample happened to hit.
+std::int64_t sampling_error(double variance, std::int64_t unsampled_ns, const Sampling& sampling) {
+    constexpr double z = 1.96;
+    const double half_step = z / 2 * sampling.interval_ns;
+    const double error = z * (half_step + std::sqrt(variance + half_step * half_step));
+    return std::llround(std::fmax(0, std::fmin(error, 1e18))) +
+           std::clamp<std::int64_t>(std::min(unsampled_ns, sampling.unsampled_ns), 0,
+                                    std::int64_t{1} << 61);
+}
 
 std::int64_t sort_key(const SummaryRow& row, SortBy by) {
     const Times& times = row.times();

@@ -34,4 +34,18 @@ inline std::optional<double> series_value(const Argument& series) {
                : std::nullopt;
 }
 
+/// Each number in a counter event is the value of a counter of its own. Calls `use` with the name
+/// and the value of each.
+void for_each_series(const Span& event, auto use) {
+    std::string name{event.name};
+    if (const Argument* const id = find_argument(event.details->members, "id")) {
+        name.append(" ").append(id->text());
+    }
+    for (const Argument& series : event.details->arguments) {
+        if (const std::optional<double> value = series_value(series)) {
+            use(series.key == "value" ? name : name + " " + series.key, *value);
+        }
+    }
+}
+
 }  // namespace tare::detail

@@ -27,10 +27,11 @@ public:
     [[nodiscard]] Table records() const;
     [[nodiscard]] Facts facts() const;
     [[nodiscard]] std::vector<std::string> warnings() const;
+    /// Those of the tables' rows.
+    [[nodiscard]] std::vector<const detail::RowPair*> first_pairs() const;
 
 private:
     [[nodiscard]] Fields<detail::RowPair> fields() const;
-    [[nodiscard]] std::vector<const detail::RowPair*> first_pairs() const;
     [[nodiscard]] std::string verdict() const;
     [[nodiscard]] std::string changes_beyond_chance() const;
     [[nodiscard]] std::string note_on_chance() const;

@@ -124,9 +124,9 @@ Fields<SlowCall> call_fields(const SlowestReport& report) {
     return fields;
 }
 
-Table children_table(Call call) {
+Table children_table(Call call, std::string title) {
     const TimeUnit unit = time_unit_for(call.duration_ns);
-    Table table{"Inside the slowest",
+    Table table{std::move(title),
                 {{.heading = "name", .may_shrink = true},
                  {"calls"},
                  {fmt::format("total {}", unit.name), "", 3},
@@ -181,30 +181,47 @@ std::string cause_sentence(Call call) {
 
 }  // namespace
 
+std::string call_sentence(Call call) {
+    return fmt::format("This call began at {:.6f} s, on thread {}, and took {}.{}",
+                       static_cast<double>(call.start_ns) / 1e9, shortened(call.thread, 60),
+                       as_time(call.duration_ns), cause_sentence(call));
+}
+
+std::vector<Table> tables_inside(Call call, const std::string& label) {
+    std::vector<Table> tables;
+    if (!call.children.empty()) {
+        tables.push_back(children_table(call, "Inside " + label));
+    }
+    if (!call.functions.empty()) {
+        tables.push_back(
+            functions_table("Functions that ran in " + label, call.functions, call.measured_ns));
+    }
+    return tables;
+}
+
+std::string SlowestReport::verdict() const {
+    Call worst = slowest.calls.front();
+    return fmt::format(
+               "{} has {} call{}, of {} on average. The {} took {}.", shortened(options.name, 60),
+               slowest.call_count, slowest.call_count == 1 ? "" : "s",
+               format_duration(static_cast<double>(slowest.total_ns) /
+                               static_cast<double>(slowest.call_count)),
+               std::array{"slowest", "one with the most self time", "one with the most device time"}
+                   .at(static_cast<std::size_t>(options.sort_by)),
+               as_time(worst.duration_ns)) +
+           cause_sentence(worst);
+}
+
+Table SlowestReport::calls_table() const {
+    return table_for_people("", call_fields(*this), pointers_to(slowest.calls));
+}
+
 Report SlowestReport::for_people() const {
-    const auto in_words = [](double time_ns) {
-        return unit_for("self_ns", time_ns).format(time_ns);
-    };
     Call worst = slowest.calls.front();
     Report report;
-    report.verdict =
-        fmt::format(
-            "{} has {} call{}, of {} on average. The {} took {}.", shortened(options.name, 60),
-            slowest.call_count, slowest.call_count == 1 ? "" : "s",
-            in_words(static_cast<double>(slowest.total_ns) /
-                     static_cast<double>(slowest.call_count)),
-            std::array{"slowest", "one with the most self time", "one with the most device time"}
-                .at(static_cast<std::size_t>(options.sort_by)),
-            in_words(static_cast<double>(worst.duration_ns))) +
-        cause_sentence(worst);
-    report.tables = {table_for_people("", call_fields(*this), pointers_to(slowest.calls))};
-    if (!worst.children.empty()) {
-        report.tables.push_back(children_table(worst));
-    }
-    if (!worst.functions.empty()) {
-        report.tables.push_back(functions_table("Functions that ran in the slowest",
-                                                worst.functions, worst.measured_ns));
-    }
+    report.verdict = verdict();
+    report.tables = tables_inside(worst, "the slowest");
+    report.tables.insert(report.tables.begin(), calls_table());
     if (!worst.meanwhile.empty()) {
         report.tables.push_back(meanwhile_table(worst));
     }

@@ -20,6 +20,16 @@ struct SlowestReport {
     [[nodiscard]] Table records() const;
     [[nodiscard]] Facts facts() const;
     [[nodiscard]] std::vector<std::string> warnings() const;
+
+    // The first parts of the report for people.
+    [[nodiscard]] std::string verdict() const;
+    [[nodiscard]] Table calls_table() const;
 };
+
+/// When and where one call ran, how long it took, and why.
+std::string call_sentence(const detail::SlowCall& call);
+
+/// Its children and its native functions, if it has any. The titles call it `label`.
+std::vector<Table> tables_inside(const detail::SlowCall& call, const std::string& label);
 
 }  // namespace tare::cli

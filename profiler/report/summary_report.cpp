@@ -285,7 +285,7 @@ Report make_report(const Summary& summary, const SummaryOptions& options, std::s
     }
     if (summary.has_functions && options.group_by != GroupBy::function) {
         report.notes.emplace_back(
-            "--group-by function lists the native functions inside each range.");
+            "tare summary --group-by function lists the native functions inside each range.");
     }
     if (!summary.devices.empty()) {
         report.tables.push_back(devices_table(summary));

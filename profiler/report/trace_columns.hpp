@@ -9,6 +9,7 @@
 
 #include <tare/summary.hpp>
 
+#include "profiler/model/summary_warnings.hpp"
 #include "profiler/render/table.hpp"
 
 /// What the reports on traces have in common.
@@ -90,7 +91,6 @@ NestedList function_records(std::string key, const std::vector<FunctionTime>& fu
 Table functions_table(std::string title, std::span<const FunctionTime> functions,
                       std::int64_t whole_ns);
 
-/// What is missing from a summary, or may be wrong in it.
-std::vector<std::string> warnings_of(const Summary& summary);
+using detail::warnings_of;
 
 }  // namespace tare::cli

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "harness/history/history_report.hpp"
-#include "harness/history/site/html.hpp"
 #include "harness/history/site/page_parts.hpp"
 #include "harness/judge/reports.hpp"
+#include "profiler/render/html.hpp"
 #include "profiler/render/svg.hpp"
 
 namespace tare::harness {

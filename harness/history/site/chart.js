@@ -10,23 +10,11 @@
  *            isRanked: boolean, height: number}} Plot
  */
 
-/** @type {(parent: Element, tag: string, attributes?: Record<string, string | number>, text?: string) => HTMLElement} */
-function addElement(parent, tag, attributes = {}, text = "") {
-    const isSvg = tag === "svg" || parent instanceof SVGElement;
-    const element = document.createElementNS(isSvg ? "http://www.w3.org/2000/svg" : "http://www.w3.org/1999/xhtml", tag);
-    Object.entries(attributes).forEach(([name, value]) => element.setAttribute(name, String(value)));
-    element.textContent = text;
-    return /** @type {HTMLElement} */ (parent.appendChild(element));
-}
-
 /**
- * As line_key() in html.cpp.
+ * As line_key() in machine_markup.cpp.
  * @type {(style: number) => string}
  */
 const lineClass = (style) => `l${style % 12} d${style % 5}`;
-
-/** @type {(value: number, digits: number) => string} */
-const figureOf = (value, digits) => String(Number(value.toPrecision(digits)));
 
 const labelHeight = 15;
 
@@ -87,7 +75,7 @@ class Chart {
         // A pointer's focus must not scroll, since the press may be the start of a swipe.
         this.svg.onfocus = () => requestAnimationFrame(() => this.svg.matches(":focus-visible") && this.bringIntoSight());
         this.svg.onpointerdown = this.svg.onpointermove = (event) => this.point(event);
-        this.svg.onkeydown = (event) => this.press(event);
+        stepByKeys(this.svg, (nights) => this.step(nights));
         this.choose(this.chosen);
     }
 
@@ -235,17 +223,6 @@ class Chart {
             this.pressedAt = x;
         } else if (event.pointerType === "touch" && Math.abs(x - this.pressedAt) > leastDrag) {
             this.bringIntoSight();
-        }
-    }
-
-    /** @param {KeyboardEvent} event */
-    press(event) {
-        /** @type {Record<string, number | undefined>} */
-        const steps = { ArrowLeft: -1, ArrowRight: 1, PageDown: -30, PageUp: 30, Home: -Infinity, End: Infinity };
-        const step = steps[event.key];
-        if (step && !event.altKey && !event.metaKey) {
-            event.preventDefault();
-            this.step(step);
         }
     }
 }

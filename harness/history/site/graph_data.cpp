@@ -8,30 +8,13 @@
 #include "harness/history/history_report.hpp"
 #include "harness/history/site/page_parts.hpp"
 #include "harness/system/files.hpp"
-#include "profiler/base/json_text.hpp"
+#include "profiler/render/html.hpp"
 #include "profiler/render/quantity.hpp"
 
 namespace tare::harness {
 namespace {
 
-std::string script_string(std::string_view text) {
-    constexpr std::size_t most_characters = 300;
-    std::string out;
-    for (const char character : detail::json_string(shortened(printable(text), most_characters))) {
-        out += character == '<' ? "\\u003c" : std::string(1, character);
-    }
-    return out;
-}
-
-/// A JSON list of what `text_of` gives for each item.
-std::string list_of(const auto& items, auto text_of) {
-    std::string out = "[";
-    for (const auto& item : items) {
-        out += out.size() > 1 ? "," : "";
-        out += text_of(item);
-    }
-    return out + ']';
-}
+std::string script_text(std::string_view text) { return script_string(text, 300); }
 
 std::string figure(double value) {
     return std::isfinite(value) ? fmt::format("{:.4g}", value) : "0";
@@ -86,7 +69,7 @@ std::string GraphData::members_of_index() const {
     }
     const auto night_text = [](const Night& night) {
         return fmt::format(R"(["{}",{}])", format_day(night.date),
-                           script_string(night.commit.empty() ? "" : short_commit(night)));
+                           script_text(night.commit.empty() ? "" : short_commit(night)));
     };
     const auto series_text = [&](const Series& series) {
         const std::vector<const Finding*>& own = findings_of(series);
@@ -97,15 +80,15 @@ std::string GraphData::members_of_index() const {
                                               : 10) +
                          static_cast<int>(series.metric.kind);
         return fmt::format(
-            R"(["{}",{},{},{},[{}]])", file_of(series), script_string(title_of(series)),
-            script_string(measure_of(series) + std::string{series.is_retired ? "; retired" : ""}),
+            R"(["{}",{},{},{},[{}]])", file_of(series), script_text(title_of(series)),
+            script_text(measure_of(series) + std::string{series.is_retired ? "; retired" : ""}),
             rank,
             fmt::join(changed_on[static_cast<std::size_t>(&series - history.series.data())], ","));
     };
     return fmt::format(R"("nights":{},"machines":{},"spells":[{}],"series":{})",
-                       list_of(history.nights, night_text),
-                       list_of(history.machines, script_string), fmt::join(spells, ","),
-                       list_of(history.series, series_text));
+                       script_list(history.nights, night_text),
+                       script_list(history.machines, script_text), fmt::join(spells, ","),
+                       script_list(history.series, series_text));
 }
 
 std::string GraphData::values_of(const Series& series) const {
@@ -114,17 +97,18 @@ std::string GraphData::values_of(const Series& series) const {
     const Unit drawn = is_ratio ? Unit{1, "×"} : plain;
     const auto line_text = [&](const Line& line) {
         const auto column = [&](auto value_of) {
-            return list_of(line.samples,
-                           [&](const NightValue& sample) { return figure(value_of(sample)); });
+            return script_list(line.samples,
+                               [&](const NightValue& sample) { return figure(value_of(sample)); });
         };
         std::size_t night = 0;
         return fmt::format(
             R"({{"machine":{},"steps":{},"values":{},"lows":{},"highs":{},"plains":{}}})",
             line.machine,
-            list_of(line.samples,
-                    [&](const NightValue& sample) {
-                        return fmt::to_string(sample.night - std::exchange(night, sample.night));
-                    }),
+            script_list(line.samples,
+                        [&](const NightValue& sample) {
+                            return fmt::to_string(sample.night -
+                                                  std::exchange(night, sample.night));
+                        }),
             column([&](const NightValue& it) { return it.value.value / drawn.size; }),
             column([&](const NightValue& it) {
                 return std::fmin(it.value.low, it.value.value) / drawn.size;
@@ -144,7 +128,7 @@ std::string GraphData::values_of(const Series& series) const {
     return fmt::format(
         R"({{"file":"{}","unit":"{}","plainUnit":"{}","knee":{},"lines":{},"marks":{}}})",
         file_of(series), drawn.suffix, plain.suffix, figure(series.metric.knee / drawn.size),
-        list_of(series.lines, line_text), list_of(findings_of(series), mark_text));
+        script_list(series.lines, line_text), script_list(findings_of(series), mark_text));
 }
 
 std::string file_of(const Series& series) { return digest_of(series.name); }

@@ -1,8 +1,5 @@
 // Shows the view that the address describes. The controls change only the address.
 
-/** @type {(selector: string, parent?: ParentNode) => HTMLElement[]} */
-const all = (selector, parent = document) => Array.from(parent.querySelectorAll(selector));
-
 /** @type {(text: string | undefined) => number[]} */
 const numbersIn = (text) => (text ? text.split(" ").map(Number) : []);
 
@@ -132,18 +129,10 @@ function showView() {
 function addressOfControls(withFolds) {
     const address = new URLSearchParams(controls.filter(({ value }) => value).map(({ id, value }) => [id, value]));
     folds.filter((fold) => withFolds && fold.open !== isOpenByDefault(fold)).forEach((fold) => address.append("toggle", fold.id));
-    return location.pathname + (String(address) && `?${address}`);
+    return Address.of(address);
 }
 
-// All that is typed in one go is one step for Back.
-let isTyping = false;
-
-/** @type {(address: string, isTyped: boolean) => void} */
-function goTo(address, isTyped) {
-    history[isTyping && isTyped ? "replaceState" : "pushState"](null, "", address);
-    isTyping = isTyped;
-    showView();
-}
+const pageAddress = new Address(showView);
 
 index.machines.forEach((name) => addElement(machineChoice, "option", { value: name }, name.replace(/\((R|TM)\)/g, "")));
 machineChoice.hidden = index.machines.length < 2;
@@ -159,29 +148,13 @@ all("figure").forEach((figure) => addElement(figure, "div", { class: "chart" }))
 for (const link of /** @type {HTMLAnchorElement[]} */ (all("[data-series] a"))) {
     const { name } = allSeries[Number(/** @type {HTMLElement} */ (link.closest("[data-series]")).dataset.series)];
     link.href = `?${new URLSearchParams({ filter: name })}`;
-    link.onclick = (event) => {
-        if (!event.ctrlKey && !event.metaKey && !event.shiftKey) {
-            event.preventDefault();
-            filterBox.value = name;
-            goTo(addressOfControls(false), false);
-            scrollTo(0, 0);
-        }
-    };
+    Address.onPlainClick(link, () => {
+        filterBox.value = name;
+        pageAddress.goTo(addressOfControls(false));
+        scrollTo(0, 0);
+    });
 }
-filterBox.oninput = () => goTo(addressOfControls(false), true);
-filterBox.onchange = () => (isTyping = false);
-machineChoice.onchange = nightsChoice.onchange = () => goTo(addressOfControls(true), false);
+pageAddress.followTyping(filterBox, () => addressOfControls(false));
+machineChoice.onchange = nightsChoice.onchange = () => pageAddress.goTo(addressOfControls(true));
 folds.forEach((fold) => (fold.ontoggle = () => history.replaceState(null, "", addressOfControls(true) + location.hash)));
-addEventListener("popstate", () => {
-    isTyping = false;
-    showView();
-});
-// A phone changes the height of its window as it scrolls.
-let drawnWidth = innerWidth;
-addEventListener("resize", () => {
-    if (drawnWidth !== innerWidth) {
-        drawnWidth = innerWidth;
-        showView();
-    }
-});
 showView();

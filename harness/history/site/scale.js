@@ -18,16 +18,6 @@ const lastingPart = (values) => values.length < 5 ? values : values.map((_, at) 
 });
 
 /**
- * About four round values.
- * @type {(low: number, high: number) => number[]}
- */
-function evenTicks(low, high) {
-    const power = 10 ** Math.floor(Math.log10((high - low) / 5));
-    const step = power * ([1, 2, 5].find((digit) => (high - low) / (digit * power) <= 5) || 10);
-    return [0, 1, 2, 3, 4, 5].map((count) => (Math.ceil(low / step) + count) * step);
-}
-
-/**
  * It holds every level that lasted, and the ordinary noise about them. A wild night is left off the
  * scale, or it would flatten all the others. Levels far apart get a logarithmic scale, which is
  * even below `knee`.

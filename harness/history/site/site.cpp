@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include "harness/history/history_report.hpp"
-#include "harness/history/site/html.hpp"
+#include "harness/history/site/machine_markup.hpp"
 #include "harness/history/site/page_parts.hpp"
+#include "profiler/render/html.hpp"
 #include "profiler/render/svg.hpp"
 #include "site_assets.hpp"
 
@@ -87,26 +88,8 @@ constexpr std::string_view series_section = R"(<section id="graphs" data-group><
 
 std::string page_of(const std::string& title, const std::string& body, const std::string& index,
                     const std::string& values) {
-    return fmt::format(R"(<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width,initial-scale=1">
-<link rel="icon" href="data:,">
-<title>{}</title>
-<style>{}{}</style>
-</head>
-<body>
-{}
-<script id="index" type="application/json">{}</script>
-<script id="values" type="application/json">[{}]</script>
-<script>
-{}</script>
-</body>
-</html>
-)",
-                       escape_markup(title), chart_style, site_style, body, index, values,
-                       site_script);
+    return html_page(title, site_assets,
+                     body + html_data("index", index) + html_data("values", '[' + values + ']'));
 }
 
 }  // namespace

@@ -7,11 +7,12 @@
 
 #include "harness/history/history_report.hpp"
 #include "harness/history/leaders.hpp"
-#include "harness/history/site/html.hpp"
+#include "harness/history/site/machine_markup.hpp"
 #include "harness/history/site/page_parts.hpp"
 #include "harness/report/family_tables.hpp"
 #include "harness/report/run_report.hpp"
 #include "harness/system/files.hpp"
+#include "profiler/render/html.hpp"
 #include "profiler/render/svg.hpp"
 
 namespace tare::harness {

@@ -17,9 +17,6 @@
  * @typedef {ValueFacts & {lines: Line[]}} Values
  */
 
-/** @type {(id: string) => HTMLElement} */
-const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
-
 /**
  * A night is its day and its commit. A spell is a machine, and the first and last night on which
  * it was not itself. Values refer to nights and machines by number, so they fit only the index of

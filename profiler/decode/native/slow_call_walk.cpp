@@ -64,8 +64,8 @@ bool is_sound(const SavedThread& thread) {
     return thread.totals.is_sound() && is_time(thread.now_ns) &&
            thread.call_depth <= thread.open_calls.size() &&
            std::ranges::all_of(thread.open_calls, [&](const CallTallier::OpenCall& call) {
-               return call.path < thread.totals.paths.size() && call.children_ns >= 0 &&
-                      call.children_overhead_ns >= 0 && call.children_off_cpu_ns >= 0;
+               return call.path < thread.totals.paths.size() && call.children.length_ns >= 0 &&
+                      call.children.overhead_ns >= 0 && call.children.off_cpu_ns >= 0;
            });
 }
 

@@ -84,7 +84,7 @@ TARE_DETAIL_CALL int tare_start(void) TARE_DETAIL_NOEXCEPT;
 /* What was recorded is kept until the next start. */
 TARE_DETAIL_CALL int tare_stop(void) TARE_DETAIL_NOEXCEPT;
 /* Writes that, or what has been recorded so far, in the format that the extension names: .tare,
- * .json, .json.gz or .folded. */
+ * .json, .json.gz, .folded or .pb.gz. */
 TARE_DETAIL_CALL int tare_save(const char* path) TARE_DETAIL_NOEXCEPT;
 
 /* Why this thread's latest call that failed did so, or "". The text is never freed. */

@@ -22,9 +22,8 @@ public:
     Trace& operator=(const Trace&) = default;
 
     /// Writes the format that the extension names: `.tare` for tare's own, `.json` or `.json.gz`
-    /// for a Chrome trace, and
-    /// `.folded` for a flame graph. On failure it throws std::runtime_error, and both this trace
-    /// and any older file at `path` are intact.
+    /// for a Chrome trace, `.folded` for a flame graph, and `.pb.gz` for pprof. On failure it
+    /// throws std::runtime_error, and both this trace and any older file at `path` are intact.
     void save(const std::filesystem::path& path) const;
 
     /// Ranges that are missing, because of the memory limit or for want of memory.

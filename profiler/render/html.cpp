@@ -1,12 +1,13 @@
-#include "harness/history/site/html.hpp"
+#include "profiler/render/html.hpp"
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
+#include "profiler/base/json_text.hpp"
 #include "profiler/render/svg.hpp"
 
-namespace tare::harness {
+namespace tare::inline rendering {
 namespace {
 
 std::string group_headings(const Table& table) {
@@ -22,7 +23,33 @@ std::string group_headings(const Table& table) {
     return out;
 }
 
+std::string cell_markup(const char* tag, const std::string& text, const Column& column) {
+    constexpr std::size_t most_shrunk = 60;
+    constexpr std::size_t most_characters = 300;
+    return fmt::format("<{0}{1}>{2}</{0}>", tag, column.may_shrink ? R"( class="words")" : "",
+                       escape_markup(text, column.may_shrink ? most_shrunk : most_characters));
+}
+
 }  // namespace
+
+std::string html_page(std::string_view title, const PageAssets& assets, std::string_view body) {
+    return fmt::format(R"(<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width,initial-scale=1">
+<link rel="icon" href="data:,">
+<title>{}</title>
+<style>{}{}</style>
+</head>
+<body>
+{}<script>
+{}</script>
+</body>
+</html>
+)",
+                       escape_markup(title), chart_style, assets.style, body, assets.script);
+}
 
 std::string html_table(const Table& table) {
     std::string out = table.title.empty() ? "" : "<h3>" + escape_markup(table.title) + "</h3>";
@@ -31,13 +58,13 @@ std::string html_table(const Table& table) {
         out += group_headings(table) + "</tr><tr>";
     }
     for (const Column& column : table.columns) {
-        out += "<th>" + escape_markup(column.heading) + "</th>";
+        out += cell_markup("th", column.heading, column);
     }
     for (const TableRow& row : table.rows) {
         out += row.dim ? "</tr>\n<tr class=\"faint\">" : "</tr>\n<tr>";
         for (std::size_t index = 0; index < row.cells.size(); ++index) {
-            out += "<td>" + escape_markup(format_cell(row.cells[index], table.columns[index])) +
-                   "</td>";
+            const Column& column = table.columns[index];
+            out += cell_markup("td", format_cell(row.cells[index], column), column);
         }
         if (row.cells.size() < table.columns.size()) {
             out += fmt::format(R"(<td colspan="{}">{}</td>)",
@@ -66,17 +93,16 @@ std::string html_fold(std::string_view id, std::string_view summary, std::string
                              attributes, summary, markup);
 }
 
-std::string view_attributes(bool is_for_all, std::optional<std::size_t> machine) {
-    // The page's script calls the view of all machines -1.
-    const std::string own = machine ? fmt::to_string(*machine) : "";
-    return is_for_all ? fmt::format(R"(data-views="-1{}{}")", machine ? " " : "", own)
-                      : fmt::format(R"(data-views="{}" hidden)", own);
+std::string html_data(std::string_view id, std::string_view json) {
+    return fmt::format("<script id=\"{}\" type=\"application/json\">{}</script>\n", id, json);
 }
 
-std::string line_key(std::size_t index) {
-    return fmt::format(
-        R"(<svg class="key" viewBox="0 0 28 10" aria-hidden="true"><path class="line l{} d{}" d="M2 5h24"/></svg>)",
-        index % 12, index % 5);
+std::string script_string(std::string_view text, std::size_t most_characters) {
+    std::string out;
+    for (const char character : detail::json_string(shortened(printable(text), most_characters))) {
+        character == '<' ? out += "\\u003c" : out += character;
+    }
+    return out;
 }
 
-}  // namespace tare::harness
+}  // namespace tare::inline rendering

@@ -1,0 +1,153 @@
+// The flame graph: callers above, and what they call below.
+
+/**
+ * @typedef {{calls: number, self: number, total: number, offCpu?: number, error?: number}} Figures
+ * @typedef {{index: number, name: number, parent: number, isFunction: boolean, isMerged: boolean,
+ *            sides: Figures[], width: number, children: Frame[]}} Frame
+ */
+
+/** @type {Frame[]} */
+const allFrames = data.frames.map(([name, parent, kind, ...stored], index) => {
+    const sides = stored.map(([calls, self, total, offCpu, error]) => ({ calls, self, total, offCpu, error }));
+    const width = sides.reduce((sum, side) => sum + side.total, 0);
+    return { index, name, parent, isFunction: kind === 1, isMerged: kind === 2, sides, width, children: [] };
+});
+allFrames.slice(1).forEach((frame) => allFrames[frame.parent].children.push(frame));
+
+/** @type {(before: number, after: number) => string} */
+function changeText(before, after) {
+    if (before === 0 || after === 0) {
+        return before === after ? "no change" : before === 0 ? "new" : "vanished";
+    }
+    const percent = 100 * (after / before - 1);
+    return `${percent < 0 ? "" : "+"}${percent.toFixed(Math.abs(percent) < 100 ? 1 : 0)}%`;
+}
+
+/** @type {(frame: Frame) => string[]} */
+function describeFrame(frame) {
+    const [own, after] = frame.sides;
+    const hasSelf = frame.index > 0 && !frame.isMerged;
+    const hasCalls = hasSelf && !frame.isFunction;
+    /** @type {(key: "total" | "self") => string} */
+    const change = (key) => `${key} ${timeText(own[key])} → ${timeText(after[key])} (${changeText(own[key], after[key])})`;
+    const parts = after
+        ? [change("total"), hasSelf && change("self"), hasCalls && `${own.calls.toLocaleString("en")} → ${counted(after.calls, "call")}`]
+        : [`total ${timeText(own.total)}${own.error ? ` ± ${timeText(own.error)}` : ""} (${shareText(own.total, allFrames[0].width)})`,
+            hasSelf && `self ${timeText(own.self)}`, hasCalls && counted(own.calls, "call"),
+            own.offCpu && own.offCpu > own.total / 100 && `${shareText(own.offCpu, own.total)} off the CPU`];
+    return [textOf(frame.name), parts.filter(Boolean).join(" · ")];
+}
+
+/** @type {(frame: Frame, found: boolean[] | null) => Omit<Box, "row" | "left" | "width">} */
+function boxOfFrame(frame, found) {
+    const [before, after] = frame.sides;
+    const isSlower = after && after.total > before.total;
+    const colour = after ? (isSlower ? "slower" : "faster") : frame.index > 0 ? colourOf(frame.name) : "plain";
+    const match = !found ? "" : frame.index > 0 && found[frame.name] ? "match" : "no-match";
+    return {
+        label: textOf(frame.name) + (after ? ` ${changeText(before.total, after.total)}` : ""),
+        classes: `${colour} ${match}${frame.isFunction ? " function" : ""}`,
+        // A frame that has doubled or halved has the full colour.
+        strength: after ? Math.min(1, 3 * Math.abs(after.total - before.total) / frame.width) : 1,
+        describe: () => describeFrame(frame),
+        open: () => changeView({ zoom: frame.index || "" }),
+    };
+}
+
+/**
+ * The root and the nearest callers of a frame, each across the whole chart.
+ * @type {(zoomed: Frame, found: boolean[] | null) => Box[]}
+ */
+function boxesOfCallers(zoomed, found) {
+    const mostCallers = 10;
+    const callers = [];
+    for (let frame = zoomed; frame.index > 0; frame = allFrames[frame.parent]) {
+        callers.push(allFrames[frame.parent]);
+    }
+    const boxes = callers.reverse().map((frame) => boxOfFrame(frame, found));
+    const hidden = boxes.length - mostCallers;
+    if (hidden > 1) {
+        const label = `… ${counted(hidden, "more caller")}`;
+        boxes.splice(1, hidden, { ...boxes[hidden], label, classes: "plain", describe: () => [label, "Zoom here to see them."] });
+    }
+    return boxes.map((box, row) => ({ ...box, row, left: 0, width: 1, classes: `${box.classes} caller` }));
+}
+
+class FlameGraph {
+    constructor() {
+        this.chart = new BoxChart(byId("frames"), "Flame graph");
+        /**
+         * The frames that the search finds, the widest first.
+         * @type {Frame[]}
+         */
+        this.matches = [];
+        /** @type {(frame: Frame) => number} */
+        const heat = ({ sides: [own, after] }) => (after ? Math.abs(after.self - own.self) : own.self);
+        const hottest = allFrames.reduce((most, frame) => (heat(frame) > heat(most) ? frame : most));
+        byId("hottest").textContent = data.isDifference ? "Largest change" : "Hottest path";
+        byId("hottest").onclick = () => changeView({ zoom: hottest.index || "" });
+        byId("whole").onclick = () => changeView({ zoom: "" });
+        byId("next-match").onclick = () => this.zoomToNextMatch();
+        this.chart.element.addEventListener("keydown", (event) => {
+            if (event.key === "Escape") {
+                changeView({ zoom: this.zoomed().parent || "" });
+            }
+        });
+    }
+
+    zoomed() {
+        return allFrames[Math.max(0, viewIndex("zoom", allFrames))];
+    }
+
+    zoomToNextMatch() {
+        if (this.matches.length > 0) {
+            changeView({ zoom: this.matches[(this.matches.indexOf(this.zoomed()) + 1) % this.matches.length].index });
+            byId("flame").scrollIntoView({ block: "nearest" });
+        }
+    }
+
+    /** @param {boolean[] | null} found */
+    countMatches(found) {
+        this.matches = allFrames.filter((frame) => found && frame.index > 0 && found[frame.name]);
+        // A match inside another adds no time.
+        const isInMatch = [false];
+        const totals = allFrames[0].sides.map(() => 0);
+        for (const frame of found ? allFrames.slice(1) : []) {
+            isInMatch[frame.index] = isInMatch[frame.parent] || Boolean(found?.[frame.name]);
+            if (isInMatch[frame.index] && !isInMatch[frame.parent]) {
+                frame.sides.forEach((side, at) => (totals[at] += side.total));
+            }
+        }
+        const time = data.isDifference ? totals.map(timeText).join(" → ") : `${timeText(totals[0])} (${shareText(totals[0], allFrames[0].width)})`;
+        const small = allFrames.some((frame) => frame.isMerged) ? " The smallest frames are merged, and not searched." : "";
+        byId("matches").textContent = !found ? ""
+            : (this.matches.length > 0 ? `Found in ${counted(this.matches.length, "frame")}: ${time}.` : "Found in no frame.") + small;
+        byId("next-match").hidden = this.matches.length === 0;
+    }
+
+    draw() {
+        const mostRows = 28;
+        const found = foundNames();
+        this.countMatches(found);
+        const zoomed = this.zoomed();
+        const boxes = boxesOfCallers(zoomed, found);
+        const firstRow = boxes.length;
+        const leastWidth = 1 / this.chart.element.clientWidth;
+        /** @type {(frame: Frame, row: number, left: number, width: number) => void} */
+        const add = (frame, row, left, width) => {
+            const box = boxOfFrame(frame, found);
+            const isCut = row === firstRow + mostRows && frame.children.length > 0;
+            boxes.push({ ...box, row, left, width, label: isCut ? `▾ ${box.label}: zoom for the calls below` : box.label });
+            for (const child of isCut ? [] : frame.children) {
+                const share = child.width / zoomed.width;
+                if (share >= leastWidth) {
+                    add(child, row + 1, left, share);
+                }
+                left += share;
+            }
+        };
+        add(zoomed, firstRow, 0, 1);
+        this.chart.draw(boxes, firstRow);
+        byId("whole").setAttribute("aria-disabled", String(zoomed.index === 0));
+    }
+}
