@@ -24,7 +24,7 @@ std::string group_headings(const Table& table) {
 }
 
 std::string cell_markup(const char* tag, const std::string& text, const Column& column) {
-    constexpr std::size_t most_shrunk = 60;
+    constexpr std::size_t most_shrunk = 48;
     constexpr std::size_t most_characters = 300;
     return fmt::format("<{0}{1}>{2}</{0}>", tag, column.may_shrink ? R"( class="words")" : "",
                        escape_markup(text, column.may_shrink ? most_shrunk : most_characters));

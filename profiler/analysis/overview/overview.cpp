@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "profiler/analysis/overview/overview_plan.hpp"
+#include "profiler/analysis/overview/row_quantiles.hpp"
 #include "profiler/analysis/overview/slow_call_catcher.hpp"
 #include "profiler/model/device_work.hpp"
 #include "profiler/model/summarize.hpp"
@@ -19,7 +20,8 @@ public:
           overview_{plan.overview},
           survey_{survey},
           names_{survey.tree->names()},
-          slow_calls_{survey, overview_.names} {
+          slow_calls_{survey, overview_.names},
+          quantiles_{survey.summary.rows, names_} {
         for (NameOverview& name : overview_.names) {
             grown_to(latencies_, name.name) = &name.latency;
         }
@@ -54,7 +56,7 @@ public:
     void end(const Span& range) override {
         pass_time_to(range.end_ns);
         if (!repeats_host_ && (range.details == nullptr || !range.details->sampled)) {
-            add_latency(slow_calls_.calls().name(), range);
+            add_length(slow_calls_.calls().name(), range);
         }
         slow_calls_.end(range);
     }
@@ -71,6 +73,8 @@ public:
             for_each_series(event, [&](std::string_view name, double value) {
                 add_value(name, value, event.start_ns);
             });
+        } else if (is_profiler_marker(event.details->category, event.name)) {
+            quantiles_.add(names_.id_of(event), length_of(event, survey_.raw));
         } else if (device_work_in(event.details->category)) {
             transfers_.add(names_.id_of(event), event.start_ns, event.end_ns);
         }
@@ -78,7 +82,7 @@ public:
 
     void async_span(const Span& span, const ThreadInfo& began_on) override {
         const NameId name = names_.id_of(span);
-        if (add_latency(name, span)) {
+        if (add_length(name, span)) {
             slow_calls_.async_span(name, span, began_on);
         }
     }
@@ -87,6 +91,7 @@ public:
         ranges_.go_to(nullptr);
         transfers_.go_to(nullptr);
         std::move(slow_calls_).finish();
+        std::move(quantiles_).finish();
     }
 
 private:
@@ -99,10 +104,12 @@ private:
     }
 
     /// Returns whether the name is important.
-    bool add_latency(NameId name, const Span& call) {
+    bool add_length(NameId name, const Span& call) {
+        const std::int64_t length_ns = length_of(call, survey_.raw);
+        quantiles_.add(name, length_ns);
         Latency* const latency = name < latencies_.size() ? latencies_[name] : nullptr;
         if (latency != nullptr) {
-            latency->add(call.start_ns, length_of(call, survey_.raw));
+            latency->add(call.start_ns, length_ns);
         }
         return latency != nullptr;
     }
@@ -119,6 +126,7 @@ private:
     const Survey& survey_;
     PlainNames& names_;
     SlowCallCatcher slow_calls_;
+    RowQuantiles quantiles_;
     std::vector<Latency*> latencies_;  ///< By name.
     // Of the present thread.
     LaneFiller ranges_;

@@ -46,7 +46,8 @@ struct Overview {
     std::vector<NameOverview> names{};
 };
 
-/// Reads the trace a second time. It adds the names of device work to the survey's.
+/// Reads the trace a second time. That also gives the survey's rows their quantiles, and adds to
+/// its names.
 Overview overview_of(const TraceSource& trace, Survey& survey);
 
 }  // namespace tare::detail

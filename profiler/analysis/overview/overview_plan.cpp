@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "profiler/base/plain_text.hpp"
 #include "profiler/model/summarize.hpp"
 
 namespace tare::detail {
@@ -56,6 +57,13 @@ std::vector<NameId> important_names(Survey& survey) {
     return names;
 }
 
+/// A device's lane has a number that means nothing to people.
+std::string lane_title(const ThreadInfo& thread, bool is_of_transfers, bool names_process) {
+    const std::string rank = names_process ? rank_of(thread, true) : "";
+    return (thread.device && !thread.name.empty() ? thread.name : thread_title(thread, false)) +
+           (is_of_transfers ? " copies" : "") + (rank.empty() ? "" : " of " + rank_title(rank));
+}
+
 void plan_lanes(const Survey& survey, OverviewPlan& plan) {
     struct Wish {
         const ThreadInfo* thread;
@@ -88,10 +96,9 @@ void plan_lanes(const Survey& survey, OverviewPlan& plan) {
         const auto& [thread, is_of_transfers, busy_ns] = wishes[wish];
         OverviewPlan::Lanes& lanes = plan.lanes[key_of(*thread)];
         (is_of_transfers ? lanes.of_transfers : lanes.of_ranges) = overview.lanes.size();
-        overview.lanes.push_back({thread_title(*thread, survey.facts.has_several_processes) +
-                                      (is_of_transfers ? ": copies and fills" : ""),
-                                  is_among_main ? overview.axis : coarse, is_among_main ? 8U : 2U,
-                                  is_among_main});
+        overview.lanes.push_back(
+            {lane_title(*thread, is_of_transfers, survey.facts.has_several_processes),
+             is_among_main ? overview.axis : coarse, is_among_main ? 8U : 2U, is_among_main});
     }
     overview.lanes_left_out = wishes.size() - busiest.size();
 }

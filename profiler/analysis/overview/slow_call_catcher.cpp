@@ -107,7 +107,7 @@ void SlowCallCatcher::finish() && {
             owner->slowest.calls.push_back(std::move(call));
             owner->slowest.call_count =
                 std::max<std::uint64_t>(1, survey_.names[owner->name].calls);
-            owner->slowest.total_ns = std::max<std::int64_t>(0, survey_.names[owner->name].sum_ns);
+            owner->slowest.total_ns = survey_.names[owner->name].sum_ns;
         }
     }
 }

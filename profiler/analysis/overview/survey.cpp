@@ -90,7 +90,8 @@ public:
         for (const PathTotals& path : totals.paths) {
             NameCalls& name = grown_to(survey_.names, tree_.names().id_of(path.name));
             name.calls += static_cast<std::uint64_t>(path.calls);
-            add_to(name.sum_ns, path.total_ns - (survey_.raw ? 0 : path.overhead_ns));
+            add_to(name.sum_ns, path.total_ns);
+            add_to(name.overhead_ns, path.overhead_ns);
         }
     }
 
@@ -101,7 +102,8 @@ private:
         const std::int64_t length_ns = length_of(call, survey_.raw);
         if (!thread.has_totals) {
             ++name.calls;
-            add_to(name.sum_ns, length_ns);
+            add_to(name.sum_ns, call.end_ns - call.start_ns);
+            add_to(name.overhead_ns, call.overhead_ns);
         }
         if (length_ns >= name.bar_ns || name.bar_ns == 0) {
             rank_among_slowest(name,
@@ -138,7 +140,13 @@ Survey survey_of(const TraceSource& trace, const SummaryOptions& options) {
     Survey survey;
     survey.raw = options.raw;
     survey.tree = std::make_unique<PathTree>(limits);
-    survey.summary = summarize_source(SurveyedTrace{trace, survey}, options, true);
+    survey.summary = summarize_source(SurveyedTrace{trace, survey}, options, false);
+    if (const std::optional<Calibration>& calibration = survey.facts.calibration;
+        calibration && !options.raw) {
+        for (NameCalls& name : survey.names) {
+            name.sum_ns = calibration->corrected(name.sum_ns, name.overhead_ns);
+        }
+    }
     return survey;
 }
 

@@ -34,14 +34,14 @@ struct NameCalls {
     static constexpr std::size_t most_slowest = 5;
 
     std::uint64_t calls = 0;
-    std::int64_t sum_ns = 0;
+    std::int64_t sum_ns = 0;  ///< Of their lengths. It is corrected once the survey is complete.
+    std::int64_t overhead_ns = 0;
     std::int64_t bar_ns = 0;  ///< A shorter call is not among the slowest.
     /// The slowest first. Ties go to the earlier call.
     std::vector<CallPlace> slowest;
 
     [[nodiscard]] std::int64_t mean_ns() const {
-        return std::max<std::int64_t>(0, sum_ns) /
-               std::max<std::int64_t>(1, static_cast<std::int64_t>(calls));
+        return sum_ns / std::max<std::int64_t>(1, static_cast<std::int64_t>(calls));
     }
 };
 
@@ -54,7 +54,7 @@ struct SurveyedThread {
 
 /// What the first reading of a trace finds: its sums, and what is worth a closer look.
 struct Survey {
-    Summary summary;
+    Summary summary;  ///< It has no quantiles until overview_of() finds them.
     TraceFacts facts;
     bool raw = false;
     /// Its names number those of the rest too.

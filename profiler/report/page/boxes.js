@@ -52,7 +52,7 @@ class BoxChart {
      * @param {number} chosen The index of the one to read out.
      */
     draw(boxes, chosen) {
-        const leastLabelledWidth = 24;
+        const leastLabelledWidth = 40;
         const width = this.element.clientWidth;
         this.element.replaceChildren();
         this.element.style.height = `${boxHeight * (1 + boxes.reduce((most, box) => Math.max(most, box.row), 0))}px`;

@@ -3,15 +3,20 @@
 /** @type {(holder: HTMLElement, id: string) => void} */
 const fillFromTemplate = (holder, id) => holder.replaceChildren(/** @type {HTMLTemplateElement} */ (byId(id)).content.cloneNode(true));
 
-const chosenName = () => Math.max(0, viewIndex("name", data.calls));
+/**
+ * At first it is a name with several calls, which has something to draw.
+ * @returns {number}
+ */
+function chosenName() {
+    const asked = viewIndex("name", data.calls);
+    return asked >= 0 ? asked : Math.max(0, data.calls.findIndex(({ slowest }) => slowest.length > 1));
+}
 
 /** @returns {void} */
 function setUpNameChoice() {
     const choice = /** @type {HTMLSelectElement} */ (byId("name"));
-    data.calls.forEach(({ name, slowest }, index) => {
-        const text = textOf(name);
-        addElement(choice, "option", { value: index }, `${text.length > 60 ? `${text.slice(0, 40)}…${text.slice(-19)}` : text}: up to ${timeText(slowest[0].duration)}`);
-    });
+    data.calls.forEach(({ name, slowest }, index) =>
+        addElement(choice, "option", { value: index }, `${shortTextOf(name, 60)}: up to ${timeText(slowest[0].duration)}`));
     choice.onchange = () => changeView({ name: choice.value, call: "" });
 }
 
@@ -21,11 +26,12 @@ function drawName() {
     const holder = byId("name-view");
     /** @type {HTMLSelectElement} */ (byId("name")).value = String(name);
     fillFromTemplate(holder, `name-${name}`);
-    const charts = addElement(holder, "div", { class: "charts" });
-    holder.insertBefore(charts, holder.children[1]);
-    holder.insertBefore(addElement(holder, "h3", {}, "The slowest. Each opens its timeline."), charts.nextSibling);
-    addLatencyChart(charts, name);
-    addHistogram(charts, name);
+    if (data.calls[name].slowest.length > 1) {
+        const charts = addElement(holder, "div", { class: "charts" });
+        holder.children[0].after(charts, addElement(holder, "h3", {}, "The slowest. Each opens its timeline."));
+        addLatencyChart(charts, name);
+        addHistogram(charts, name);
+    }
     all("td:first-child", holder).forEach((cell, call) => {
         const start = cell.textContent || "";
         cell.replaceChildren();

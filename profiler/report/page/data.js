@@ -36,6 +36,16 @@ const data = JSON.parse(byId("data").textContent || "");
 const textOf = (name) => data.names[name] || "(unnamed)";
 
 /**
+ * Cuts the middle out, since long names often differ only at one end.
+ * @type {(name: number, most: number) => string}
+ */
+function shortTextOf(name, most) {
+    const letters = [...textOf(name)];
+    const tail = Math.floor(most / 3);
+    return letters.length > most ? `${letters.slice(0, most - tail - 1).join("")}…${letters.slice(-tail).join("")}` : textOf(name);
+}
+
+/**
  * The class that gives a name its colour, which is the same all over the page. l5 is grey.
  * @type {(name: number) => string}
  */

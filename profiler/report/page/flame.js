@@ -55,6 +55,21 @@ function boxOfFrame(frame, found) {
 }
 
 /**
+ * One box for siblings that are too narrow to draw. It leads to the widest that the search finds, or else the widest.
+ * @type {(frames: Frame[], found: boolean[] | null) => Omit<Box, "row" | "left" | "width">}
+ */
+function boxOfNarrowFrames(frames, found) {
+    const match = frames.find((frame) => found && found[frame.name]);
+    const label = counted(frames.length, "narrow frame");
+    const totals = frames[0].sides.map((_, side) => timeText(frames.reduce((sum, frame) => sum + frame.sides[side].total, 0)));
+    return {
+        label, classes: `plain narrow ${!found ? "" : match ? "match" : "no-match"}`,
+        describe: () => [label, `total ${totals.join(" → ")} · the widest is ${textOf(frames[0].name)}`],
+        open: () => changeView({ zoom: (match || frames[0]).index }),
+    };
+}
+
+/**
  * The root and the nearest callers of a frame, each across the whole chart.
  * @type {(zoomed: Frame, found: boolean[] | null) => Box[]}
  */
@@ -132,18 +147,22 @@ class FlameGraph {
         const zoomed = this.zoomed();
         const boxes = boxesOfCallers(zoomed, found);
         const firstRow = boxes.length;
-        const leastWidth = 1 / this.chart.element.clientWidth;
+        const leastWidth = 2 / this.chart.element.clientWidth;
         /** @type {(frame: Frame, row: number, left: number, width: number) => void} */
         const add = (frame, row, left, width) => {
             const box = boxOfFrame(frame, found);
             const isCut = row === firstRow + mostRows && frame.children.length > 0;
             boxes.push({ ...box, row, left, width, label: isCut ? `▾ ${box.label}: zoom for the calls below` : box.label });
-            for (const child of isCut ? [] : frame.children) {
-                const share = child.width / zoomed.width;
-                if (share >= leastWidth) {
-                    add(child, row + 1, left, share);
-                }
-                left += share;
+            const children = isCut ? [] : frame.children;
+            const narrow = children.filter((child) => child.width / zoomed.width < leastWidth);
+            for (const child of children.filter((each) => each.width / zoomed.width >= leastWidth)) {
+                add(child, row + 1, left, child.width / zoomed.width);
+                left += child.width / zoomed.width;
+            }
+            // A gap in their place would look like self time.
+            const rest = narrow.reduce((sum, child) => sum + child.width / zoomed.width, 0);
+            if (rest >= leastWidth) {
+                boxes.push({ ...boxOfNarrowFrames(narrow, found), row: row + 1, left, width: rest });
             }
         };
         add(zoomed, firstRow, 0, 1);

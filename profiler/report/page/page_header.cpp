@@ -24,18 +24,18 @@ std::string share_text(std::int64_t part_ns, std::int64_t whole_ns) {
 
 Headline run_headline(const Summary& summary, GroupBy by) {
     const std::size_t threads = summary.threads.size();
-    return {
-        as_time(summary.duration_ns),
-        fmt::format("{} {}{}{}", summary.total.calls, by == GroupBy::function ? "sample" : "call",
-                    summary.total.calls == 1 ? "" : "s",
-                    threads > 1 ? fmt::format(" on {} threads", threads) : "")};
+    return {as_time(summary.duration_ns),
+            fmt::format("{} {}{}{}", fmt::group_digits(summary.total.calls),
+                        by == GroupBy::function ? "sample" : "call",
+                        summary.total.calls == 1 ? "" : "s",
+                        threads > 1 ? fmt::format(" on {} threads", threads) : "")};
 }
 
 Headline off_cpu_headline(const Summary& summary) {
     const SummaryRow& total = summary.total;
     return summary.has_off_cpu ? Headline{share_text(total.off_cpu_ns, total.times().self_ns),
                                           as_time(total.off_cpu_ns) + " blocked or preempted"}
-                               : Headline{"Not known", "the trace has no readings"};
+                               : Headline{"Not known", "it was not recorded"};
 }
 
 Headline own_share_headline(const detail::Survey& run) {
@@ -65,7 +65,8 @@ Headline own_share_headline(const detail::Survey& run) {
 Headline loss_headline(const detail::Survey& run) {
     const Summary& summary = run.summary;
     if (summary.dropped_ranges > 0) {
-        return {fmt::format("{} ranges", summary.dropped_ranges), "were dropped", true};
+        return {fmt::format("{} ranges", fmt::group_digits(summary.dropped_ranges)), "were dropped",
+                true};
     }
     if (const std::optional<detail::SlowRule>& rule = run.facts.kept_slow) {
         return {"Fast calls",
@@ -79,7 +80,7 @@ Headline loss_headline(const detail::Survey& run) {
     if (summary.sampling && summary.sampling->unsampled_ns > 0) {
         return {as_time(summary.sampling->unsampled_ns), "of the threads' time has no sample"};
     }
-    return warnings_of(summary).empty() ? Headline{"Nothing", "every range is counted"}
+    return warnings_of(summary).empty() ? Headline{"Nothing", "every range counts"}
                                         : Headline{"See below", "the trace has warnings", true};
 }
 
@@ -91,7 +92,7 @@ std::string headlines_markup(const PageContents& page) {
          {std::pair{page.difference != nullptr ? "Run after" : "Run",
                     run_headline(summary, page.options.group_by)},
           {is_by_function ? "In functions" : "In ranges",
-           {as_time(summary.total.times().self_ns), "the sum of all self times"}},
+           {as_time(summary.total.times().self_ns), "all self times together"}},
           {"Off the CPU", off_cpu_headline(summary)},
           {"Profiler's own", own_share_headline(page.run)},
           {"Lost or filtered", loss_headline(page.run)}}) {

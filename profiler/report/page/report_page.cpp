@@ -78,8 +78,8 @@ std::string run_section(const PageContents& page, const Report& summary) {
     if (!overview.lanes.empty() || !overview.counters.empty()) {
         charts = R"(<div id="lanes"></div>)";
         notes.emplace_back(
-            "Point at a chart, touch it, or use the arrow keys on it. A thread's colours are the "
-            "ranges that it was directly in, with the profiler's own cost left in.");
+            "A thread's colours are the ranges that it was directly in, with the profiler's own "
+            "cost left in.");
         if (page.run.facts.kept_slow) {
             notes.emplace_back("The charts have only the calls that were kept.");
         }

@@ -27,9 +27,9 @@ function addLane(holder, lane, readout) {
         const parts = partsOf(column);
         const others = column[1] / 1000 - parts.reduce((sum, { share }) => sum + share, 0);
         const middle = runStart + (at + 0.5) * lane.step;
-        const rest = data.pauses.some(([from, to]) => from <= middle && middle < to) ? "paused" : "outside all ranges";
+        const rest = data.pauses.some(([from, to]) => from <= middle && middle < to) ? "paused" : "in no range";
         const shares = [...parts.map(({ name, share }) => ({ label: textOf(name), share })),
-            { label: "other ranges", share: others }, { label: rest, share: 1 - column[1] / 1000 }];
+            { label: "other", share: others }, { label: rest, share: 1 - column[1] / 1000 }];
         return [`${textOf(lane.title)}, ${columnTimeText(at, lane.step)}`, shares.filter(({ share }) => share >= 0.005)
             .map(({ label, share }) => `${Math.round(100 * share)}% ${label}`).join(" · ")];
     };
@@ -89,9 +89,9 @@ function drawRun() {
     const legend = addElement(holder, "ul", { class: "legend" });
     const drawn = new Set(data.lanes.flatMap((lane) => (showsAll || lane.isMain ? lane.columns.flatMap(partsOf) : [])).map(({ name }) => name));
     data.top.filter((name) => drawn.has(name)).forEach((name) =>
-        addElement(legend, "li", { class: `swatch ${colourOf(name)}`, title: textOf(name) }, textOf(name)));
+        addElement(legend, "li", { class: `swatch ${colourOf(name)}`, title: textOf(name) }, shortTextOf(name, innerWidth < 640 ? 18 : 30)));
     if ([...drawn].some((name) => !data.top.includes(name))) {
-        addElement(legend, "li", { class: "swatch plain" }, "other ranges");
+        addElement(legend, "li", { class: "swatch plain" }, "other");
     }
     if (data.lanes.some((lane) => !lane.isMain)) {
         const label = showsAll ? "Show only the busiest threads" : `Show all ${counted(data.lanes.length, "thread")}`;
@@ -102,6 +102,8 @@ function drawRun() {
     }
     const rows = addElement(holder, "div");
     const readout = new Readout(holder);
+    readout.show(["", "Point at a chart, touch it, or use the arrow keys on it, to read any moment."]);
+    holder.classList.toggle("few", data.lanes.length <= 4);
     addTimeAxis(addElement(rows, "div", { class: "lane" }), runStart, runEnd);
     data.lanes.filter((lane) => showsAll || lane.isMain).forEach((lane) => addLane(rows, lane, readout));
     data.counters.forEach((counter) => addCounter(rows, counter, readout));
