@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: ci/calibrate.sh [tables] [history] [gate] [bursts] [commands] [cost] [servers] [idle] [busy] [compile]
+# Usage: ci/calibrate.sh [tables] [history] [gate] [bursts] [commands] [cost] [servers] [report] [idle] [busy] [compile]
 # Measures how often tare is right about differences that are known, and prints Markdown tables.
 #   tables       The ties and intervals of one run's tables, in seven minutes.
 #   history      tare history check on simulated years of a shared runner, in four minutes.
@@ -8,6 +8,7 @@
 #   commands     tare compare --exec beside hyperfine, in a quarter of an hour.
 #   cost         What tare cost finds for a range, beside the suite's figures, in three minutes.
 #   servers      What usage readings, pausing, TARE_KEEP_SLOW and --functions cost and give, in five minutes.
+#   report       The size of the page of tare report, and its time and memory, for large traces, in five minutes.
 #   idle, busy   tare compare beside Google Benchmark's compare.py, with the other cores idle or
 #                busy, in a quarter of an hour each.
 #   compile      How long tare's headers take to compile, in half a minute.
@@ -15,10 +16,10 @@ set -euo pipefail
 # shellcheck source=ci/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-(($# > 0)) || set -- tables history gate bursts commands cost servers idle busy compile
+(($# > 0)) || set -- tables history gate bursts commands cost servers report idle busy compile
 loads=()
 for part in "$@"; do
-    [[ $part =~ ^(tables|history|gate|bursts|commands|cost|servers|idle|busy|compile)$ ]] || fail "expected tables, history, gate, bursts, commands, cost, servers, idle, busy or compile, not $part"
+    [[ $part =~ ^(tables|history|gate|bursts|commands|cost|servers|report|idle|busy|compile)$ ]] || fail "expected tables, history, gate, bursts, commands, cost, servers, report, idle, busy or compile, not $part"
     [[ $part != idle && $part != busy ]] || loads+=("$part")
 done
 need_packages "${bench_packages[@]}" jq valgrind ${loads:+libbenchmark-tools python3-scipy}
@@ -233,6 +234,9 @@ fi
 # shellcheck source=ci/calibrate_servers.sh
 source "$root/ci/calibrate_servers.sh"
 [[ " $* " != *" servers "* ]] || server_trials
+# shellcheck source=ci/calibrate_report.sh
+source "$root/ci/calibrate_report.sh"
+[[ " $* " != *" report "* ]] || report_trials
 [[ " $* " != *" history "* ]] || "${known}_nights"
 [[ " $* " != *" gate "* ]] || gate_trials
 if [[ " $* " == *" tables "* ]]; then

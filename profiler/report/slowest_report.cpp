@@ -187,6 +187,12 @@ std::string call_sentence(Call call) {
                        as_time(call.duration_ns), cause_sentence(call));
 }
 
+std::string kept_calls_note(const detail::SlowRule& rule) {
+    return fmt::format(
+        "The trace has only the calls of {} that took {} or more, and what is inside them.",
+        shortened(rule.name, 60), as_time(rule.least_ns));
+}
+
 std::vector<Table> tables_inside(Call call, const std::string& label) {
     std::vector<Table> tables;
     if (!call.children.empty()) {
@@ -202,13 +208,13 @@ std::vector<Table> tables_inside(Call call, const std::string& label) {
 std::string SlowestReport::verdict() const {
     Call worst = slowest.calls.front();
     return fmt::format(
-               "{} has {} call{}, of {} on average. The {} took {}.", shortened(options.name, 60),
+               "{} has {} call{}, of {} on average. The {}{} took {}.", shortened(options.name, 60),
                slowest.call_count, slowest.call_count == 1 ? "" : "s",
                format_duration(static_cast<double>(slowest.total_ns) /
                                static_cast<double>(slowest.call_count)),
                std::array{"slowest", "one with the most self time", "one with the most device time"}
                    .at(static_cast<std::size_t>(options.sort_by)),
-               as_time(worst.duration_ns)) +
+               slowest.facts.kept_slow ? " that was kept" : "", as_time(worst.duration_ns)) +
            cause_sentence(worst);
 }
 
@@ -226,9 +232,7 @@ Report SlowestReport::for_people() const {
         report.tables.push_back(meanwhile_table(worst));
     }
     if (const std::optional<detail::SlowRule>& rule = slowest.facts.kept_slow) {
-        report.notes.push_back(fmt::format(
-            "The trace has only the calls of {} that took {} or more, and what is inside them.",
-            shortened(rule->name, 60), as_time(rule->least_ns)));
+        report.notes.push_back(kept_calls_note(*rule));
     }
     if (slowest.facts.calibration && !options.raw && !has_intervals) {
         report.notes.emplace_back(

@@ -29,6 +29,8 @@ struct SlowestReport {
 /// When and where one call ran, how long it took, and why.
 std::string call_sentence(const detail::SlowCall& call);
 
+std::string kept_calls_note(const detail::SlowRule& rule);
+
 /// Its children and its native functions, if it has any. The titles call it `label`.
 std::vector<Table> tables_inside(const detail::SlowCall& call, const std::string& label);
 

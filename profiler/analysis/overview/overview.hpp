@@ -17,7 +17,7 @@ namespace tare::detail {
 struct NameOverview {
     NameId name;
     Latency latency;
-    /// It has at least one call, and no facts.
+    /// It has at least one call, and of the facts only `kept_slow`.
     Slowest slowest{};
     std::vector<CallTimeline> timelines{};  ///< For each of its slowest calls.
 };

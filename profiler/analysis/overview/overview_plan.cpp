@@ -26,7 +26,7 @@ std::vector<std::size_t> indexes_of_largest(std::size_t count, std::size_t most,
 }
 
 /// Half are the summary's first rows. A quarter have the most time with all inside them, and a
-/// quarter the calls furthest above their mean. Further rows fill what those leave.
+/// quarter the largest spikes. Further rows fill what those leave.
 std::vector<NameId> important_names(Survey& survey) {
     const std::vector<NameCalls>& all = survey.names;
     std::vector<NameId> names;
@@ -46,13 +46,14 @@ std::vector<NameId> important_names(Survey& survey) {
              indexes_of_largest(all.size(), Overview::most_names / 4, [&](std::size_t index) {
                  return !all[index].slowest.empty() ? key_of(all[index]) : -1;
              })) {
-            add(name, Overview::most_names);
+            if (!all[name].slowest.empty() && key_of(all[name]) > 0) {
+                add(name, Overview::most_names);
+            }
         }
     };
     add_rows(Overview::most_names / 2);
     add_largest([](const NameCalls& name) { return name.sum_ns; });
-    add_largest(
-        [](const NameCalls& name) { return name.slowest.front().length_ns - name.mean_ns(); });
+    add_largest([](const NameCalls& name) { return name.spike_ns(); });
     add_rows(Overview::most_names);
     return names;
 }

@@ -104,6 +104,7 @@ void SlowCallCatcher::finish() && {
         if (timeline) {
             timeline->shrink_to(most_each);
             owner->timelines.push_back(std::move(*timeline));
+            owner->slowest.facts.kept_slow = survey_.facts.kept_slow;
             owner->slowest.calls.push_back(std::move(call));
             owner->slowest.call_count =
                 std::max<std::uint64_t>(1, survey_.names[owner->name].calls);

@@ -40,8 +40,18 @@ struct NameCalls {
     /// The slowest first. Ties go to the earlier call.
     std::vector<CallPlace> slowest;
 
-    [[nodiscard]] std::int64_t mean_ns() const {
-        return sum_ns / std::max<std::int64_t>(1, static_cast<std::int64_t>(calls));
+    // These need a slowest call.
+
+    /// The mean of the other calls.
+    [[nodiscard]] std::int64_t usual_ns() const {
+        return std::max<std::int64_t>(0, sum_ns - slowest.front().length_ns) /
+               std::max<std::int64_t>(1, static_cast<std::int64_t>(calls) - 1);
+    }
+    /// How far the slowest call is above the others, if they are several and it is ten times as
+    /// long. Otherwise 0.
+    [[nodiscard]] std::int64_t spike_ns() const {
+        const std::int64_t length_ns = slowest.front().length_ns;
+        return calls >= most_slowest && length_ns / 10 >= usual_ns() ? length_ns - usual_ns() : 0;
     }
 };
 

@@ -14,6 +14,9 @@ const allFrames = data.frames.map(([name, parent, kind, ...stored], index) => {
 });
 allFrames.slice(1).forEach((frame) => allFrames[frame.parent].children.push(frame));
 
+/** @type {(frame: Frame, found: boolean[] | null) => boolean} */
+const isFound = (frame, found) => found !== null && frame.index > 0 && !frame.isMerged && found[frame.name];
+
 /** @type {(before: number, after: number) => string} */
 function changeText(before, after) {
     if (before === 0 || after === 0) {
@@ -43,9 +46,9 @@ function boxOfFrame(frame, found) {
     const [before, after] = frame.sides;
     const isSlower = after && after.total > before.total;
     const colour = after ? (isSlower ? "slower" : "faster") : frame.index > 0 ? colourOf(frame.name) : "plain";
-    const match = !found ? "" : frame.index > 0 && found[frame.name] ? "match" : "no-match";
+    const match = !found ? "" : isFound(frame, found) ? "match" : "no-match";
     return {
-        label: textOf(frame.name) + (after ? ` ${changeText(before.total, after.total)}` : ""),
+        label: (after ? `${changeText(before.total, after.total)} ` : "") + textOf(frame.name),
         classes: `${colour} ${match}${frame.isFunction ? " function" : ""}`,
         // A frame that has doubled or halved has the full colour.
         strength: after ? Math.min(1, 3 * Math.abs(after.total - before.total) / frame.width) : 1,
@@ -59,7 +62,7 @@ function boxOfFrame(frame, found) {
  * @type {(frames: Frame[], found: boolean[] | null) => Omit<Box, "row" | "left" | "width">}
  */
 function boxOfNarrowFrames(frames, found) {
-    const match = frames.find((frame) => found && found[frame.name]);
+    const match = frames.find((frame) => isFound(frame, found));
     const label = counted(frames.length, "narrow frame");
     const totals = frames[0].sides.map((_, side) => timeText(frames.reduce((sum, frame) => sum + frame.sides[side].total, 0)));
     return {
@@ -99,7 +102,7 @@ class FlameGraph {
         /** @type {(frame: Frame) => number} */
         const heat = ({ sides: [own, after] }) => (after ? Math.abs(after.self - own.self) : own.self);
         const hottest = allFrames.reduce((most, frame) => (heat(frame) > heat(most) ? frame : most));
-        byId("hottest").textContent = data.isDifference ? "Largest change" : "Hottest path";
+        byId("hottest").textContent = data.isDifference ? "Most changed path" : "Hottest path";
         byId("hottest").onclick = () => changeView({ zoom: hottest.index || "" });
         byId("whole").onclick = () => changeView({ zoom: "" });
         byId("next-match").onclick = () => this.zoomToNextMatch();
@@ -123,12 +126,12 @@ class FlameGraph {
 
     /** @param {boolean[] | null} found */
     countMatches(found) {
-        this.matches = allFrames.filter((frame) => found && frame.index > 0 && found[frame.name]);
+        this.matches = allFrames.filter((frame) => isFound(frame, found));
         // A match inside another adds no time.
         const isInMatch = [false];
         const totals = allFrames[0].sides.map(() => 0);
         for (const frame of found ? allFrames.slice(1) : []) {
-            isInMatch[frame.index] = isInMatch[frame.parent] || Boolean(found?.[frame.name]);
+            isInMatch[frame.index] = isInMatch[frame.parent] || isFound(frame, found);
             if (isInMatch[frame.index] && !isInMatch[frame.parent]) {
                 frame.sides.forEach((side, at) => (totals[at] += side.total));
             }

@@ -40,7 +40,12 @@ Headline off_cpu_headline(const Summary& summary) {
 
 Headline own_share_headline(const detail::Survey& run) {
     if (const std::optional<Sampling>& sampling = run.facts.sampling) {
-        return {"Sampled", fmt::format("{} samples; left in these times", sampling->samples)};
+        return {
+            std::ranges::all_of(run.summary.rows,
+                                [](const SummaryRow& row) { return row.error.has_value(); })
+                ? "Sampled"
+                : "Partly sampled",
+            fmt::format("left in the times of {} samples", fmt::group_digits(sampling->samples))};
     }
     if (!run.facts.calibration) {
         return {"Not known", "left in these times"};
@@ -62,7 +67,7 @@ Headline own_share_headline(const detail::Survey& run) {
 }
 
 /// It names the gravest loss. The warnings and the sentences under the table have them all.
-Headline loss_headline(const detail::Survey& run) {
+Headline loss_headline(const detail::Survey& run, const Report& report) {
     const Summary& summary = run.summary;
     if (summary.dropped_ranges > 0) {
         return {fmt::format("{} ranges", fmt::group_digits(summary.dropped_ranges)), "were dropped",
@@ -80,11 +85,11 @@ Headline loss_headline(const detail::Survey& run) {
     if (summary.sampling && summary.sampling->unsampled_ns > 0) {
         return {as_time(summary.sampling->unsampled_ns), "of the threads' time has no sample"};
     }
-    return warnings_of(summary).empty() ? Headline{"Nothing", "every range counts"}
-                                        : Headline{"See below", "the trace has warnings", true};
+    return report.warnings.empty() ? Headline{"Nothing", "every range counts"}
+                                   : Headline{"See below", "for the warnings", true};
 }
 
-std::string headlines_markup(const PageContents& page) {
+std::string headlines_markup(const PageContents& page, const Report& report) {
     const Summary& summary = page.run.summary;
     const bool is_by_function = page.options.group_by == GroupBy::function;
     std::string out = R"(<dl id="headlines">)";
@@ -95,7 +100,7 @@ std::string headlines_markup(const PageContents& page) {
            {as_time(summary.total.times().self_ns), "all self times together"}},
           {"Off the CPU", off_cpu_headline(summary)},
           {"Profiler's own", own_share_headline(page.run)},
-          {"Lost or filtered", loss_headline(page.run)}}) {
+          {"Lost or filtered", loss_headline(page.run, report)}}) {
         out += fmt::format(R"(<div{}><dt>{}</dt><dd><b>{}</b> <small>{}</small></dd></div>)",
                            headline.needs_care ? R"( class="care")" : "", label, headline.value,
                            escape_markup(headline.remark));
@@ -119,25 +124,23 @@ std::string top_row_verdict(const Summary& summary) {
                                     : "");
 }
 
-/// Leads to the call that is furthest above its name's mean, if that is far.
+/// Leads to the largest spike, if that is of a millisecond or more.
 std::string spike_markup(const PageContents& page) {
-    constexpr std::int64_t least_ratio = 10;
     constexpr std::int64_t least_ns = 1'000'000;
-    std::string markup;
-    std::int64_t most_above_ns = least_ns;
-    for (std::size_t index = 0; index < page.overview.names.size(); ++index) {
-        const detail::NameOverview& name = page.overview.names[index];
-        const std::int64_t mean_ns = page.run.names[name.name].mean_ns();
-        const std::int64_t slowest_ns = name.slowest.calls.front().duration_ns;
-        if (slowest_ns / least_ratio >= mean_ns && slowest_ns - mean_ns > most_above_ns) {
-            most_above_ns = slowest_ns - mean_ns;
-            markup = fmt::format(
-                R"(<p>The largest spike is <a id="spike" data-name="{}">a call of {} that took {}</a>, against a mean of {}.</p>)",
-                index, escape_markup(page.run.tree->names()[name.name], 60), as_time(slowest_ns),
-                as_time(mean_ns));
-        }
+    const std::vector<detail::NameOverview>& names = page.overview.names;
+    const auto spike_of = [&](const detail::NameOverview& name) {
+        return page.run.names[name.name].spike_ns();
+    };
+    const auto largest = std::ranges::max_element(names, {}, spike_of);
+    if (largest == names.end() || spike_of(*largest) < least_ns) {
+        return "";
     }
-    return markup;
+    return fmt::format(
+        R"(<p>The largest spike{} is <a id="spike" data-name="{}">a call of {} that took {}</a>. Its other calls took {} on average.</p>)",
+        page.run.facts.kept_slow ? " that was kept" : "", largest - names.begin(),
+        escape_markup(page.run.tree->names()[largest->name], 60),
+        as_time(largest->slowest.calls.front().duration_ns),
+        as_time(page.run.names[largest->name].usual_ns()));
 }
 
 std::string warnings_markup(const std::vector<std::string>& warnings) {
@@ -163,7 +166,7 @@ std::string page_header(const PageContents& page, const Report& report) {
         "<header>{}<h1>{}</h1>\n{}\n{}{}</header>\n", html_paragraph("faint", page.title),
         escape_markup(page.difference != nullptr ? report.verdict
                                                  : top_row_verdict(page.run.summary)),
-        spike_markup(page), headlines_markup(page), warnings_markup(report.warnings));
+        spike_markup(page), headlines_markup(page, report), warnings_markup(report.warnings));
 }
 
 }  // namespace tare::cli

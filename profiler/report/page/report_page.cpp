@@ -1,5 +1,8 @@
 #include "profiler/report/page/report_page.hpp"
 
+#include <algorithm>
+#include <span>
+
 #include <fmt/format.h>
 
 #include "profiler/render/html.hpp"
@@ -28,6 +31,30 @@ std::string tables_markup(std::span<const Table> tables) {
     return out.empty() ? "" : R"(<div class="tables">)" + out + "</div>\n";
 }
 
+/// Moves the columns that `is_wanted` to the place after the first `after`, since a phone shows
+/// only the first few. Each row must have every cell.
+Table with_columns_first(Table table, std::ptrdiff_t after, auto is_wanted) {
+    for (std::ptrdiff_t index = after; index < std::ssize(table.columns); ++index) {
+        const auto move = [&](auto& items) {
+            std::rotate(items.begin() + after, items.begin() + index, items.begin() + index + 1);
+        };
+        if (is_wanted(table.columns[static_cast<std::size_t>(index)])) {
+            move(table.columns);
+            std::ranges::for_each(table.rows, move, &TableRow::cells);
+            ++after;
+        }
+    }
+    return table;
+}
+
+Report difference_for_page(const DiffReport& difference) {
+    Report report = difference.for_people();
+    report.tables.front() =
+        with_columns_first(std::move(report.tables.front()), 1,
+                           [](const Column& column) { return column.group.starts_with("self "); });
+    return report;
+}
+
 std::string table_section(const Report& report) {
     return fmt::format(
         R"(<section id="table" aria-label="Rows">{}<p id="no-rows" role="status" hidden></p>)"
@@ -47,8 +74,15 @@ std::string flame_section(const PageContents& page) {
     }
     if (page.run.facts.has_function_samples) {
         notes.emplace_back(
-            "Frames in italics are native functions. They have perf's CPU times, scaled down where "
-            "those exceed the self time of their range.");
+            "Frames in italics are native functions, which are part of their range's self time. "
+            "They have perf's CPU times, scaled down where those exceed it. The top frame also "
+            "holds the functions that ran outside all ranges, so shares here may be lower than in "
+            "the table.");
+    }
+    if (std::ranges::any_of(page.run.tree->paths(), &detail::CallPath::asynchronous_ns)) {
+        notes.emplace_back(
+            "Asynchronous spans have no self time, so they are in the table but not in this "
+            "graph.");
     }
     if (page.flame.is_flattened()) {
         notes.push_back(fmt::format(
@@ -94,9 +128,11 @@ std::string run_section(const PageContents& page, const Report& summary) {
         }
     }
     if (page.run.facts.sampling) {
-        notes.emplace_back(
-            "A sampled profile has no timeline and no single calls. For those, record without "
-            "TARE_MODE=sample.");
+        notes.emplace_back(overview.names.empty()
+                               ? "A sampled profile has no timeline and no single calls. For "
+                                 "those, record without TARE_MODE=sample."
+                               : "Some threads were sampled. They have no lanes, and are not among "
+                                 "the single calls.");
     }
     return html_section(
         "run",
@@ -111,9 +147,12 @@ std::string calls_section(const PageContents& page) {
     for (std::size_t index = 0; const detail::NameOverview& name : page.overview.names) {
         const detail::SlowestOptions options{std::string{page.run.tree->names()[name.name]}};
         const SlowestReport report{name.slowest, options, false, ""};
-        templates +=
-            fmt::format("<template id=\"name-{}\">{}{}</template>\n", index,
-                        html_paragraph("", report.verdict()), html_table(report.calls_table()));
+        templates += fmt::format(
+            "<template id=\"name-{}\">{}{}</template>\n", index,
+            html_paragraph("", report.verdict()),
+            html_table(with_columns_first(report.calls_table(), 2, [](const Column& column) {
+                return column.heading == "cause";
+            })));
         for (std::size_t number = 0; const detail::SlowCall& call : name.slowest.calls) {
             templates += fmt::format(
                 R"(<template id="call-{}-{}">{}<div class="timeline"></div>{})"
@@ -125,26 +164,34 @@ std::string calls_section(const PageContents& page) {
         }
         ++index;
     }
+    if (templates.empty()) {
+        return "";
+    }
+    const std::optional<detail::SlowRule>& rule = page.run.facts.kept_slow;
     return html_section(
         "calls", "Single calls",
-        templates.empty()
-            ? ""
-            : R"(<p><select id="name" aria-label="Name"></select></p><div id="name-view"></div>)"
-              R"(<div id="call-view" tabindex="-1" hidden></div>)" +
-                  html_paragraph("faint", fmt::format("The list has up to {} names: those with the "
-                                                      "most self time, the most total "
-                                                      "time and the largest spikes. tare slowest "
-                                                      "takes any name, and also says what "
-                                                      "the other threads were in.",
-                                                      detail::Overview::most_names)) +
-                  templates);
+        (rule ? html_paragraph(
+                    "warning",
+                    kept_calls_note(*rule) +
+                        " The list, the charts and the slowest calls below are of those alone.")
+              : "") +
+            R"(<p><select id="name" aria-label="Name"></select></p><div id="name-view"></div>)"
+            R"(<div id="call-view" tabindex="-1" hidden></div>)" +
+            html_paragraph(
+                "faint",
+                fmt::format("The list has up to {} names: those with the most self time, the most "
+                            "total time and the largest spikes. tare slowest takes any name, and "
+                            "also says what the other threads were in.",
+                            detail::Overview::most_names)) +
+            templates);
 }
 
 }  // namespace
 
 std::string report_page(const PageContents& page) {
     const Report summary = make_report(page.run.summary, page.options, page.options.most_rows);
-    const Report first = page.difference != nullptr ? page.difference->for_people() : summary;
+    const Report first =
+        page.difference != nullptr ? difference_for_page(*page.difference) : summary;
     std::string links;
     std::string sections;
     for (const auto& [id, label, markup] : {std::tuple{"flame", "Flame", flame_section(page)},
