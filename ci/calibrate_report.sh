@@ -17,7 +17,7 @@ report_trial() {
     browser=$(HOME=$scratch seconds_and_kib chromium --headless --no-sandbox --disable-gpu --disable-background-networking \
         --disable-component-update --host-resolver-rules='MAP * ~NOTFOUND' --window-size=1280,900 \
         --screenshot="$scratch/page.png" "file://$page")
-    ranges=$(grep -o -m1 '[0-9,]* calls' "$page" | head -n1)
+    ranges=$(grep -o -m1 '[0-9][0-9,]* calls' "$page" | head -n1)
     jq -nr --arg title "$1" --arg ranges "${ranges% calls}" --argjson bytes "$(stat -c %s "$page")" --argjson summary "$summary" \
         --argjson report "$report" --argjson browser "$browser" '
         def tenths: . * 10 | round / 10;

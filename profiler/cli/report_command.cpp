@@ -38,7 +38,7 @@ std::string page_of_run(const ReportArguments& arguments) {
         run.summary = summarize(trace, options);
     }
     detail::FlameGraph flame;
-    flame.add(run, 0, 1);
+    flame.add(run, 0, 1, most_page_frames);
     std::vector<detail::Frame> frames = flame.take_widest(most_page_frames);
     const detail::Overview overview = overview_of(detail::source_of(trace), run);
     return report_page({path, path, run, overview, options, nullptr, flame, std::move(frames)});

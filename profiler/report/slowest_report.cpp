@@ -199,8 +199,13 @@ std::vector<Table> tables_inside(Call call, const std::string& label) {
         tables.push_back(children_table(call, "Inside " + label));
     }
     if (!call.functions.empty()) {
-        tables.push_back(
-            functions_table("Functions that ran in " + label, call.functions, call.measured_ns));
+        // A sample may stand for more time than a short call took.
+        std::int64_t sampled_ns = 0;
+        for (const FunctionTime& function : call.functions) {
+            detail::add_to(sampled_ns, function.self_ns);
+        }
+        tables.push_back(functions_table("Functions that ran in " + label, call.functions,
+                                         std::max(call.measured_ns, sampled_ns)));
     }
     return tables;
 }

@@ -170,7 +170,8 @@ TEST_F(ReportPage, TwoTracesShowARegression) {
     write_file(scratch / "slower.json", planted_trace(300, "decode"));
     open("t.json slower.json");
     EXPECT_THAT(tare("diff t.json slower.json").said(), HasSubstr(text_of("h1")));
-    EXPECT_THAT(texts_of("#table tr:has(td)"), Contains("hash\t110\t160\t+50.0\t+45.5%\t501\t501\t+50.0"));
+    EXPECT_THAT(texts_of("#table tr:has(td)"),
+                Contains("hash\t110\t160\t+50.0\t+45.5%\t501\t501\t+50.0"));
     EXPECT_THAT(texts_of("#frames .slower"),
                 AllOf(Contains("+50.0% hash"), Contains("new decode")));
     EXPECT_THAT(texts_of("#frames .faster"), Contains("vanished parse"));
@@ -237,6 +238,10 @@ TEST_F(ReportPage, NativeFunctionsAreBelowTheirRanges) {
     EXPECT_THAT(texts_of("#frames .box"), ElementsAre("all", "step", "run", "copy"));
     page->click("#frames .function");
     EXPECT_EQ(text_of("#frames .readout"), "run\ntotal 600 µs (60.0%) · self 300 µs");
+
+    // Both samples lie in this part, and stand for more than its length.
+    open("f.json --from 50us --to 550us", "?call=0");
+    EXPECT_THAT(texts_of("#call-view tr"), Contains("copy\t1\t300\t50.0"));
 }
 
 TEST_F(ReportPage, NamesStayText) {

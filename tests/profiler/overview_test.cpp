@@ -238,16 +238,18 @@ TEST(FlameGraph, FramesThatDoNotFitBecomeOneUnderTheirParent) {
     Scripted script;
     script.push("main").push("wide").at(100).pop().push("a").at(110).pop().push("b").at(115).pop();
     const Seen seen{script.at(120).pop().trace()};
-    detail::FlameGraph flame;
-    flame.add(seen.survey, 0, 1);
-    std::vector<std::tuple<std::string, std::uint32_t, double>> frames;
-    for (const detail::Frame& frame : flame.take_widest(3)) {
-        frames.emplace_back(frame.name != 0 ? flame.names()[frame.name] : "", frame.parent,
-                            frame.sides[0].total_ns);
+    for (const std::size_t most_paths : {2U, 100U}) {
+        detail::FlameGraph flame;
+        flame.add(seen.survey, 0, 1, most_paths);
+        std::vector<std::tuple<std::string, std::uint32_t, double>> frames;
+        for (const detail::Frame& frame : flame.take_widest(3)) {
+            frames.emplace_back(frame.name != 0 ? flame.names()[frame.name] : "", frame.parent,
+                                frame.sides[0].total_ns);
+        }
+        EXPECT_THAT(frames,
+                    ElementsAre(std::tuple{"", 0, 120}, std::tuple{"main", 0, 120},
+                                std::tuple{"wide", 1, 100}, std::tuple{"(smaller calls)", 1, 15}));
     }
-    EXPECT_THAT(frames,
-                ElementsAre(std::tuple{"", 0, 120}, std::tuple{"main", 0, 120},
-                            std::tuple{"wide", 1, 100}, std::tuple{"(smaller calls)", 1, 15}));
 }
 
 }  // namespace

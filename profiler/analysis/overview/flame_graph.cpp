@@ -7,6 +7,28 @@
 #include "profiler/model/path_times.hpp"
 
 namespace tare::detail {
+namespace {
+
+/// Whether each path is among the `most` with the most time in and below them. Its parent then is.
+std::vector<bool> widest_paths(const std::vector<CallPath>& paths, std::vector<std::int64_t> times,
+                               std::size_t most) {
+    std::vector<bool> is_wide(paths.size(), true);
+    if (paths.size() <= most) {
+        return is_wide;
+    }
+    std::vector<std::pair<std::int64_t, std::size_t>> ranked;
+    for (std::size_t index = paths.size(); --index > 0;) {
+        add_to(times[paths[index].parent], times[index]);
+        ranked.emplace_back(-times[index], index);
+    }
+    const auto first_narrow = ranked.begin() + static_cast<std::ptrdiff_t>(most);
+    std::ranges::nth_element(ranked, first_narrow);
+    std::for_each(first_narrow, ranked.end(),
+                  [&](const auto& path) { is_wide[path.second] = false; });
+    return is_wide;
+}
+
+}  // namespace
 
 std::uint32_t FlameGraph::frame_for(std::uint32_t parent, std::string_view name, Frame::Kind kind) {
     const NameId id = names_.id_of(name);
@@ -35,19 +57,22 @@ double FlameGraph::add_functions(std::uint32_t range, const NativeStacks& stacks
     return sum_ns;
 }
 
-void FlameGraph::add(const Survey& run, std::size_t side, double share) {
+void FlameGraph::add(const Survey& run, std::size_t side, double share, std::size_t most) {
     const PathTree& tree = *run.tree;
     is_flattened_ = is_flattened_ || tree.is_flattened();
     has_merged_paths_ = has_merged_paths_ || tree.has_merged_paths();
     const std::vector<std::int64_t> times =
         self_times_as_by_name(tree, run.raw ? std::nullopt : run.facts.calibration);
+    const std::vector<bool> is_wide = widest_paths(tree.paths(), times, most);
     std::vector<std::uint32_t> frames(times.size());
     for (std::uint32_t index = 1; index < times.size(); ++index) {
         const CallPath& path = tree.paths()[index];
-        const std::string_view name = tree.names()[path.name];
-        const bool is_merged = tree.has_merged_paths() && name == PathTree::merged_name;
-        frames[index] = frame_for(frames[path.parent], name,
-                                  is_merged ? Frame::Kind::merged : Frame::Kind::range);
+        const std::string_view name =
+            is_wide[index] ? tree.names()[path.name] : PathTree::merged_name;
+        const Frame::Kind kind =
+            name == PathTree::merged_name ? Frame::Kind::merged : Frame::Kind::range;
+        frames[index] =
+            is_wide[path.parent] ? frame_for(frames[path.parent], name, kind) : frames[path.parent];
         FrameFigures& figures = frames_[frames[index]].sides.at(side);
         const double self_ns = share * static_cast<double>(times[index]);
         figures.calls += share * static_cast<double>(path.calls);
@@ -60,7 +85,7 @@ void FlameGraph::add(const Survey& run, std::size_t side, double share) {
     for (const auto& [path, stacks] : tree.functions()) {
         if (path == 0) {
             add_functions(frame_for(0, outside_ranges, Frame::Kind::function), stacks, side, share);
-        } else {
+        } else if (is_wide[path]) {
             frames_[frames[path]].sides.at(side).total_ns -=
                 add_functions(frames[path], stacks_within_range(stacks, times[path]), side, share);
         }

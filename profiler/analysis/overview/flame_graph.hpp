@@ -41,8 +41,9 @@ struct Frame {
 /// The call paths of one profile or of two, down into their native functions.
 class FlameGraph {
 public:
-    /// Adds a run that is that share of its side.
-    void add(const Survey& run, std::size_t side, double share);
+    /// Adds a run that is that share of its side. Its paths beyond the `most` widest are merged at
+    /// once, which is quicker, but suits only a single run: another may need them.
+    void add(const Survey& run, std::size_t side, double share, std::size_t most = SIZE_MAX);
 
     /// The `most` widest frames, each after its parent. One more frame under a parent stands for
     /// its other children. A frame is as wide as its sides' totals together. Only the names stay.

@@ -169,7 +169,9 @@ class FlameGraph {
             }
         };
         add(zoomed, firstRow, 0, 1);
-        this.chart.draw(boxes, firstRow);
+        // A thin, deep stack would leave most of the chart empty. A zoom on it shows the rest.
+        const lastRow = 2 + boxes.reduce((last, box) => (box.width >= 10 * leastWidth ? Math.max(last, box.row) : last), firstRow);
+        this.chart.draw(boxes.filter((box) => box.row <= lastRow), firstRow);
         byId("whole").setAttribute("aria-disabled", String(zoomed.index === 0));
     }
 }

@@ -39,6 +39,8 @@ function addLatencyChart(holder, name) {
     });
     const scale = logarithmicScale(Math.min(...columns.map(([, , median]) => median)), slowest[0].duration, 6, roundTimeText);
     chart.addValueAxis(scale.ticks);
+    // Lines would only zigzag between calls that come now and then.
+    const isDense = columns.length > 0.7 * (columns[columns.length - 1][0] - columns[0][0]);
     const legend = addElement(caption, "ul", { class: "legend" });
     for (const { label, style, at } of [{ label: "longest", style: "l4", at: 4 }, { label: "p99", style: "l1 d4", at: 3 }, { label: "median", style: "l0 heavy", at: 2 }]) {
         const key = addElement(legend, "li");
@@ -46,7 +48,7 @@ function addLatencyChart(holder, name) {
         key.append(label);
         const points = columns.map((column, place) => `${500 * (bounds[place].left + bounds[place].right)} ${100 - 100 * scale.share(column[at])}`);
         /** @type {(place: number) => boolean} */
-        const follows = (place) => place > 0 && place < columns.length && columns[place][0] === columns[place - 1][0] + 1;
+        const follows = (place) => isDense && place > 0 && place < columns.length && columns[place][0] === columns[place - 1][0] + 1;
         chart.addPath(`line ${style}`, points.map((point, place) => (follows(place) ? "L" : "M") + point));
         chart.addPath(`line point ${style}`, points.filter((_, place) => !follows(place) && !follows(place + 1)).map((point) => `M${point}h0.01`));
     }

@@ -1,5 +1,6 @@
 #include <cmath>
 #include <ranges>
+#include <unordered_map>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -55,7 +56,13 @@ private:
         return row.function.empty() ? row.name : row.function;
     }
 
-    std::string name(std::string_view text) { return fmt::to_string(names_.id_of(text) - 1); }
+    std::string name(std::string_view text) {
+        const auto [found, is_new] = indexes_.try_emplace(std::string{text}, names_.size());
+        if (is_new) {
+            names_.emplace_back(found->first);
+        }
+        return fmt::to_string(found->second);
+    }
     std::string name(detail::NameId id) { return name(page_.run.tree->names()[id]); }
 
     /// Names are shortened no further than they must be to fit.
@@ -63,13 +70,12 @@ private:
         constexpr std::size_t most_bytes = 2'500'000;
         for (std::size_t most_characters = 512;; most_characters /= 2) {
             std::string out = "[";
-            detail::NameId id = 0;
-            while (id < names_.size() && (out.size() <= most_bytes || most_characters <= 2)) {
-                out.append(id > 0 ? "," : "")
-                    .append(script_string(names_[id + 1], most_characters));
-                ++id;
+            auto next = names_.begin();
+            for (; next != names_.end() && (out.size() <= most_bytes || most_characters <= 2);
+                 ++next) {
+                out.append(out.size() > 1 ? "," : "").append(script_string(*next, most_characters));
             }
-            if (id == names_.size()) {
+            if (next == names_.end()) {
                 return out + ']';
             }
         }
@@ -186,7 +192,8 @@ private:
 
     const PageContents& page_;
     const detail::Overview& overview_;
-    detail::TextIds names_;
+    std::unordered_map<std::string, std::size_t> indexes_;
+    std::vector<std::string_view> names_;
 };
 
 }  // namespace

@@ -109,6 +109,12 @@ std::string run_section(const PageContents& page, const Report& summary) {
     const detail::Overview& overview = page.overview;
     std::vector<std::string> notes;
     std::string charts;
+    std::vector<Table> tables{summary.tables.begin() + 1, summary.tables.end()};
+    if (!overview.lanes.empty() && !page.run.facts.kept_slow && !page.run.facts.sampling) {
+        // The lanes say the same.
+        std::erase_if(tables,
+                      [](const Table& table) { return table.title.starts_with("Threads"); });
+    }
     if (!overview.lanes.empty() || !overview.counters.empty()) {
         charts = R"(<div id="lanes"></div>)";
         notes.emplace_back(
@@ -134,11 +140,11 @@ std::string run_section(const PageContents& page, const Report& summary) {
                                : "Some threads were sampled. They have no lanes, and are not among "
                                  "the single calls.");
     }
-    return html_section(
-        "run",
-        page.difference != nullptr ? "The run after: " + escape_markup(page.path, 100)
-                                   : "The whole run",
-        charts + faint_paragraphs(notes) + tables_markup(std::span{summary.tables}.subspan(1)));
+    return html_section("run",
+                        page.difference != nullptr
+                            ? "The run after: " + escape_markup(page.path, 100)
+                            : "The whole run",
+                        charts + faint_paragraphs(notes) + tables_markup(tables));
 }
 
 /// The script shows a name's template, and a call's, when the address asks for it.
