@@ -72,7 +72,8 @@ std::string page_of_difference(const ReportArguments& arguments, const Operands&
     const DiffSide after = read(1);
     std::vector<detail::Frame> frames = flame.take_widest(most_page_frames);
     const DiffReport difference{before, after, arguments.options, options.most_rows};
-    const detail::Overview overview = overview_of(detail::source_of(trace.value()), run);
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): each side has a run.
+    const detail::Overview overview = overview_of(detail::source_of(*trace), run);
     return report_page({fmt::format("Before: {}. After: {}.", fmt::join(operands[0], " "),
                                     fmt::join(operands[1], " ")),
                         path, run, overview, options, &difference, flame, std::move(frames)});

@@ -200,6 +200,9 @@ TEST_F(ReportPage, ARealRunHasTheFiguresOfTareSummaryAndItsCallsCauses) {
                 AllOf(HasSubstr("blocked or preempted"), HasSubstr("taken off")));
     page->click("#spike");
     EXPECT_THAT(text_of("#call-view p"), HasSubstr("It was "));
+    page->click("#search");
+    page->type("reply");
+    page->click("#table a");
     EXPECT_THAT(texts_of("#name-view td:nth-child(3)"), Contains("blocked"));
 }
 

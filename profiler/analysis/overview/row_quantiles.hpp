@@ -20,7 +20,8 @@ public:
     RowQuantiles(std::vector<SummaryRow>& rows, PlainNames& names) {
         for (SummaryRow& row : rows) {
             if (row.has_quantiles && row.calls > 1) {
-                grown_to(by_name_, names.id_of(row.name)) = &rows_.emplace_back(Row{&row});
+                Times& shown = row.corrected ? *row.corrected : row.measured;
+                grown_to(by_name_, names.id_of(row.name)) = &rows_.emplace_back(Row{shown});
             }
         }
     }
@@ -34,8 +35,7 @@ public:
 
     /// Sets them in the times that each row shows.
     void finish() && {
-        for (auto& [row, lengths, calls] : rows_) {
-            Times& times = row->corrected ? *row->corrected : row->measured;
+        for (auto& [times, lengths, calls] : rows_) {
             times.p50_ns = std::min(times.max_ns, lengths.percentile(50, calls));
             times.p99_ns = std::min(times.max_ns, lengths.percentile(99, calls));
         }
@@ -43,7 +43,7 @@ public:
 
 private:
     struct Row {
-        SummaryRow* row;
+        Times& times;
         Lengths lengths{};
         std::uint64_t calls = 0;
     };

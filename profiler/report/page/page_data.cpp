@@ -28,7 +28,7 @@ public:
             out += fmt::format("{}\"{}\":{}", out.empty() ? "{" : ",\n", key, value);
         };
         const auto each = [this](const auto& items) {
-            return script_list(items, [this](const auto& item) { return text_of(item); });
+            return script_list(items, [this](const auto& item) { return this->text_of(item); });
         };
         const Summary& summary = page_.run.summary;
         add("top", script_list(summary.rows | std::views::take(most_coloured),
