@@ -83,6 +83,7 @@ for platform; do
     declare -F "test_$platform" >/dev/null || fail "$platform is none of clang, gcc13, conda, aarch64 and minimal."
 done
 make_scratch
+chmod a+rx "$scratch"  # Some tests give up their privileges, and then load the library again.
 for platform; do
     copy=$scratch/$platform-copy
     check_out "$copy" "$(git -C "$root" rev-parse HEAD)"

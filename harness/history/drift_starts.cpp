@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <vector>
 
 namespace tare::harness {
@@ -20,7 +21,7 @@ bool has_level_before(const Finding& finding, std::size_t night) {
 }
 
 /// The median by `start_weight`, among the drifts whose lines were there before the earliest start.
-const Finding& best_witness(std::vector<const Finding*> drifts) {
+const Finding& best_witness(std::span<const Finding*> drifts) {
     std::ranges::stable_sort(drifts, {}, [](const Finding* each) { return each->nights.first; });
     const auto weight_of = [&](const Finding* each) {
         return has_level_before(*each, drifts.front()->nights.first) ? each->start_weight : 0;
@@ -68,7 +69,7 @@ void date_drifts_across_machines(std::span<Finding> of_series) {
             }
         }
         if (!drifts.empty()) {
-            const Finding& witness = best_witness(std::move(drifts));
+            const Finding& witness = best_witness(drifts);
             Finding& finding = of_series[index];
             finding.nights.last_good = witness.nights.last_good;
             finding.possible = witness.possible;
@@ -80,7 +81,7 @@ void date_drifts_across_machines(std::span<Finding> of_series) {
 std::size_t agree_on_start(std::span<Finding> drifts) {
     std::vector<const Finding*> all(drifts.size());
     std::ranges::transform(drifts, all.begin(), [](const Finding& each) { return &each; });
-    const std::size_t night = best_witness(std::move(all)).nights.first;
+    const std::size_t night = best_witness(all).nights.first;
     for (Finding& finding : drifts) {
         move_drift(finding, night);
     }

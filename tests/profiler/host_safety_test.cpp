@@ -145,8 +145,8 @@ TEST_F(HostSafety, WhatItRecordsAfterGivingUpItsRightsIsSaved) {
 }
 
 TEST_F(HostSafety, ItsBufferedOutputOutlivesItsLastThread) {
-    EXPECT_EQ(act("TARE_TRACE=t.json", "ranges descriptors pthread_exit").out,
-              act("", "descriptors").out);
+    const std::string without_tare = act("", "descriptors").out;
+    EXPECT_EQ(act("TARE_TRACE=t.json", "ranges descriptors pthread_exit").out, without_tare);
     EXPECT_EQ(files("t."), std::vector<std::string>{"t.json"});
 }
 
