@@ -18,16 +18,15 @@ namespace {
 
 /// Narrower frames show only under a zoom of thousands of times.
 constexpr std::size_t most_page_frames = 15'000;
-constexpr std::size_t usual_page_rows = 500;
 
 SummaryOptions options_for_page(const ReportArguments& arguments) {
     SummaryOptions options = arguments.options;
-    const std::size_t limit = arguments.limit.value_or(usual_page_rows);
-    options.most_rows = limit > 0 ? limit : SIZE_MAX;
+    options.most_rows = arguments.most_rows();
     return options;
 }
 
 std::string page_of_run(const ReportArguments& arguments) {
+    check_output(arguments.out_path, arguments.paths);
     const std::string& path = arguments.paths.front();
     const Trace trace = part_of(load_trace(path), arguments.cut);
     SummaryOptions options = options_for_page(arguments);
@@ -46,14 +45,16 @@ std::string page_of_run(const ReportArguments& arguments) {
 
 std::string page_of_difference(const ReportArguments& arguments, const Operands& operands) {
     const SummaryOptions options = options_for_page(arguments);
+    const Operands runs{runs_among(operands[0]), runs_among(operands[1])};
+    for (const std::vector<std::string>& paths : runs) {
+        check_output(arguments.out_path, paths);
+    }
     detail::FlameGraph flame;
     // Of the latest run.
     std::optional<Trace> trace;
     detail::Survey run;
-    std::string path;
     const auto read = [&](std::size_t side) {
-        const std::vector<std::string> paths = runs_among(operands.at(side));
-        path = paths.back();
+        const std::vector<std::string>& paths = runs.at(side);
         return read_side(paths, arguments, [&](const Trace& loaded) {
             trace = loaded;
             run = {};
@@ -76,7 +77,8 @@ std::string page_of_difference(const ReportArguments& arguments, const Operands&
     const detail::Overview overview = overview_of(detail::source_of(*trace), run);
     return report_page({fmt::format("Before: {}. After: {}.", fmt::join(operands[0], " "),
                                     fmt::join(operands[1], " ")),
-                        path, run, overview, options, &difference, flame, std::move(frames)});
+                        runs[1].back(), run, overview, options, &difference, flame,
+                        std::move(frames)});
 }
 
 }  // namespace
@@ -95,10 +97,6 @@ Outcome report_command(const ReportArguments& arguments) {
             "{} is the name of a trace, and tare report writes a web page. Choose a name that ends "
             "in .html, or convert the trace with tare merge.",
             arguments.out_path)};
-    }
-    check_output(arguments.out_path, sides ? runs_among(sides->at(0)) : arguments.paths);
-    if (sides) {
-        check_output(arguments.out_path, runs_among(sides->at(1)));
     }
     const ReadingProgress progress;
     const std::string page = sides ? page_of_difference(arguments, *sides) : page_of_run(arguments);

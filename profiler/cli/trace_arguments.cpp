@@ -123,6 +123,7 @@ void add_report(CommandLine& line) {
     add_sides(command, arguments);
     add_times(command, arguments.cut);
     add_raw(command, arguments.options.raw);
+    arguments.limit = 500;
     add_limit(command, arguments.limit, "Rows in its table; 0 is all. 500 by default");
     command.footer(
         "Examples:\n  tare report run.tare -o report.html\n  tare report before.tare after.tare -o "

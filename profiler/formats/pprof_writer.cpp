@@ -153,13 +153,11 @@ std::vector<SampleType> sample_types_of(const PathTree& tree, const TraceFacts& 
 
 /// Adds a function for each name, at its first call site, so that its id is the name's.
 void add_names(const PlainNames& names, const TraceFacts& facts, ProfileWriter& profile) {
-    std::map<std::string, SourceLine, std::less<>> sources;
-    for (const NameUse& use : facts.call_sites) {
-        sources.try_emplace(demangled(use.name), use.source);
-    }
+    const auto sources = sources_by_name(facts);
     for (NameId name = 1; name <= names.size(); ++name) {
-        const auto source = sources.find(names[name]);
-        profile.add_function(names[name], source != sources.end() ? source->second : SourceLine{});
+        const auto source = sources.find(std::string{names[name]});
+        profile.add_function(names[name],
+                             source != sources.end() ? source->second.front() : SourceLine{});
     }
 }
 

@@ -1,8 +1,6 @@
 #include "profiler/model/path_tree.hpp"
 
 #include <algorithm>
-#include <numeric>
-#include <ranges>
 #include <utility>
 
 #include "profiler/model/function_stack.hpp"
@@ -18,17 +16,15 @@ void add_figures(CallPath& path, const CallPath& more) {
     path.self_variance += more.self_variance;
 }
 
-/// The time of each path and all below it.
-std::vector<std::int64_t> weights_of(const std::vector<CallPath>& paths) {
-    std::vector<std::int64_t> weights(paths.size());
-    for (std::size_t index = paths.size(); --index > 0;) {
-        add_to(weights[index], paths[index].self.length_ns);
-        add_to(weights[paths[index].parent], weights[index]);
-    }
-    return weights;
-}
-
 }  // namespace
+
+std::vector<std::int64_t> with_descendants(const std::vector<CallPath>& paths,
+                                           std::vector<std::int64_t> times) {
+    for (std::size_t index = paths.size(); --index > 0;) {
+        add_to(times[paths[index].parent], times[index]);
+    }
+    return times;
+}
 
 PathTree::PathTree(const PathLimits& limits) : limits_{limits}, paths_(1), slots_(64), open_(1) {}
 
@@ -92,7 +88,10 @@ CallPath& PathTree::path_outside_stack(NameId name) {
 // A quarter of the paths stay, and each of those may get a child for the rest. So the work for each
 // new path is constant, and a path that becomes hot late in a run still finds room.
 void PathTree::merge_smallest_paths() {
-    std::vector<std::int64_t> weights = weights_of(paths_);
+    std::vector<std::int64_t> weights(paths_.size());
+    std::ranges::transform(paths_, weights.begin(),
+                           [](const CallPath& path) { return path.self.length_ns; });
+    weights = with_descendants(paths_, std::move(weights));
     for (const Open& call : open_) {
         weights[call.path] = std::numeric_limits<std::int64_t>::max();
     }

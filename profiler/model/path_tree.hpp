@@ -23,6 +23,10 @@ struct CallPath {
     double self_variance = 0;  ///< If it was sampled.
 };
 
+/// `times` has one for each path. Returns each with those of all the paths below it.
+std::vector<std::int64_t> with_descendants(const std::vector<CallPath>& paths,
+                                           std::vector<std::int64_t> times);
+
 /// A call that may not deepen the stack still has a path with its own name, but its children go
 /// beside it. So no limit on depth changes a name's calls or self time.
 struct PathLimits {

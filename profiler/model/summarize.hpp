@@ -1,6 +1,8 @@
 #pragma once
 
 #include <string>
+#include <unordered_map>
+#include <vector>
 
 #include <tare/summary.hpp>
 
@@ -25,6 +27,9 @@ std::int64_t sort_key(const SummaryRow& row, SortBy by);
 /// How far a sampled time of that variance may be off, with 95% confidence. Its threads had
 /// `unsampled_ns` that no sample covers.
 std::int64_t sampling_error(double variance, std::int64_t unsampled_ns, const Sampling& sampling);
+
+/// The call sites of each name, in order, by the name as a summary spells it.
+std::unordered_map<std::string, std::vector<SourceLine>> sources_by_name(const TraceFacts& facts);
 
 /// How a summary names a thread, and the rank that it belongs to.
 std::string thread_title(const ThreadInfo& thread, bool names_process);

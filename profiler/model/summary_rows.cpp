@@ -106,6 +106,14 @@ std::int64_t sort_key(const SummaryRow& row, SortBy by) {
         .at(static_cast<std::size_t>(by));
 }
 
+std::unordered_map<std::string, std::vector<SourceLine>> sources_by_name(const TraceFacts& facts) {
+    std::unordered_map<std::string, std::vector<SourceLine>> sources;
+    for (const NameUse& use : facts.call_sites) {
+        sources[demangled(use.name)].push_back(use.source);
+    }
+    return sources;
+}
+
 RowTally& SummaryRows::row_for(NameId name, NameId detail, RowTally* parent) {
     RowTally*& latest = grown_to(latest_, name);
     if (latest == nullptr) {
@@ -201,10 +209,7 @@ void SummaryRows::move_into(Summary& summary, const TraceFacts& facts, bool corr
                                [&](const RowTally& row) { return by_name[row.name]; });
     }
 
-    std::unordered_map<std::string, std::vector<SourceLine>> sources;
-    for (const NameUse& use : facts.call_sites) {
-        sources[demangled(use.name)].push_back(use.source);
-    }
+    const auto sources = sources_by_name(facts);
     const auto order = order_by(keys);
     summary.rows.reserve(order.size());
     for (const auto& [index, depth] : order) {

@@ -64,8 +64,7 @@ class Chart {
         this.list = addElement(readout, "ul");
         this.figures = plot.traces.map((trace) => {
             const item = addElement(this.list, "li");
-            addElement(addElement(item, "svg", { class: "key", viewBox: "0 0 28 10", "aria-hidden": "true" }),
-                "path", { class: `line ${lineClass(trace.style)}`, d: "M2 5h24" });
+            addLineKey(item, lineClass(trace.style));
             addElement(item, "span", {}, trace.label);
             return addElement(item, "b");
         });

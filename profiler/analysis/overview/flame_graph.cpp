@@ -10,16 +10,16 @@ namespace tare::detail {
 namespace {
 
 /// Whether each path is among the `most` with the most time in and below them. Its parent then is.
-std::vector<bool> widest_paths(const std::vector<CallPath>& paths, std::vector<std::int64_t> times,
-                               std::size_t most) {
+std::vector<bool> widest_paths(const std::vector<CallPath>& paths,
+                               const std::vector<std::int64_t>& times, std::size_t most) {
     std::vector<bool> is_wide(paths.size(), true);
     if (paths.size() <= most) {
         return is_wide;
     }
+    const std::vector<std::int64_t> totals = with_descendants(paths, times);
     std::vector<std::pair<std::int64_t, std::size_t>> ranked;
-    for (std::size_t index = paths.size(); --index > 0;) {
-        add_to(times[paths[index].parent], times[index]);
-        ranked.emplace_back(-times[index], index);
+    for (std::size_t index = 1; index < paths.size(); ++index) {
+        ranked.emplace_back(-totals[index], index);
     }
     const auto first_narrow = ranked.begin() + static_cast<std::ptrdiff_t>(most);
     std::ranges::nth_element(ranked, first_narrow);

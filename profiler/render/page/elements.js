@@ -16,6 +16,15 @@ function addElement(parent, tag, attributes = {}, text = "") {
 }
 
 /**
+ * Adds a short piece of a line with those classes, for a legend.
+ * @type {(parent: Element, classes: string) => void}
+ */
+function addLineKey(parent, classes) {
+    addElement(addElement(parent, "svg", { class: "key", viewBox: "0 0 28 10", "aria-hidden": "true" }),
+        "path", { class: `line ${classes}`, d: "M2 5h24" });
+}
+
+/**
  * Lets the keyboard move along a chart that has the focus.
  * @type {(chart: HTMLElement, step: (places: number) => void) => void}
  */

@@ -44,7 +44,7 @@ function addLatencyChart(holder, name) {
     const legend = addElement(caption, "ul", { class: "legend" });
     for (const { label, style, at } of [{ label: "longest", style: "l4", at: 4 }, { label: "p99", style: "l1 d4", at: 3 }, { label: "median", style: "l0 heavy", at: 2 }]) {
         const key = addElement(legend, "li");
-        addElement(addElement(key, "svg", { class: "key", viewBox: "0 0 28 10", "aria-hidden": "true" }), "path", { class: `line ${style}`, d: "M2 5h24" });
+        addLineKey(key, style);
         key.append(label);
         const points = columns.map((column, place) => `${500 * (bounds[place].left + bounds[place].right)} ${100 - 100 * scale.share(column[at])}`);
         /** @type {(place: number) => boolean} */
