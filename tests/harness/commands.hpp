@@ -6,6 +6,7 @@
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
+#include "harness/runs/json_document.hpp"
 #include "tests/shell.hpp"
 
 namespace tare::test {
@@ -17,6 +18,11 @@ inline std::vector<std::string> verdicts(const Result& result) {
         all.push_back(row["name"].get<std::string>() + ' ' + row["verdict"].get<std::string>());
     }
     return all;
+}
+
+/// A run is not strict JSON: on a slow host, a counter that could not be measured is NaN.
+inline nlohmann::json parse_run(std::string_view text) {
+    return harness::parse_json_document(text).value;
 }
 
 /// Runs both commands as users run them.
@@ -32,7 +38,7 @@ protected:
         return run(TARE_COMMAND, arguments);
     }
     [[nodiscard]] nlohmann::json saved() const {
-        return nlohmann::json::parse(read_file(scratch / "run.json"));
+        return parse_run(read_file(scratch / "run.json"));
     }
 
     Scratch scratch;

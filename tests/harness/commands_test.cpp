@@ -232,8 +232,7 @@ TEST_F(Commands, TheLibrarysFlagsWork) {
     EXPECT_EQ(tare("table run.json").out, repeated.out);
     EXPECT_THAT(read_file(scratch / "run.json"), HasSubstr(R"("who": "me")"));
 
-    EXPECT_EQ(json::parse(bench(two_rows + "--benchmark_format=json").out)["benchmarks"].size(),
-              2U);
+    EXPECT_EQ(parse_run(bench(two_rows + "--benchmark_format=json").out)["benchmarks"].size(), 2U);
     EXPECT_THAT(bench(two_rows + "--benchmark_format=csv").out, HasSubstr("\"overhead_ns\""));
     EXPECT_THAT(bench(two_rows + "--benchmark_color=true").out, HasSubstr("\x1b["));
     EXPECT_THAT(

@@ -5,7 +5,7 @@
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
-#include "tests/shell.hpp"
+#include "tests/harness/commands.hpp"
 
 namespace tare::test {
 namespace {
@@ -131,7 +131,7 @@ TEST_F(Record, NvtxModeAllocatesNothing) {
                   "--benchmark_out=run.json")
                   .status,
               0);
-    const auto rows = nlohmann::json::parse(read_file(scratch / "run.json"))["benchmarks"];
+    const auto rows = parse_run(read_file(scratch / "run.json"))["benchmarks"];
     EXPECT_GT(rows.at(0)["allocs_per_range"], 0);
     EXPECT_EQ(rows.at(1)["allocs_per_range"], 0);
 }
