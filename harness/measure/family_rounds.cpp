@@ -118,16 +118,11 @@ Counters FamilyRounds::take_jitter_turns(Table& table) {
     }
     const RowSampler& baseline = *rows.front();
     const std::size_t iterations = std::min(baseline.sample_iterations(), most_iterations);
-    const std::size_t turns = jitter_turns_of(iterations);
-    std::vector<std::size_t> wanted(rows.size());
-    std::ranges::transform(rows, wanted.begin(), [&](const RowSampler* row) {
-        return row->jitter_turns(turns, iterations);
-    });
-    const std::size_t rounds = std::ranges::max(wanted);
-    for (std::size_t round = 0; round < rounds; ++round) {
-        for (const std::size_t row : due_in(round, rounds, wanted, random_)) {
-            wait_for_turn();
-            rows[row]->take_jitter_turn(iterations);
+    const std::size_t rounds = jitter_turns_of(iterations);
+    for (std::size_t round = 1; round <= rounds; ++round) {
+        std::ranges::shuffle(rows, random_);
+        for (RowSampler* const row : rows) {
+            row->take_jitter_turns({round, rounds, iterations});
         }
     }
     const Spread spread = baseline.error().empty()

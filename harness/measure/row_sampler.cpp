@@ -128,28 +128,15 @@ std::optional<Bursts> RowSampler::find_bursts(const SoughtExcess& sought,
     return bursts;
 }
 
-std::size_t RowSampler::jitter_iterations(std::size_t iterations) const {
-    const Trial& trial = trial_->trial();
-    return trial.subject.least_bytes() > 0 ? plan_.iterations : trial.whole_periods(iterations);
-}
-
-std::size_t RowSampler::jitter_turns(std::size_t turns, std::size_t iterations) const {
-    constexpr double most_ns = 5e9;
-    if (trial_ == nullptr) {
-        return 0;
+void RowSampler::take_jitter_turns(const JitterRound& round) {
+    while (trial_ != nullptr && iteration_times_.is_due(round)) {
+        const Trial& trial = trial_->trial();
+        const std::size_t iterations = trial.subject.least_bytes() > 0
+                                           ? plan_.iterations
+                                           : trial.whole_periods(round.iterations);
+        wait_for_turn();
+        attempt([&] { iteration_times_.add_recording(trial, plan_, iterations); });
     }
-    const auto own = static_cast<double>(jitter_iterations(iterations));
-    // A turn also has a slice that warms up, and two iterations that take back the workload's
-    // pages.
-    const double turn_ns = plan_.length_ns * (own + static_cast<double>(plan_.slice) + 2) /
-                           static_cast<double>(plan_.iterations);
-    return rounded_up(std::min(static_cast<double>(turns * iterations) / own, most_ns / turn_ns));
-}
-
-void RowSampler::take_jitter_turn(std::size_t iterations) {
-    attempt([&] {
-        iteration_times_.add_recording(trial_->trial(), plan_, jitter_iterations(iterations));
-    });
 }
 
 Counters RowSampler::finish() {

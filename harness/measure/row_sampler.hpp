@@ -52,9 +52,8 @@ public:
 
     /// How many of its iterations make a sample.
     [[nodiscard]] std::size_t sample_iterations() const { return plan_.iterations; }
-    /// How many turns it takes, in a table that has `turns` turns of `iterations` each.
-    [[nodiscard]] std::size_t jitter_turns(std::size_t turns, std::size_t iterations) const;
-    void take_jitter_turn(std::size_t iterations);
+    /// Takes the turns that are due in `round`, which may be none.
+    void take_jitter_turns(const JitterRound& round);
 
     /// Ends the repetition. Returns the counters that do not depend on the other rows.
     Counters finish();
@@ -65,7 +64,6 @@ public:
 private:
     void attempt(const std::function<void()>& step);
     [[nodiscard]] bool is_sustained() const;
-    [[nodiscard]] std::size_t jitter_iterations(std::size_t iterations) const;
 
     RowSpec row_;
     std::string error_;

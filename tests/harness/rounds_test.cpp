@@ -2,6 +2,7 @@
 // harness against real ones.
 
 #include <random>
+#include <thread>
 
 #include <gmock/gmock.h>
 
@@ -15,6 +16,7 @@ namespace {
 
 using scenarios::iterate;
 using scenarios::NoProbe;
+using testing::ElementsAre;
 using testing::HasSubstr;
 
 double made_up_time = 0;
@@ -72,6 +74,55 @@ TEST_F(MadeUpTimes, ShortRecordingsMeetTheStallAsOftenAsALongOneWould) {
     // One iteration in 218 takes a block, though one in 50 began a recording.
     EXPECT_EQ(times.spread().p99, 4725);
     EXPECT_EQ(times.spread().p999, 5'004'725);
+}
+
+/// The number of timed iterations after each of ten rounds of 100, given how long an iteration
+/// takes in each round.
+std::vector<std::size_t> counts_by_round(const std::array<double, 10>& iteration_times_ms) {
+    static double iteration_ms = 0;
+    Subject subject{[](Workload& /*workload*/, std::size_t iterations) {
+        made_up_time += iteration_ms * 1e6 * static_cast<double>(iterations);
+    }};
+    Workload workload = scenarios::make_empty();
+    const Trial trial{subject, subject.loop(), workload, 100,
+                      []() noexcept { return made_up_time; }};
+    IterationTimes times;
+    std::vector<std::size_t> counts;
+    for (const double time_ms : iteration_times_ms) {
+        iteration_ms = time_ms;
+        while (times.is_due({counts.size() + 1, iteration_times_ms.size(), 100})) {
+            times.add_recording(trial, {100, 1}, 100);
+        }
+        counts.push_back(times.count());
+    }
+    return counts;
+}
+
+// Every turn but the first leaves out one iteration.
+TEST(Jitter, ASlowRowSpreadsItsFiveSecondsOverAllRounds) {
+    EXPECT_THAT(counts_by_round({10, 10, 10, 10, 10, 10, 10, 10, 10, 10}),
+                ElementsAre(100, 100, 199, 199, 298, 298, 397, 397, 496, 496));
+}
+
+TEST(Jitter, ARowCatchesUpAfterAStall) {
+    EXPECT_THAT(counts_by_round({17, 1, 1, 1, 1, 1, 1, 1, 1, 1}),
+                ElementsAre(100, 100, 100, 397, 496, 595, 694, 793, 892, 991));
+}
+
+TEST(Jitter, ARowThatWasSlowWhileItWasPlannedStillGetsItsWholeTail) {
+    static bool is_disturbed = false;
+    const Loop loop = [](Workload& /*workload*/, std::size_t /*iterations*/) {
+        std::this_thread::sleep_for(std::chrono::milliseconds{is_disturbed ? 4 : 0});
+    };
+    const Family family{"f", {{"empty", scenarios::make_empty}}, {plain_variant("a", loop)}};
+    const std::array rows{RowSpec{&family, family.variants.data(), family.scenarios.data()}};
+    is_disturbed = true;
+    FamilyRounds rounds{rows};
+    is_disturbed = false;
+    const Measurement measured = rounds.measure({}, [](double /*done*/) {}).at(0);
+    ASSERT_EQ(measured.error, "");
+    EXPECT_GE(measured.counters.at(counter::jitter_samples), 2995);
+    EXPECT_FALSE(std::isnan(measured.counters.at(counter::p999_ns)));
 }
 
 std::string turns;
