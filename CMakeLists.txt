@@ -6,11 +6,13 @@ project(tare VERSION ${version} DESCRIPTION "A C++20 profiler, and benchmarks of
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS profiler/include/tare/version.h)
 
 option(TARE_BENCHMARKS "Build bench_profiler, and the subcommands of tare that judge benchmarks" ${PROJECT_IS_TOP_LEVEL})
-set(cuda_default OFF)
+set(optional_default OFF)
 if(PROJECT_IS_TOP_LEVEL)
-    set(cuda_default AUTO)
+    set(optional_default AUTO)
 endif()
-set(TARE_CUDA ${cuda_default} CACHE STRING "Build CUDA and NVTX support: ON, OFF, or AUTO if the toolkit is found")
+set(TARE_CUDA ${optional_default} CACHE STRING "Build CUDA and NVTX support: ON, OFF, or AUTO if the toolkit is found")
+set(TARE_PYTHON ${optional_default} CACHE STRING "Build the Python package: ON, OFF, or AUTO if Python's headers are found")
+set(TARE_TORCH ${optional_default} CACHE STRING "Build tare::torch: ON, OFF, or AUTO if PyTorch is found")
 option(TARE_WERROR "Treat compiler warnings as errors" OFF)
 set(TARE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 
@@ -69,6 +71,8 @@ endif()
 if(TARE_CUDA AND CUDAToolkit_FOUND)
     set(TARE_HAS_CUDA ON)
 endif()
+
+include(ci/find_python_and_torch.cmake)
 
 # tare_sources(VARIABLE FOLDER...): the C++ sources in those folders.
 function(tare_sources variable)

@@ -42,7 +42,7 @@ check_layers() {
         done
     done
 }
-check_layers profiler include base model formats record decode control 'c tracer kernels cuda nvtx' 'analysis render' report cli
+check_layers profiler include base model formats record decode control 'c tracer kernels cuda nvtx python torch' 'analysis render' report cli
 check_layers harness 'stats system' runs measure judge 'live report' history 'runner include' baselines benchmarks \
     peers 'cli calibration'
 forbid 'profiler/([^br]|re[^n])|tare/' profiler/render

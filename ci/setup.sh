@@ -89,7 +89,7 @@ need_packages() {
 # leaves no core idle between targets.
 configure() {
     if command -v ninja >/dev/null; then local -x CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi
-    cmake -S "$root" -B "$root/$1" --log-level=WARNING -DCMAKE_UNITY_BUILD=ON "${@:2}" >&2
+    cmake -S "$root" -B "$root/$1" --log-level=NOTICE -DCMAKE_UNITY_BUILD=ON "${@:2}" >&2
 }
 
 # Without these, ccache passes over every file that uses a precompiled header.

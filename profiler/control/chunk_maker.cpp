@@ -39,9 +39,11 @@ void ChunkMaker::add(const ThreadCounts& thread) {
     add_thread(info_of(thread.identity, 0));
     const std::uint32_t lane = thread.identity.number;
     for (std::uint32_t index = 0; const NodeCounts& node : thread.nodes) {
+        const std::string_view text = node.name_id == 0 ? node.name : std::string_view{};
         const NodeEntry entry{.index = index,
                               .parent = static_cast<std::int32_t>(node.parent),
-                              .text_bytes = static_cast<std::uint32_t>(node.name.size()),
+                              .name = node.name_id,
+                              .text_bytes = static_cast<std::uint32_t>(text.size()),
                               .calls = node.calls,
                               .self_ns = index == 0 ? thread.unsampled_ns : node.self_ns,
                               .squared_ns = node.squared_ns,
@@ -49,7 +51,7 @@ void ChunkMaker::add(const ThreadCounts& thread) {
         Word* const at = room_for_entry(words_for(NodeEntry::bytes_with(entry.text_bytes)),
                                         ChunkType::call_tree, lane);
         store_words(at, entry);
-        node.name.copy(reinterpret_cast<char*>(at) + sizeof(entry), node.name.size());
+        text.copy(reinterpret_cast<char*>(at) + sizeof(entry), text.size());
         ++index;
     }
     add_entries(ChunkType::call_tree, lane);
@@ -61,7 +63,7 @@ void ChunkMaker::add_context(const native::Progress& progress) {
     for (const NameId last = interned_names(); names_ < last;) {
         const std::string_view text = interned_text(++names_);
         native::write_entry(room_for_entry(native::words_of_name_entry(text), ChunkType::names, 0),
-                            names_, text);
+                            names_, text, hook_of(names_));
     }
     for (const CallSite* site = latest; site != latest_site_; site = site->earlier) {
         native::write_entry(room_for_entry(native::words_of_call_site_entry, ChunkType::names, 0),

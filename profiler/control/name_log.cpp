@@ -29,9 +29,9 @@ Word* NameLog::take_room(std::size_t words) noexcept {
     return std::exchange(unused_, unused_.subspan(words)).data();
 }
 
-void NameLog::add_name(NameId id, std::string_view text) noexcept {
+void NameLog::add_name(NameId id, std::string_view text, Hook hook) noexcept {
     if (Word* const at = take_room(native::words_of_name_entry(text))) {
-        native::write_entry(at, id, text);
+        native::write_entry(at, id, text, hook);
     }
 }
 

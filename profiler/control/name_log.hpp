@@ -17,7 +17,7 @@ public:
     void stop() noexcept { stop_mirroring_names_to(*this); }
 
 private:
-    void add_name(NameId id, std::string_view text) noexcept override;
+    void add_name(NameId id, std::string_view text, Hook hook) noexcept override;
     void add_call_site(const CallSite& site) noexcept override;
     /// Null if the file has none. A killed recording then lacks that name.
     Word* take_room(std::size_t words) noexcept;

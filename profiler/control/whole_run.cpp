@@ -205,6 +205,8 @@ fs::path save_snapshot(int number) {
 
 }  // namespace
 
+void finish_whole_run() noexcept { end_whole_run(); }
+
 Epoch start_for_program(const Options& options) {
     if (finish()) {
         warn("the program started a recording of its own, so the one for TARE_TRACE ends here.");

@@ -9,6 +9,15 @@
 
 namespace tare::detail {
 
+/// Carries the fractions of a nanosecond over, so that sums lose nothing to rounding.
+inline std::uint32_t whole_ns(double time_ns, double& remainder) noexcept {
+    constexpr double most_ns = 1e6;  // Whatever a damaged file says.
+    const double owed = std::fmin(time_ns, most_ns) + remainder;
+    const auto whole = static_cast<std::uint32_t>(owed);
+    remainder = owed - whole;
+    return whole;
+}
+
 /// What one thread's events cost, as of its latest calibration. Before the first, they are free.
 class EventPrices {
 public:
@@ -18,7 +27,7 @@ public:
             return {};
         }
         const double probes_ns = costs.ticks * ns_per_tick;
-        event_ns_ = whole_part(probes_ns / costs.events, event_remainder_);
+        event_ns_ = whole_ns(probes_ns / costs.events, event_remainder_);
         return {costs.events, probes_ns};
     }
 
@@ -38,21 +47,12 @@ public:
         if (is_timed && words <= 1) {
             return 0;
         }
-        return whole_part(is_timed ? text_word_ns_ * static_cast<double>(words - 1)
-                                   : other_word_ns_ * static_cast<double>(words + 1),
-                          payload_remainder_);
+        return whole_ns(is_timed ? text_word_ns_ * static_cast<double>(words - 1)
+                                 : other_word_ns_ * static_cast<double>(words + 1),
+                        payload_remainder_);
     }
 
 private:
-    /// Carries the fractions of a nanosecond over, so that sums lose nothing to rounding.
-    static std::uint32_t whole_part(double time_ns, double& remainder) noexcept {
-        constexpr double most_ns = 1e6;  // Whatever a damaged file says.
-        const double owed = std::fmin(time_ns, most_ns) + remainder;
-        const auto whole = static_cast<std::uint32_t>(owed);
-        remainder = owed - whole;
-        return whole;
-    }
-
     std::uint32_t event_ns_ = 0;
     double text_word_ns_ = 0;
     double other_word_ns_ = 0;

@@ -6,7 +6,7 @@
 namespace tare::detail {
 
 Sampling sampling_of(const SampleTally& tally, std::int64_t duration_ns);
-/// Adds its unmatched ends and its unsampled time.
+/// Adds its unmatched ends, its unsampled time and the cost of its hooks.
 void add_to_facts(const ThreadCounts& thread, TraceFacts& facts);
 
 /// Gives the visitor a span for each node, as long as its total time and laid out as in a flame

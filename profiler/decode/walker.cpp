@@ -113,6 +113,21 @@ Walker::Walker(Walk& walk, std::shared_ptr<const ThreadInfo> thread, TraceVisito
     // A name that is text has no id, and its length tells most apart.
     just_begun_ = name.id != 0 ? name.id : static_cast<NameId>(name.text.size());
     visitor_.begin(range);
+    if (hook_prices_.has_any()) [[unlikely]] {
+        charge_hook(name.id);
+    }
+}
+
+void Walker::charge_hook(NameId name) {
+    const auto [inside_ns, outside_ns] = hook_prices_.of(name);
+    if (inside_ns + outside_ns == 0) {
+        return;
+    }
+    walk_.probes += {.hooked_calls = 1, .hooks_ns = inside_ns + outside_ns};
+    charge(whole_ns(inside_ns, hook_remainder_));
+    if (open_.size() > 1) {
+        add_to(open_.end()[-2].overhead_ns, whole_ns(outside_ns, hook_remainder_));
+    }
 }
 
 [[gnu::always_inline]] inline void Walker::end_range() {
@@ -298,6 +313,11 @@ void Walker::apply_extension(const Event& event, std::int64_t elapsed_ns) {
         walk_.probes += prices_.follow(load_words<EventCosts>(value), ns_per_tick);
     } else if (event.is<PayloadCosts>(Extension::payload_costs)) {
         prices_.follow(load_words<PayloadCosts>(value), ns_per_tick);
+    } else if (event.is<HookCosts>(Extension::hook_costs)) {
+        const auto costs = load_words<HookCosts>(value);
+        hook_prices_.set(costs.hook, costs.inside_ticks * ns_per_tick,
+                         costs.outside_ticks * ns_per_tick);
+        passes_bare_events_ = false;  // Those have one price for all.
     }
 }
 

@@ -7,6 +7,7 @@
 
 #include "profiler/decode/async_pairs.hpp"
 #include "profiler/decode/event_prices.hpp"
+#include "profiler/decode/hook_prices.hpp"
 #include "profiler/decode/interruptions.hpp"
 #include "profiler/decode/layer.hpp"
 #include "profiler/decode/stall_finder.hpp"
@@ -36,9 +37,11 @@ struct Walk {
     StallFinder stall_finder{};
 
     [[nodiscard]] Calibration calibration() const {
+        Calibration sum = probes;
         // The probes have a share only if the walk goes on from a checkpoint.
-        return {probes.events, probes.probes_ns,
-                probes.probes_ns * std::max(interruptions.share(), probes.interrupted_share())};
+        sum.interrupted_ns =
+            probes.probes_ns * std::max(interruptions.share(), probes.interrupted_share());
+        return sum;
     }
 
     void add_to(TraceFacts& facts) const;
@@ -81,6 +84,8 @@ private:
     void apply_to_innermost(const Event& event, Span& innermost);
     void start(Span& span, const DecodedName& name, const Word* encoded_name);
     void begin_range(const DecodedName& name, const Word* encoded_name);
+    /// Charges the cost of the hook, if any, that has just begun the innermost range.
+    [[gnu::noinline]] void charge_hook(NameId name);
     void end_range();
     /// They last until `end_ns` or the next pause.
     void abandon(std::size_t ranges, std::int64_t end_ns);
@@ -95,7 +100,9 @@ private:
     std::size_t open_too_deep_ = 0;
     std::int64_t now_ns_ = 0;
     EventPrices prices_;
-    NameId just_begun_ = 0;  ///< The range that the latest timed event began, or 0.
+    HookPrices hook_prices_;
+    double hook_remainder_ = 0.5;  ///< The fraction of a nanosecond that is still to be charged.
+    NameId just_begun_ = 0;        ///< The range that the latest timed event began, or 0.
     std::optional<std::int64_t> gap_start_ns_;
 };
 

@@ -140,8 +140,13 @@ void append_facts(std::string& out, const TraceFacts& facts, std::uint64_t unfin
     }
     if (const auto& sum = facts.calibration) {
         out +=
-            fmt::format(R"("calibration":{{"events":{},"probes_ns":{},"interrupted_ns":{}}},)",
+            fmt::format(R"("calibration":{{"events":{},"probes_ns":{},"interrupted_ns":{})",
                         sum->events, json_number(sum->probes_ns), json_number(sum->interrupted_ns));
+        if (sum->hooked_calls > 0) {
+            out += fmt::format(R"(,"hooked_calls":{},"hooks_ns":{})", sum->hooked_calls,
+                               json_number(sum->hooks_ns));
+        }
+        out += "},";
     }
     if (facts.cut_from_ns > 0) {
         out += fmt::format(R"("cut_from_ns":{},)", facts.cut_from_ns);

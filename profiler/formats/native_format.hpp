@@ -154,7 +154,8 @@ void fields(auto& archive, Sampling& sampling) {
     archive.tagged(InVersion1{2}, sampling.samples, sampling.interval_ns, sampling.unsampled_ns);
 }
 void fields(auto& archive, Calibration& sum) {
-    archive.tagged(InVersion1{0}, sum.events, sum.probes_ns, sum.interrupted_ns);
+    archive.tagged(InVersion1{0}, sum.events, sum.probes_ns, sum.interrupted_ns, sum.hooked_calls,
+                   sum.hooks_ns);
 }
 void fields(auto& archive, Details& details) {
     archive.tagged(InVersion1{10}, details.category, details.inputs, details.kernel, details.device,

@@ -22,17 +22,31 @@ struct Calibration {
     double probes_ns = 0;
     /// The time that interruptions add to `probes_ns` of thread time.
     double interrupted_ns = 0;
+    /// The ranges that a hook began, and the time that the hook added to them.
+    std::uint64_t hooked_calls = 0;
+    double hooks_ns = 0;
 
     Calibration& operator+=(const Calibration& more) noexcept {
         events += more.events;
         probes_ns += more.probes_ns;
         interrupted_ns += more.interrupted_ns;
+        hooked_calls += more.hooked_calls;
+        hooks_ns += more.hooks_ns;
         return *this;
     }
 
     /// False for invalid values, which a damaged file may hold.
     [[nodiscard]] bool is_sound() const noexcept {
-        return std::isfinite(probes_ns + interrupted_ns) && probes_ns >= 0 && interrupted_ns >= 0;
+        return std::isfinite(probes_ns + interrupted_ns + hooks_ns) && probes_ns >= 0 &&
+               interrupted_ns >= 0 && hooks_ns >= 0;
+    }
+
+    /// The mean cost of a range. If hooks began any, it is that of those ranges.
+    [[nodiscard]] double range_ns() const noexcept {
+        const auto mean = [](double sum_ns, std::uint64_t count) {
+            return count > 0 ? sum_ns / static_cast<double>(count) : 0;
+        };
+        return 2 * mean(probes_ns, events) + mean(hooks_ns, hooked_calls);
     }
 
     [[nodiscard]] double interrupted_share() const noexcept {

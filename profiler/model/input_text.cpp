@@ -100,6 +100,35 @@ std::vector<InputText> input_texts(std::span<const Input> inputs) {
     return texts;
 }
 
+std::string name_with_shapes(std::string_view name, std::span<const InputText> inputs) {
+    std::string text{name};
+    for (const InputText& input : inputs) {
+        text.append(1, '\0').append(input.type).append(1, '\0').append(input.dims);
+    }
+    return text;
+}
+
+std::vector<InputText> take_shapes(std::string_view& name) {
+    std::string_view rest = name;
+    const auto take_part = [&] {
+        const std::string_view part = rest.substr(0, rest.find('\0'));
+        rest.remove_prefix(std::min(rest.size(), part.size() + 1));
+        return part;
+    };
+    name = take_part();
+    std::vector<InputText> inputs;
+    while (!rest.empty()) {
+        InputText& input = inputs.emplace_back();
+        input.type = take_part();
+        // It goes into JSON as it is, and a damaged file may hold anything.
+        if (const std::string_view dims = take_part();
+            dims.find_first_not_of("[],-0123456789nul") == std::string_view::npos) {
+            input.dims = dims;
+        }
+    }
+    return inputs;
+}
+
 std::string shape_text(std::span<const InputText> inputs) {
     std::string text;
     for (const InputText& input : inputs) {

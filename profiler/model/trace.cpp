@@ -23,10 +23,10 @@ Trace detail::make_trace(std::shared_ptr<const TraceSource> source) noexcept {
 const detail::TraceSource& detail::source_of(const Trace& trace) noexcept { return *trace.source_; }
 
 void detail::TraceFacts::add_calibration(const Calibration& more) {
-    if (more.events > 0) {
+    if (more.events > 0 || more.hooked_calls > 0) {
         Calibration& sum = calibration ? *calibration : calibration.emplace();
         sum += more;
-        range_cost_ns = 2 * sum.probes_ns / static_cast<double>(sum.events);
+        range_cost_ns = sum.range_ns();
     }
 }
 

@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "profiler/base/keep_errno.hpp"
+#include "profiler/record/events.hpp"
+#include "profiler/record/name_table.hpp"
 #include "profiler/record/session.hpp"
 
 namespace tare::detail {
@@ -128,6 +130,17 @@ void CallTree::end_range() noexcept {
         }
     } else if (--flat_depth_ < returns_.size()) {
         current.store_release(returns_[flat_depth_]);
+    }
+}
+
+void CallTree::add_hook_costs(const Writer& writer, const HookCosts& costs) noexcept {
+    const NameId name = intern_for(static_cast<Hook>(costs.hook), "").id;
+    if (SampledNode* const node =
+            name != 0 ? node_for(writer, nullptr, {.name_id = name}) : nullptr) {
+        const std::lock_guard lock{session_mutex};
+        node->count_call();
+        charge(*node, costs.inside_ticks);
+        charge_off_cpu(*node, costs.outside_ticks);
     }
 }
 

@@ -14,6 +14,7 @@
 
 namespace tare::detail {
 
+struct HookCosts;
 struct Writer;
 
 /// A node, with all that the hot path does not need. Any thread may read one that is listed.
@@ -50,6 +51,9 @@ public:
     /// The cold path, on the thread of `writer`.
     void begin_range(const Writer& writer, const BackEndEvent& event) noexcept;
     void end_range() noexcept;
+    /// Adds a calibration to the flat node of its hook's empty name. That node's calls count them,
+    /// and its self time and its time off the CPU are the sums of the inside and outside ticks.
+    void add_hook_costs(const Writer& writer, const HookCosts& costs) noexcept;
     /// Leaves every open range, so that another thread can take the tree over.
     void return_to_root() noexcept;
 

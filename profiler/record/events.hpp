@@ -55,6 +55,16 @@ struct PayloadCosts {
     static constexpr std::size_t priced_words = 1024;
 };
 
+/// The payload of Extension::hook_costs: the ticks that a Hook adds to `priced_calls`, within their
+/// own ranges and around them.
+struct HookCosts {
+    Word hook = 0;
+    Word inside_ticks = 0;
+    Word outside_ticks = 0;
+
+    static constexpr int priced_calls = 256;
+};
+
 /// The payload of Extension::usage: what the kernel counted for the thread in the `window_ticks`
 /// that end at the event.
 struct UsageReading {

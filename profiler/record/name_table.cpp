@@ -24,6 +24,7 @@ constexpr std::size_t chunk_names = 4096;
 struct NameEntry {
     std::string_view text;
     const CallSite* latest_site;  ///< Guarded by the table's lock.
+    Hook hook;
 };
 
 // Chunks never move or go away, so decoding takes no lock: whoever holds an id got it after its
@@ -43,12 +44,12 @@ std::string_view& text_at(NameId id) noexcept { return entry_of(id).text; }
 class NameTable {
 public:
     /// Returns 0 if there is no room.
-    NameId find_or_add(std::string_view text) noexcept {
+    NameId find_or_add(std::string_view text, Hook hook = Hook::none) noexcept {
         if (2 * std::size_t{name_count} >= slots_.elements().size() && !grow()) {
             return 0;
         }
-        NameId& slot = slot_for(text);
-        slot = slot != 0 ? slot : add(text);
+        NameId& slot = slot_for(text, hook);
+        slot = slot != 0 ? slot : add(text, hook);
         return slot;
     }
 
@@ -79,10 +80,11 @@ public:
 
 private:
     /// The slot that has the text's id, or the empty one where it belongs.
-    NameId& slot_for(std::string_view text) noexcept {
+    NameId& slot_for(std::string_view text, Hook hook) noexcept {
         const std::span<NameId> slots = slots_.elements();
         for (std::size_t place = std::hash<std::string_view>{}(text);; ++place) {
-            if (NameId& slot = slots[place % slots.size()]; slot == 0 || text_at(slot) == text) {
+            if (NameId& slot = slots[place % slots.size()];
+                slot == 0 || (text_at(slot) == text && entry_of(slot).hook == hook)) {
                 return slot;
             }
         }
@@ -95,12 +97,12 @@ private:
         }
         slots_ = std::move(larger);
         for (NameId id = 1; id <= name_count; ++id) {
-            slot_for(text_at(id)) = id;
+            slot_for(text_at(id), entry_of(id).hook) = id;
         }
         return true;
     }
 
-    NameId add(std::string_view text) noexcept {
+    NameId add(std::string_view text, Hook hook) noexcept {
         const NameId id = name_count + 1;
         if (id / chunk_names == chunks.size()) {
             return 0;
@@ -118,9 +120,10 @@ private:
         // Fresh pages are zero, so the text ends in NUL.
         char* const copy = reinterpret_cast<char*>(unused_.data());
         text_at(id) = {copy, text.copy(copy, text.size())};
+        entry_of(id).hook = hook;
         unused_ = unused_.subspan(text.size() + 1);
         for (NameMirror* mirror = mirrors; mirror != nullptr; mirror = mirror->next_mirror) {
-            mirror->add_name(id, text);
+            mirror->add_name(id, text, hook);
         }
         return name_count = id;
     }
@@ -137,12 +140,17 @@ private:
 Label intern(std::string_view text) noexcept { return intern_at(text, {}, 0); }
 
 Label intern_at(std::string_view text, std::string_view file, std::uint32_t line) noexcept {
+    return intern_for(Hook::none, text, file, line);
+}
+
+Label intern_for(Hook hook, std::string_view text, std::string_view file,
+                 std::uint32_t line) noexcept {
     NameId id = 0;
     // A fork holds both locks while the host's handlers run.
     if (text.size() <= max_name_bytes && !session_mutex.is_held_by_this_thread()) {
         const KeepErrno keep_errno;
         const std::lock_guard lock{name_table_mutex};
-        id = immortal<NameTable>().find_or_add(text);
+        id = immortal<NameTable>().find_or_add(text, hook);
         if (id != 0 && !file.empty()) {
             immortal<NameTable>().add_site(id, file, line);
         }
@@ -158,7 +166,7 @@ NameId interned_names() noexcept { return name_count; }
 void mirror_names_to(NameMirror& mirror) noexcept {
     const std::lock_guard lock{name_table_mutex};
     for (NameId id = 1; id <= name_count; ++id) {
-        mirror.add_name(id, text_at(id));
+        mirror.add_name(id, text_at(id), entry_of(id).hook);
     }
     for (const CallSite* site = latest_site; site != nullptr; site = site->earlier) {
         mirror.add_call_site(*site);
@@ -181,6 +189,10 @@ void forget_name_mirrors() noexcept { mirrors = nullptr; }
 std::string_view interned_text(NameId id) noexcept {
     // An id that was read back from a file may be any number.
     return id - 1 < name_count.load(std::memory_order_relaxed) ? text_at(id) : lost_name;
+}
+
+Hook hook_of(NameId id) noexcept {
+    return id - 1 < name_count.load(std::memory_order_relaxed) ? entry_of(id).hook : Hook::none;
 }
 
 }  // namespace tare::detail

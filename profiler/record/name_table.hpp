@@ -7,6 +7,8 @@
 #include <tare/detail/label.hpp>
 #include <tare/detail/own_pages.hpp>
 
+#include "profiler/record/hook.hpp"
+
 namespace tare::detail {
 
 /// Held by intern().
@@ -28,6 +30,11 @@ inline constexpr std::size_t most_call_site_bytes = std::size_t{4} << 20;
 /// The head of the list of all that intern_at() has noted so far.
 const CallSite* latest_call_site() noexcept;
 
+/// intern_at(), for the ranges that a hook begins. A text has another id for each kind of hook.
+Label intern_for(Hook hook, std::string_view text, std::string_view file = {},
+                 std::uint32_t line = 0) noexcept;
+Hook hook_of(NameId id) noexcept;
+
 /// The ids so far run from 1 to this.
 NameId interned_names() noexcept;
 
@@ -35,7 +42,7 @@ NameId interned_names() noexcept;
 class NameMirror {
 public:
     /// In order of id, under the table's lock, and before any event can hold the id.
-    virtual void add_name(NameId id, std::string_view text) noexcept = 0;
+    virtual void add_name(NameId id, std::string_view text, Hook hook) noexcept = 0;
     /// Likewise, after its name and its file.
     virtual void add_call_site(const CallSite& site) noexcept = 0;
 

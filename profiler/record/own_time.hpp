@@ -5,6 +5,15 @@
 
 namespace tare::detail {
 
+/// On the writer's thread, in the recording that it has joined.
+template <class Value>
+void record_extension(const Writer& writer, Extension type, const Value& value) noexcept {
+    if (Word* const at = reserve(*writer.channel, *writer.cursor, writer.epoch, Kind::extension,
+                                 extension_words<Value> - 1)) {
+        writer.cursor->next.store_release(write_extension_payload(at, type, value));
+    }
+}
+
 /// Records the time from construction to destruction as tare's overhead, which is subtracted from
 /// the open ranges. It does nothing unless the cursor is in a recording that is calibrated.
 class OwnTime {
@@ -22,11 +31,7 @@ public:
             return;
         }
         const Writer& writer = writer_of(cursor_);
-        const Ticks ticks = writer.read_clock() - entered_;
-        if (Word* const at = reserve(*writer.channel, cursor_, epoch_, Kind::extension,
-                                     extension_words<Ticks> - 1)) {
-            cursor_.next.store_release(write_extension_payload(at, Extension::own_time, ticks));
-        }
+        record_extension(writer, Extension::own_time, writer.read_clock() - entered_);
     }
 
 private:

@@ -75,9 +75,10 @@ std::vector<ThreadCounts> HeldTrees::copy() const {
             ThreadCounts{identity, {}, tree->root().calls.load_relaxed(), unsampled_ns});
         for (const SampledNode* node = &tree->root(); node != nullptr; node = node->next_in_list) {
             const auto* const parent = static_cast<const SampledNode*>(node->parent);
-            thread.nodes.push_back(
-                {std::string{node->text}, parent != nullptr ? std::int64_t{parent->index} : -1,
-                 node->calls.load_relaxed(), node->self_ns, node->squared_ns, node->off_cpu_ns});
+            thread.nodes.push_back({std::string{node->text},
+                                    parent != nullptr ? std::int64_t{parent->index} : -1,
+                                    node->calls.load_relaxed(), node->self_ns, node->squared_ns,
+                                    node->off_cpu_ns, node->name});
         }
     }
     std::ranges::sort(threads, {},

@@ -17,6 +17,7 @@ struct NodeCounts {
     std::int64_t self_ns;
     double squared_ns;
     std::int64_t off_cpu_ns = 0;
+    NameId name_id = 0;  ///< 0 unless the name is interned.
 };
 
 /// A copy of one thread's tree.

@@ -99,8 +99,12 @@ std::string cost_note(const Summary& summary, const SummaryOptions& options) {
     if (const std::optional<Sampling>& sampling = summary.sampling) {
         return fmt::format(
             "This profile was sampled, {} times. Calls are exact. Times are estimates, and ± is "
-            "their error at 95% confidence.",
-            sampling->samples);
+            "their error at 95% confidence.{}",
+            sampling->samples,
+            summary.total.corrected
+                ? fmt::format(" The profiler's own {} is taken off; --raw leaves it in.",
+                              as_time(overhead_of(summary)))
+                : "");
     }
     const std::string cost =
         summary.range_cost_ns

@@ -19,7 +19,8 @@ ShellLine line_for(const CostVariant& variant, const std::vector<std::string>& p
     ShellLine line{.text = (variant.prefix.empty() ? "exec" : variant.prefix) + " \"$@\"",
                    .preparation = preparation,
                    .arguments = program,
-                   .variables = {"TARE_TRACE", "TARE_TRACE_OWNER", "TARE_MODE", "TARE_CLOCK",
+                   // An empty TARE_TRACE also keeps `python -m tare` from its default file.
+                   .variables = {"TARE_TRACE=", "TARE_TRACE_OWNER", "TARE_MODE", "TARE_CLOCK",
                                  "TARE_WHEN_FULL", detail::parts_prefix_variable}};
     if (variant.is_recorded()) {
         // In the line and not among its variables, so that the preparation is not recorded.

@@ -62,7 +62,8 @@ bool read_facts(const Json& data, TraceFacts& facts) {
     if (const Json& sum = at(data, "calibration"); sum.is_object()) {
         const auto figure = [&](const char* key) { return std::fmax(0, real_of(at(sum, key))); };
         facts.calibration = {count_of(at(sum, "events")), figure("probes_ns"),
-                             figure("interrupted_ns")};
+                             figure("interrupted_ns"), count_of(at(sum, "hooked_calls")),
+                             figure("hooks_ns")};
     }
     facts.has_usage = at(data, "thread_usage") == true;
     for (const Json& pause : at(data, "pauses")) {

@@ -96,8 +96,8 @@ constexpr std::size_t words_of_name_entry(std::string_view text) noexcept {
 }
 inline constexpr std::size_t words_of_call_site_entry = 4;
 
-inline Word* write_entry(Word* at, NameId id, std::string_view text) noexcept {
-    at[1] = static_cast<Word>(text.size());
+inline Word* write_entry(Word* at, NameId id, std::string_view text, Hook hook) noexcept {
+    at[1] = static_cast<Word>(hook) << value_bits | static_cast<Word>(text.size());
     text.copy(reinterpret_cast<char*>(at + 2), text.size());
     __atomic_store_n(at, id, __ATOMIC_RELEASE);
     return at + words_of_name_entry(text);

@@ -14,12 +14,14 @@ void StoredNames::add_entries(std::string_view bytes) {
     };
     while (word(0) != unwritten) {
         const bool is_name = word(0) != 0;
-        const std::size_t words = is_name ? 2 + words_for(word(1)) : words_of_call_site_entry;
+        const Word length = word(1) & max_value;
+        const std::size_t words = is_name ? 2 + words_for(length) : words_of_call_site_entry;
         if (words * sizeof(Word) > bytes.size()) {
             return;
         }
         if (is_name) {
-            add_name(word(0), bytes.substr(2 * sizeof(Word), word(1)));
+            add_name(word(0), bytes.substr(2 * sizeof(Word), length),
+                     static_cast<Hook>(word(1) >> value_bits));
         } else {
             add_call_site({word(1), word(2), word(3)});
         }
@@ -27,11 +29,11 @@ void StoredNames::add_entries(std::string_view bytes) {
     }
 }
 
-void StoredNames::add_name(NameId stored_id, std::string_view text) {
+void StoredNames::add_name(NameId stored_id, std::string_view text, Hook hook) {
     constexpr NameId most_names = NameId{1} << 24U;  // As many as a name table holds.
     if (stored_id < most_names) {
         own_ids_.resize(std::max<std::size_t>(own_ids_.size(), stored_id + 1));
-        own_ids_[stored_id] = intern(text).id;
+        own_ids_[stored_id] = intern_for(hook, text).id;
     }
 }
 

@@ -13,7 +13,7 @@ class StoredNames {
 public:
     /// Takes entries, up to the first that is not whole.
     void add_entries(std::string_view bytes);
-    void add_name(NameId stored_id, std::string_view text);
+    void add_name(NameId stored_id, std::string_view text, Hook hook = Hook::none);
     /// For events that this very process recorded: its names so far keep their ids.
     void add_own_names();
     void add_call_site(const CallSite& site) { sites_.push_back(site); }

@@ -71,7 +71,8 @@ ThreadCounts StoredThread::counts(const StoredNames& names, std::uint32_t versio
                 text = interned_text(entry.name);
             }
             by_index[entry.index] = {std::string{text}, entry.parent,     entry.calls,
-                                     entry.self_ns,     entry.squared_ns, entry.off_cpu_ns};
+                                     entry.self_ns,     entry.squared_ns, entry.off_cpu_ns,
+                                     entry.name};
             rest.remove_prefix(bytes);
         }
     }

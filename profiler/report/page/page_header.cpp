@@ -40,12 +40,15 @@ Headline off_cpu_headline(const Summary& summary) {
 
 Headline own_share_headline(const detail::Survey& run) {
     if (const std::optional<Sampling>& sampling = run.facts.sampling) {
-        return {
-            std::ranges::all_of(run.summary.rows,
-                                [](const SummaryRow& row) { return row.error.has_value(); })
-                ? "Sampled"
-                : "Partly sampled",
-            fmt::format("left in the times of {} samples", fmt::group_digits(sampling->samples))};
+        return {std::ranges::all_of(run.summary.rows,
+                                    [](const SummaryRow& row) { return row.error.has_value(); })
+                    ? "Sampled"
+                    : "Partly sampled",
+                fmt::format("{} the times of {} samples",
+                            run.summary.total.corrected
+                                ? as_time(overhead_of(run.summary)) + " taken off"
+                                : "left in",
+                            fmt::group_digits(sampling->samples))};
     }
     if (!run.facts.calibration) {
         return {"Not known", "left in these times"};

@@ -51,6 +51,7 @@ enum class Extension : std::uint8_t {
     event_costs,    ///< What a plain event costs on this thread, as it has just been measured.
     payload_costs,  ///< Likewise, what longer payloads add to that.
     usage,          ///< The thread's waits and page faults in the ticks that end here.
+    hook_costs,     ///< What one kind of hook adds to each of its ranges from here on.
 };
 
 /// An attachment or an extension has its type over this many bits of length.

@@ -1,0 +1,163 @@
+#include "profiler/python/hook_calibration.hpp"
+
+#include <array>
+#include <optional>
+#include <utility>
+
+#include <tare/detail/shipped.hpp>
+
+#include "profiler/python/callees.hpp"
+
+namespace tare::python {
+namespace {
+
+using detail::Hook;
+using detail::HookMeter;
+using detail::Ticks;
+
+/// A thread measures one kind of call this often, which takes about a fiftieth of those calls'
+/// time.
+constexpr int calls_between_updates = 8192;
+
+/// A function of _probes.py, in the copy that the hook sees and in the one that it does not.
+struct Loop {
+    const char* name;
+    PyObject* hooked = nullptr;
+    PyObject* unhooked = nullptr;
+};
+
+struct CallKind {
+    Hook hook;
+    Loop loop;
+    detail::HookCost cost{};
+    Ticks usual_ticks = 0;  ///< Of measuring it.
+};
+
+constinit std::array<CallKind, 4> call_kinds{{{Hook::python_function, {"call_function"}},
+                                              {Hook::python_generator, {"resume_generator"}},
+                                              {Hook::c_function, {"call_c_function"}},
+                                              {Hook::c_method, {"call_c_method"}}}};
+constinit Loop loop_without_calls{"make_no_calls"};
+constinit PyObject* probe_items = nullptr;
+constinit std::size_t measurements = 0;
+/// The recording in whose ticks the costs are.
+constinit detail::Epoch measured_session = detail::off;
+
+PyObject* do_nothing(PyObject* /*self*/, PyObject* argument) { return Py_NewRef(argument); }
+
+constinit std::array<PyMethodDef, 2> probed_functions{
+    {{"empty_c_function", do_nothing, METH_O, nullptr}, {}}};
+constinit std::array<PyMethodDef, 2> probed_methods{
+    {{"empty_c_method", do_nothing, METH_O, nullptr}, {}}};
+
+void run_hooked(const Loop& loop) {
+    const HooksOn hooks;
+    checked(PyObject_CallOneArg(loop.hooked, probe_items));
+}
+
+/// With sys.monitoring, code runs at full speed only after the hook has seen it and declined.
+void run_unhooked(const Loop& loop) {
+    std::optional<HooksOn> hooks;
+    if (has_monitoring) {
+        hooks.emplace();
+    }
+    checked(PyObject_CallOneArg(loop.unhooked, probe_items));
+}
+
+/// Any hook makes Python 3.11 run all bytecode more slowly, calls or no calls. That cannot be taken
+/// off, since nothing tells bytecode's time from that of an operator written in C. So a call keeps
+/// the same slowdown, and stays in proportion to the code around it.
+double slowdown_of_bytecode(const HookMeter& meter, double loop_ticks) {
+    if (has_monitoring) {
+        return 1;
+    }
+    const double hooked = meter.ticks_of([] { run_hooked(loop_without_calls); }) - loop_ticks;
+    const double unhooked = meter.ticks_of([] { run_unhooked(loop_without_calls); });
+    return std::max(1.0, hooked / std::max(1.0, unhooked));
+}
+
+}  // namespace
+
+void prepare_probes(PyObject* hooked, PyObject* unhooked) {
+    const auto find = [&](Loop& loop) {
+        loop.hooked = checked(PyMapping_GetItemString(hooked, loop.name)).release();
+        loop.unhooked = checked(PyMapping_GetItemString(unhooked, loop.name)).release();
+        set_role(PyFunction_GetCode(loop.hooked), Role::probing);
+    };
+    for (CallKind& kind : call_kinds) {
+        find(kind.loop);
+    }
+    find(loop_without_calls);
+    for (const char* const name : {"empty_function", "empty_generator"}) {
+        set_role(PyFunction_GetCode(checked(PyMapping_GetItemString(hooked, name)).get()),
+                 Role::probed);
+    }
+    set_role(probed_functions[0], Role::probed);
+    set_role(probed_methods[0], Role::probed);
+    probe_items = checked(PyMapping_GetItemString(hooked, "ITEMS")).release();
+}
+
+void add_probed_functions(PyObject* module) {
+    std::array<PyType_Slot, 2> slots{{{Py_tp_methods, probed_methods.data()}, {}}};
+    PyType_Spec spec{"tare._native.Probed", sizeof(PyObject), 0, Py_TPFLAGS_DEFAULT, slots.data()};
+    if (PyModule_AddFunctions(module, probed_functions.data()) != 0 ||
+        PyModule_AddObjectRef(module, "Probed", checked(PyType_FromSpec(&spec)).get()) != 0 ||
+        PyModule_AddIntConstant(module, "PROBE_CALLS", HookMeter::probe_calls) != 0) {
+        throw PythonError{};
+    }
+}
+
+void ThreadCalibration::measure(const HookMeter& meter, std::size_t index) {
+    CallKind& kind = call_kinds[index];
+    // The loop's own call meets the hook too.
+    const double loop_ticks = call_kinds[0].cost.inside + call_kinds[0].cost.outside;
+    const double unhooked_ticks =
+        slowdown_of_bytecode(meter, loop_ticks) * meter.ticks_of([&] { run_unhooked(kind.loop); });
+    kind.cost = meter.cost_of(
+        [&](detail::ProbeStamps& stamps) {
+            stamps_ = &stamps;
+            run_hooked(kind.loop);
+        },
+        unhooked_ticks + loop_ticks);
+}
+
+void ThreadCalibration::update(detail::Epoch epoch) {
+    const bool is_due = std::exchange(epoch_, epoch) == epoch;
+    calls_until_update_ = calls_between_updates;
+    const std::optional<HookMeter> meter = HookMeter::of_this_thread();
+    // A signal handler or a finalizer may run inside a probe.
+    if (!meter || is_measuring_) {
+        return;
+    }
+    const Ticks start = meter->now();
+    const detail::Epoch session = detail::shipped_channel.session_id.load_relaxed();
+    const bool is_first = std::exchange(measured_session, session) != session;
+    // The first rounds only let the interpreter specialise the probes.
+    const std::size_t count = is_first ? 3 * call_kinds.size() : is_due ? 1 : 0;
+    is_measuring_ = true;
+    const bool has_measured = or_on_error(false, [&] {
+        for (std::size_t done = 0; done < count; ++done) {
+            measure(*meter, measurements++ % call_kinds.size());
+        }
+        return true;
+    });
+    is_measuring_ = false;
+    stamps_ = &no_stamps_;
+    for (const CallKind& kind : call_kinds) {
+        meter->record(kind.hook, kind.cost);
+    }
+    Ticks own_ticks = meter->now() - start;
+    if (count == 1) {
+        // Far more than usual was a wait for another thread, which the program would have had too.
+        Ticks& usual = call_kinds[(measurements - 1) % call_kinds.size()].usual_ticks;
+        own_ticks = usual = usual > 0 ? std::min(own_ticks, 2 * usual) : own_ticks;
+    }
+    meter->record_own_time(own_ticks);
+    // Only the probe has passed the recursion limit. Any other error is a signal handler's.
+    if (!has_measured && PyErr_ExceptionMatches(PyExc_RecursionError) == 0) {
+        throw PythonError{};
+    }
+    PyErr_Clear();
+}
+
+}  // namespace tare::python

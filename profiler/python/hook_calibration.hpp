@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+
+#include "profiler/python/python_api.hpp"
+#include "profiler/record/hook_meter.hpp"
+
+/// Measures what the interpreter and the hook add to each kind of call, by the probes of
+/// _probes.py. A shared machine's speed changes, so that is done again and again.
+namespace tare::python {
+
+/// `hooked` and `unhooked` are two copies of the namespace of _probes.py.
+void prepare_probes(PyObject* hooked, PyObject* unhooked);
+
+/// Adds the probes' empty C function, and a type with an empty method, to the extension's module.
+void add_probed_functions(PyObject* module);
+
+/// One thread's part. The threads share their measurements, as few may live long enough for one.
+class ThreadCalibration {
+public:
+    /// From the hook, after each range that it begins. It may run Python code, and so throw.
+    [[gnu::always_inline]] void count_call(detail::Epoch epoch) {
+        if (--calls_until_update_ <= 0 || epoch != epoch_) [[unlikely]] {
+            update(epoch);
+        }
+    }
+
+    [[nodiscard]] detail::ProbeStamps& stamps() noexcept { return *stamps_; }
+    void forget_recording() noexcept { epoch_ = detail::off; }
+
+private:
+    [[gnu::cold]] void update(detail::Epoch epoch);
+    void measure(const detail::HookMeter& meter, std::size_t kind);
+
+    static inline constinit detail::ProbeStamps no_stamps_{nullptr};
+
+    int calls_until_update_ = 0;
+    detail::Epoch epoch_ = detail::off;  ///< The latest in which it recorded the costs.
+    bool is_measuring_ = false;
+    detail::ProbeStamps* stamps_ = &no_stamps_;
+};
+
+}  // namespace tare::python
