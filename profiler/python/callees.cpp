@@ -36,7 +36,7 @@ KnownFunctions& known() { return detail::immortal<KnownFunctions>(); }
 
 const PyCodeObject& as_code(PyObject* code) { return *reinterpret_cast<PyCodeObject*>(code); }
 
-Definition definition_of(PyObject* code) {
+Definition source_of(PyObject* code) {
     const PyCodeObject& fields = as_code(code);
     return {utf8(fields.co_qualname), utf8(fields.co_filename), fields.co_firstlineno};
 }
@@ -70,7 +70,7 @@ void name_all_inside(PyObject* code, const std::string& module) {
     PyObject* const constants = as_code(code).co_consts;
     for (Py_ssize_t index = 0; index < PyTuple_Size(constants); ++index) {
         if (PyObject* const inner = PyTuple_GetItem(constants, index); PyCode_Check(inner)) {
-            name_of(definition_of(inner), module);
+            name_of(source_of(inner), module);
             name_all_inside(inner, module);
         }
     }
@@ -120,7 +120,7 @@ Callee name_c_function(const PyMethodDef& definition, PyObject* callable) {
 }
 
 Callee name_python_function(PyObject* code) {
-    const Definition definition = definition_of(code);
+    const Definition definition = source_of(code);
     if (definition.file.starts_with(known().own_folder)) {
         return {0, Role::hidden};
     }
@@ -154,19 +154,25 @@ void set_role(const PyMethodDef& definition, Role role) {
     known().c_functions[&definition] = {&definition, definition.ml_name, {0, role}};
 }
 
-Callee name_code(PyObject* code) {
+Callee callee_of(PyObject* code) {
+    if (const Callee callee = known_callee(code); callee.role != Role::unknown) {
+ return callee;
+}
     const detail::OwnTime own_time{detail::shipped_cursor, detail::Shipped::live()};
     const Callee callee = name_python_function(code);
     callee_slot.set(code, std::bit_cast<void*>(callee));
     return callee;
 }
 
-KnownCFunction find_c_function(const PyMethodDef& definition, PyObject* callable) {
+Callee callee_of(const PyMethodDef& definition, PyObject* callable) {
+    if (const Callee callee = known_callee(definition); callee.role != Role::unknown) {
+ return callee;
+}
     KnownCFunction& function = known().c_functions[&definition];
     if (function.own_name != definition.ml_name) {
         function = {&definition, definition.ml_name, name_c_function(definition, callable)};
     }
-    return function;
+    return (recent_for(definition) = function).callee;
 }
 
 }  // namespace tare::python

@@ -15,11 +15,11 @@ namespace tare::python {
 enum class Role : std::uint32_t {
     unknown,
     recorded,
+    probed,         ///< What a probe calls. It takes the same path, into the probe's recording.
     runs_thread,    ///< Recorded. Its `self` is the threading.Thread that it runs in.
     starts_thread,  ///< Recorded. There is a new thread when it returns.
     hidden,         ///< tare's own. Neither it nor the C functions that it calls are recorded.
     probing,        ///< The loop of a probe.
-    probed,         ///< What a probe calls.
 };
 
 struct Callee {
@@ -36,29 +36,30 @@ struct KnownCFunction {
 inline constinit CodeSlot callee_slot;
 inline constinit std::array<KnownCFunction, 1024> recent_c_functions{};
 
+[[gnu::always_inline]] inline KnownCFunction& recent_for(const PyMethodDef& definition) noexcept {
+    const std::size_t place = reinterpret_cast<std::uintptr_t>(&definition) / sizeof(definition);
+    return recent_c_functions[place % recent_c_functions.size()];
+}
+
 /// Before any other use. The code of the files in `own_folder` is hidden.
 void prepare_callees(std::string own_folder);
 void set_role(PyObject* code, Role role);
 void set_role(const PyMethodDef& definition, Role role);
 
-/// These name a function at its first call.
-[[gnu::cold]] Callee name_code(PyObject* code);
-[[gnu::cold]] KnownCFunction find_c_function(const PyMethodDef& definition, PyObject* callable);
-
+// These two name a function at its first call.
 /// `code` is that of the running frame.
-[[gnu::always_inline]] inline Callee callee_of(PyObject* code) {
-    void* const known = callee_slot.get(code);
-    return known != nullptr ? std::bit_cast<Callee>(known) : name_code(code);
-}
-
+Callee callee_of(PyObject* code);
 /// `callable` is a built-in function or a method descriptor.
-[[gnu::always_inline]] inline Callee callee_of(const PyMethodDef& definition, PyObject* callable) {
-    const std::size_t place = reinterpret_cast<std::uintptr_t>(&definition) / sizeof(definition);
-    KnownCFunction& recent = recent_c_functions[place % recent_c_functions.size()];
-    if (recent.definition != &definition || recent.own_name != definition.ml_name) [[unlikely]] {
-        recent = find_c_function(definition, callable);
-    }
-    return recent.callee;
+Callee callee_of(const PyMethodDef& definition, PyObject* callable);
+
+// For the hot path. The role is unknown unless callee_of() has been asked, and for a C function
+// asked lately.
+[[gnu::always_inline]] inline Callee known_callee(PyObject* code) noexcept {
+    return std::bit_cast<Callee>(callee_slot.get(code));
+}
+[[gnu::always_inline]] inline Callee known_callee(const PyMethodDef& definition) noexcept {
+    const KnownCFunction& recent = recent_for(definition);
+    return recent.definition == &definition && recent.own_name == definition.ml_name ? recent.callee : Callee{};
 }
 
 }  // namespace tare::python

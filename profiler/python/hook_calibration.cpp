@@ -1,5 +1,6 @@
 #include "profiler/python/hook_calibration.hpp"
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <utility>
@@ -15,9 +16,9 @@ using detail::Hook;
 using detail::HookMeter;
 using detail::Ticks;
 
-/// A thread measures one kind of call this often, which takes about a fiftieth of those calls'
-/// time.
-constexpr int calls_between_updates = 8192;
+/// A thread measures the kind of its latest call this often, which takes about a hundredth of those
+/// calls' time. It is a prime, so that no loop of the program's keeps step with it.
+constexpr int calls_between_updates = 32749;
 
 /// A function of _probes.py, in the copy that the hook sees and in the one that it does not.
 struct Loop {
@@ -39,7 +40,6 @@ constinit std::array<CallKind, 4> call_kinds{{{Hook::python_function, {"call_fun
                                               {Hook::c_method, {"call_c_method"}}}};
 constinit Loop loop_without_calls{"make_no_calls"};
 constinit PyObject* probe_items = nullptr;
-constinit std::size_t measurements = 0;
 /// The recording in whose ticks the costs are.
 constinit detail::Epoch measured_session = detail::off;
 
@@ -76,6 +76,22 @@ double slowdown_of_bytecode(const HookMeter& meter, double loop_ticks) {
     return std::max(1.0, hooked / std::max(1.0, unhooked));
 }
 
+void measure(CallKind& kind, const HookMeter& meter, detail::ProbeRecording& probe) {
+    // The loop's own call meets the hook too.
+    const double loop_ticks = call_kinds[0].cost.inside + call_kinds[0].cost.outside;
+    const double unhooked_ticks = slowdown_of_bytecode(meter, loop_ticks) * meter.ticks_of([&] { run_unhooked(kind.loop); });
+    kind.cost = meter.cost_of([&] { run_hooked(kind.loop); }, probe, unhooked_ticks + loop_ticks);
+}
+
+void measure_all(const HookMeter& meter, detail::ProbeRecording& probe) {
+    // The first rounds let the interpreter specialise the probes.
+    for (int round = 0; round < 4; ++round) {
+        for (CallKind& kind : call_kinds) {
+            measure(kind, meter, probe);
+        }
+    }
+}
+
 }  // namespace
 
 void prepare_probes(PyObject* hooked, PyObject* unhooked) {
@@ -102,55 +118,39 @@ void add_probed_functions(PyObject* module) {
     PyType_Spec spec{"tare._native.Probed", sizeof(PyObject), 0, Py_TPFLAGS_DEFAULT, slots.data()};
     if (PyModule_AddFunctions(module, probed_functions.data()) != 0 ||
         PyModule_AddObjectRef(module, "Probed", checked(PyType_FromSpec(&spec)).get()) != 0 ||
-        PyModule_AddIntConstant(module, "PROBE_CALLS", HookMeter::probe_calls) != 0) {
+        PyModule_AddIntConstant(module, "PROBE_CALLS", detail::ProbeRecording::calls) != 0) {
         throw PythonError{};
     }
 }
 
-void ThreadCalibration::measure(const HookMeter& meter, std::size_t index) {
-    CallKind& kind = call_kinds[index];
-    // The loop's own call meets the hook too.
-    const double loop_ticks = call_kinds[0].cost.inside + call_kinds[0].cost.outside;
-    const double unhooked_ticks =
-        slowdown_of_bytecode(meter, loop_ticks) * meter.ticks_of([&] { run_unhooked(kind.loop); });
-    kind.cost = meter.cost_of(
-        [&](detail::ProbeStamps& stamps) {
-            stamps_ = &stamps;
-            run_hooked(kind.loop);
-        },
-        unhooked_ticks + loop_ticks);
-}
-
-void ThreadCalibration::update(detail::Epoch epoch) {
+void ThreadCalibration::update(detail::Epoch epoch, Hook latest) {
     const bool is_due = std::exchange(epoch_, epoch) == epoch;
     calls_until_update_ = calls_between_updates;
     const std::optional<HookMeter> meter = HookMeter::of_this_thread();
     // A signal handler or a finalizer may run inside a probe.
-    if (!meter || is_measuring_) {
+    if (!meter || std::exchange(is_measuring_, true)) {
         return;
     }
     const Ticks start = meter->now();
     const detail::Epoch session = detail::shipped_channel.session_id.load_relaxed();
     const bool is_first = std::exchange(measured_session, session) != session;
-    // The first rounds only let the interpreter specialise the probes.
-    const std::size_t count = is_first ? 3 * call_kinds.size() : is_due ? 1 : 0;
-    is_measuring_ = true;
+    const auto due = std::ranges::find(call_kinds, is_due && !is_first ? latest : Hook::none, &CallKind::hook);
     const bool has_measured = or_on_error(false, [&] {
-        for (std::size_t done = 0; done < count; ++done) {
-            measure(*meter, measurements++ % call_kinds.size());
+        if (is_first) {
+            measure_all(*meter, probe_);
+        } else if (due != call_kinds.end()) {
+            measure(*due, *meter, probe_);
         }
         return true;
     });
     is_measuring_ = false;
-    stamps_ = &no_stamps_;
     for (const CallKind& kind : call_kinds) {
         meter->record(kind.hook, kind.cost);
     }
     Ticks own_ticks = meter->now() - start;
-    if (count == 1) {
+    if (due != call_kinds.end()) {
         // Far more than usual was a wait for another thread, which the program would have had too.
-        Ticks& usual = call_kinds[(measurements - 1) % call_kinds.size()].usual_ticks;
-        own_ticks = usual = usual > 0 ? std::min(own_ticks, 2 * usual) : own_ticks;
+        own_ticks = due->usual_ticks = due->usual_ticks > 0 ? std::min(own_ticks, 2 * due->usual_ticks) : own_ticks;
     }
     meter->record_own_time(own_ticks);
     // Only the probe has passed the recursion limit. Any other error is a signal handler's.

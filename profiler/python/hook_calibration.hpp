@@ -18,26 +18,21 @@ void add_probed_functions(PyObject* module);
 /// One thread's part. The threads share their measurements, as few may live long enough for one.
 class ThreadCalibration {
 public:
-    /// From the hook, after each range that it begins. It may run Python code, and so throw.
-    [[gnu::always_inline]] void count_call(detail::Epoch epoch) {
-        if (--calls_until_update_ <= 0 || epoch != epoch_) [[unlikely]] {
-            update(epoch);
-        }
+    /// For each range that the hook begins. Returns whether update() is due.
+    [[gnu::always_inline]] bool count_call(detail::Epoch epoch) noexcept {
+        return --calls_until_update_ <= 0 || epoch != epoch_;
     }
+    /// Only inside the hook. It runs Python code, and throws if a signal handler does.
+    [[gnu::cold]] void update(detail::Epoch epoch, detail::Hook latest);
 
-    [[nodiscard]] detail::ProbeStamps& stamps() noexcept { return *stamps_; }
+    [[nodiscard]] detail::ProbeRecording& probe() noexcept { return probe_; }
     void forget_recording() noexcept { epoch_ = detail::off; }
 
 private:
-    [[gnu::cold]] void update(detail::Epoch epoch);
-    void measure(const detail::HookMeter& meter, std::size_t kind);
-
-    static inline constinit detail::ProbeStamps no_stamps_{nullptr};
-
     int calls_until_update_ = 0;
     detail::Epoch epoch_ = detail::off;  ///< The latest in which it recorded the costs.
     bool is_measuring_ = false;
-    detail::ProbeStamps* stamps_ = &no_stamps_;
+    detail::ProbeRecording probe_;
 };
 
 }  // namespace tare::python

@@ -13,35 +13,12 @@ namespace {
 constinit PyObject* disable = nullptr;
 constinit int tool_id = -1;
 
-// Each of these takes an event's arguments, and returns whether its code is hidden.
-
-bool on_entry(PyObject* const* arguments) {
-    PyObject* const code = arguments[0];
-    const Callee callee = callee_of(code);
-    if (callee.role != Role::hidden) [[likely]] {
-        OpenCalls::of_this_thread().begin(code, callee);
-    }
-    return callee.role == Role::hidden;
+[[gnu::always_inline]] inline PyObject* unbound(PyObject* callable) noexcept {
+    return Py_IS_TYPE(callable, &PyMethod_Type) ? reinterpret_cast<PyMethodObject*>(callable)->im_func : callable;
 }
 
-bool on_exit(PyObject* const* arguments) {
-    PyObject* const code = arguments[0];
-    OpenCalls& calls = OpenCalls::of_this_thread();
-    if (calls.end(code) != Role::unknown) [[likely]] {
-        return false;
-    }
-    if (callee_of(code).role == Role::hidden) {
-        return true;
-    }
-    calls.unwind_through(code);
-    return false;
-}
-
-/// Null unless `callable`, which is taken out of its bound method, is a C function.
-[[gnu::always_inline]] inline const PyMethodDef* c_definition(PyObject*& callable) {
-    if (Py_IS_TYPE(callable, &PyMethod_Type)) {
-        callable = reinterpret_cast<PyMethodObject*>(callable)->im_func;
-    }
+/// Null unless it is a C function.
+[[gnu::always_inline]] inline const PyMethodDef* c_definition(PyObject* callable) noexcept {
     if (Py_IS_TYPE(callable, &PyCFunction_Type) || Py_IS_TYPE(callable, &PyCMethod_Type)) {
         return reinterpret_cast<PyCFunctionObject*>(callable)->m_ml;
     }
@@ -50,24 +27,60 @@ bool on_exit(PyObject* const* arguments) {
                : nullptr;
 }
 
-/// This comes before every call, whatever is called.
-bool on_call(PyObject* const* arguments) {
-    PyObject* const caller = arguments[0];
-    PyObject* callable = arguments[2];
-    OpenCalls& calls = OpenCalls::of_this_thread();
-    const PyMethodDef* const definition = c_definition(callable);
-    const bool is_open = definition != nullptr ? calls.begin_c(caller, *definition, callable)
-                                               : calls.is_running(caller);
-    return !is_open && callee_of(caller).role == Role::hidden;
-}
+// Each handler takes an event's arguments, which are the code, an offset in it, and for a call
+// what is called. If its hot path fails, handle() follows, and returns whether the code is hidden.
 
-bool on_c_exit(PyObject* const* arguments) {
-    PyObject* callable = arguments[2];
-    if (const PyMethodDef* const definition = c_definition(callable)) {
-        OpenCalls::of_this_thread().end(definition);
+struct Entry {
+    static bool try_handle(OpenCalls& calls, PyObject* const* arguments) noexcept {
+        return calls.try_begin(arguments[0], known_callee(arguments[0]), false);
     }
-    return false;
-}
+    static bool handle(OpenCalls& calls, PyObject* const* arguments) {
+        const Callee callee = callee_of(arguments[0]);
+        calls.begin(arguments[0], callee, false);
+        return callee.role == Role::hidden;
+    }
+};
+
+struct Exit {
+    static bool try_handle(OpenCalls& calls, PyObject* const* arguments) noexcept {
+        return calls.try_end(arguments[0]);
+    }
+    static bool handle(OpenCalls& calls, PyObject* const* arguments) {
+        const bool is_hidden = callee_of(arguments[0]).role == Role::hidden;
+        if (!is_hidden && calls.end(arguments[0]) == Role::unknown) {
+            calls.unwind_through(arguments[0]);
+        }
+        return is_hidden;
+    }
+};
+
+/// This comes before every call, whatever is called.
+struct AnyCall {
+    static bool try_handle(OpenCalls& calls, PyObject* const* arguments) noexcept {
+        const PyMethodDef* const definition = c_definition(unbound(arguments[2]));
+        return calls.is_innermost(arguments[0]) &&
+               (definition == nullptr || calls.try_begin(definition, known_callee(*definition), true));
+    }
+    static bool handle(OpenCalls& calls, PyObject* const* arguments) {
+        PyObject* const callable = unbound(arguments[2]);
+        return !calls.begin_c(arguments[0], c_definition(callable), callable) &&
+               callee_of(arguments[0]).role == Role::hidden;
+    }
+};
+
+/// This comes after a call of anything but a Python function.
+struct OtherExit {
+    static bool try_handle(OpenCalls& calls, PyObject* const* arguments) noexcept {
+        const PyMethodDef* const definition = c_definition(unbound(arguments[2]));
+        return definition == nullptr || calls.try_end(definition);
+    }
+    static bool handle(OpenCalls& calls, PyObject* const* arguments) {
+        if (const PyMethodDef* const definition = c_definition(unbound(arguments[2]))) {
+            calls.end(definition);
+        }
+        return false;
+    }
+};
 
 /// A callable that the interpreter calls directly. A built-in function would first check its
 /// arguments and the recursion limit.
@@ -76,12 +89,22 @@ struct Callback {
     vectorcallfunc function;
 };
 
-template <bool (*handle)(PyObject* const*), bool may_disable>
-PyObject* call_back(PyObject* /*self*/, PyObject* const* arguments, std::size_t /*count*/,
-                    PyObject* /*keywords*/) {
+template <class Handler, bool may_disable>
+[[gnu::noinline]] PyObject* call_back_cold(PyObject* const* arguments) noexcept {
     return or_on_error<PyObject*>(nullptr, [&] {
-        return handle(arguments) && may_disable ? Py_NewRef(disable) : Py_NewRef(Py_None);
+        const bool is_hidden = Handler::handle(OpenCalls::of_this_thread(), arguments);
+        return Py_NewRef(is_hidden && may_disable ? disable : Py_None);
     });
+}
+
+template <class Handler, bool may_disable>
+[[gnu::flatten]] PyObject* call_back(PyObject* /*self*/, PyObject* const* arguments, std::size_t /*count*/,
+                    PyObject* /*keywords*/) noexcept {
+    OpenCalls* const calls = OpenCalls::if_made();
+    if (calls != nullptr && Handler::try_handle(*calls, arguments)) [[likely]] {
+        return Py_None;  // It is immortal.
+    }
+    return call_back_cold<Handler, may_disable>(arguments);
 }
 
 struct Event {
@@ -89,15 +112,15 @@ struct Event {
     vectorcallfunc function;
 };
 
-constexpr std::array<Event, 9> events{{{"PY_START", call_back<on_entry, true>},
-                                       {"PY_RESUME", call_back<on_entry, true>},
-                                       {"PY_THROW", call_back<on_entry, false>},
-                                       {"PY_RETURN", call_back<on_exit, true>},
-                                       {"PY_YIELD", call_back<on_exit, true>},
-                                       {"PY_UNWIND", call_back<on_exit, false>},
-                                       {"CALL", call_back<on_call, true>},
-                                       {"C_RETURN", call_back<on_c_exit, false>},
-                                       {"C_RAISE", call_back<on_c_exit, false>}}};
+constexpr std::array<Event, 9> events{{{"PY_START", call_back<Entry, true>},
+                                       {"PY_RESUME", call_back<Entry, true>},
+                                       {"PY_THROW", call_back<Entry, false>},
+                                       {"PY_RETURN", call_back<Exit, true>},
+                                       {"PY_YIELD", call_back<Exit, true>},
+                                       {"PY_UNWIND", call_back<Exit, false>},
+                                       {"CALL", call_back<AnyCall, true>},
+                                       {"C_RETURN", call_back<OtherExit, false>},
+                                       {"C_RAISE", call_back<OtherExit, false>}}};
 
 Reference make_callback_type() {
     static constinit std::array<PyMemberDef, 2> members{

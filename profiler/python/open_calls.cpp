@@ -1,11 +1,17 @@
 #include "profiler/python/open_calls.hpp"
 
+#include <pthread.h>
+
 #include <algorithm>
 
 #include <tare/recording.hpp>
 
+#include "profiler/record/name_table.hpp"
+
 namespace tare::python {
 namespace {
+
+using detail::Shipped;
 
 void name_thread_after_self() {
     const Reference locals = checked(PyFrame_GetLocals(PyEval_GetFrame()));
@@ -16,42 +22,87 @@ void name_thread_after_self() {
 
 }  // namespace
 
-OpenCalls& OpenCalls::make_own() {
-    static thread_local const struct Owner {
-        ~Owner() { delete std::exchange(own_, nullptr); }
-    } owner;
-    return *(own_ = new OpenCalls);
+OpenCalls::OpenCalls() : room_(64), innermost_{room_.data()}, end_of_room_{room_.data() + room_.size()} {}
+
+OpenCalls& OpenCalls::of_this_thread() {
+    if (own_ == nullptr) {
+        // A key, as a thread_local with a destructor would take more of the scarce static TLS.
+        static const pthread_key_t owner = [] {
+            pthread_key_t key{};
+            pthread_key_create(&key, [](void*) { delete std::exchange(own_, nullptr); });
+            return key;
+        }();
+        pthread_setspecific(owner, own_ = new OpenCalls);
+    }
+    return *own_;
 }
 
-void OpenCalls::begin_unusual(Call& call, detail::NameId name) {
-    const Role role = call.role;
+void OpenCalls::begin(const void* identity, Callee callee, bool is_c) {
+    const auto [name, role] = callee;
+    if (role == Role::hidden) {
+        return;
+    }
+    if (const std::ptrdiff_t depth = innermost_ - room_.data(); innermost_ + 1 == end_of_room_) {
+        room_.resize(2 * room_.size());
+        innermost_ = room_.data() + depth;
+        end_of_room_ = room_.data() + room_.size();
+    }
+    *++innermost_ = {identity, role == Role::recorded ? cursor_ : nullptr, detail::no_scope, role, is_c};
     if (role == Role::probed) {
-        calibration_.stamps().begin();
-    } else if (role != Role::probing) {
-        record(call, name);
+        calibration_.probe().stamp_begin();
+    } else if (const detail::Epoch epoch = Shipped::live(); role != Role::probing && epoch != detail::off) {
+        innermost_->scope = Shipped::begin_scope<detail::Kind::begin, detail::InternedNames>(name);
+        if (calibration_.count_call(epoch)) {
+            calibration_.update(epoch, detail::hook_of(name));
+        }
     }
     if (role == Role::runs_thread) {
         name_thread_after_self();
     }
 }
 
+bool OpenCalls::begin_c(const void* caller, const PyMethodDef* definition, PyObject* callable) {
+    // The interpreter may not have reported the end of a C function, as when the hook failed.
+    if (innermost_->is_c && innermost_[-1].identity == caller) {
+        end_innermost();
+    }
+    const bool is_open = is_innermost(caller);
+    if (is_open && definition != nullptr) {
+        begin(definition, callee_of(*definition, callable), true);
+    }
+    return is_open;
+}
+
+Role OpenCalls::end(const void* identity) noexcept {
+    return is_innermost(identity) ? end_innermost() : Role::unknown;
+}
+
+Role OpenCalls::end_innermost() noexcept {
+    const Call& call = *innermost_--;
+    if (call.role == Role::probed) {
+        calibration_.probe().stamp_end();
+    } else {
+        Shipped::end_scope(call.scope);
+    }
+    return call.role;
+}
+
 void OpenCalls::unwind_through(const void* identity) noexcept {
-    if (std::ranges::find(calls_, identity, &Call::identity) != calls_.end()) {
-        while (calls_.back().identity != identity) {
+    if (std::ranges::count(room_.data(), innermost_ + 1, identity, &Call::identity) > 0) {
+        while (end(identity) == Role::unknown) {
             end_innermost();
         }
-        end_innermost();
     }
 }
 
 void OpenCalls::end_all() noexcept {
-    while (calls_.size() > 1) {
+    while (innermost_ != room_.data()) {
         end_innermost();
     }
 }
 
 void OpenCalls::forget_ranges() noexcept {
-    for (Call& call : calls_) {
+    for (Call& call : room_) {
         call.scope = detail::no_scope;
     }
     calibration_.forget_recording();

@@ -2,8 +2,6 @@
 
 #include <vector>
 
-#include <tare/detail/shipped.hpp>
-
 #include "profiler/python/callees.hpp"
 #include "profiler/python/hook_calibration.hpp"
 
@@ -13,49 +11,57 @@ namespace tare::python {
 ///
 /// A call's *identity* pairs its end with its beginning. That of a C function is its definition,
 /// and that of a Python function is its frame or its code, whichever the hook is given.
+///
+/// Each try_ function is a hot path. It makes no call, so that the hook needs no stack frame, and
+/// if it returns false it has left all to its namesake.
 class OpenCalls {
 public:
-    [[gnu::always_inline]] static OpenCalls& of_this_thread() {
-        return own_ != nullptr ? *own_ : make_own();
-    }
+    /// Null before the thread's first event.
+    [[gnu::always_inline]] static OpenCalls* if_made() noexcept { return own_; }
+    static OpenCalls& of_this_thread();
 
-    /// `callee` is not hidden.
-    [[gnu::always_inline]] void begin(const void* identity, Callee callee, bool is_c = false) {
-        Call& call = calls_.emplace_back(identity, callee.role, is_c);
-        if (callee.role == Role::recorded) [[likely]] {
-            record(call, callee.name);
-        } else {
-            begin_unusual(call, callee.name);
-        }
-    }
-
-    /// Returns false if `caller` is no open call, so that its C functions are not recorded.
-    [[gnu::always_inline]] bool begin_c(const void* caller, const PyMethodDef& definition,
-                                        PyObject* callable) {
-        if (!is_running(caller)) [[unlikely]] {
+    [[gnu::always_inline]] bool try_begin(const void* identity, Callee callee, bool is_c) noexcept {
+        const bool is_probed = callee.role == Role::probed;
+        Call* const call = innermost_ + 1;
+        detail::Nesting scope = detail::no_scope;
+        if ((callee.role != Role::recorded && !is_probed) || call == end_of_room_) [[unlikely]] {
             return false;
         }
-        if (const Callee callee = callee_of(definition, callable); callee.role != Role::hidden) {
-            begin(&definition, callee, true);
+        detail::Cursor* const cursor = is_probed ? &calibration_.probe().cursor : cursor_;
+        if (const detail::Epoch epoch = detail::Shipped::live();
+            epoch != detail::off && (calibration_.count_call(epoch) || !detail::HookPath::try_begin(*cursor, callee.name, scope))) [[unlikely]] {
+            return false;
         }
+        *call = {identity, cursor, scope, callee.role, is_c};
+        innermost_ = call;
         return true;
     }
 
-    /// Ends the innermost call, if it has that identity, and returns its role.
-    [[gnu::always_inline]] Role end(const void* identity) noexcept {
-        return calls_.back().identity == identity ? end_innermost() : Role::unknown;
-    }
-
-    /// Whether that Python function's call is the innermost, now that it runs.
-    [[gnu::always_inline]] bool is_running(const void* identity) noexcept {
-        // The interpreter may not report the end of a C function, as when the hook itself failed.
-        if (calls_.back().is_c) [[unlikely]] {
-            end_innermost();
+    [[gnu::always_inline]] bool try_end(const void* identity) noexcept {
+        const Call& call = *innermost_;
+        if (call.identity != identity || call.cursor == nullptr) [[unlikely]] {
+            return false;
         }
-        return calls_.back().identity == identity;
+        // After a fork, only the channel says whether the cursor's block is still there.
+        if (call.scope != detail::no_scope &&
+            (!detail::Shipped::is_live() || !call.cursor->nesting.equals(call.scope) || !detail::HookPath::try_end(*call.cursor))) [[unlikely]] {
+            return false;
+        }
+        --innermost_;
+        return true;
     }
 
-    /// Ends the call, if it is open, and all whose ends were not reported inside it.
+    [[gnu::always_inline]] bool is_innermost(const void* identity) const noexcept {
+        return innermost_->identity == identity;
+    }
+
+    /// Does nothing if `callee` is hidden.
+    void begin(const void* identity, Callee callee, bool is_c);
+    /// Returns false if `caller` is no open call. Then nothing begins, nor if `definition` is null.
+    bool begin_c(const void* caller, const PyMethodDef* definition, PyObject* callable);
+    /// Ends the innermost call, if it has that identity, and returns its role.
+    Role end(const void* identity) noexcept;
+    /// Ends the call, if it is open, and all inside it, whose ends were not reported.
     void unwind_through(const void* identity) noexcept;
     void end_all() noexcept;
     /// In the child of a fork, whose recording has none of their beginnings.
@@ -63,40 +69,23 @@ public:
 
 private:
     struct Call {
-        Call(const void* own_identity, Role own_role, bool own_is_c) noexcept
-            : identity{own_identity}, role{own_role}, is_c{own_is_c} {}
-
         const void* identity;
+        detail::Cursor* cursor;  ///< Null if its end is not for the hot path.
+        detail::Nesting scope;
         Role role;
         bool is_c;
-        detail::Nesting scope = detail::no_scope;
     };
 
-    [[gnu::cold]] static OpenCalls& make_own();
-    void begin_unusual(Call& call, detail::NameId name);
+    OpenCalls();
+    Role end_innermost() noexcept;
 
-    [[gnu::always_inline]] void record(Call& call, detail::NameId name) {
-        if (const detail::Epoch epoch = detail::Shipped::live(); epoch != detail::off) [[likely]] {
-            call.scope =
-                detail::Shipped::begin_scope<detail::Kind::begin, detail::InternedNames>(name);
-            calibration_.count_call(epoch);
-        }
-    }
-
-    [[gnu::always_inline]] Role end_innermost() noexcept {
-        const Call call = calls_.back();
-        calls_.pop_back();
-        if (call.role == Role::probed) [[unlikely]] {
-            calibration_.stamps().end();
-        }
-        detail::Shipped::end_scope(call.scope);
-        return call.role;
-    }
-
-    static inline constinit thread_local OpenCalls* own_ = nullptr;
+    static inline constinit thread_local OpenCalls* own_ TARE_DETAIL_INITIAL_EXEC = nullptr;
 
     /// The first stands for no call, so that there is always an innermost.
-    std::vector<Call> calls_{{nullptr, Role::unknown, false}};
+    std::vector<Call> room_;
+    Call* innermost_;
+    Call* end_of_room_;
+    detail::Cursor* cursor_ = &detail::shipped_cursor;
     ThreadCalibration calibration_;
 };
 

@@ -62,11 +62,9 @@ class CodeSlot {
 public:
 #if PY_VERSION_HEX >= 0x030C0000
     static constexpr auto request_index = PyUnstable_Eval_RequestCodeExtraIndex;
-    static constexpr auto get_extra = PyUnstable_Code_GetExtra;
     static constexpr auto set_extra = PyUnstable_Code_SetExtra;
 #else
     static constexpr auto request_index = _PyEval_RequestCodeExtraIndex;
-    static constexpr auto get_extra = _PyCode_GetExtra;
     static constexpr auto set_extra = _PyCode_SetExtra;
 #endif
 
@@ -78,14 +76,18 @@ public:
             throw PythonError{};
         }
     }
-    [[nodiscard]] void* get(PyObject* code) const noexcept {
-        void* value = nullptr;
-        get_extra(code, index_, &value);
-        return value;
+    /// What Python's own function does, with no call. set() checks the layout.
+    [[nodiscard, gnu::always_inline]] void* get(PyObject* code) const noexcept {
+        const auto* const count = static_cast<const Py_ssize_t*>(reinterpret_cast<PyCodeObject*>(code)->co_extra);
+        return count != nullptr && index_ < *count ? reinterpret_cast<void* const*>(count + 1)[index_] : nullptr;
     }
     void set(PyObject* code, void* value) const {
         if (set_extra(code, index_, value) != 0) {
             throw std::bad_alloc{};
+        }
+        if (get(code) != value) {
+            PyErr_SetString(PyExc_RuntimeError, "tare does not know this Python's code objects");
+            throw PythonError{};
         }
     }
 

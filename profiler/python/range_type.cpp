@@ -27,7 +27,7 @@ using SitesByOffset = std::map<int, Site>;
 constinit CodeSlot sites_slot;
 
 /// One use of a Range, which may be entered recursively and on several threads.
-struct Entry {
+struct RangeUse {
     const PyFrameObject* frame;  ///< The frame that entered it.
     detail::Nesting scope = detail::no_scope;
     AsyncSpan span{};  ///< In place of the scope, if it may not nest.
@@ -36,7 +36,7 @@ struct Entry {
 struct RangeState {
     std::string name;
     detail::NameId name_id = 0;  ///< Set if it was made with a file and a line.
-    std::vector<Entry> entries{};
+    std::vector<RangeUse> entries{};
 };
 
 struct Range {
@@ -85,7 +85,7 @@ PyObject* enter_range(PyObject* self, PyObject* /*nothing*/) {
         PyFrameObject* const frame = PyEval_GetFrame();
         const Site* const site =
             frame != nullptr && Shipped::is_live() ? &site_in(frame, range) : nullptr;
-        Entry& entry = range.entries.emplace_back(Entry{frame});
+        RangeUse& entry = range.entries.emplace_back(RangeUse{frame});
         if (site != nullptr && site->nests) {
             entry.scope = begin_range(range, *site);
         } else if (Shipped::is_live()) {
@@ -96,14 +96,14 @@ PyObject* enter_range(PyObject* self, PyObject* /*nothing*/) {
 }
 
 PyObject* exit_range(PyObject* self, PyObject* const* /*error*/, Py_ssize_t /*count*/) {
-    std::vector<Entry>& entries = state_of(self).entries;
+    std::vector<RangeUse>& entries = state_of(self).entries;
     auto entry = std::find_if(
         entries.rbegin(), entries.rend(),
-        [frame = PyEval_GetFrame()](const Entry& each) { return each.frame == frame; });
+        [frame = PyEval_GetFrame()](const RangeUse& each) { return each.frame == frame; });
     if (entry == entries.rend()) {
         // Another frame entered it, such as one of contextlib.ExitStack.
         entry = std::find_if(entries.rbegin(), entries.rend(),
-                             [](const Entry& each) { return each.scope == detail::no_scope; });
+                             [](const RangeUse& each) { return each.scope == detail::no_scope; });
     }
     if (entry != entries.rend()) {
         Shipped::end_scope(entry->scope);

@@ -44,20 +44,30 @@ private:
     std::array<Word, 4 * reserved_words> words_;
 };
 
+auto two_of(ScratchRecording& scratch, Probe probe) noexcept {
+    return std::ranges::minmax({scratch.ticks_of(probe), scratch.ticks_of(probe)});
+}
+
+EventCosts costs_of_two(Word shorter, Word longer) noexcept {
+    // An interruption takes many times as long as a probe. The 1 is for a clock's rounding.
+    return {.events = 2 * events_in_probe, .ticks = shorter + (longer <= shorter * 3 / 2 + 1 ? longer : shorter)};
+}
+
 }  // namespace
+
+EventCosts time_plain_events(const Writer& writer) noexcept {
+    ScratchRecording scratch{writer};
+    const auto [shorter, longer] = two_of(scratch, Probe::plain);
+    return costs_of_two(shorter, longer);
+}
 
 MeasuredCosts calibrate(Writer& writer) noexcept {
     ScratchRecording scratch{writer};
-    const auto two_of = [&](Probe probe) {
-        return std::ranges::minmax({scratch.ticks_of(probe), scratch.ticks_of(probe)});
-    };
-    // An interruption takes many times as long as a probe. The 1 is for a clock's rounding.
-    const auto [shorter, longer] = two_of(Probe::plain);
-    const Word both = shorter + (longer <= shorter * 3 / 2 + 1 ? longer : shorter);
-    MeasuredCosts costs{{.events = 2 * events_in_probe, .ticks = both}, {}};
+    const auto [shorter, longer] = two_of(scratch, Probe::plain);
+    MeasuredCosts costs{costs_of_two(shorter, longer), {}};
 
     const auto price_of_words = [&, plain = shorter](Probe probe) {
-        const Ticks more = std::clamp(two_of(probe).min, plain, 2 * plain) - plain;
+        const Ticks more = std::clamp(two_of(scratch, probe).min, plain, 2 * plain) - plain;
         return static_cast<Word>(std::min<Ticks>(
             more * PayloadCosts::priced_words / (ranges_in_probe * more_words_in_probe),
             max_value));

@@ -14,5 +14,7 @@ struct MeasuredCosts {
 
 /// Measures what an event costs the calling thread now, in the time of about twenty ranges.
 MeasuredCosts calibrate(Writer& writer) noexcept;
+/// The part of that which it always does.
+EventCosts time_plain_events(const Writer& writer) noexcept;
 
 }  // namespace tare::detail

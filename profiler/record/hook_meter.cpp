@@ -4,6 +4,7 @@
 
 #include <tare/detail/shipped.hpp>
 
+#include "profiler/record/calibration.hpp"
 #include "profiler/record/call_tree.hpp"
 #include "profiler/record/events.hpp"
 #include "profiler/record/own_time.hpp"
@@ -20,13 +21,28 @@ std::optional<HookMeter> HookMeter::of_this_thread() noexcept {
     return is_corrected ? std::optional{HookMeter{writer}} : std::nullopt;
 }
 
-double HookMeter::ticks_of_reads() const noexcept {
-    // The timing's own two reads add the time of one more.
-    return ticks_of([&] {
-        for (int read = 1; read < probe_calls; ++read) {
-            static_cast<void>(now());
-        }
-    });
+void HookMeter::imitate_recording(ProbeRecording& probe) const noexcept {
+    if (is_sampled()) {
+        probe.count_calls();
+    } else if (writer_->hot_path == HotPath::own_clock) {
+        probe.write_events();
+    } else {
+        probe.read_stamps(nullptr);
+    }
+}
+
+HookCost HookMeter::divide(double added, Timing stamped) const noexcept {
+    double cost = added / ProbeRecording::calls;
+    // Each event has its price already.
+    if (!is_sampled() && writer_->hot_path == HotPath::own_clock) {
+        const EventCosts events = time_plain_events(*writer_);
+        cost -= 2.0 * events.ticks / events.events;
+    }
+    cost = std::max(0.0, cost);
+    // Half of what recording costs lies on either side of an event, and so does half of a stamp.
+    const double excess_inside = (2 * stamped.inside - stamped.whole) / ProbeRecording::calls;
+    const double inside = std::clamp((cost + excess_inside) / 2, 0.0, cost);
+    return {inside, cost - inside};
 }
 
 void HookMeter::record(Hook hook, HookCost cost) const noexcept {

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "profiler/record/hook.hpp"
+#include "profiler/record/hook_path.hpp"
 #include "profiler/record/writer.hpp"
 
 namespace tare::detail {
@@ -16,30 +17,9 @@ struct HookCost {
     double outside = 0;
 };
 
-/// Takes the place of the recorder while a hook is probed, so that the probe's calls are timed and
-/// not recorded.
-class ProbeStamps {
-public:
-    /// With no clock it does nothing, which is next to what a sampled range does.
-    constexpr explicit ProbeStamps(Ticks (*read_clock)() noexcept) noexcept
-        : read_clock_{read_clock} {}
-
-    void begin() noexcept { inside_ -= read_clock_ != nullptr ? read_clock_() : 0; }
-    void end() noexcept { inside_ += read_clock_ != nullptr ? read_clock_() : 0; }
-    /// The sum of the ticks from each beginning to its end.
-    [[nodiscard]] Ticks inside() const noexcept { return inside_; }
-
-private:
-    Ticks (*read_clock_)() noexcept;
-    Ticks inside_ = 0;
-};
-
 /// Calibrates a hook on the calling thread, in the program's recording.
 class HookMeter {
 public:
-    /// How many empty calls a probe makes.
-    static constexpr int probe_calls = 32;
-
     /// Nothing, unless the thread has joined a recording whose times are corrected.
     static std::optional<HookMeter> of_this_thread() noexcept;
 
@@ -50,25 +30,19 @@ public:
         return undisturbed([&] { return Timing{time_once(run), 0}; }).whole;
     }
 
-    /// `run` makes the calls of a probe, for which the hook calls the ProbeStamps that it is given.
-    /// With no hook those calls take `unhooked_ticks`.
-    [[nodiscard]] HookCost cost_of(auto run, double unhooked_ticks) const {
-        const auto time_with = [&](Ticks (*read_clock)() noexcept) {
-            return undisturbed([&] {
-                ProbeStamps stamps{read_clock};
-                const double whole = time_once([&] { run(stamps); });
-                return Timing{whole, static_cast<double>(stamps.inside())};
-            });
-        };
-        // The reads stand for tare's own events, which have a calibration of their own.
-        const double reads = ticks_of_reads();
-        const Timing stamped = time_with(writer_->read_clock);
-        const double added = std::max(1.0, stamped.whole - 2 * reads - unhooked_ticks);
-        const double inside_share = std::clamp((stamped.inside - reads) / added, 0.0, 1.0);
-        const double cost =
-            (is_sampled() ? std::max(0.0, time_with(nullptr).whole - unhooked_ticks) : added) /
-            probe_calls;
-        return {cost * inside_share, cost * (1 - inside_share)};
+    /// `run` makes the calls of a probe, which the hook records in `probe`. With no hook those calls
+    /// take `unhooked_ticks`.
+    [[nodiscard]] HookCost cost_of(auto run, ProbeRecording& probe, double unhooked_ticks) const {
+        const Timing stamped = undisturbed([&] {
+            probe.read_stamps(writer_->read_clock);
+            const double whole = time_once(run);
+            return Timing{whole, static_cast<double>(probe.inside())};
+        });
+        const Timing real = undisturbed([&] {
+            imitate_recording(probe);
+            return Timing{time_once(run), 0};
+        });
+        return divide(real.whole - unhooked_ticks, {stamped.whole - unhooked_ticks, stamped.inside});
     }
 
     /// The cost holds for this thread's ranges from now on.
@@ -85,8 +59,9 @@ private:
     explicit HookMeter(const Writer& writer) noexcept : writer_{&writer} {}
 
     [[nodiscard]] bool is_sampled() const noexcept { return writer_->tree != nullptr; }
-    /// Of one read of the clock for each call of a probe.
-    [[nodiscard]] double ticks_of_reads() const noexcept;
+    void imitate_recording(ProbeRecording& probe) const noexcept;
+    /// From what the hook adds to a probe, as it really records and with stamps in place of that.
+    [[nodiscard]] HookCost divide(double added, Timing stamped) const noexcept;
 
     double time_once(auto run) const {
         const Ticks start = now();

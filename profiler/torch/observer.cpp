@@ -25,7 +25,7 @@ struct ObservedThread {
     Epoch epoch = off;  ///< The recording that the next two are for.
     bool is_sampled = false;
     int operators_until_calibration = 0;
-    ProbeStamps* stamps = nullptr;  ///< Set during a probe.
+    ProbeRecording probe;
 };
 
 /// Null once the thread has begun to exit, when the destructors of tensors may still run operators.
@@ -67,7 +67,7 @@ void begin_traced(const at::RecordFunction& call, const Label& name) {
     } else if (call.seqNr() >= 0 && call.forwardThreadId() == 0) {
         push_linked<Kind::forward>(name,
                                    {call.seqNr(), static_cast<std::uint32_t>(call.threadId())});
-    } else {
+    } else if (Nesting began = no_scope; !HookPath::try_begin(shipped_cursor, name.id, began)) {
         Shipped::push(name);
     }
     if (!call.inputs().empty()) {
@@ -90,22 +90,25 @@ Context begin_probed(const at::RecordFunction& call) {
     if (thread.is_sampled) {
         thread.names.with_shapes(name, call.inputs());
     }
-    thread.stamps->begin();
+    if (Nesting began = no_scope; !HookPath::try_begin(thread.probe.cursor, ProbeRecording::name, began)) {
+ thread.probe.stamp_begin();
+}
     return nullptr;
 }
 
 void end_probed(const at::RecordFunction& /*call*/, at::ObserverContext* /*context*/) {
-    observed_thread()->stamps->end();
+    if (ProbeRecording& probe = observed_thread()->probe; !HookPath::try_end(probe.cursor)) {
+ probe.stamp_end();
+}
 }
 
 /// Does what PyTorch's dispatcher does for an observer, around no work. A real operator would be
 /// seen by the program's other observers and dispatch modes.
-void run_probe_calls(ObservedThread& thread, const at::Tensor& matrix, ProbeStamps& stamps) {
-    thread.stamps = &stamps;
+void run_probe_calls(const at::Tensor& matrix) {
     at::StepCallbacks callbacks{at::RecordFunction::currentThreadId(), at::RecordScope::FUNCTION};
     callbacks.callbacks_.push_back({begin_probed, end_probed});
     callbacks.needs_inputs_ = true;
-    for (int done = 0; done < HookMeter::probe_calls; ++done) {
+    for (int done = 0; done < ProbeRecording::calls; ++done) {
         at::RecordFunction call{at::StepCallbacks{callbacks}};
         const std::array<const c10::IValue, 2> inputs{matrix, matrix};
         call.before("tare::probe", c10::ArrayRef<const c10::IValue>(inputs.data(), inputs.size()));
@@ -117,10 +120,7 @@ void run_probe_calls(ObservedThread& thread, const at::Tensor& matrix, ProbeStam
     if (const std::optional<HookMeter> meter = HookMeter::of_this_thread()) {
         const Ticks start = meter->now();
         const at::Tensor matrix = probe_matrix();
-        meter->record(
-            Hook::torch_operator,
-            meter->cost_of([&](ProbeStamps& stamps) { run_probe_calls(thread, matrix, stamps); },
-                           0));
+        meter->record(Hook::torch_operator, meter->cost_of([&] { run_probe_calls(matrix); }, thread.probe, 0));
         meter->record_own_time(meter->now() - start);
     }
 }
@@ -159,7 +159,9 @@ Context begin_operator(const at::RecordFunction& call) {
 
 void end_operator(const at::RecordFunction& call, at::ObserverContext* context) {
     if (!is_annotation(call)) {
-        Shipped::pop();
+        if (!Shipped::is_live() || !HookPath::try_end(shipped_cursor)) {
+ Shipped::pop();
+}
     } else if (auto* const annotation = static_cast<Annotation*>(context)) {
         Shipped::end_scope(annotation->scope);
         annotation->span.end();

@@ -5,9 +5,11 @@ import os
 import sys
 import warnings
 from collections.abc import Callable
+from importlib.machinery import SourceFileLoader
+from types import ModuleType
 from typing import NamedTuple, NoReturn
 
-from tare import _native, _probes
+from tare import _native
 
 OWN_FOLDER = os.path.dirname(__file__) + os.sep
 
@@ -73,7 +75,14 @@ def start(subjects: Subjects) -> None:
     os.register_at_fork(after_in_child=_native.forget_parents_calls)
     _finish_before_immediate_exit()
     if subjects.functions:
-        _native.start_hook(OWN_FOLDER, _probes.copy_of_namespace(), _probes.copy_of_namespace())
+        _native.start_hook(OWN_FOLDER, _load_probes(), _load_probes())
+
+
+def _load_probes() -> dict[str, object]:
+    """Each copy has its own code, where the interpreter notes whether to call the hook."""
+    module = ModuleType("tare._probes")
+    SourceFileLoader(module.__name__, OWN_FOLDER + "_probes.py").exec_module(module)
+    return vars(module)
 
 
 def _stop() -> None:
