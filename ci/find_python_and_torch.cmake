@@ -18,7 +18,7 @@ endif()
 if(TARE_TORCH)
     # PyTorch's own CMake package would also look for CUDA, and change our compiler flags.
     set(TARE_TORCH_ROOT "" CACHE PATH "The folder with PyTorch's include/ and lib/; by default, that Python's")
-    set(roots ${TARE_TORCH_ROOT})
+    set(roots ${TARE_TORCH_ROOT} ${TARE_PEERS})
     if(NOT roots AND Python_Interpreter_FOUND)
         execute_process(COMMAND ${Python_EXECUTABLE} -c [[
 import importlib.util, sys

@@ -12,7 +12,7 @@ case ${1-} in
     *) fail "the only flag is --thorough." ;;
 esac
 
-need_packages "${test_packages[@]}" clang-format-19 clang-tidy-22 shellcheck eslint node-typescript
+need_packages "${test_packages[@]}" clang-format-19 clang-tidy-22 shellcheck eslint node-typescript python3-dev
 
 # forbid PATTERN FOLDER...
 forbid() {
@@ -64,6 +64,14 @@ for page in harness/history/site profiler/report/page; do
     cat "${scripts[@]}" | /usr/bin/eslint --format unix --stdin
     /usr/bin/tsc --allowJs --checkJs --noEmit --strict --target es2020 --typeRoots .ci "${scripts[@]}"
 done
+
+# Debian has no ruff.
+linters=$root/build-lint-packages
+[[ -d $linters/conda-meta ]] || conda_environment "$linters" 'ruff=0.16' 'mypy=2.3'
+"$linters/bin/ruff" check --no-cache
+"$linters/bin/ruff" format --no-cache --check profiler/python harness/peers/python tests/python
+(cd profiler/python && "$linters/bin/mypy" --strict --cache-dir=/dev/null tare)
+"$linters/bin/mypy" --strict --cache-dir=/dev/null --ignore-missing-imports harness/peers/python
 
 sources=(profiler scenarios harness tests)
 find "${sources[@]}" \( -name '*.[ch]pp' -o -name '*.[ch]' -o -name '*.cu' \) -print0 | xargs -0 clang-format-19 --dry-run --Werror

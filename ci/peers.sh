@@ -1,17 +1,22 @@
 #!/usr/bin/env bash
-# Usage: ci/peers.sh [--leaderboard] [FOLDER] [-- LEADERBOARD FLAGS]
-# Installs the rival profilers, and prints the leaderboard. Its figures and its chart are kept in FOLDER,
-# build/peers by default. Unless --leaderboard is given, it also checks the scenarios' outputs against
-# libtorch's. It needs 8 GB of free memory.
+# Usage: ci/peers.sh [--leaderboard | --python] [FOLDER] [-- LEADERBOARD FLAGS]
+# Installs the rival profilers and PyTorch, and measures tare beside them. The figures are kept in FOLDER,
+# build/peers by default. It needs 8 GB of free memory. Each flag chooses one of its two parts:
+#   --leaderboard  The leaderboard of native profilers.
+#   --python       The tests that need PyTorch, the strategies in TorchScript, and the leaderboard for Python.
 set -euo pipefail
+shopt -s inherit_errexit
 # shellcheck source=ci/setup.sh
 source "$(dirname "$0")/setup.sh"
+# shellcheck source=ci/peers_python.sh
+source "$root/ci/peers_python.sh"
 
-only_leaderboard=false
+pytorch_version=2.14  # TorchScript is deprecated, and may go.
+part=both
 kept=$root/build/peers
 while (($# > 0)); do
     case $1 in
-        --leaderboard) only_leaderboard=true ;;
+        --leaderboard | --python) part=${1#--} ;;
         --) shift && break ;;
         -*) fail "there is no flag $1. Flags for the leaderboard go after --." ;;
         *) kept=$1 ;;
@@ -33,8 +38,8 @@ unpack_lttng_tools() {
 }
 
 # A rival that cannot be had is listed with the reason, so none of these may end the script.
-[[ -d $TARE_PEERS/conda-meta ]] || (conda_environment "$TARE_PEERS" tracy-profiler-client 'libtorch=*=cpu_mkl*') || true
-if command -v apt-get >/dev/null && [[ -z ${TARE_CONDA-} ]]; then
+[[ -d $TARE_PEERS/conda-meta ]] || (conda_environment "$TARE_PEERS" tracy-profiler-client "libtorch=$pytorch_version.*=cpu_mkl*") || true
+if command -v apt-get >/dev/null && [[ -z ${TARE_CONDA-} && $part != python ]]; then
     install_packages uftrace || true
     install_packages linux-perf || true
     install_packages libgoogle-perftools-dev google-perftools || true
@@ -45,5 +50,11 @@ fi
 configure build -DCMAKE_BUILD_TYPE=Release -DTARE_BENCHMARKS=ON -DTARE_PEERS="$TARE_PEERS"
 build build --target peers
 
-$only_leaderboard || [[ ! -e $TARE_BUILD/pytorch_outputs ]] || "$TARE_BUILD/pytorch_outputs" >&2
-"$TARE_BUILD/leaderboard" --format "${TARE_FORMAT:-text}" --chart "$kept/leaderboard.svg" --out "$kept/leaderboard.json" "$@"
+if [[ $part != python ]]; then
+    "$TARE_BUILD/leaderboard" --format "${TARE_FORMAT:-text}" --chart "$kept/leaderboard.svg" --out "$kept/leaderboard.json" "$@"
+fi
+if [[ $part != leaderboard ]]; then
+    [[ -e $TARE_BUILD/pytorch_outputs ]] || fail "libtorch $pytorch_version could not be installed."
+    "$TARE_BUILD/pytorch_outputs" >&2
+    measure_python_and_pytorch
+fi

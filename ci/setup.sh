@@ -10,6 +10,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
         zlib1g-dev libcli11-dev nlohmann-json3-dev libsimdjson-dev libsqlite3-dev)
     test_packages=("${bench_packages[@]}" libgtest-dev libgmock-dev librapidcheck-dev liblua5.4-dev valgrind ccache jq pkg-config
         git-lfs)
+    wheel_packages=(pip scikit-build-core)
     conda_packages=(gxx "sysroot_linux-$(uname -m | sed s/x86_//)>=2.34,<2.37" cmake make ninja pkg-config jq fmt benchmark
         libboost-devel eigen zlib cli11 nlohmann_json simdjson libsqlite gtest gmock rapidcheck lua=5.4)
 }
@@ -101,6 +102,18 @@ export CCACHE_DEPEND=true
 build() {
     GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=$((64 << 20)) \
         cmake --build "$root/$1" --parallel "$(nproc)" "${@:2}" >&2
+}
+
+# build_wheel ENVIRONMENT FOLDER: the environment has the wheel_packages.
+build_wheel() {
+    "$1/bin/python" -m pip wheel --quiet --no-index --no-build-isolation --wheel-dir "$2" "$root/profiler/python" \
+        --config-settings "build-dir=$root/build-wheel/$(basename "$1")" \
+        --config-settings "cmake.define.TARE_WERROR=${CI:+ON}" >&2
+}
+
+# test_python_package ENVIRONMENT: the one that is installed there. build/ has the command and the tests' extension.
+test_python_package() {
+    (cd "$root/tests/python" && TARE_COMMAND=$root/build/tare PYTHONPATH=$root/build/tests/python "$1/bin/python" -B -m unittest)
 }
 
 # Sets `scratch` to a new folder, which goes when the script ends. It is not under /tmp, which may

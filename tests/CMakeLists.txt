@@ -152,6 +152,18 @@ tare_tests(scenarios_tests 20000
     scenarios/schema_test.cpp)
 target_link_libraries(scenarios_tests PRIVATE tare_scenarios rapidcheck)
 
+if(TARE_HAS_PYTHON)
+    Python_add_library(python_extension MODULE python/extension.cpp)
+    target_link_libraries(python_extension PRIVATE tare::tare)
+    set_target_properties(python_extension PROPERTIES OUTPUT_NAME extension LIBRARY_OUTPUT_DIRECTORY python)
+    foreach(part command functions ranges torch)
+        add_test(NAME Python.${part} COMMAND Python::Interpreter -B -m unittest --verbose test_${part}
+            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/python)
+        set_tests_properties(Python.${part} PROPERTIES TIMEOUT 600 ENVIRONMENT
+            "PYTHONPATH=${PROJECT_BINARY_DIR}/python:${CMAKE_CURRENT_BINARY_DIR}/python;TARE_COMMAND=$<TARGET_FILE:tare_cli>")
+    endforeach()
+endif()
+
 add_executable(broken_suite harness/broken_suite.cpp)
 target_link_libraries(broken_suite PRIVATE tare_baseline)
 

@@ -50,6 +50,9 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - run: ci/lint.sh --thorough
       - run: TARE_LONG_TESTS=1 ci/test.sh --tests-regex KeepingUp
         if: ${{ !cancelled() }}

@@ -6,33 +6,17 @@
 
 #include <fmt/format.h>
 
+#include "harness/peers/libtorch_tensors.hpp"
 #include "scenarios/models/models.hpp"
 #include "scenarios/probes.hpp"
 
 namespace tare::scenarios {
 namespace {
 
-using Tensors = std::vector<at::Tensor>;
-
-at::Tensor theirs(const jit::Tensor& ours) {
-    const jit::Tensor ordered = ours.contiguous();
-    const std::vector<std::int64_t> sizes{ordered.sizes().begin(), ordered.sizes().end()};
-    return at::from_blob(ordered.values().data(), sizes).clone();
-}
-
 /// `model` gives what Workload::computed() does.
 bool agrees(const std::string& name, Workload workload,
             Tensors (*model)(const Tensors& x, const Tensors& w)) {
-    Tensors arguments;
-    Tensors weights;
-    std::ranges::transform(
-        workload.arguments, std::back_inserter(arguments),
-        [](const jit::Value& value) { return theirs(std::get<jit::Tensor>(value)); });
-    std::ranges::transform(workload.weights, std::back_inserter(weights),
-                           [&](const jit::Tensor& weight) {
-                               return theirs(weight).set_requires_grad(workload.runs_backward);
-                           });
-    Tensors results = model(arguments, weights);
+    Tensors results = model(libtorch_arguments(workload), libtorch_weights(workload));
     std::ranges::transform(results, results.begin(),
                            [](const at::Tensor& result) { return result.detach().reshape(-1); });
     iterate<NoProbe<>>(workload, 1);

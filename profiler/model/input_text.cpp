@@ -73,6 +73,8 @@ InputText take_one(std::span<const Input>& rest) {
             return {.type = "Scalar", .value = fmt::to_string(input.bits)};
         case InputTag::real:
             return {.type = "Scalar", .value = fmt::to_string(std::bit_cast<double>(input.bits))};
+        case InputTag::no_scalars:
+            return {.type = "ScalarList", .value = "[]"};
         case InputTag::list_begin:
             return take_list(rest);
         default:

@@ -30,6 +30,9 @@ function(tare_extension name library)
     set(target tare_python_${name})
     Python_add_library(${target} MODULE WITH_SOABI ${ARGN})
     target_link_libraries(${target} PRIVATE ${library})
+    # With a RUNPATH, the loader would pass over the interpreter's own search path. In a conda
+    # environment it would then load the system's libstdc++, which is too old for other extensions.
+    target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
     set_target_properties(${target} PROPERTIES OUTPUT_NAME _${name} LIBRARY_OUTPUT_DIRECTORY ${package}
         CXX_VISIBILITY_PRESET hidden INSTALL_RPATH $ORIGIN/${libraries})
     install(TARGETS ${target} DESTINATION ${destination} ${component})

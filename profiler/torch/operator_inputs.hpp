@@ -57,6 +57,10 @@ private:
             describe_single(inputs, value);
             return;
         }
+        if (value.toListRef().empty() && !value.isTensorList() && !value.isOptionalTensorList()) {
+            inputs.put(InputTag::no_scalars);
+            return;
+        }
         inputs.put(InputTag::list_begin);
         for (const c10::IValue& member : value.toListRef()) {
             describe_single(inputs, member);
@@ -81,9 +85,8 @@ private:
     /// It reads the tensor's own fields. A subclass's sizes() may throw, or call Python.
     static void describe_tensor(auto& inputs, const at::Tensor& tensor) {
         const c10::TensorImpl& fields = *tensor.unsafeGetTensorImpl();
-        if (!tensor.defined()) {
-            inputs.undefined_tensor();
-        } else if (fields.is_nested() || fields.has_symbolic_sizes_strides()) {
+        // PyTorch's profiler too shows an undefined tensor as it does None.
+        if (!tensor.defined() || fields.is_nested() || fields.has_symbolic_sizes_strides()) {
             inputs.put(InputTag::other);
         } else {
             const bool has_strides = !only_shapes && !fields.is_sparse() &&

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from tare._ranges import counter, mark, range, set_range_id
 else:
 
-    def __getattr__(name):
+    def __getattr__(name: str) -> object:
         # libtare reads its settings as it is loaded, and `python -m tare` must first make them.
         if name not in __all__:
             raise AttributeError(f"module 'tare' has no attribute {name!r}")

@@ -3,9 +3,10 @@
 import argparse
 import os
 import sys
+from importlib.util import find_spec
 
 from tare._build import TORCH_VERSION
-from tare._program import Program, run
+from tare._program import Program, load, reporting_errors
 
 EXIT_BAD_INPUT = 2
 
@@ -20,7 +21,9 @@ def make_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("-o", "--output", metavar="FILE", help="the trace; by default TARE_TRACE, or else trace.tare")
     parser.add_argument("--torch", action="store_true", help="also record PyTorch's operators")
-    parser.add_argument("--no-functions", action="store_true", help="record only tare.range, native ranges and operators")
+    parser.add_argument(
+        "--no-functions", action="store_true", help="record only tare.range, native ranges and operators"
+    )
     parser.add_argument("-m", dest="module", nargs=argparse.REMAINDER, help="run a module, as python -m does")
     parser.add_argument("-c", dest="command", nargs=argparse.REMAINDER, help="run a string, as python -c does")
     parser.add_argument("script", nargs=argparse.REMAINDER, help="the program and its arguments")
@@ -31,6 +34,9 @@ def program_of(options: argparse.Namespace) -> Program:
     """Raises ValueError if there is none."""
     # argparse ends a remainder at "--", and gives the rest to the script.
     if options.module:
+        # Only the top package is looked for, as to look further would import it.
+        if find_spec(options.module[0].partition(".")[0]) is None:
+            raise ValueError(f"there is no module named {options.module[0]}")
         return Program("module", options.module[0], options.module[1:] + options.script)
     if options.command:
         return Program("command", options.command[0], options.command[1:] + options.script)
@@ -60,10 +66,12 @@ def main() -> None:
     parser = make_parser()
     options = parser.parse_args()
     try:
-        program = program_of(options)
+        if options.output == "":
+            raise ValueError("-o needs the name of a file")
         if options.torch:
             check_torch()
-    except ValueError as error:
+        run = load(program_of(options))
+    except (OSError, ValueError) as error:
         parser.error(str(error))
     if options.output is not None:
         os.environ["TARE_TRACE"] = options.output
@@ -76,7 +84,7 @@ def main() -> None:
         _profiling.start(_profiling.Subjects(functions=not options.no_functions, torch=options.torch))
     elif os.environ.get("TARE_TRACE"):
         sys.exit(EXIT_BAD_INPUT)  # libtare has named the cause.
-    run(program)
+    reporting_errors(run)
 
 
 if __name__ == "__main__":

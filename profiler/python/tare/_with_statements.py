@@ -10,7 +10,7 @@ def nests(code: CodeType, offset: int) -> bool:
     instructions = list(bytecode)
     place = max(index for index, each in enumerate(instructions) if each.offset <= offset)
     # From Python 3.14 on, the statement loads __enter__ and then calls it.
-    if "BEFORE_WITH" != instructions[place].opname and "LOAD_SPECIAL" != instructions[place - 1].opname:
+    if instructions[place].opname != "BEFORE_WITH" and instructions[place - 1].opname != "LOAD_SPECIAL":
         return False
     entries = bytecode.exception_entries  # type: ignore[attr-defined]
 

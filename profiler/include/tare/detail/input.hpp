@@ -19,7 +19,8 @@ enum class InputTag : std::uint8_t {
     natural,
     real,
     list_begin,
-    list_end
+    list_end,
+    no_scalars  ///< An empty list that is known to be one of numbers.
 };
 
 /// One decoded input, or one bracket of a list of them.
