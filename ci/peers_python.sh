@@ -12,7 +12,7 @@ python_environment() {
         done
     fi
     build_wheel "$folder" "$scratch/wheel$1"
-    "$folder/bin/pip" install --quiet --no-index --force-reinstall "$scratch/wheel$1"/tare-*.whl >&2
+    "$folder/bin/pip" install --quiet --root-user-action ignore --no-index --force-reinstall "$scratch/wheel$1"/tare-*.whl >&2
     echo "$folder"
 }
 
@@ -34,7 +34,8 @@ measure_python_and_pytorch() {
     test_python_package "$new"
 
     mkdir -p "$kept"
-    "$TARE_BUILD/bench_torchscript" --benchmark_min_time=1 --benchmark_out="$kept/torchscript.json"
+    # PyTorch's profiler would log each start and stop.
+    KINETO_LOG_LEVEL=10 "$TARE_BUILD/bench_torchscript" --benchmark_min_time=1 --benchmark_out="$kept/torchscript.json"
     for python in "$old" "$new"; do
         TARE_COMMAND=$TARE_BUILD/tare "$python/bin/python" -B "$root/harness/peers/python/leaderboard.py"
     done | tee "$scratch/python.md"

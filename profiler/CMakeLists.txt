@@ -124,7 +124,8 @@ endif()
 
 if(TARE_HAS_TORCH)
     tare_companion(torch torch/observer.cpp)
-    target_link_libraries(tare_torch PRIVATE tare_libtorch)
+    target_link_libraries(tare_torch PRIVATE tare_libtorch Threads::Threads)
+    target_link_options(tare_torch PRIVATE LINKER:-z,nodelete)  # Threads call into it when they exit.
 endif()
 if(TARE_HAS_PYTHON)
     add_subdirectory(python)

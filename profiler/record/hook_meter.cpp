@@ -8,6 +8,7 @@
 #include "profiler/record/call_tree.hpp"
 #include "profiler/record/events.hpp"
 #include "profiler/record/own_time.hpp"
+#include "profiler/record/session.hpp"
 
 namespace tare::detail {
 
@@ -51,6 +52,11 @@ void HookMeter::record(Hook hook, HookCost cost) const noexcept {
     };
     const HookCosts costs{static_cast<Word>(hook), priced(cost.inside), priced(cost.outside)};
     if (is_sampled()) {
+        change_if_running(*writer_->channel, writer_->epoch, [](Session& session) {
+            if (!session.setup.has_given_memory_limit) {
+                session.setup.memory_limit = default_sampling_memory_limit_with_hooks;
+            }
+        });
         writer_->tree->add_hook_costs(*writer_, costs);
     } else {
         record_extension(*writer_, Extension::hook_costs, costs);

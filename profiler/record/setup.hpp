@@ -48,6 +48,8 @@ protected:
 
 inline constexpr std::size_t default_memory_limit = std::size_t{256} << 20;
 inline constexpr std::size_t default_sampling_memory_limit = std::size_t{32} << 20;
+/// A hook gives every function a range. In Python, importing PyTorch alone makes 300,000 paths.
+inline constexpr std::size_t default_sampling_memory_limit_with_hooks = std::size_t{512} << 20;
 inline constexpr std::size_t no_memory_limit = std::numeric_limits<std::size_t>::max() / 2;
 
 /// Everything that one recording is made with.
@@ -64,6 +66,7 @@ struct Setup {
     RefillObserver* observer = nullptr;
     std::vector<Input> (*decode_inputs)(std::span<const Word>) = &FlatShapes::decode;
     std::size_t memory_limit = no_memory_limit;
+    bool has_given_memory_limit = false;
     bool keeps_newest = false;
     /// Its ticks are turned into times while it runs, and not all at once when it is read.
     bool keeps_one_rate = false;

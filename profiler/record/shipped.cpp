@@ -52,6 +52,7 @@ Setup shipped_setup(const Options& options, std::string_view tsc_problem) {
         options.mode == sampling_mode() ? default_sampling_memory_limit : default_memory_limit;
     setup.memory_limit =
         std::clamp(options.memory_limit.value_or(usual_limit), block_bytes, no_memory_limit);
+    setup.has_given_memory_limit = options.memory_limit.has_value();
     setup.has_call_sites = true;
     setup.reads_usage = options.thread_usage.value_or(true);
     setup.keeps_newest = options.when_full == WhenFull::keep_newest;

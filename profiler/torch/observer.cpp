@@ -1,4 +1,5 @@
 #include <ATen/record_function.h>
+#include <pthread.h>
 
 #include <atomic>
 #include <stdexcept>
@@ -28,14 +29,17 @@ struct ObservedThread {
     ProbeRecording probe;
 };
 
-/// Null once the thread has begun to exit, when the destructors of tensors may still run operators.
-ObservedThread* observed_thread() {
-    static constinit thread_local bool has_exited = false;
-    static thread_local const struct Owner {
-        std::unique_ptr<ObservedThread> thread = std::make_unique<ObservedThread>();
-        ~Owner() { has_exited = true; }
-    } owner;
-    return has_exited ? nullptr : owner.thread.get();
+constinit thread_local ObservedThread* own_thread = nullptr;
+
+[[gnu::cold]] ObservedThread& make_own_thread() {
+    // The destructor of a key runs again if tensors' destructors have run operators after it.
+    static const pthread_key_t owner = [] {
+        pthread_key_t key{};
+        pthread_key_create(&key, [](void*) { delete std::exchange(own_thread, nullptr); });
+        return key;
+    }();
+    pthread_setspecific(owner, own_thread = new ObservedThread);
+    return *own_thread;
 }
 
 /// A range that may end on another thread, or outside the range that it began in.
@@ -85,21 +89,22 @@ at::Tensor probe_matrix() {
 }
 
 Context begin_probed(const at::RecordFunction& call) {
-    ObservedThread& thread = *observed_thread();
+    ObservedThread& thread = *own_thread;
     const Label& name = thread.names.plain(call.name());
     if (thread.is_sampled) {
         thread.names.with_shapes(name, call.inputs());
     }
-    if (Nesting began = no_scope; !HookPath::try_begin(thread.probe.cursor, ProbeRecording::name, began)) {
- thread.probe.stamp_begin();
-}
+    if (Nesting began = no_scope;
+        !HookPath::try_begin(thread.probe.cursor, ProbeRecording::name, began)) {
+        thread.probe.stamp_begin();
+    }
     return nullptr;
 }
 
 void end_probed(const at::RecordFunction& /*call*/, at::ObserverContext* /*context*/) {
-    if (ProbeRecording& probe = observed_thread()->probe; !HookPath::try_end(probe.cursor)) {
- probe.stamp_end();
-}
+    if (ProbeRecording& probe = own_thread->probe; !HookPath::try_end(probe.cursor)) {
+        probe.stamp_end();
+    }
 }
 
 /// Does what PyTorch's dispatcher does for an observer, around no work. A real operator would be
@@ -120,7 +125,8 @@ void run_probe_calls(const at::Tensor& matrix) {
     if (const std::optional<HookMeter> meter = HookMeter::of_this_thread()) {
         const Ticks start = meter->now();
         const at::Tensor matrix = probe_matrix();
-        meter->record(Hook::torch_operator, meter->cost_of([&] { run_probe_calls(matrix); }, thread.probe, 0));
+        meter->record(Hook::torch_operator,
+                      meter->cost_of([&] { run_probe_calls(matrix); }, thread.probe, 0));
         meter->record_own_time(meter->now() - start);
     }
 }
@@ -133,26 +139,22 @@ Context begin_operator(const at::RecordFunction& call) {
     if (is_annotation(call)) {
         return begin_annotation(call);
     }
-    ObservedThread* const thread = observed_thread();
-    if (thread == nullptr) [[unlikely]] {
-        Shipped::push(intern(call.name()));
-        return nullptr;
-    }
-    if (std::exchange(thread->epoch, epoch) != epoch) [[unlikely]] {
-        thread->operators_until_calibration = 0;
+    ObservedThread& thread = own_thread != nullptr ? *own_thread : make_own_thread();
+    if (std::exchange(thread.epoch, epoch) != epoch) [[unlikely]] {
+        thread.operators_until_calibration = 0;
         change_if_running(shipped_channel, epoch, [&](const Session& session) {
-            thread->is_sampled = session.setup.samples;
+            thread.is_sampled = session.setup.samples;
         });
     }
-    const Label& name = thread->names.plain(call.name());
-    if (thread->is_sampled && !call.inputs().empty()) {
+    const Label& name = thread.names.plain(call.name());
+    if (thread.is_sampled && !call.inputs().empty()) {
         Shipped::emit_in_any<Kind::begin, InternedNames>(
-            thread->names.with_shapes(name, call.inputs()));
+            thread.names.with_shapes(name, call.inputs()));
     } else {
         begin_traced(call, name);
     }
-    if (--thread->operators_until_calibration < 0) [[unlikely]] {
-        calibrate_observer(*thread);
+    if (--thread.operators_until_calibration < 0) [[unlikely]] {
+        calibrate_observer(thread);
     }
     return nullptr;
 }
@@ -160,8 +162,8 @@ Context begin_operator(const at::RecordFunction& call) {
 void end_operator(const at::RecordFunction& call, at::ObserverContext* context) {
     if (!is_annotation(call)) {
         if (!Shipped::is_live() || !HookPath::try_end(shipped_cursor)) {
- Shipped::pop();
-}
+            Shipped::pop();
+        }
     } else if (auto* const annotation = static_cast<Annotation*>(context)) {
         Shipped::end_scope(annotation->scope);
         annotation->span.end();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstring>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -14,13 +15,18 @@ namespace tare::detail {
 /// One thread's cache of the names of operators, which spares it the name table's lock.
 class OperatorNames {
 public:
-    const Label& plain(std::string_view text) {
-        auto known = plain_.find(text);
-        if (known == plain_.end()) [[unlikely]] {
-            const Label label = intern_for(Hook::torch_operator, text);
-            known = plain_.try_emplace(label.text(), label).first;
+    const Label& plain(const char* text) {
+        // Most names are a schema's, and stay where they are. Another may take the place of one.
+        const Label*& recent = recent_[reinterpret_cast<std::uintptr_t>(text) * scatter >> 54U];
+        if (recent == nullptr || std::strcmp(recent->data, text) != 0) [[unlikely]] {
+            auto known = plain_.find(text);
+            if (known == plain_.end()) {
+                const Label label = intern_for(Hook::torch_operator, text);
+                known = plain_.try_emplace(label.text(), label).first;
+            }
+            recent = &known->second;
         }
-        return known->second;
+        return *recent;
     }
 
     /// Sampling keeps nothing of a call but its name, so this name holds the shapes too. A thread
@@ -48,6 +54,9 @@ public:
     }
 
 private:
+    static constexpr std::uint64_t scatter = 0x9E3779B97F4A7C15U;
+
+    std::array<const Label*, 1024> recent_{};  ///< By a hash of the text's address.
     std::unordered_map<std::string_view, Label> plain_;
     std::unordered_map<std::string, NameId> shaped_;
     std::array<Word, 8192> words_{};

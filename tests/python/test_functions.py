@@ -189,6 +189,19 @@ class Functions(ProfiledTest):
         self.assertGreaterEqual(self.calls()["down"], depth)
         self.assert_balanced()
 
+    def test_a_sampled_program_with_very_many_call_paths_keeps_them_all(self):
+        source = """
+            def left(depth): depth and (left(depth - 1), right(depth - 1))
+            def right(depth): depth and (left(depth - 1), right(depth - 1))
+            def late(): abs(1)
+            left(18)
+            late()
+            """
+        self.profile(source, TARE_MODE="sample")
+        self.assertNotIn("(callers not kept: memory limit)", self.calls())
+        self.profile(source, TARE_MODE="sample", TARE_MEMORY_LIMIT="1MiB")
+        self.assertIn("(callers not kept: memory limit)", self.calls())
+
     def test_a_signal_handlers_exception_reaches_the_program(self):
         result = self.profile(
             """

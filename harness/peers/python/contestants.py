@@ -110,10 +110,9 @@ FOR_FUNCTIONS = [
         read_pstats,
         is_installed=find_spec("yappi") is not None,
     ),
-    # Its default of 100 samples a second is too few for runs so short.
     Contestant(
         "py-spy",
-        [str(PY_SPY), "record", "--rate", "1000", "--format", "raw", "-o", "profile", "--", sys.executable],
+        [str(PY_SPY), "record", "--format", "raw", "-o", "profile", "--", sys.executable],
         read_py_spy,
         is_installed=PY_SPY is not None,
     ),

@@ -130,7 +130,7 @@ def print_model_table(rounds: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--rounds", type=int, default=7, choices=range(2, 101), metavar="N", help="turns per contestant"
+        "--rounds", type=int, default=5, choices=range(2, 101), metavar="N", help="turns per contestant"
     )
     rounds = parser.parse_args().rounds
     print_functions_table(rounds)
