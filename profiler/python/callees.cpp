@@ -156,8 +156,8 @@ void set_role(const PyMethodDef& definition, Role role) {
 
 Callee callee_of(PyObject* code) {
     if (const Callee callee = known_callee(code); callee.role != Role::unknown) {
- return callee;
-}
+        return callee;
+    }
     const detail::OwnTime own_time{detail::shipped_cursor, detail::Shipped::live()};
     const Callee callee = name_python_function(code);
     callee_slot.set(code, std::bit_cast<void*>(callee));
@@ -166,8 +166,8 @@ Callee callee_of(PyObject* code) {
 
 Callee callee_of(const PyMethodDef& definition, PyObject* callable) {
     if (const Callee callee = known_callee(definition); callee.role != Role::unknown) {
- return callee;
-}
+        return callee;
+    }
     KnownCFunction& function = known().c_functions[&definition];
     if (function.own_name != definition.ml_name) {
         function = {&definition, definition.ml_name, name_c_function(definition, callable)};

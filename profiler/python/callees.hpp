@@ -59,7 +59,8 @@ Callee callee_of(const PyMethodDef& definition, PyObject* callable);
 }
 [[gnu::always_inline]] inline Callee known_callee(const PyMethodDef& definition) noexcept {
     const KnownCFunction& recent = recent_for(definition);
-    return recent.definition == &definition && recent.own_name == definition.ml_name ? recent.callee : Callee{};
+    return recent.definition == &definition && recent.own_name == definition.ml_name ? recent.callee
+                                                                                     : Callee{};
 }
 
 }  // namespace tare::python

@@ -43,6 +43,19 @@ constinit PyObject* probe_items = nullptr;
 /// The recording in whose ticks the costs are.
 constinit detail::Epoch measured_session = detail::off;
 
+constinit unsigned forks = 0;
+
+/// A signal handler inside a probe has forked, and the meter is the parent's.
+struct Forked {};
+
+void run_loop(PyObject* loop) {
+    const unsigned forks_before = forks;
+    run_python([&] { return PyObject_CallOneArg(loop, probe_items); });
+    if (forks != forks_before) {
+        throw Forked{};
+    }
+}
+
 PyObject* do_nothing(PyObject* /*self*/, PyObject* argument) { return Py_NewRef(argument); }
 
 constinit std::array<PyMethodDef, 2> probed_functions{
@@ -52,7 +65,7 @@ constinit std::array<PyMethodDef, 2> probed_methods{
 
 void run_hooked(const Loop& loop) {
     const HooksOn hooks;
-    checked(PyObject_CallOneArg(loop.hooked, probe_items));
+    run_loop(loop.hooked);
 }
 
 /// With sys.monitoring, code runs at full speed only after the hook has seen it and declined.
@@ -61,7 +74,7 @@ void run_unhooked(const Loop& loop) {
     if (has_monitoring) {
         hooks.emplace();
     }
-    checked(PyObject_CallOneArg(loop.unhooked, probe_items));
+    run_loop(loop.unhooked);
 }
 
 /// Any hook makes Python 3.11 run all bytecode more slowly, calls or no calls. That cannot be taken
@@ -79,7 +92,8 @@ double slowdown_of_bytecode(const HookMeter& meter, double loop_ticks) {
 void measure(CallKind& kind, const HookMeter& meter, detail::ProbeRecording& probe) {
     // The loop's own call meets the hook too.
     const double loop_ticks = call_kinds[0].cost.inside + call_kinds[0].cost.outside;
-    const double unhooked_ticks = slowdown_of_bytecode(meter, loop_ticks) * meter.ticks_of([&] { run_unhooked(kind.loop); });
+    const double unhooked_ticks =
+        slowdown_of_bytecode(meter, loop_ticks) * meter.ticks_of([&] { run_unhooked(kind.loop); });
     kind.cost = meter.cost_of([&] { run_hooked(kind.loop); }, probe, unhooked_ticks + loop_ticks);
 }
 
@@ -90,6 +104,34 @@ void measure_all(const HookMeter& meter, detail::ProbeRecording& probe) {
             measure(kind, meter, probe);
         }
     }
+}
+
+bool has_measured_this_session() noexcept {
+    return measured_session == detail::shipped_channel.session_id.load_relaxed();
+}
+
+void record_costs(const HookMeter& meter) noexcept {
+    for (const CallKind& kind : call_kinds) {
+        meter.record(kind.hook, kind.cost);
+    }
+}
+
+void measure_and_record(Hook due, const HookMeter& meter, detail::ProbeRecording& probe) {
+    const Ticks start = meter.now();
+    if (!has_measured_this_session()) {
+        measured_session = detail::shipped_channel.session_id.load_relaxed();
+        measure_all(meter, probe);
+        record_costs(meter);
+        meter.record_own_time(meter.now() - start);
+        return;
+    }
+    CallKind& kind = *std::ranges::find(call_kinds, due, &CallKind::hook);
+    measure(kind, meter, probe);
+    record_costs(meter);
+    // Far more than usual was a wait for another thread, which the program would have had too.
+    const Ticks elapsed = meter.now() - start;
+    kind.usual_ticks = kind.usual_ticks > 0 ? std::min(elapsed, 2 * kind.usual_ticks) : elapsed;
+    meter.record_own_time(kind.usual_ticks);
 }
 
 }  // namespace
@@ -123,41 +165,44 @@ void add_probed_functions(PyObject* module) {
     }
 }
 
-void ThreadCalibration::update(detail::Epoch epoch, Hook latest) {
-    const bool is_due = std::exchange(epoch_, epoch) == epoch;
+void ThreadCalibration::note_due(detail::Epoch epoch, Hook latest) noexcept {
     calls_until_update_ = calls_between_updates;
-    const std::optional<HookMeter> meter = HookMeter::of_this_thread();
-    // A signal handler or a finalizer may run inside a probe.
-    if (!meter || std::exchange(is_measuring_, true)) {
+    if (std::exchange(epoch_, epoch) == epoch || !has_measured_this_session()) {
+        due_ = latest;
+    } else if (const std::optional<HookMeter> meter = HookMeter::of_this_thread()) {
+        record_costs(*meter);
+    }
+}
+
+void ThreadCalibration::measure_if_due() {
+    const Hook due = std::exchange(due_, Hook::none);
+    // A signal handler or a finalizer may run inside a probe, and a debugger would step into one.
+    if (due == Hook::none || is_measuring_ || PyThreadState_Get()->c_tracefunc != nullptr) {
         return;
     }
-    const Ticks start = meter->now();
-    const detail::Epoch session = detail::shipped_channel.session_id.load_relaxed();
-    const bool is_first = std::exchange(measured_session, session) != session;
-    const auto due = std::ranges::find(call_kinds, is_due && !is_first ? latest : Hook::none, &CallKind::hook);
-    const bool has_measured = or_on_error(false, [&] {
-        if (is_first) {
-            measure_all(*meter, probe_);
-        } else if (due != call_kinds.end()) {
-            measure(*due, *meter, probe_);
+    const std::optional<HookMeter> meter = HookMeter::of_this_thread();
+    is_measuring_ = true;
+    const bool has_failed = or_on_error(true, [&] {
+        try {
+            if (meter) {
+                measure_and_record(due, *meter, probe_);
+            }
+        } catch (const Forked&) {
+            epoch_ = detail::off;
         }
-        return true;
+        return false;
     });
     is_measuring_ = false;
-    for (const CallKind& kind : call_kinds) {
-        meter->record(kind.hook, kind.cost);
-    }
-    Ticks own_ticks = meter->now() - start;
-    if (due != call_kinds.end()) {
-        // Far more than usual was a wait for another thread, which the program would have had too.
-        own_ticks = due->usual_ticks = due->usual_ticks > 0 ? std::min(own_ticks, 2 * due->usual_ticks) : own_ticks;
-    }
-    meter->record_own_time(own_ticks);
     // Only the probe has passed the recursion limit. Any other error is a signal handler's.
-    if (!has_measured && PyErr_ExceptionMatches(PyExc_RecursionError) == 0) {
+    if (has_failed && PyErr_ExceptionMatches(PyExc_RecursionError) == 0) {
         throw PythonError{};
     }
     PyErr_Clear();
+}
+
+void ThreadCalibration::forget_recording() noexcept {
+    ++forks;
+    epoch_ = detail::off;
 }
 
 }  // namespace tare::python

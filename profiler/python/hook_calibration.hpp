@@ -18,19 +18,23 @@ void add_probed_functions(PyObject* module);
 /// One thread's part. The threads share their measurements, as few may live long enough for one.
 class ThreadCalibration {
 public:
-    /// For each range that the hook begins. Returns whether update() is due.
+    /// For each range that the hook begins. Returns whether to call note_due().
     [[gnu::always_inline]] bool count_call(detail::Epoch epoch) noexcept {
         return --calls_until_update_ <= 0 || epoch != epoch_;
     }
+    /// A recording that is new to the thread gets the known costs. Otherwise `latest` falls due.
+    [[gnu::cold]] void note_due(detail::Epoch epoch, detail::Hook latest) noexcept;
     /// Only inside the hook. It runs Python code, and throws if a signal handler does.
-    [[gnu::cold]] void update(detail::Epoch epoch, detail::Hook latest);
+    void measure_if_due();
 
     [[nodiscard]] detail::ProbeRecording& probe() noexcept { return probe_; }
-    void forget_recording() noexcept { epoch_ = detail::off; }
+    /// In the child of a fork.
+    void forget_recording() noexcept;
 
 private:
     int calls_until_update_ = 0;
     detail::Epoch epoch_ = detail::off;  ///< The latest in which it recorded the costs.
+    detail::Hook due_ = detail::Hook::none;
     bool is_measuring_ = false;
     detail::ProbeRecording probe_;
 };

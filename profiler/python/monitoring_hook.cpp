@@ -14,7 +14,9 @@ constinit PyObject* disable = nullptr;
 constinit int tool_id = -1;
 
 [[gnu::always_inline]] inline PyObject* unbound(PyObject* callable) noexcept {
-    return Py_IS_TYPE(callable, &PyMethod_Type) ? reinterpret_cast<PyMethodObject*>(callable)->im_func : callable;
+    return Py_IS_TYPE(callable, &PyMethod_Type)
+               ? reinterpret_cast<PyMethodObject*>(callable)->im_func
+               : callable;
 }
 
 /// Null unless it is a C function.
@@ -59,7 +61,8 @@ struct AnyCall {
     static bool try_handle(OpenCalls& calls, PyObject* const* arguments) noexcept {
         const PyMethodDef* const definition = c_definition(unbound(arguments[2]));
         return calls.is_innermost(arguments[0]) &&
-               (definition == nullptr || calls.try_begin(definition, known_callee(*definition), true));
+               (definition == nullptr ||
+                calls.try_begin(definition, known_callee(*definition), true));
     }
     static bool handle(OpenCalls& calls, PyObject* const* arguments) {
         PyObject* const callable = unbound(arguments[2]);
@@ -69,6 +72,7 @@ struct AnyCall {
 };
 
 /// This comes after a call of anything but a Python function.
+template <bool has_raised>
 struct OtherExit {
     static bool try_handle(OpenCalls& calls, PyObject* const* arguments) noexcept {
         const PyMethodDef* const definition = c_definition(unbound(arguments[2]));
@@ -76,7 +80,7 @@ struct OtherExit {
     }
     static bool handle(OpenCalls& calls, PyObject* const* arguments) {
         if (const PyMethodDef* const definition = c_definition(unbound(arguments[2]))) {
-            calls.end(definition);
+            has_raised ? calls.end(definition) : calls.return_from_c(*definition);
         }
         return false;
     }
@@ -98,8 +102,8 @@ template <class Handler, bool may_disable>
 }
 
 template <class Handler, bool may_disable>
-[[gnu::flatten]] PyObject* call_back(PyObject* /*self*/, PyObject* const* arguments, std::size_t /*count*/,
-                    PyObject* /*keywords*/) noexcept {
+[[gnu::flatten]] PyObject* call_back(PyObject* /*self*/, PyObject* const* arguments,
+                                     std::size_t /*count*/, PyObject* /*keywords*/) noexcept {
     OpenCalls* const calls = OpenCalls::if_made();
     if (calls != nullptr && Handler::try_handle(*calls, arguments)) [[likely]] {
         return Py_None;  // It is immortal.
@@ -119,8 +123,8 @@ constexpr std::array<Event, 9> events{{{"PY_START", call_back<Entry, true>},
                                        {"PY_YIELD", call_back<Exit, true>},
                                        {"PY_UNWIND", call_back<Exit, false>},
                                        {"CALL", call_back<AnyCall, true>},
-                                       {"C_RETURN", call_back<OtherExit, false>},
-                                       {"C_RAISE", call_back<OtherExit, false>}}};
+                                       {"C_RETURN", call_back<OtherExit<false>, false>},
+                                       {"C_RAISE", call_back<OtherExit<true>, false>}}};
 
 Reference make_callback_type() {
     static constinit std::array<PyMemberDef, 2> members{

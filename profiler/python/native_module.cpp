@@ -49,7 +49,7 @@ PyObject* set_id(PyObject* /*module*/, PyObject* id) {
     return none_or_error([&] {
         if (Shipped::is_live()) {
             const HooksOff hooks;
-            set_range_id(utf8(checked(PyObject_Str(id)).get()));
+            set_range_id(utf8(run_python([&] { return PyObject_Str(id); }).get()));
         }
     });
 }

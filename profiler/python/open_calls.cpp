@@ -13,16 +13,24 @@ namespace {
 
 using detail::Shipped;
 
-void name_thread_after_self() {
-    const Reference locals = checked(PyFrame_GetLocals(PyEval_GetFrame()));
-    const Reference thread = checked(PyMapping_GetItemString(locals.get(), "self"));
-    const Reference name = checked(PyObject_GetAttrString(thread.get(), "name"));
-    set_thread_name(utf8(checked(PyObject_Str(name.get())).get()));
+/// It reads the name's own field, since a property could run the program's code.
+void name_thread_after_self() noexcept {
+    const bool is_named = or_on_error(false, [] {
+        const Reference locals = checked(PyFrame_GetLocals(PyEval_GetFrame()));
+        const Reference thread = checked(PyMapping_GetItemString(locals.get(), "self"));
+        const Reference fields = checked(PyObject_GenericGetDict(thread.get(), nullptr));
+        set_thread_name(utf8(checked(PyMapping_GetItemString(fields.get(), "_name")).get()));
+        return true;
+    });
+    if (!is_named) {
+        PyErr_Clear();  // It keeps the kernel's name.
+    }
 }
 
 }  // namespace
 
-OpenCalls::OpenCalls() : room_(64), innermost_{room_.data()}, end_of_room_{room_.data() + room_.size()} {}
+OpenCalls::OpenCalls()
+    : room_(64), innermost_{room_.data()}, end_of_room_{room_.data() + room_.size()} {}
 
 OpenCalls& OpenCalls::of_this_thread() {
     if (own_ == nullptr) {
@@ -47,18 +55,39 @@ void OpenCalls::begin(const void* identity, Callee callee, bool is_c) {
         innermost_ = room_.data() + depth;
         end_of_room_ = room_.data() + room_.size();
     }
-    *++innermost_ = {identity, role == Role::recorded ? cursor_ : nullptr, detail::no_scope, role, is_c};
+    *++innermost_ = {identity, role == Role::recorded ? cursor_ : nullptr, detail::no_scope, role,
+                     is_c};
     if (role == Role::probed) {
         calibration_.probe().stamp_begin();
-    } else if (const detail::Epoch epoch = Shipped::live(); role != Role::probing && epoch != detail::off) {
+    } else if (const detail::Epoch epoch = Shipped::live();
+               role != Role::probing && epoch != detail::off) {
         innermost_->scope = Shipped::begin_scope<detail::Kind::begin, detail::InternedNames>(name);
         if (calibration_.count_call(epoch)) {
-            calibration_.update(epoch, detail::hook_of(name));
+            calibrate_at_beginning(epoch, detail::hook_of(name));
         }
     }
     if (role == Role::runs_thread) {
         name_thread_after_self();
     }
+}
+
+// A probe may switch threads or run a signal handler. So it runs only where the interpreter itself
+// may do that: as a function starts, and after a C function has returned.
+void OpenCalls::calibrate_at_beginning(detail::Epoch epoch, detail::Hook hook) {
+    calibration_.note_due(epoch, hook);
+    if (hook == detail::Hook::python_function) {
+        calibration_.measure_if_due();
+    } else if (innermost_->is_c) {
+        innermost_->cursor = nullptr;
+    }
+}
+
+Role OpenCalls::return_from_c(const PyMethodDef& definition) {
+    const Role role = end(&definition);
+    if (role == Role::recorded) {
+        calibration_.measure_if_due();
+    }
+    return role;
 }
 
 bool OpenCalls::begin_c(const void* caller, const PyMethodDef* definition, PyObject* callable) {

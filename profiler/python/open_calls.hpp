@@ -29,7 +29,9 @@ public:
         }
         detail::Cursor* const cursor = is_probed ? &calibration_.probe().cursor : cursor_;
         if (const detail::Epoch epoch = detail::Shipped::live();
-            epoch != detail::off && (calibration_.count_call(epoch) || !detail::HookPath::try_begin(*cursor, callee.name, scope))) [[unlikely]] {
+            epoch != detail::off && (calibration_.count_call(epoch) ||
+                                     !detail::HookPath::try_begin(*cursor, callee.name, scope)))
+            [[unlikely]] {
             return false;
         }
         *call = {identity, cursor, scope, callee.role, is_c};
@@ -44,7 +46,8 @@ public:
         }
         // After a fork, only the channel says whether the cursor's block is still there.
         if (call.scope != detail::no_scope &&
-            (!detail::Shipped::is_live() || !call.cursor->nesting.equals(call.scope) || !detail::HookPath::try_end(*call.cursor))) [[unlikely]] {
+            (!detail::Shipped::is_live() || !call.cursor->nesting.equals(call.scope) ||
+             !detail::HookPath::try_end(*call.cursor))) [[unlikely]] {
             return false;
         }
         --innermost_;
@@ -61,6 +64,8 @@ public:
     bool begin_c(const void* caller, const PyMethodDef* definition, PyObject* callable);
     /// Ends the innermost call, if it has that identity, and returns its role.
     Role end(const void* identity) noexcept;
+    /// end(), for a C function that has raised nothing.
+    Role return_from_c(const PyMethodDef& definition);
     /// Ends the call, if it is open, and all inside it, whose ends were not reported.
     void unwind_through(const void* identity) noexcept;
     void end_all() noexcept;
@@ -77,6 +82,7 @@ private:
     };
 
     OpenCalls();
+    void calibrate_at_beginning(detail::Epoch epoch, detail::Hook hook);
     Role end_innermost() noexcept;
 
     static inline constinit thread_local OpenCalls* own_ TARE_DETAIL_INITIAL_EXEC = nullptr;

@@ -23,12 +23,15 @@ const PyMethodDef& definition_of(PyObject* function) noexcept {
         if (event == PyTrace_CALL) {
             calls.begin(frame, callee_of(code_of(frame)), false);
         } else if (event == PyTrace_RETURN) {
-            if (calls.end(frame) == Role::unknown && callee_of(code_of(frame)).role != Role::hidden) {
+            if (calls.end(frame) == Role::unknown &&
+                callee_of(code_of(frame)).role != Role::hidden) {
                 calls.unwind_through(frame);
             }
         } else if (event == PyTrace_C_CALL) {
             calls.begin_c(frame, &definition_of(argument), argument);
-        } else if (calls.end(&definition_of(argument)) == Role::starts_thread) {
+        } else if (event == PyTrace_C_EXCEPTION) {
+            calls.end(&definition_of(argument));
+        } else if (calls.return_from_c(definition_of(argument)) == Role::starts_thread) {
             install_hook();  // The new thread has its state, and cannot have run yet.
         }
         return 0;
@@ -36,13 +39,17 @@ const PyMethodDef& definition_of(PyObject* function) noexcept {
 }
 
 [[gnu::noinline]] int on_python_call(OpenCalls& calls, PyFrameObject* frame) noexcept {
-    return calls.try_begin(frame, known_callee(code_of(frame)), false) ? 0 : on_any_event(frame, PyTrace_CALL, nullptr);
+    return calls.try_begin(frame, known_callee(code_of(frame)), false)
+               ? 0
+               : on_any_event(frame, PyTrace_CALL, nullptr);
 }
 
-[[gnu::noinline]] int on_c_call(OpenCalls& calls, PyFrameObject* frame, PyObject* function) noexcept {
+[[gnu::noinline]] int on_c_call(OpenCalls& calls, PyFrameObject* frame,
+                                PyObject* function) noexcept {
     const PyMethodDef& definition = definition_of(function);
     return calls.is_innermost(frame) && calls.try_begin(&definition, known_callee(definition), true)
-               ? 0 : on_any_event(frame, PyTrace_C_CALL, function);
+               ? 0
+               : on_any_event(frame, PyTrace_C_CALL, function);
 }
 
 int on_event(PyObject* /*own*/, PyFrameObject* frame, int event, PyObject* argument) noexcept {
@@ -53,7 +60,8 @@ int on_event(PyObject* /*own*/, PyFrameObject* frame, int event, PyObject* argum
         if (event == PyTrace_C_CALL) {
             return on_c_call(*calls, frame, argument);
         }
-        if (calls->try_end(event == PyTrace_RETURN ? static_cast<const void*>(frame) : &definition_of(argument))) [[likely]] {
+        if (calls->try_end(event == PyTrace_RETURN ? static_cast<const void*>(frame)
+                                                   : &definition_of(argument))) [[likely]] {
             return 0;
         }
     }

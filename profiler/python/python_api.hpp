@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Python.h>
+#include <unistd.h>
 
 #include <memory>
 #include <new>
@@ -28,6 +29,21 @@ using Reference = std::unique_ptr<PyObject, Release>;
 /// Takes the result of a function that returns a new reference, or null for an error.
 inline Reference checked(PyObject* result) {
     return result != nullptr ? Reference{result} : throw PythonError{};
+}
+
+/// The same, for a `call` that may run Python code, and so let go of the lock. Once the interpreter
+/// is finalizing, older versions then end a daemon thread by unwinding it, which would run our
+/// destructors with no lock. So the thread waits for the exit instead, as in later versions.
+inline Reference run_python(auto call) {
+    PyObject* result = nullptr;
+    try {
+        result = call();
+    } catch (...) {
+        for (;;) {
+            pause();
+        }
+    }
+    return checked(result);
 }
 
 /// For a function that Python calls: turns a C++ exception into Python's, and returns `failure`.
@@ -78,8 +94,11 @@ public:
     }
     /// What Python's own function does, with no call. set() checks the layout.
     [[nodiscard, gnu::always_inline]] void* get(PyObject* code) const noexcept {
-        const auto* const count = static_cast<const Py_ssize_t*>(reinterpret_cast<PyCodeObject*>(code)->co_extra);
-        return count != nullptr && index_ < *count ? reinterpret_cast<void* const*>(count + 1)[index_] : nullptr;
+        const auto* const count =
+            static_cast<const Py_ssize_t*>(reinterpret_cast<PyCodeObject*>(code)->co_extra);
+        return count != nullptr && index_ < *count
+                   ? reinterpret_cast<void* const*>(count + 1)[index_]
+                   : nullptr;
     }
     void set(PyObject* code, void* value) const {
         if (set_extra(code, index_, value) != 0) {

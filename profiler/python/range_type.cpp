@@ -49,9 +49,11 @@ RangeState& state_of(PyObject* range) { return reinterpret_cast<Range*>(range)->
 Site describe_site(PyFrameObject* frame, PyObject* code, const RangeState& range) {
     const detail::OwnTime own_time{detail::shipped_cursor, Shipped::live()};
     const HooksOff hooks;
-    const Reference module = checked(PyImport_ImportModule("tare._with_statements"));
-    const Reference nests =
-        checked(PyObject_CallMethod(module.get(), "nests", "Oi", code, PyFrame_GetLasti(frame)));
+    const Reference module =
+        run_python([] { return PyImport_ImportModule("tare._with_statements"); });
+    const Reference nests = run_python([&] {
+        return PyObject_CallMethod(module.get(), "nests", "Oi", code, PyFrame_GetLasti(frame));
+    });
     const std::string file = utf8(reinterpret_cast<PyCodeObject*>(code)->co_filename);
     const auto line = static_cast<std::uint32_t>(PyFrame_GetLineNumber(frame));
     return {nests.get() == Py_True,

@@ -50,7 +50,8 @@ auto two_of(ScratchRecording& scratch, Probe probe) noexcept {
 
 EventCosts costs_of_two(Word shorter, Word longer) noexcept {
     // An interruption takes many times as long as a probe. The 1 is for a clock's rounding.
-    return {.events = 2 * events_in_probe, .ticks = shorter + (longer <= shorter * 3 / 2 + 1 ? longer : shorter)};
+    return {.events = 2 * events_in_probe,
+            .ticks = shorter + (longer <= shorter * 3 / 2 + 1 ? longer : shorter)};
 }
 
 }  // namespace

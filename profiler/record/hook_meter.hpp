@@ -30,8 +30,8 @@ public:
         return undisturbed([&] { return Timing{time_once(run), 0}; }).whole;
     }
 
-    /// `run` makes the calls of a probe, which the hook records in `probe`. With no hook those calls
-    /// take `unhooked_ticks`.
+    /// `run` makes the calls of a probe, which the hook records in `probe`. With no hook those
+    /// calls take `unhooked_ticks`.
     [[nodiscard]] HookCost cost_of(auto run, ProbeRecording& probe, double unhooked_ticks) const {
         const Timing stamped = undisturbed([&] {
             probe.read_stamps(writer_->read_clock);
@@ -42,7 +42,8 @@ public:
             imitate_recording(probe);
             return Timing{time_once(run), 0};
         });
-        return divide(real.whole - unhooked_ticks, {stamped.whole - unhooked_ticks, stamped.inside});
+        return divide(real.whole - unhooked_ticks,
+                      {stamped.whole - unhooked_ticks, stamped.inside});
     }
 
     /// The cost holds for this thread's ranges from now on.

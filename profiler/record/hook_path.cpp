@@ -20,7 +20,8 @@ void ProbeRecording::write_events() noexcept {
 void ProbeRecording::count_calls() noexcept {
     read_stamps(nullptr);
     tree_.current.store_relaxed(&root_);
-    cursor.next.store_relaxed(reinterpret_cast<Word*>(reinterpret_cast<std::byte*>(&tree_) + sampling_tag));
+    cursor.next.store_relaxed(
+        reinterpret_cast<Word*>(reinterpret_cast<std::byte*>(&tree_) + sampling_tag));
 }
 
 void ProbeRecording::read_stamps(Ticks (*read_clock)() noexcept) noexcept {

@@ -12,7 +12,8 @@ namespace tare::detail {
 /// program's next work from hiding a varying part of the read. Here the next work is always the
 /// hook's own return, and the hook's calibration runs that too.
 struct HookPath {
-    [[gnu::always_inline]] static bool try_begin(Cursor& cursor, NameId name, Nesting& began) noexcept {
+    [[gnu::always_inline]] static bool try_begin(Cursor& cursor, NameId name,
+                                                 Nesting& began) noexcept {
         return try_emit<Kind::begin, InternedNames>(cursor, name, &began);
     }
 
@@ -22,7 +23,8 @@ struct HookPath {
 
 private:
     template <Kind kind, class Payload>
-    [[gnu::always_inline]] static bool try_emit(Cursor& cursor, typename Payload::Key key, Nesting* after) noexcept {
+    [[gnu::always_inline]] static bool try_emit(Cursor& cursor, typename Payload::Key key,
+                                                Nesting* after) noexcept {
         if (cursor.limit.is_above(reinterpret_cast<std::intptr_t>(cursor.next.load_relaxed()))) {
             fence_instructions();
         }

@@ -89,6 +89,19 @@ TEST(HookCosts, ASampledCallHasTheMeanPriceAndTheCalibrationsAreNoRow) {
     EXPECT_EQ(summary.range_cost_ns, 70);
 }
 
+TEST(HookCosts, APythonProgramsRecordingOfVersionFourKeepsItsCorrection) {
+    // Each has the module and 1,000 calls of `work`, and was saved with that cost for a range.
+    for (const auto& [file, cost_ns] :
+         {std::pair{"python_format_4.tare", 89.7}, {"python_sampled_format_4.tare", 72.3}}) {
+        const Summary summary = summarize(load_trace(std::string{TARE_FIXTURES "/"} + file),
+                                          {.sort_by = SortBy::calls});
+        ASSERT_EQ(summary.rows.size(), 2U);
+        EXPECT_EQ(summary.rows[0].name, "work");
+        EXPECT_EQ(summary.rows[0].calls, 1000U);
+        EXPECT_THAT(summary.range_cost_ns, testing::Optional(testing::DoubleNear(cost_ns, 0.1)));
+    }
+}
+
 TEST(HookCosts, TheClockThatIsNotCorrectedHasNoMeter) {
     const Recording recording{{.clock = Clock::tsc}};
     TARE_RANGE("joined");
@@ -102,9 +115,9 @@ TEST(HookCosts, ASampledOperatorKeepsItsShapes) {
         pop();
     };
     Recording recording{{.mode = sampling_mode()}};
-    run({{"float", "[8,50]"}, {"Scalar"}});
-    run({{"float", "[8,50]"}, {"Scalar"}});
-    run({{"int", "[2]"}, {}});
+    run({{"float", "[8,50]", "[50,1]", ""}, {"Scalar", "[]", "[]", "1"}});
+    run({{"float", "[8,50]", "[1,8]", ""}, {"Scalar", "[]", "[]", "2"}});
+    run({{"int", "[2]", "[]", ""}, {}});
     const Trace trace = recording.stop();
     EXPECT_THAT(summarize(trace).rows, ElementsAre(testing::Field(&SummaryRow::name, "aten::add")));
     EXPECT_THAT(summarize(trace, {GroupBy::shape, SortBy::calls}).rows,

@@ -32,10 +32,23 @@ class Command(ProfiledTest):
                 self.assertEqual(self.python("-m", "tare", *command).stdout, self.python(*command).stdout)
                 self.assertEqual(self.calls("trace.tare")["Own"], 1)
 
+    def test_its_own_module_takes_the_place_of_one_that_tare_has_imported(self):
+        self.write("print('own')", "package/gettext.py")
+        self.write("import gettext", "package/app.py")
+        self.assertEqual(self.python("-m", "tare", "package/app.py").stdout, "own\n")
+
+    def test_an_immediate_exit_finishes_the_file_and_can_be_pickled(self):
+        self.profile("import os, pickle\npickle.loads(pickle.dumps(os._exit))(3)", status=3)
+        self.assert_balanced()
+
     def test_a_failure_has_the_programs_own_status_and_traceback(self):
-        for source, status in (("def fail(): 1 / 0\nfail()", 1), ("def broken(:", 1), ("raise SystemExit(7)", 7)):
+        for source, status in (
+            ("def fail(): 1 / 0\nfail()", 1),
+            ("def broken(:", 1),
+            ("raise SystemExit(7)", 7),
+            ("raise KeyboardInterrupt", -signal.SIGINT),
+        ):
             self.assertEqual(self.profile(source, status=status).stderr, self.python("app.py", status=status).stderr)
-        self.profile("raise KeyboardInterrupt", status=-signal.SIGINT)
         self.assertEqual(self.calls()["<module>"], 1)
 
     def test_bad_input_is_named_before_the_program_runs_and_an_earlier_trace_stays(self):

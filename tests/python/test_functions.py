@@ -202,24 +202,72 @@ class Functions(ProfiledTest):
         self.profile(source, TARE_MODE="sample", TARE_MEMORY_LIMIT="1MiB")
         self.assertIn("(callers not kept: memory limit)", self.calls())
 
-    def test_a_signal_handlers_exception_reaches_the_program(self):
+    def test_a_signal_handlers_exception_comes_only_where_it_could_without_the_hook(self):
         result = self.profile(
             """
             import signal
-            def work(): pass
             signal.signal(signal.SIGALRM, signal.default_int_handler)
-            caught = 0
-            while caught < 500:
+            held, skipped = [], 0
+            def work():
+                try: held.append(1)
+                finally: held.clear()
+            for _ in range(1500):
                 try:
                     signal.setitimer(signal.ITIMER_REAL, 0.002)
                     while True: work()
-                except KeyboardInterrupt: caught += 1
-            print(caught)
+                except KeyboardInterrupt: skipped += len(held)
+            print(skipped)
             """
         )
-        self.assertEqual(result.stdout, "500\n")
+        self.assertEqual(result.stdout, "0\n")
         self.assertEqual([path for path in self.paths() if path.endswith("/work")], ["<module>/work"])
         self.assert_balanced()
+
+    def test_a_signal_handler_may_fork_inside_a_probe(self):
+        source = """
+            import os, signal
+            statuses, is_child = [], False
+            def work(): pass
+            def handle(_, frame):
+                global is_child
+                if frame.f_code.co_filename.endswith("_probes.py") and not is_child:
+                    child = os.fork()
+                    is_child = child == 0
+                    statuses.append(child and os.waitpid(child, 0)[1])
+            signal.signal(signal.SIGALRM, handle)
+            signal.setitimer(signal.ITIMER_REAL, 0.0005, 0.0005)
+            while not statuses: work()
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            raise SystemExit(any(statuses))
+            """
+        for mode in MODES:
+            self.profile(source, TARE_MODE=mode)
+
+    def test_daemon_threads_may_be_anywhere_at_the_exit(self):
+        source = """
+            import threading, time
+            def work(): pass
+            def spin():
+                go.wait()
+                while True: work()
+            go = threading.Event()
+            for _ in range(16): threading.Thread(target=spin, daemon=True).start()
+            go.set()
+            time.sleep(0.05)
+            """
+        for _ in range(5):
+            self.assertEqual(self.profile(source, TARE_MODE="sample").stderr, "")
+
+    def test_a_debugger_sees_no_probe(self):
+        source = """
+            import sys
+            files = set()
+            def work(): pass
+            sys.settrace(lambda frame, *_: files.add(frame.f_code.co_filename))
+            for _ in range(100_000): work()
+            print(files == {__file__})
+            """
+        self.assertEqual(self.profile(source).stdout, "True\n")
 
     def test_a_native_extensions_ranges_nest_in_the_same_trace(self):
         for mode in MODES:

@@ -87,6 +87,24 @@ class Ranges(ProfiledTest):
         self.assertEqual(self.paths(), {"shared": 2, "shared/shared": 2})
         self.assert_balanced()
 
+    def test_a_decorated_callable_keeps_its_kind(self):
+        self.profile(
+            """
+            import asyncio, tare, types
+            class Own:
+                @tare.range("static")
+                @staticmethod
+                def same(value): return value
+            @tare.range("old coroutine")
+            @types.coroutine
+            def pause(): yield
+            async def main(): await pause()
+            asyncio.run(main())
+            assert Own().same(1) == 1
+            """
+        )
+        self.assertEqual((self.calls()["static"], self.calls()["old coroutine"]), (1, 1))
+
     def test_an_exception_passes_through_and_ends_it(self):
         self.profile('import tare\nwith tare.range("fails"): raise SystemExit(3)', status=3)
         self.assertEqual(self.calls()["fails"], 1)

@@ -6,7 +6,7 @@ import sys
 from importlib.util import find_spec
 
 from tare._build import TORCH_VERSION
-from tare._program import Program, load, reporting_errors
+from tare._program import Program, forget_shadowed_modules, load, reporting_errors
 
 EXIT_BAD_INPUT = 2
 
@@ -80,6 +80,7 @@ def main() -> None:
 
     from tare import _native, _profiling  # This loads libtare, which starts the recording.
 
+    forget_shadowed_modules()
     if _native.has_recording():
         _profiling.start(_profiling.Subjects(functions=not options.no_functions, torch=options.torch))
     elif os.environ.get("TARE_TRACE"):

@@ -102,6 +102,9 @@ def _finish_before_immediate_exit() -> None:
         _native.finish_recording()
         real_exit(status)
 
+    # Under these names it can be pickled.
+    finish_and_exit.__module__ = "os"
+    finish_and_exit.__name__ = finish_and_exit.__qualname__ = "_exit"
     os._exit = finish_and_exit
 
 

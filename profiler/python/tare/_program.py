@@ -48,13 +48,31 @@ def load(program: Program) -> Callable[[], object]:
 
 
 def reporting_errors(action: Callable[[], _Result]) -> _Result:
-    """Exits as the interpreter does after an exception, with none of tare's frames in the traceback."""
+    """If `action` raises, the interpreter's traceback will begin inside it, with no frame of tare's."""
     try:
         return action()
-    except Exception as error:  # noqa: BLE001 (it is reported)
-        trace = error.__traceback__ and error.__traceback__.tb_next
-        sys.excepthook(type(error), error.with_traceback(trace), trace)
-        sys.exit(1)
+    except BaseException as error:
+        own_part = error.__traceback__ and error.__traceback__.tb_next
+        report = sys.excepthook
+
+        def report_own_part(kind: type[BaseException], raised: BaseException, _: object) -> None:
+            sys.excepthook = report
+            report(kind, raised.with_traceback(own_part), own_part)
+
+        sys.excepthook = report_own_part
+        raise
+
+
+def forget_shadowed_modules() -> None:
+    """Lets the program import its own file where tare has imported a standard module of that name."""
+    for name, module in list(sys.modules.items()):
+        is_found_by_path = isinstance(getattr(module, "__loader__", None), SourceFileLoader)
+        if (
+            is_found_by_path
+            and name in sys.stdlib_module_names
+            and os.path.isfile(os.path.join(sys.path[0], f"{name}.py"))
+        ):
+            del sys.modules[name]
 
 
 def _is_archive(path: str) -> bool:

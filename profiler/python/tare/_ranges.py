@@ -1,6 +1,7 @@
 """The ranges, marks and counters that a program adds itself."""
 
 import functools
+import types
 from collections.abc import Callable, Generator
 from typing import Any, TypeVar, cast
 
@@ -23,6 +24,8 @@ class range(Range):
     def __call__(self, function: _Function) -> _Function:
         import inspect  # It is slow to import, and only decorators need it.
 
+        if isinstance(function, staticmethod | classmethod):
+            return cast(_Function, type(function)(self(function.__func__)))
         if inspect.isasyncgenfunction(function):
             raise TypeError("tare.range cannot decorate an asynchronous generator; use it in a with statement inside")
         code = getattr(inspect.unwrap(function), "__code__", None)
@@ -44,5 +47,6 @@ class range(Range):
         if inspect.iscoroutinefunction(function):
             wrapper = call_and_await
         elif inspect.isgeneratorfunction(function):
-            wrapper = call_and_iterate
+            is_awaited = code and code.co_flags & inspect.CO_ITERABLE_COROUTINE
+            wrapper = types.coroutine(call_and_iterate) if is_awaited else call_and_iterate
         return cast(_Function, functools.wraps(function)(wrapper))
