@@ -83,4 +83,7 @@ build build-lint --target tare_build_facts
 # TARE_PEERS names their packages.
 jq --raw-output '.[].file' build-lint/compile_commands.json | sort -u |
     xargs -d '\n' -n 1 -P "$(nproc)" ci/tidy.sh build-lint "$checks"
+# A build for Python 3.11 leaves this file out.
+clang-tidy-22 --quiet --checks="$checks" profiler/python/monitoring_hook.cpp -- -std=c++20 -I. -Iprofiler/include \
+    -isystem "$(echo "$(newer_python)"/include/python3.*)"
 echo "The linters found nothing."

@@ -104,6 +104,14 @@ build() {
         cmake --build "$root/$1" --parallel "$(nproc)" "${@:2}" >&2
 }
 
+# Prints the folder of a Python that has sys.monitoring, which Debian 12's lacks. It can build a wheel.
+newer_python() {
+    local folder=$root/build-python-packages
+    flock 9
+    [[ -d $folder/conda-meta ]] || conda_environment "$folder" python=3.13 "${wheel_packages[@]}"
+    echo "$folder"
+} 9<"$root/ci/wheel.sh"
+
 # build_wheel ENVIRONMENT FOLDER: the environment has the wheel_packages.
 build_wheel() {
     "$1/bin/python" -m pip wheel --quiet --no-index --no-build-isolation --wheel-dir "$2" "$root/profiler/python" \

@@ -6,8 +6,7 @@ set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 
 make_scratch
-python=$root/build-python-packages
-[[ -d $python/conda-meta ]] || conda_environment "$python" python=3.13 "${wheel_packages[@]}"
+python=$(newer_python)
 build_wheel "$python" "$scratch"
 "$python/bin/python" -m venv "$scratch/environment"
 "$scratch/environment/bin/pip" install --quiet --no-index "$scratch"/tare-*.whl

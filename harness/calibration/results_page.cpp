@@ -64,6 +64,9 @@ public:
           tables_{make_report(run_, judgement_, Detail::answer).tables} {
         std::ranges::copy(standings_report(standings_in(leaderboard_), {}).tables,
                           std::back_inserter(tables_));
+        const Run scripted = read_run(folder / "torchscript.json");
+        std::ranges::copy(make_report(scripted, judge(scripted), Detail::answer).tables,
+                          std::back_inserter(tables_));
     }
 
     [[nodiscard]] std::string filled(const fs::path& path) const {

@@ -33,16 +33,16 @@ OpenCalls::OpenCalls()
     : room_(64), innermost_{room_.data()}, end_of_room_{room_.data() + room_.size()} {}
 
 OpenCalls& OpenCalls::of_this_thread() {
-    if (own_ == nullptr) {
+    if (own == nullptr) {
         // A key, as a thread_local with a destructor would take more of the scarce static TLS.
         static const pthread_key_t owner = [] {
             pthread_key_t key{};
-            pthread_key_create(&key, [](void*) { delete std::exchange(own_, nullptr); });
+            pthread_key_create(&key, [](void*) { delete std::exchange(own, nullptr); });
             return key;
         }();
-        pthread_setspecific(owner, own_ = new OpenCalls);
+        pthread_setspecific(owner, own = new OpenCalls);
     }
-    return *own_;
+    return *own;
 }
 
 void OpenCalls::begin(const void* identity, Callee callee, bool is_c) {

@@ -17,7 +17,7 @@ namespace tare::python {
 class OpenCalls {
 public:
     /// Null before the thread's first event.
-    [[gnu::always_inline]] static OpenCalls* if_made() noexcept { return own_; }
+    [[gnu::always_inline]] static OpenCalls* if_made() noexcept { return own; }
     static OpenCalls& of_this_thread();
 
     [[gnu::always_inline]] bool try_begin(const void* identity, Callee callee, bool is_c) noexcept {
@@ -85,7 +85,7 @@ private:
     void calibrate_at_beginning(detail::Epoch epoch, detail::Hook hook);
     Role end_innermost() noexcept;
 
-    static inline constinit thread_local OpenCalls* own_ TARE_DETAIL_INITIAL_EXEC = nullptr;
+    static inline constinit thread_local OpenCalls* own TARE_DETAIL_INITIAL_EXEC = nullptr;
 
     /// The first stands for no call, so that there is always an innermost.
     std::vector<Call> room_;

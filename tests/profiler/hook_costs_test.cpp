@@ -72,8 +72,11 @@ TEST(HookCosts, ASampledCallHasTheMeanPriceAndTheCalibrationsAreNoRow) {
     {
         TARE_RANGE("parent");
         const std::optional<detail::HookMeter> meter = detail::HookMeter::of_this_thread();
+        if (!meter) {
+            FAIL() << "a sampled thread has no meter";
+        }
         for (const double scale : {1, 3}) {
-            meter.value().record(Hook::python_function, {10 * scale, 25 * scale});
+            meter->record(Hook::python_function, {10 * scale, 25 * scale});
         }
         for (int call = 0; call < 100; ++call) {
             detail::Shipped::push(intern_for(Hook::python_function, "function"));

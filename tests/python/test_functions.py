@@ -217,7 +217,8 @@ class Functions(ProfiledTest):
                     while True: work()
                 except KeyboardInterrupt: skipped += len(held)
             print(skipped)
-            """
+            """,
+            TARE_MODE="sample",
         )
         self.assertEqual(result.stdout, "0\n")
         self.assertEqual([path for path in self.paths() if path.endswith("/work")], ["<module>/work"])
