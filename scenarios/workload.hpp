@@ -40,6 +40,8 @@ struct Workload {
     /// A user's workload, which has ranges of its own and takes no probe.
     std::function<void()> own_iteration{};
     double own_ranges = 0;  ///< The mean number in one iteration.
+    /// Unlike a user's, it always has `own_ranges`, and only in a loop that observes its runtime.
+    bool takes_observer = false;
 
     jit::Stack arguments{};
     /// The model's weights, which the function holds as constants.

@@ -27,7 +27,9 @@ struct Trial {
 
     /// A user's workload places its own ranges. Their number may vary, and its baseline is the same
     /// code, which can therefore run only while nothing records.
-    [[nodiscard]] bool has_own_ranges() const { return static_cast<bool>(workload.own_iteration); }
+    [[nodiscard]] bool has_own_ranges() const {
+        return workload.own_iteration && !workload.takes_observer;
+    }
 
     /// The subject is the baseline itself.
     [[nodiscard]] bool is_baseline() const {

@@ -24,24 +24,10 @@ namespace {
 
 using detail::Shipped;
 
-// PyTorch's observers are off, except within a loop that switches them on.
-
 void run_script(Workload& workload, std::size_t iterations) {
     for (; iterations > 0; --iterations) {
         workload.own_iteration();
     }
-}
-
-void run_observed(Workload& workload, std::size_t iterations) {
-    const at::RecordFunctionGuard observed;
-    run_script(workload, iterations);
-}
-
-template <int copy>
-void run_unobserved(Workload& workload, std::size_t iterations) {
-    __asm__ volatile("" : : "i"(copy));
-    run_observed(workload, 0);  // The switching is no part of an observer's cost.
-    run_script(workload, iterations);
 }
 
 template <int copy>
@@ -68,7 +54,7 @@ void run_either(Workload& workload, std::size_t iterations) {
         [](const at::RecordFunction& /*call*/, at::ObserverContext* /*context*/) {
             Recorder::pop();
         }});
-    run_observed(workload, iterations);
+    run_script(workload, iterations);
     at::removeCallback(observer);
 }
 
@@ -98,7 +84,7 @@ Variant strategy_variant(RecorderSubject::Hooks hooks = {}) {
 
 class EmptyObserver final : public Subject {
 public:
-    EmptyObserver() : Subject{&run_observed} {}
+    EmptyObserver() : Subject{&run_script} {}
 
     void start(RefillObserver* /*observer*/) override {
         callback_ = at::addGlobalCallback(at::RecordFunctionCallback{
@@ -115,10 +101,9 @@ private:
 class TareObserver final : public RecorderSubject {
 public:
     explicit TareObserver(const Options& options)
-        : RecorderSubject{&run_observed, detail::shipped_channel,
+        : RecorderSubject{&run_script, detail::shipped_channel,
                           detail::shipped_setup(options, detail::tsc_unavailable())} {}
 
-    [[nodiscard]] bool grows_by_blocks() const override { return !setup().samples; }
     void start(RefillObserver* observer) override {
         start_threads(false, [&] { RecorderSubject::start(observer); });
         observer_.emplace();
@@ -136,11 +121,10 @@ private:
 class Kineto final : public Subject {
 public:
     explicit Kineto(bool with_shapes)
-        : Subject{&run_observed},
+        : Subject{&run_script},
           settings_{torch::profiler::impl::ProfilerState::KINETO, with_shapes} {}
 
     [[nodiscard]] bool records() const override { return true; }
-    [[nodiscard]] bool grows_by_blocks() const override { return false; }
     void start(RefillObserver* /*observer*/) override {
         const std::set activities{torch::profiler::impl::ActivityType::CPU};
         torch::autograd::profiler::prepareProfiler(settings_, activities);
@@ -155,17 +139,42 @@ private:
     std::unique_ptr<torch::autograd::profiler::ProfilerResult> result_;
 };
 
+/// A profiler that is only registered already slows a script, so its baseline runs before it
+/// starts.
+Variant observer_variant(const char* name, auto make) {
+    const auto pass = [make](const Scenario& scenario, const Timed& timed) {
+        Workload workload = scenario.make();
+        const auto iterations = static_cast<std::size_t>(50'000 / workload.own_ranges);
+        const auto iteration_ns = [&] {
+            run_script(workload, iterations);  // What came before may have left the caches cold.
+            return timed([&] { run_script(workload, iterations); }) /
+                   static_cast<double>(iterations);
+        };
+        const double baseline_ns = iteration_ns();
+        auto subject = make();
+        subject.start(nullptr);
+        const double time_ns = iteration_ns();
+        subject.stop();
+        subject.inspect().require(
+            subject.records() ? 2 * iterations * static_cast<std::size_t>(workload.own_ranges) : 0);
+        subject.release();
+        return Sample{
+            time_ns, {{counter::ranges, workload.own_ranges}, {counter::baseline_ns, baseline_ns}}};
+    };
+    return {.name = name, .pass = pass, .least_passes = 15};
+}
+
 Family observer_family() {
-    return {"observers",
-            scripts,
-            {plain_variant(baseline_variant, &run_unobserved<0>),
-             plain_variant(control_variant, &run_unobserved<1>),
-             {"empty_observer", [] { return std::make_unique<EmptyObserver>(); }},
-             {"tare", [] { return std::make_unique<TareObserver>(Options{}); }},
-             {"tare_sampling",
-              [] { return std::make_unique<TareObserver>(Options{.mode = sampling_mode()}); }},
-             {"pytorch", [] { return std::make_unique<Kineto>(true); }},
-             {"pytorch_no_shapes", [] { return std::make_unique<Kineto>(false); }}}};
+    return {.name = "observers",
+            .scenarios = scripts,
+            .variants = {observer_variant(control_variant, [] { return Subject{&run_script}; }),
+                         observer_variant("empty_observer", [] { return EmptyObserver{}; }),
+                         observer_variant("tare", [] { return TareObserver{Options{}}; }),
+                         observer_variant("tare_sampling",
+                                          [] { return TareObserver{{.mode = sampling_mode()}}; }),
+                         observer_variant("pytorch", [] { return Kineto{true}; }),
+                         observer_variant("pytorch_no_shapes", [] { return Kineto{false}; })},
+            .baseline = baseline_variant};
 }
 
 std::vector<Family> make_families(const std::vector<Scenario>& ours) {
@@ -191,6 +200,5 @@ std::vector<Family> make_families(const std::vector<Scenario>& ours) {
 }  // namespace tare::harness
 
 int main(int argc, char** argv) {
-    at::enableRecordFunction(false);
     return tare::harness::run_suite(argc, argv, tare::harness::make_families);
 }

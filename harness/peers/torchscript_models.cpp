@@ -37,7 +37,6 @@ def model(x, h, c, w_ih, w_hh, b_ih, b_hh):
 double count_operators(const std::function<void()>& iteration) {
     static double operators = 0;
     operators = 0;
-    const at::RecordFunctionGuard observed;
     const at::CallbackHandle counter = at::addThreadLocalCallback(at::RecordFunctionCallback{
         [](const at::RecordFunction& /*call*/) -> std::unique_ptr<at::ObserverContext> {
             ++operators;
@@ -73,7 +72,9 @@ Workload scripted(const char* script, Workload ours) {
     if (!at::allclose(iteration(), scenarios::libtorch_copy(ours.output(0)), 1e-4, 1e-6)) {
         throw std::runtime_error{"TorchScript's result differs from our scenario's"};
     }
-    return {.own_iteration = iteration, .own_ranges = count_operators(iteration)};
+    return {.own_iteration = iteration,
+            .own_ranges = count_operators(iteration),
+            .takes_observer = true};
 }
 
 }  // namespace
