@@ -174,6 +174,7 @@ Family observer_family() {
                                           [] { return TareObserver{{.mode = sampling_mode()}}; }),
                          observer_variant("pytorch", [] { return Kineto{true}; }),
                          observer_variant("pytorch_no_shapes", [] { return Kineto{false}; })},
+            .unit = units::observed_range,
             .baseline = baseline_variant};
 }
 

@@ -114,7 +114,7 @@ private:
             add_correction();
         } else if (family_.unit == units::exported_range) {
             add_export();
-        } else {
+        } else if (family_.unit != units::observed_range) {
             add_counts();
         }
     }
@@ -201,7 +201,8 @@ TableRow baseline_line(const FamilyTables& family, const Table& table, const Row
 
 bool is_timed_whole(const FamilyTables& family) {
     return family.unit == units::exported_range || family.unit == units::child ||
-           family.unit == units::fresh_range || family.unit == units::profiled_range;
+           family.unit == units::fresh_range || family.unit == units::profiled_range ||
+           family.unit == units::observed_range;
 }
 
 std::string remark_on(const Row& row) {

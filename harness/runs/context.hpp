@@ -46,6 +46,7 @@ inline constexpr const char* call = "call";
 inline constexpr const char* exported_range = "exported range";
 inline constexpr const char* fresh_range = "fresh range";
 inline constexpr const char* profiled_range = "profiled range";
+inline constexpr const char* observed_range = "observed range";
 inline constexpr const char* child = "child range";
 }  // namespace units
 
