@@ -303,12 +303,19 @@ const Word* Walker::read_any(const Word* at, EventTime& time) {
 void Walker::apply_extension(const Event& event, std::int64_t elapsed_ns) {
     const Word* const value = event.payload.data() + 1;
     const double ns_per_tick = walk_.timeline.ns_per_tick();
+    // The cold path may write its own extensions between long work of tare's and the record of
+    // that.
+    const bool follows_extension = std::exchange(extension_ns_, now_ns_) == now_ns_ - elapsed_ns;
+    unclaimed_ns_ = (follows_extension ? unclaimed_ns_ : 0) + elapsed_ns;
     if (event.is(Extension::gap) && !open_.empty()) {
         gap_start_ns_ = now_ns_;
     } else if (event.is<Ticks>(Extension::own_time)) {
         // More than has elapsed would be a jump of the clock.
-        charge(std::llround(std::fmin(static_cast<double>(load_words<Ticks>(value)) * ns_per_tick,
-                                      static_cast<double>(elapsed_ns))));
+        const std::int64_t own_ns =
+            std::llround(std::fmin(static_cast<double>(load_words<Ticks>(value)) * ns_per_tick,
+                                   static_cast<double>(unclaimed_ns_)));
+        unclaimed_ns_ -= own_ns;
+        charge(own_ns);
     } else if (event.is<EventCosts>(Extension::event_costs)) {
         walk_.probes += prices_.follow(load_words<EventCosts>(value), ns_per_tick);
     } else if (event.is<PayloadCosts>(Extension::payload_costs)) {

@@ -99,6 +99,9 @@ private:
     std::vector<Span> open_;
     std::size_t open_too_deep_ = 0;
     std::int64_t now_ns_ = 0;
+    /// When the latest extension was, and how much of the time before it is not yet tare's own.
+    std::int64_t extension_ns_ = 0;
+    std::int64_t unclaimed_ns_ = 0;
     EventPrices prices_;
     HookPrices hook_prices_;
     double hook_remainder_ = 0.5;  ///< The fraction of a nanosecond that is still to be charged.

@@ -66,6 +66,19 @@ TEST(HookCosts, EachKindOfCallHasItsLatestPriceInEveryFormatAndOtherRangesHaveNo
     }
 }
 
+TEST(HookCosts, OwnTimeCountsEvenIfItWasSoLongThatTheColdPathRanAfterIt) {
+    constexpr std::int64_t own_ns = 1'000'000'000;
+    Scripted script{{.event_ns = 10}};
+    script.push("parent").at(500);
+    {
+        detail::Cursor& cursor = Scripted::Recorder::State::cursor();
+        const detail::OwnTime own_time{cursor, cursor.epoch()};
+        script.at(500 + own_ns);
+    }
+    EXPECT_THAT(overhead_by_name(script.at(1000 + own_ns).pop().trace()),
+                ElementsAre(Pair("parent", own_ns + 10)));
+}
+
 TEST(HookCosts, ASampledCallHasTheMeanPriceAndTheCalibrationsAreNoRow) {
     const Scratch scratch;
     Recording recording{{.mode = sampling_mode()}};
