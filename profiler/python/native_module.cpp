@@ -108,15 +108,7 @@ constinit std::array<PyMethodDef, 10> native_functions{
      {"finish_recording", finish_recording, METH_NOARGS, nullptr},
      {}}};
 
-constinit PyModuleDef native_module{PyModuleDef_HEAD_INIT,
-                                    "tare._native",
-                                    nullptr,
-                                    -1,
-                                    native_functions.data(),
-                                    nullptr,
-                                    nullptr,
-                                    nullptr,
-                                    nullptr};
+constinit PyModuleDef native_module = module_definition("tare._native", native_functions.data());
 
 }  // namespace
 }  // namespace tare::python

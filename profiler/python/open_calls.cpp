@@ -1,11 +1,10 @@
 #include "profiler/python/open_calls.hpp"
 
-#include <pthread.h>
-
 #include <algorithm>
 
 #include <tare/recording.hpp>
 
+#include "profiler/base/thread_object.hpp"
 #include "profiler/record/name_table.hpp"
 
 namespace tare::python {
@@ -33,16 +32,7 @@ OpenCalls::OpenCalls()
     : room_(64), innermost_{room_.data()}, end_of_room_{room_.data() + room_.size()} {}
 
 OpenCalls& OpenCalls::of_this_thread() {
-    if (own == nullptr) {
-        // A key, as a thread_local with a destructor would take more of the scarce static TLS.
-        static const pthread_key_t owner = [] {
-            pthread_key_t key{};
-            pthread_key_create(&key, [](void*) { delete std::exchange(own, nullptr); });
-            return key;
-        }();
-        pthread_setspecific(owner, own = new OpenCalls);
-    }
-    return *own;
+    return own != nullptr ? *own : detail::make_thread_object(own);
 }
 
 void OpenCalls::begin(const void* identity, Callee callee, bool is_c) {

@@ -12,10 +12,11 @@ namespace tare::python {
 /// A call's *identity* pairs its end with its beginning. That of a C function is its definition,
 /// and that of a Python function is its frame or its code, whichever the hook is given.
 ///
-/// Each try_ function is a hot path. It makes no call, so that the hook needs no stack frame, and
-/// if it returns false it has left all to its namesake.
+/// Each try_ function is a hot path. If it returns false, it has left all to its namesake.
 class OpenCalls {
 public:
+    OpenCalls();
+
     /// Null before the thread's first event.
     [[gnu::always_inline]] static OpenCalls* if_made() noexcept { return own; }
     static OpenCalls& of_this_thread();
@@ -81,7 +82,6 @@ private:
         bool is_c;
     };
 
-    OpenCalls();
     void calibrate_at_beginning(detail::Epoch epoch, detail::Hook hook);
     Role end_innermost() noexcept;
 

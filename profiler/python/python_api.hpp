@@ -73,6 +73,12 @@ inline std::string utf8(PyObject* text) {
     return {PyBytes_AsString(bytes.get()), static_cast<std::size_t>(PyBytes_Size(bytes.get()))};
 }
 
+/// For an extension that keeps its state in globals. `functions` ends with an empty one.
+constexpr PyModuleDef module_definition(const char* name, PyMethodDef* functions) {
+    return {
+        PyModuleDef_HEAD_INIT, name, nullptr, -1, functions, nullptr, nullptr, nullptr, nullptr};
+}
+
 /// A pointer of ours in each code object, which is null at first.
 class CodeSlot {
 public:

@@ -23,15 +23,7 @@ PyObject* observe(PyObject* /*module*/, PyObject* annotations_nest) {
 
 constinit std::array<PyMethodDef, 2> torch_functions{{{"observe", observe, METH_O, nullptr}, {}}};
 
-constinit PyModuleDef torch_module{PyModuleDef_HEAD_INIT,
-                                   "tare._torch",
-                                   nullptr,
-                                   -1,
-                                   torch_functions.data(),
-                                   nullptr,
-                                   nullptr,
-                                   nullptr,
-                                   nullptr};
+constinit PyModuleDef torch_module = module_definition("tare._torch", torch_functions.data());
 
 }  // namespace
 }  // namespace tare::python

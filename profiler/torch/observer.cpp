@@ -1,5 +1,4 @@
 #include <ATen/record_function.h>
-#include <pthread.h>
 
 #include <atomic>
 #include <stdexcept>
@@ -7,6 +6,7 @@
 #include <tare/sequence.hpp>
 #include <tare/torch.hpp>
 
+#include "profiler/base/thread_object.hpp"
 #include "profiler/record/hook_meter.hpp"
 #include "profiler/record/session.hpp"
 #include "profiler/torch/operator_names.hpp"
@@ -30,17 +30,6 @@ struct ObservedThread {
 };
 
 constinit thread_local ObservedThread* own_thread = nullptr;
-
-[[gnu::cold]] ObservedThread& make_own_thread() {
-    // The destructor of a key runs again if tensors' destructors have run operators after it.
-    static const pthread_key_t owner = [] {
-        pthread_key_t key{};
-        pthread_key_create(&key, [](void*) { delete std::exchange(own_thread, nullptr); });
-        return key;
-    }();
-    pthread_setspecific(owner, own_thread = new ObservedThread);
-    return *own_thread;
-}
 
 /// A range that may end on another thread, or outside the range that it began in.
 struct Annotation final : at::ObserverContext {
@@ -139,7 +128,7 @@ Context begin_operator(const at::RecordFunction& call) {
     if (is_annotation(call)) {
         return begin_annotation(call);
     }
-    ObservedThread& thread = own_thread != nullptr ? *own_thread : make_own_thread();
+    ObservedThread& thread = own_thread != nullptr ? *own_thread : make_thread_object(own_thread);
     if (std::exchange(thread.epoch, epoch) != epoch) [[unlikely]] {
         thread.operators_until_calibration = 0;
         change_if_running(shipped_channel, epoch, [&](const Session& session) {
