@@ -39,6 +39,28 @@ bool is_thick_with_faults(const UsageReading& reading, std::int64_t on_cpu_ns) {
     return faults >= least_faults && faults * (is_in_kernel ? 1'000'000 : 10'000) >= on_cpu_ns;
 }
 
+/// Long work of tare's ends in the cold path, which writes its reading before the record of that
+/// work. Returns how many ticks before the reading were tare's own. `after` follows the reading.
+Ticks own_ticks_before_reading(std::span<const Word> after, const Setup& setup, EventTime time) {
+    const Ticks reading_at = time.now;
+    Ticks own = 0;
+    Ticks before = 0;
+    for (const Word* at = after.data();
+         at != after.data() + after.size() &&
+         (kind_of(*at) == Kind::extension || kind_of(*at) == Kind::tick);) {
+        const Event event = read_event(at, setup.decode_name, time);
+        at += 1 + event.payload.size();
+        if (event.is(Extension::usage)) {
+            break;
+        }
+        if (event.is<Ticks>(Extension::own_time)) {
+            own += load_words<Ticks>(&event.payload[1]);
+            before = std::max(before, own - std::min(own, time.now - reading_at));
+        }
+    }
+    return before;
+}
+
 }  // namespace
 
 void StallFinder::place_waits(const UsageReading& reading, Interval& window) {
@@ -138,10 +160,14 @@ std::span<const Stall> StallFinder::find(std::span<const Word> events, const Set
             continue;
         }
         const std::int64_t now_ns = std::max(start_ns, timeline.nanoseconds(time.now));
+        Ticks own_ticks = 0;
+        if (event.is<Ticks>(Extension::own_time)) {
+            own_ticks = load_words<Ticks>(&event.payload[1]);
+        } else if (event.is(Extension::usage)) {
+            own_ticks = own_ticks_before_reading({at, events.data() + events.size()}, setup, time);
+        }
         const std::int64_t own_ns =
-            event.is<Ticks>(Extension::own_time)
-                ? ticks_as_ns(load_words<Ticks>(&event.payload[1]), timeline, now_ns - start_ns)
-                : 0;
+            own_ticks > 0 ? ticks_as_ns(own_ticks, timeline, now_ns - start_ns) : 0;
         if (now_ns - own_ns - start_ns >= shortest_ns) {
             intervals_.push_back({header, start_ns, now_ns - own_ns - start_ns, false});
         }

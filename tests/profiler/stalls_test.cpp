@@ -13,13 +13,16 @@ namespace {
 
 using detail::UsageReading;
 
-struct ReadingPayload {
-    using Key = UsageReading;
+template <detail::Extension type, class Value>
+struct ExtensionPayload {
+    using Key = Value;
     static constexpr std::size_t words(Key /*key*/) { return detail::extension_words<Key> - 1; }
     static void encode(detail::Word* out, Key key) {
-        detail::write_extension_payload(out, detail::Extension::usage, key);
+        detail::write_extension_payload(out, type, key);
     }
 };
+using ReadingPayload = ExtensionPayload<detail::Extension::usage, UsageReading>;
+using OwnTimePayload = ExtensionPayload<detail::Extension::own_time, detail::Ticks>;
 
 class Stalls : public testing::Test {
 protected:
@@ -102,6 +105,15 @@ TEST_F(Stalls, TheTimeBeforeTheWindowTakesNoWaitThoughItReachesIntoIt) {
     range("sleep", 4500);
     read({.off_cpu_ns = 4'490'000, .voluntary_switches = 1});
     EXPECT_THAT(usages_in(script.trace()), ElementsAre("sleep blocked 4490 0"));
+}
+
+TEST_F(Stalls, AWaitInTaresOwnWorkIsNotTheProgramsThoughItsReadingComesFirst) {
+    script.push("call").at((now += 5000) * microsecond);
+    read({.off_cpu_ns = 4'000'000, .involuntary_switches = 1});
+    script.emit<detail::Kind::extension, OwnTimePayload>(4990 * microsecond).pop();
+    range("spin", 3000);
+    read({.off_cpu_ns = 2'000'000, .involuntary_switches = 1});
+    EXPECT_THAT(usages_in(script.trace()), ElementsAre("spin preempted 2000 0"));
 }
 
 TEST_F(Stalls, FaultsAmongManyShortRangesGoToTheRangeAroundThemAll) {
