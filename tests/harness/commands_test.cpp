@@ -97,7 +97,8 @@ TEST_F(Commands, EveryVariantRunsAndCarriesTheSameCounters) {
         EXPECT_GE(row["cpu_time"], 0);
         EXPECT_EQ(row["cpu_time"] > 0, row["real_time"] > 0);
         EXPECT_LE(row["cpu_time"], 1.000001 * row["real_time"].get<double>());
-        if (row["name"] == "ladder/tare/deep_wide/manual_time") {
+        // Readings of usage come by time, and so add more bytes on a busy machine.
+        if (row["name"] == "ladder/tare_without_usage/deep_wide/manual_time") {
             EXPECT_NEAR(row["bytes_per_range"], 12, 0.1);
         }
     }

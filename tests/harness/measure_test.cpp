@@ -77,7 +77,11 @@ struct CountingObserver final : RefillObserver {
 
 TEST(Plan, OfABufferThatDoublesEndsJustBeforeItIsCopied) {
     Workload workload = scenarios::make_empty();
-    const auto subject = source_subject<detail::VectorAlloc>();
+    detail::Setup setup = default_setup();
+    setup.source = &detail::immortal<detail::VectorAlloc>();
+    setup.reads_usage = false;  // Readings come by time, so a busy machine would move the copy.
+    const auto subject = std::make_unique<RecorderSubject>(&iterate<scenarios::PushPopProbe>,
+                                                           detail::shipped_channel, setup);
     const Trial trial{*subject, &iterate<NoProbe<>>, workload, 100};
     const Plan plan = make_plan(trial);
 
