@@ -39,7 +39,7 @@ struct Options {
     /// If absent, TARE_CLOCK, or else `tsc_fenced`.
     std::optional<Clock> clock{};
     /// Bytes of events; at least 256 KiB. If absent, TARE_MEMORY_LIMIT, or else 256 MiB, or
-    /// 32 MiB of call paths in sampling mode.
+    /// 32 MiB of call paths in sampling mode, where Python's or PyTorch's hooks raise it to 512.
     std::optional<std::size_t> memory_limit{};
     /// If absent, TARE_WHEN_FULL, or else `drop`.
     std::optional<WhenFull> when_full{};
