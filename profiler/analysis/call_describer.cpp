@@ -23,10 +23,18 @@ void CallDescriber::set_times(SlowCall& call, const Span& span, bool is_innermos
     call.start_ns = span.start_ns;
     call.duration_ns = not_below_zero(length_of(span, raw_));
     call.measured_ns = span.end_ns - span.start_ns;
-    const std::int64_t outside_children_ns =
-        is_innermost
-            ? not_below_zero(call.duration_ns - not_below_zero(open_.back().in_children_ns))
-            : 0;
+    std::int64_t outside_children_ns = 0;
+    if (is_innermost) {
+        const std::int64_t in_children_ns = open_.back().in_children_ns;
+        outside_children_ns = length_of(span, raw_);
+        add_to(outside_children_ns, -std::max(in_children_ns, -INT64_MAX));
+        outside_children_ns = not_below_zero(outside_children_ns);
+        // No part is shown as below zero, and the call is no shorter than its parts.
+        std::int64_t in_parts_ns = outside_children_ns;
+        add_to(in_parts_ns, in_children_ns);
+        add_to(in_parts_ns, children_.excess_ns(watched_.back().first_child));
+        call.duration_ns = std::max(call.duration_ns, std::min(in_parts_ns, call.measured_ns));
+    }
     call.self_ns =
         not_below_zero(outside_children_ns - (details != nullptr ? details->unrecorded_ns : 0));
     call.device_ns.reset();

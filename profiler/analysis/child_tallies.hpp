@@ -40,6 +40,15 @@ public:
         return children;
     }
 
+    /// What was taken off the children beyond their length, where a name's sum is below zero.
+    [[nodiscard]] std::int64_t excess_ns(std::size_t first) const {
+        std::int64_t sum_ns = 0;
+        for (const Tally& tally : std::span{tallies_}.subspan(first)) {
+            add_to(sum_ns, -std::clamp<std::int64_t>(tally.total_ns, -INT64_MAX, 0));
+        }
+        return sum_ns;
+    }
+
     void forget_from(std::size_t first) {
         for (; tallies_.size() > first; tallies_.pop_back()) {
             ends_[tallies_.back().name] = tallies_.back().earlier_end;

@@ -102,7 +102,8 @@ private:
 
 void write_folded_stacks(const TraceSource& trace, const Sink& sink) {
     PathTree tree;
-    const std::vector<std::int64_t> times = self_times(tree, trace.visit(tree).calibration);
+    const TraceFacts facts = trace.visit(tree);
+    const std::vector<std::int64_t> times = self_times(tree.paths(), facts.calibration);
     const std::vector<PathAtDepth> order = paths_in_order(tree);
     FoldedLines lines{sink};
     std::string stack;

@@ -140,8 +140,8 @@ std::vector<SampleType> sample_types_of(const PathTree& tree, const TraceFacts& 
     };
     std::vector<SampleType> types{
         {"calls", "count", each(&CallPath::calls)},
-        {"time", "nanoseconds", self_times_as_by_name(tree, facts.calibration)},
-        {"raw", "nanoseconds", self_times(tree, std::nullopt)}};
+        {"time", "nanoseconds", self_times_as_by_name(tree.paths(), facts.calibration)},
+        {"raw", "nanoseconds", self_times(tree.paths(), std::nullopt)}};
     if (std::ranges::any_of(tree.paths(), &CallPath::asynchronous_ns)) {
         types.push_back({"asynchronous", "nanoseconds", each(&CallPath::asynchronous_ns)});
     }

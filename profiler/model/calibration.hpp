@@ -53,11 +53,14 @@ struct Calibration {
         return probes_ns > 0 ? interrupted_ns / probes_ns : 0;
     }
 
+    [[nodiscard]] std::int64_t with_interruptions(std::int64_t overhead_ns) const {
+        return scaled_time(overhead_ns, 1 + interrupted_share());
+    }
+
     /// A sum of times less its overhead, and less the interruptions during that. Single calls are
     /// not corrected for interruptions, since few calls are interrupted.
     [[nodiscard]] std::int64_t corrected(std::int64_t sum_ns, std::int64_t overhead_ns) const {
-        return std::max<std::int64_t>(0,
-                                      sum_ns - scaled_time(overhead_ns, 1 + interrupted_share()));
+        return std::max<std::int64_t>(0, sum_ns - with_interruptions(overhead_ns));
     }
 };
 

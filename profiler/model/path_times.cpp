@@ -5,19 +5,19 @@
 
 namespace tare::detail {
 
-std::vector<std::int64_t> self_times(const PathTree& tree,
+std::vector<std::int64_t> self_times(const std::vector<CallPath>& paths,
                                      const std::optional<Calibration>& calibration) {
-    std::vector<std::int64_t> times(tree.paths().size());
-    std::ranges::transform(tree.paths(), times.begin(), [&](const CallPath& path) {
+    std::vector<std::int64_t> times(paths.size());
+    std::ranges::transform(paths, times.begin(), [&](const CallPath& path) {
         return calibration ? calibration->corrected(path.self.length_ns, path.self.overhead_ns)
                            : path.self.length_ns;
     });
     return times;
 }
 
-std::vector<std::int64_t> self_times_as_by_name(const PathTree& tree,
+std::vector<std::int64_t> self_times_as_by_name(const std::vector<CallPath>& paths,
                                                 const std::optional<Calibration>& calibration) {
-    std::vector<std::int64_t> times = self_times(tree, calibration);
+    std::vector<std::int64_t> times = self_times(paths, calibration);
     if (!calibration) {
         return times;
     }
@@ -26,8 +26,7 @@ std::vector<std::int64_t> self_times_as_by_name(const PathTree& tree,
         std::int64_t in_paths_ns = 0;
         std::int64_t left_ns = 0;  ///< Of its corrected time, what no path has been given yet.
     };
-    const std::vector<CallPath>& paths = tree.paths();
-    std::vector<Name> names(tree.names().size() + 1);
+    std::vector<Name> names(std::ranges::max(paths, {}, &CallPath::name).name + std::size_t{1});
     for (std::size_t index = 0; index < paths.size(); ++index) {
         names[paths[index].name].measured.add(paths[index].self);
         add_to(names[paths[index].name].in_paths_ns, times[index]);

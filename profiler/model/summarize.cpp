@@ -38,12 +38,19 @@ public:
         if (!skips_) {
             const NameId name = rows_.name_of(range);
             RowTally* const parent = open_.empty() ? nullptr : open_.back().row;
+            const Overcharges::Path caller = open_.empty() ? Overcharges::root : open_.back().path;
             Open& open = open_.emplace_back();
             // In a tree, no call lies inside another of its row.
             if (group_by_ == GroupBy::tree) {
                 open.row = &rows_.row_for(name, 0, parent);
             } else {
                 open.call = recursion_.begin(name);
+            }
+            if (corrects_) {
+                const Overcharges::Group group = open.row != nullptr
+                                                     ? rows_.group_of(*open.row)
+                                                     : SummaryRows::group_of(name, lane_.detail);
+                open.path = rows_.overcharges().path_for(caller, group, open.call.around != 0);
             }
         }
     }
@@ -147,6 +154,7 @@ private:
     struct Open {
         RowTally* row = nullptr;  ///< Only in a tree, where its children need it.
         Recursion::Call call;     ///< Only outside a tree.
+        Overcharges::Path path = Overcharges::root;
         Inclusive children;
     };
 
@@ -180,10 +188,11 @@ private:
                                            const Open* inside) {
         Inclusive whole{span.end_ns - span.start_ns, span.overhead_ns};
         std::int64_t self_ns = 0;
+        std::int64_t self_overhead_ns = 0;
         if (inside != nullptr) {
             self_ns = std::max<std::int64_t>(0, whole.length_ns - inside->children.length_ns);
-            add_to(row.self_overhead_ns,
-                   std::max<std::int64_t>(0, whole.overhead_ns - inside->children.overhead_ns));
+            self_overhead_ns =
+                std::max<std::int64_t>(0, whole.overhead_ns - inside->children.overhead_ns);
         }
         std::uint64_t calls = 1;
         if (const Details* const details = span.details.get(); details != nullptr) [[unlikely]] {
@@ -196,10 +205,14 @@ private:
         const std::uint64_t earlier_calls = quantiles_ ? row.calls : 0;
         row.calls += calls;
         add_to(row.self_ns, self_ns);
+        add_to(row.self_overhead_ns, self_overhead_ns);
         summary_.unfinished_ranges += span.unfinished ? 1U : 0U;
         row.measured.add(whole.length_ns, earlier_calls);
         if (corrects_) {
             row.corrected.add(span.corrected_ns(), earlier_calls);
+            if (inside != nullptr) {
+                rows_.overcharges().add_self(inside->path, self_ns, self_overhead_ns);
+            }
         }
         return whole;
     }

@@ -12,31 +12,53 @@
 namespace tare::detail {
 namespace {
 
+std::int64_t mean_of(std::int64_t sum_ns, std::uint64_t calls) {
+    return sum_ns / static_cast<std::int64_t>(std::max<std::uint64_t>(calls, 1));
+}
+
 /// `sum_ns` is the sum of the calls' lengths.
 Times times_of(Tally& tally, std::uint64_t calls, std::int64_t total_ns, std::int64_t self_ns,
                std::int64_t sum_ns) {
     const auto percentile = [&](std::uint64_t percent) {
         return calls == 1 ? tally.max_ns : tally.lengths.percentile(percent, calls);
     };
-    return {total_ns,
-            self_ns,
-            sum_ns / static_cast<std::int64_t>(std::max<std::uint64_t>(calls, 1)),
-            percentile(50),
-            percentile(99),
-            tally.max_ns};
+    return {total_ns,       self_ns,        mean_of(sum_ns, calls),
+            percentile(50), percentile(99), tally.max_ns};
 }
 
-Times corrected_times(RowTally& tally, const Calibration& calibration) {
+/// The row's part of its group's refund. That is all of it, unless the group has several shapes.
+Overcharges::Refund refund_for(const RowTally& tally, const Overcharges::Refund& of_group) {
+    if (tally.total_overhead_ns >= of_group.overhead_ns) {
+        return of_group;
+    }
+    const double share =
+        static_cast<double>(tally.total_overhead_ns) / static_cast<double>(of_group.overhead_ns);
+    return {scaled_time(of_group.total_ns, share), scaled_time(of_group.sum_ns, share)};
+}
+
+Times corrected_times(RowTally& tally, const Calibration& calibration,
+                      const Overcharges::Refund& refund) {
+    const auto with_refund = [&](std::int64_t time_ns, std::int64_t overhead_ns,
+                                 std::int64_t refund_ns) {
+        add_to(time_ns, refund_ns);
+        return calibration.corrected(std::max<std::int64_t>(0, time_ns), overhead_ns);
+    };
     const std::int64_t self_ns = calibration.corrected(tally.self_ns, tally.self_overhead_ns);
-    const std::int64_t sum_ns = tally.measured.sum_ns;
-    return times_of(
-        tally.corrected, tally.calls,
-        std::max(self_ns, calibration.corrected(tally.total_ns, tally.total_overhead_ns)), self_ns,
-        calibration.corrected(sum_ns, sum_ns - std::max<std::int64_t>(0, tally.corrected.sum_ns)));
+    const std::int64_t total_ns =
+        with_refund(tally.total_ns, tally.total_overhead_ns, refund.total_ns);
+    std::int64_t sum_overhead_ns = tally.measured.sum_ns;
+    add_to(sum_overhead_ns, -std::max(tally.corrected.sum_ns, -INT64_MAX));
+    const std::int64_t sum_ns = with_refund(tally.measured.sum_ns, sum_overhead_ns, refund.sum_ns);
+    // Single calls get no refund, but the longest cannot be below the mean.
+    if (tally.measured.max_ns > 0) {
+        tally.corrected.max_ns = std::max(tally.corrected.max_ns, mean_of(sum_ns, tally.calls));
+    }
+    return times_of(tally.corrected, tally.calls, std::max(self_ns, total_ns), self_ns, sum_ns);
 }
 
 /// A row with all of its figures, and none of its texts.
-SummaryRow figures_of(RowTally& tally, const TraceFacts& facts, bool corrects) {
+SummaryRow figures_of(RowTally& tally, const TraceFacts& facts, bool corrects,
+                      const Overcharges::Refund& of_group) {
     SummaryRow row;
     row.calls = tally.calls;
     const RareTally rare = tally.rare != nullptr ? *tally.rare : RareTally{};
@@ -57,7 +79,8 @@ SummaryRow figures_of(RowTally& tally, const TraceFacts& facts, bool corrects) {
     row.measured =
         times_of(tally.measured, tally.calls, tally.total_ns, tally.self_ns, tally.measured.sum_ns);
     if (corrects) {
-        row.corrected = corrected_times(tally, facts.calibration.value_or(Calibration{}));
+        row.corrected = corrected_times(tally, facts.calibration.value_or(Calibration{}),
+                                        refund_for(tally, of_group));
         row.self_uncertainty_ns = scaled_time(tally.self_overhead_ns, Calibration::uncertain_share);
     }
     row.asynchronous_ns = rare.asynchronous_ns;
@@ -130,6 +153,7 @@ RowTally& SummaryRows::row_for(NameId name, NameId detail, RowTally* parent) {
 void SummaryRows::add(const std::vector<PathTotals>& paths, NameId detail) {
     const bool is_tree = options_.group_by == GroupBy::tree;
     std::vector<RowTally*> rows{nullptr};
+    std::vector<Overcharges::Path> own_paths{Overcharges::root};
     for (const PathTotals& path : paths) {
         RowTally& row = row_for(name_of(path.name), detail, is_tree ? rows[path.parent] : nullptr);
         rows.push_back(&row);
@@ -138,6 +162,9 @@ void SummaryRows::add(const std::vector<PathTotals>& paths, NameId detail) {
                                  : Inclusive{path.outermost_ns, path.outermost_overhead_ns});
         add_to(row.self_ns, path.self_ns);
         add_to(row.self_overhead_ns, path.self_overhead_ns);
+        own_paths.push_back(overcharges_.path_for(own_paths[path.parent], group_of(row),
+                                                  !is_tree && path.outermost_ns < path.total_ns));
+        overcharges_.add_self(own_paths.back(), path.self_ns, path.self_overhead_ns);
         add_to(row.measured.sum_ns, path.total_ns);
         add_to(row.corrected.sum_ns, path.total_ns - path.overhead_ns);
         row.measured.max_ns = std::max(row.measured.max_ns, path.max_ns);
@@ -191,11 +218,18 @@ std::vector<std::pair<std::size_t, std::size_t>> SummaryRows::order_by(
 
 void SummaryRows::move_into(Summary& summary, const TraceFacts& facts, bool corrects) && {
     latest_ = std::vector<RowTally*>{};
+    const auto refunds =
+        std::exchange(overcharges_, {}).refunds(facts.calibration.value_or(Calibration{}));
+    const auto row_of = [&](RowTally& tally) {
+        const auto refund = refunds.find(group_of(tally));
+        return figures_of(tally, facts, corrects,
+                          refund != refunds.end() ? refund->second : Overcharges::Refund{});
+    };
     summary.total.name = "Total";
     std::vector<std::int64_t> keys;
     keys.reserve(rows_.size());
     for (RowTally& tally : rows_) {
-        const SummaryRow row = figures_of(tally, facts, corrects);
+        const SummaryRow row = row_of(tally);
         keys.push_back(sort_key(row, options_.sort_by));
         add_to_total(summary.total, row);
     }
@@ -213,7 +247,7 @@ void SummaryRows::move_into(Summary& summary, const TraceFacts& facts, bool corr
     const auto order = order_by(keys);
     summary.rows.reserve(order.size());
     for (const auto& [index, depth] : order) {
-        SummaryRow& row = summary.rows.emplace_back(figures_of(rows_[index], facts, corrects));
+        SummaryRow& row = summary.rows.emplace_back(row_of(rows_[index]));
         row.name = names_[rows_[index].name];
         row.*detail_of(options_.group_by) = detail_text(rows_[index]);
         row.depth = depth;

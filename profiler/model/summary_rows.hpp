@@ -9,6 +9,7 @@
 #include <tare/summary.hpp>
 
 #include "profiler/model/lengths.hpp"
+#include "profiler/model/overcharges.hpp"
 #include "profiler/model/plain_names.hpp"
 #include "profiler/model/recursion.hpp"
 #include "profiler/model/text_ids.hpp"
@@ -88,6 +89,17 @@ public:
     NameId name_of(const Span& span) { return names_.id_of(span); }
     NameId name_of(std::string_view name) { return names_.id_of(name); }
     RowTally& row_for(NameId name, NameId detail, RowTally* parent);
+    /// A call's shape is known only when it ends, so all of a name's shapes are one group.
+    [[nodiscard]] static Overcharges::Group group_of(NameId name, NameId thread_or_rank) {
+        return Overcharges::Group{thread_or_rank} << 32U | name;
+    }
+    [[nodiscard]] Overcharges::Group group_of(const RowTally& row) const {
+        return options_.group_by == GroupBy::tree
+                   ? reinterpret_cast<std::uintptr_t>(&row)
+                   : group_of(row.name, options_.group_by == GroupBy::shape ? 0 : row.detail);
+    }
+    /// Takes the same self times as the rows, by call path.
+    Overcharges& overcharges() { return overcharges_; }
     /// Adds calls that are known only by their sums.
     void add(const std::vector<PathTotals>& paths, NameId detail);
 
@@ -121,6 +133,7 @@ private:
     PlainNames names_;
     TextIds details_;
     std::deque<RowTally> rows_;
+    Overcharges overcharges_;
     /// By name: the most recently used row, which is nearly always the next one needed.
     std::vector<RowTally*> latest_;
     /// Only the rows of names that have several.

@@ -60,14 +60,19 @@ protected:
 
 TEST_F(Pprof, TopGivesTheFiguresOfTareSummary) {
     const std::string server = in_quotes(TARE_SERVER_PROGRAM) + "requests 200 return";
+    const std::string deep_recursion = in_quotes(TARE_LARGE_PROGRAM) + "recursion 50000";
     for (const std::string& command :
          {server, "TARE_MODE=sample " + server, "TARE_KEEP_SLOW=request:20ms " + server,
-          in_quotes(TARE_LARGE_PROGRAM) + "recursion 50000",
-          in_quotes(TARE_LARGE_PROGRAM) + "paths 5000"}) {
+          deep_recursion, in_quotes(TARE_LARGE_PROGRAM) + "paths 5000"}) {
         SCOPED_TRACE(command);
         ASSERT_EQ(shell(scratch, "TARE_TRACE=t.tare " + command).status, 0);
         ASSERT_EQ(tare("merge t.tare -o t.pb.gz").status, 0);
-        EXPECT_EQ(top("-unit=ns").flat, summary("t.tare", "self_ns"));
+        const Top corrected = top("-unit=ns");
+        EXPECT_EQ(corrected.flat, summary("t.tare", "self_ns"));
+        // Flattening joins paths, and so changes which self times the correction stops at zero.
+        if (command != deep_recursion) {
+            EXPECT_EQ(corrected.cumulative, summary("t.tare", "total_ns"));
+        }
         EXPECT_EQ(top("-sample_index=calls").flat, summary("t.tare", "calls"));
         const Top raw = top("-unit=ns -sample_index=raw");
         EXPECT_EQ(raw.flat, summary("t.tare --raw", "self_ns"));

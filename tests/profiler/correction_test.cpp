@@ -158,6 +158,72 @@ TEST(Correction, SingleCallsMayGoBelowZeroSoThatTheirSumIsRight) {
     EXPECT_EQ(summary.rows.at(2).times().total_ns, 10);
 }
 
+/// With events of 25 ns. Each of a request's ten steps is charged 5 ns more than it took, the
+/// request has no time of its own, and its reply works for 100 ns.
+void overcharged_request(Scripted& script) {
+    const auto after = [&](detail::Ticks time_ns) -> Scripted& {
+        ScriptedClock::time += time_ns;
+        return script;
+    };
+    after(25).push("request");
+    for (int step = 0; step < 10; ++step) {
+        after(25).push("step");
+        after(20).pop();
+    }
+    after(25).push("reply");
+    after(125).pop();
+    after(25).pop();
+    ScriptedClock::time += 25;
+}
+
+std::map<std::string, std::int64_t> best_totals(const Trace& trace, GroupBy group_by) {
+    std::map<std::string, std::int64_t> times;
+    for (const SummaryRow& row : summarize(trace, {group_by}).rows) {
+        times[row.name] += row.times().total_ns;
+    }
+    return times;
+}
+
+TEST(Correction, ChildrenThatAreChargedTooMuchTakeNothingFromTheTotalsAroundThem) {
+    Scripted script{{.event_ns = 25}};
+    script.push("serve");
+    overcharged_request(script);
+    const Trace trace = script.pop().trace();
+    for (const GroupBy by :
+         {GroupBy::name, GroupBy::shape, GroupBy::thread, GroupBy::tree, GroupBy::rank}) {
+        EXPECT_THAT(best_totals(trace, by), ElementsAre(Pair("reply", 100), Pair("request", 100),
+                                                        Pair("serve", 100), Pair("step", 0)));
+    }
+    const Times request = summarize(trace, {.sort_by = SortBy::name}).rows.at(1).times();
+    EXPECT_THAT((std::array{request.mean_ns, request.p50_ns, request.max_ns}), testing::Each(100));
+    EXPECT_EQ(detail::find_slowest(detail::source_of(trace), {"request"}).calls.at(0).duration_ns,
+              100);
+}
+
+TEST(Correction, ANamesWorkUnderOneCallerHidesNoExcessUnderAnother) {
+    Scripted script{{.event_ns = 25}};
+    overcharged_request(script);
+    script.at(1000).push("other").at(1025).push("step").at(1250).pop().at(1275).pop();
+    const Trace trace = script.trace();
+    // By name, the steps' 200 ns of work bear the excess of 50.
+    EXPECT_THAT(best_totals(trace, GroupBy::name),
+                ElementsAre(Pair("other", 150), Pair("reply", 100), Pair("request", 100),
+                            Pair("step", 150)));
+    EXPECT_THAT(best_totals(trace, GroupBy::tree),
+                ElementsAre(Pair("other", 200), Pair("reply", 100), Pair("request", 100),
+                            Pair("step", 200)));
+}
+
+TEST(Correction, ARecursiveNameGetsAnExcessBackOnceInItsTotalAndForEachCallInItsMean) {
+    Scripted script{{.event_ns = 25}};
+    script.push("request");
+    overcharged_request(script);
+    const Times request =
+        summarize(script.pop().trace(), {.sort_by = SortBy::name}).rows.at(1).times();
+    EXPECT_EQ(request.total_ns, 100);
+    EXPECT_EQ(request.mean_ns, 100);
+}
+
 TEST(Correction, InterruptionsThatFellInTaresOwnTimeAreTakenOffTheSums) {
     Scripted script{{.event_ns = 25}};
     script.push("parent");

@@ -37,7 +37,7 @@ std::map<std::string, std::int64_t> stacks_within(const Trace& trace,
                                                   const detail::PathLimits& limits) {
     detail::PathTree tree{limits};
     detail::source_of(trace).visit(tree);
-    return stacks_of(tree, self_times(tree, std::nullopt));
+    return stacks_of(tree, self_times(tree.paths(), std::nullopt));
 }
 
 /// Each name inside the one before, with 10 ns of its own.
@@ -89,7 +89,7 @@ TEST(PathTree, ANamesPathsAddUpToItsRowWhereOneIsShorterThanItsOverhead) {
     script.at(500).push("b").at(600).push("f").at(665).pop().at(700).pop();
     detail::PathTree tree;
     const detail::TraceFacts facts = detail::source_of(script.trace()).visit(tree);
-    const auto stacks = stacks_of(tree, self_times_as_by_name(tree, facts.calibration));
+    const auto stacks = stacks_of(tree, self_times_as_by_name(tree.paths(), facts.calibration));
     EXPECT_THAT((std::array{stacks.at("f"), stacks.at("a;f"), stacks.at("b;f")}),
                 ElementsAre(0, 67, 33));
 }

@@ -62,7 +62,7 @@ void FlameGraph::add(const Survey& run, std::size_t side, double share, std::siz
     is_flattened_ = is_flattened_ || tree.is_flattened();
     has_merged_paths_ = has_merged_paths_ || tree.has_merged_paths();
     const std::vector<std::int64_t> times =
-        self_times_as_by_name(tree, run.raw ? std::nullopt : run.facts.calibration);
+        self_times_as_by_name(tree.paths(), run.raw ? std::nullopt : run.facts.calibration);
     const std::vector<bool> is_wide = widest_paths(tree.paths(), times, most);
     std::vector<std::uint32_t> frames(times.size());
     for (std::uint32_t index = 1; index < times.size(); ++index) {
