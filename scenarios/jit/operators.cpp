@@ -111,6 +111,8 @@ Tensor cat(Arguments in) {
     return kernels::cat(parts, size(in[1]));
 }
 
+Tensor unchanged(Arguments in) { return constant_tensor(in[0]); }
+
 std::vector<Operator> make_operators() {
     const TypePtr& tensor_t = simple_type(TypeKind::tensor);
     const TypePtr& int_t = simple_type(TypeKind::integer);
@@ -138,6 +140,11 @@ std::vector<Operator> make_operators() {
     define("aten::bmm", bmm, {self, other});
     define("aten::flatten", flatten, {self});
     define("aten::cat", cat, {{"tensors", list_type(tensor_t)}, {"dim", int_t, std::int64_t{0}}});
+    // PyTorch reports these inside or around other operators. Here those others do all the work.
+    for (const char* name :
+         {"aten::as_strided", "aten::resolve_conj", "aten::t", "aten::to", "aten::view"}) {
+        define(name, unchanged, {self});
+    }
     return all;
 }
 

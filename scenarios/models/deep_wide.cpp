@@ -22,14 +22,26 @@ Workload make_deep_wide(std::size_t batch) {
     const auto fc_w = f.constant(weights[2]);
     const auto fc_b = f.constant(weights[3]);
 
+    // It has a range for each operator that TorchScript reports, the inner ones too. Their names
+    // are the long ones, which decide what copying a name costs.
+    using Slot = jit::FunctionBuilder::Slot;
+    const auto then = [&](Slot input, const char* name) { return f.call(name, {input}); };
+    const auto transposed = [&](Slot input, std::int64_t dim0, std::int64_t dim1) {
+        return then(f.call("aten::transpose", {input}, {{"dim0", dim0}, {"dim1", dim1}}),
+                    "aten::as_strided");
+    };
+    const auto multiplied = [&](const char* name, Slot left, Slot right) {
+        return f.call(name, {then(left, "aten::resolve_conj"), then(right, "aten::resolve_conj")});
+    };
+
     const auto scaled = f.call("aten::mul", {f.call("aten::add", {f.argument("wide"), mu}), sigma});
-    const auto wide = f.call("aten::clamp", {scaled}, {{"min", 0.0}, {"max", 10.0}});
-    const auto user =
-        f.call("aten::transpose", {f.argument("user_emb")}, {{"dim0", 1L}, {"dim1", 2L}});
-    const auto deep =
-        f.call("aten::flatten", {f.call("aten::bmm", {f.argument("ad_emb_packed"), user})});
+    const auto wide =
+        f.call("aten::clamp", {then(scaled, "aten::to")}, {{"min", 0.0}, {"max", 10.0}});
+    const auto user = transposed(f.argument("user_emb"), 1, 2);
+    const auto affinity = multiplied("aten::bmm", f.argument("ad_emb_packed"), user);
+    const auto deep = then(then(affinity, "aten::flatten"), "aten::view");
     const auto joined = f.call("aten::cat", {f.list({deep, wide})}, {{"dim", 1L}});
-    const auto product = f.call("aten::mm", {joined, f.call("aten::transpose", {fc_w})});
+    const auto product = multiplied("aten::mm", joined, transposed(then(fc_w, "aten::t"), 0, 1));
     const auto result = f.tuple({f.call("aten::sigmoid", {f.call("aten::add", {product, fc_b})})});
 
     return {.function = std::move(f).finish(result),

@@ -187,7 +187,7 @@ void expect_harmless() {
     constexpr std::size_t lstm_ranges = small_lstm.steps * (19 + 18) + 3 + 3;
     (expect_same_result_and_every_range<Probes>(make_empty(), 100), ...);
     (expect_same_result_and_every_range<Probes>(make_elementwise(), 128), ...);
-    (expect_same_result_and_every_range<Probes>(make_deep_wide(8), 11), ...);
+    (expect_same_result_and_every_range<Probes>(make_deep_wide(8), 20), ...);
     (expect_same_result_and_every_range<Probes>(make_lstm(small_lstm), lstm_ranges), ...);
 }
 
