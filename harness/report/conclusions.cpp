@@ -24,7 +24,9 @@ std::string listed(const Names& names) {
 
 std::string in_ns(double nanoseconds) { return format_figure(nanoseconds) + " ns"; }
 
-std::string one(const std::string& unit) { return (unit.starts_with('e') ? "an " : "a ") + unit; }
+std::string one(const std::string& unit) {
+    return (unit.find_first_of("aeiou") == 0 ? "an " : "a ") + unit;
+}
 
 /// The contender that is cheapest, or ties with the cheapest, on the most scenarios. Among equals,
 /// the one that costs least in all. Empty if there is no contender.
