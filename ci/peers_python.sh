@@ -34,8 +34,9 @@ measure_python_and_pytorch() {
     test_python_package "$new"
 
     mkdir -p "$kept"
-    # PyTorch's profiler would log each start and stop.
-    KINETO_LOG_LEVEL=10 "$TARE_BUILD/bench_torchscript" --benchmark_min_time=1 --benchmark_out="$kept/torchscript.json"
+    # By a relative path, because the saved run records it. PyTorch's profiler would log each start and stop.
+    KINETO_LOG_LEVEL=10 "$(realpath --relative-to=. "$TARE_BUILD")/bench_torchscript" --benchmark_min_time=1 \
+        --benchmark_out="$kept/torchscript.json"
     for python in "$old" "$new"; do
         TARE_COMMAND=$TARE_BUILD/tare "$python/bin/python" -B "$root/harness/peers/python/leaderboard.py"
     done | tee "$scratch/python.md"
