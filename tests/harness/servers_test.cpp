@@ -284,5 +284,16 @@ TEST_F(Servers, PerfsSamplesLandInTheRangeThatRanThemAndAProgramWithNoneGetsAFla
     EXPECT_THAT(rows_by("name", "summary p.tare"), Contains(testing::Key("(outside all ranges)")));
 }
 
+TEST_F(Servers, AUserWhoMayNotSampleTheKernelStillGetsTheProgramsFunctions) {
+    // In a namespace of its own, not even root has the machine's privileges.
+    if (shell(scratch, "unshare -r perf record -e cpu-clock -o /dev/null true").status != 0) {
+        GTEST_SKIP() << "perf cannot run without privileges here.";
+    }
+    ASSERT_EQ(script(R"(unshare -r tare record --functions -o t.tare -- "$server" spikes)").status,
+              0);
+    auto calls = rows_by("id", "slowest --limit 0 t.tare request");
+    EXPECT_THAT(calls["spin"]["functions"].dump(), HasSubstr("spin_for_a_while"));
+}
+
 }  // namespace
 }  // namespace tare::test

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # The rate is that of tare's sampler in its first second.
-settings=(--event cpu-clock:u --freq 10000 --strict-freq --call-graph fp --no-buildid --no-bpf-event)
+settings=(--event cpu-clock:u --freq 10000 --strict-freq --call-graph fp --user-callchains --no-buildid --no-bpf-event)
 
 describe() {
     needs perf "linux-perf is not installed"

@@ -45,13 +45,16 @@ bool is_installed(const char* program) {
     return false;
 }
 
-/// Asks the kernel for the least that perf needs: a timer in this process's own code.
-bool may_sample() {
+enum class Code { user, user_and_kernel };
+
+/// Asks the kernel for a timer in this process, as perf will.
+bool may_sample(Code code) {
     perf_event_attr event{};
     event.size = sizeof(event);
     event.type = PERF_TYPE_SOFTWARE;
     event.config = PERF_COUNT_SW_CPU_CLOCK;
-    event.disabled = event.exclude_kernel = event.exclude_hv = 1;
+    event.disabled = event.exclude_hv = 1;
+    event.exclude_kernel = code == Code::user ? 1 : 0;
     return static_cast<bool>(Descriptor{
         static_cast<int>(syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC))});
 }
@@ -63,7 +66,7 @@ std::string_view perf_unavailable() {
         return "perf is not installed. Debian has it in linux-perf, Ubuntu in linux-tools-generic, "
                "and Fedora in perf";
     }
-    return may_sample()
+    return may_sample(Code::user)
                ? ""
                : "this user may not use perf. Run `sudo sysctl kernel.perf_event_paranoid=2`; in a "
                  "container, also add --cap-add PERFMON";
@@ -93,28 +96,33 @@ PerfRecording::PerfRecording(const std::filesystem::path& prefix, const PerfOpti
     }
     auto [own_end, perfs_end] = connected_pair();
     // cpu-clock needs no hardware counter, which most virtual machines lack.
-    perf_ = start_perf({"perf",
-                        "record",
-                        "--event",
-                        "cpu-clock",
-                        "--clockid",
-                        "mono",
-                        "--freq",
-                        std::to_string(options.frequency),
-                        "--call-graph",
-                        options.call_graph,
-                        "--no-buildid",
-                        "--no-buildid-cache",
-                        "--no-bpf-event",
-                        "--output",
-                        data_,
-                        "--pid",
-                        std::to_string(getpid()),
-                        "--delay",
-                        "-1",
-                        "--control",
-                        fmt::format("fd:{0},{0}", control_descriptor)},
-                       STDERR_FILENO, perfs_end.get());
+    std::vector<std::string> command{"perf",
+                                     "record",
+                                     "--event",
+                                     "cpu-clock",
+                                     "--clockid",
+                                     "mono",
+                                     "--freq",
+                                     std::to_string(options.frequency),
+                                     "--call-graph",
+                                     options.call_graph,
+                                     "--no-buildid",
+                                     "--no-buildid-cache",
+                                     "--no-bpf-event",
+                                     "--output",
+                                     data_,
+                                     "--pid",
+                                     std::to_string(getpid()),
+                                     "--delay",
+                                     "-1",
+                                     "--control",
+                                     fmt::format("fd:{0},{0}", control_descriptor)};
+    // perf then leaves out the kernel's samples, but still asks for its frames. Some kernels
+    // refuse.
+    if (!may_sample(Code::user_and_kernel)) {
+        command.emplace_back("--user-callchains");
+    }
+    perf_ = start_perf(std::move(command), STDERR_FILENO, perfs_end.get());
     perfs_end = {};
     control_ = std::move(own_end);
     constexpr std::string_view enable = "enable\n";
