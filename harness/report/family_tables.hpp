@@ -18,7 +18,8 @@ enum ColumnSet : std::uint8_t {
     cost_columns = 1,    ///< The tie marks, the overhead and its interval.
     jitter_columns = 2,  ///< The times of single iterations.
     own_columns = 4,     ///< Counts, and what only this family measures.
-    all_columns = cost_columns | jitter_columns | own_columns,
+    all_but_jitter_columns = cost_columns | own_columns,
+    all_columns = all_but_jitter_columns | jitter_columns,
 };
 
 /// Whether a sample of the family is one whole pass. Such a family has no jitter columns.

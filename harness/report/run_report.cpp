@@ -8,6 +8,7 @@
 
 #include "harness/judge/ties.hpp"
 #include "harness/report/family_tables.hpp"
+#include "profiler/render/format.hpp"
 #include "profiler/render/quantity.hpp"
 
 namespace tare::harness {
@@ -28,6 +29,22 @@ Table brief_table(const FamilyTables& family, const Group& group, ColumnSet colu
     return table;
 }
 
+Table jitter_table(const FamilyTables& family, const Group& group) {
+    Table table = brief_table(family, group, jitter_columns);
+    table.title =
+        fmt::format("{}: jitter on {}, as the µs of one iteration", family.name, group.scenario);
+    return table;
+}
+
+/// All of a scenario's columns, with the jitter apart if one table would be too wide.
+void add_whole_tables(const FamilyTables& family, const Group& group, std::vector<Table>& tables) {
+    tables.push_back(scenario_table(family, group, all_columns));
+    if (!fits_text_width(tables.back()) && !is_timed_whole(family)) {
+        tables.back() = scenario_table(family, group, all_but_jitter_columns);
+        tables.push_back(jitter_table(family, group));
+    }
+}
+
 /// The tables after the overheads, where not every scenario's is wanted.
 void add_brief_tables(const FamilyTables& family, std::vector<Table>& tables) {
     if (is_timed_whole(family)) {
@@ -37,9 +54,7 @@ void add_brief_tables(const FamilyTables& family, std::vector<Table>& tables) {
         return;
     }
     const Group& featured = featured_group(family);
-    tables.push_back(brief_table(family, featured, jitter_columns));
-    tables.back().title =
-        fmt::format("{}: jitter on {}, as the µs of one iteration", family.name, featured.scenario);
+    tables.push_back(jitter_table(family, featured));
     // A clock changes no count but its instructions, so its own table stands in for the counts.
     const bool has_only_clocks =
         std::ranges::all_of(family.contenders(featured),
@@ -59,7 +74,7 @@ void add_family(const FamilyTables& family, const Judgement& judgement, Detail d
     }
     if (detail == Detail::everything) {
         for (const Group& group : family.groups) {
-            tables.push_back(scenario_table(family, group, all_columns));
+            add_whole_tables(family, group, tables);
         }
     } else if (family.unit != units::profiled_range) {
         add_brief_tables(family, tables);

@@ -11,6 +11,9 @@ namespace tare::inline rendering {
 
 inline constexpr std::size_t text_width = 120;
 
+/// With its columns as close together as they can be drawn.
+bool fits_text_width(const Table& table);
+
 /// For a terminal: aligned decimals, within `text_width` unless names or figures are huge.
 std::string render_text(const Report& report, bool colour);
 

@@ -179,6 +179,8 @@ private:
 
 }  // namespace
 
+bool fits_text_width(const Table& table) { return total_width(lay_out(table), 1) <= text_width; }
+
 std::string render_text(const Report& report, bool colour) {
     TextWriter writer{colour};
     if (!report.verdict.empty()) {

@@ -145,6 +145,16 @@ TEST(Conclusions, AreNotDrawnFromARunThatFailedItsSelfCheck) {
     EXPECT_THAT(text, HasSubstr("distrust this run"));
 }
 
+TEST(RunReport, ATableInDetailThatWouldBeTooWideHasItsJitterApart) {
+    const auto in_detail = [](const std::string& variant) {
+        return shown(run_of({profiler("f/" + variant + "/s", 20, 0.5)}), Detail::everything);
+    };
+    EXPECT_THAT(in_detail("a"), Not(HasSubstr("f: jitter on s")));
+    const std::string wide = in_detail(std::string(56, 'a'));
+    EXPECT_THAT(wide, HasSubstr("f: jitter on s"));
+    count_lines(wide);
+}
+
 TEST(RunReport, TheReferenceRunFitsTheTerminalAndItsClocksFitOneScreen) {
     harness::Run run = read_run(test::fixture("../../results/reference.json"));
     EXPECT_GT(count_lines(shown(run, Detail::everything)), count_lines(shown(run)));
