@@ -7,6 +7,7 @@
 
 #include <array>
 #include <csignal>
+#include <cstdint>
 #include <cstdlib>
 #include <fstream>
 #include <memory>
@@ -45,7 +46,7 @@ bool is_installed(const char* program) {
     return false;
 }
 
-enum class Code { user, user_and_kernel };
+enum class Code : std::uint8_t { user, user_and_kernel };
 
 /// Asks the kernel for a timer in this process, as perf will.
 bool may_sample(Code code) {
