@@ -27,7 +27,7 @@ void CallDescriber::set_times(SlowCall& call, const Span& span, bool is_innermos
     if (is_innermost) {
         const std::int64_t in_children_ns = open_.back().in_children_ns;
         outside_children_ns = length_of(span, raw_);
-        add_to(outside_children_ns, -std::max(in_children_ns, -INT64_MAX));
+        take_from(outside_children_ns, in_children_ns);
         outside_children_ns = not_below_zero(outside_children_ns);
         // No part is shown as below zero, and the call is no shorter than its parts.
         std::int64_t in_parts_ns = outside_children_ns;

@@ -44,7 +44,7 @@ public:
     [[nodiscard]] std::int64_t excess_ns(std::size_t first) const {
         std::int64_t sum_ns = 0;
         for (const Tally& tally : std::span{tallies_}.subspan(first)) {
-            add_to(sum_ns, -std::clamp<std::int64_t>(tally.total_ns, -INT64_MAX, 0));
+            take_from(sum_ns, std::min<std::int64_t>(tally.total_ns, 0));
         }
         return sum_ns;
     }

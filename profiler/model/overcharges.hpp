@@ -58,8 +58,7 @@ private:
     };
     struct KeyHash {
         std::size_t operator()(const Key& key) const noexcept {
-            constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
-            return (std::uint64_t{key.caller} << 20U ^ key.group) * golden_ratio >> 32U;
+            return hash_of_path(key.caller, key.group);
         }
     };
 

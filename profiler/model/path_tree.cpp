@@ -29,9 +29,7 @@ std::vector<std::int64_t> with_descendants(const std::vector<CallPath>& paths,
 PathTree::PathTree(const PathLimits& limits) : limits_{limits}, paths_(1), slots_(64), open_(1) {}
 
 [[gnu::always_inline]] inline std::uint32_t& PathTree::slot_for(std::uint32_t parent, NameId name) {
-    constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
-    for (std::size_t index = (std::uint64_t{parent} << 20U ^ name) * golden_ratio >> 32U;;
-         ++index) {
+    for (std::size_t index = hash_of_path(parent, name);; ++index) {
         std::uint32_t& slot = slots_[index & (slots_.size() - 1)];
         if (slot == 0 || (paths_[slot].name == name && paths_[slot].parent == parent)) {
             return slot;

@@ -23,6 +23,12 @@ struct CallPath {
     double self_variance = 0;  ///< If it was sampled.
 };
 
+/// For a table that finds a path by its parent and its name, or whatever stands for the name.
+inline std::size_t hash_of_path(std::uint32_t parent, std::uint64_t name) {
+    constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
+    return (std::uint64_t{parent} << 20U ^ name) * golden_ratio >> 32U;
+}
+
 /// `times` has one for each path. Returns each with those of all the paths below it.
 std::vector<std::int64_t> with_descendants(const std::vector<CallPath>& paths,
                                            std::vector<std::int64_t> times);

@@ -135,7 +135,7 @@ public:
         summary_.outside_functions = outside_functions_.longest(SIZE_MAX);
         for (ThreadTime& thread : summary_.threads) {
             add_to(thread.outside_ns, summary_.duration_ns - summary_.paused_ns);
-            add_to(thread.outside_ns, -thread.in_ranges_ns);
+            take_from(thread.outside_ns, thread.in_ranges_ns);
             thread.outside_ns = std::max<std::int64_t>(0, thread.outside_ns);
         }
         std::ranges::stable_sort(summary_.threads, std::greater{}, &ThreadTime::in_ranges_ns);

@@ -47,7 +47,7 @@ Times corrected_times(RowTally& tally, const Calibration& calibration,
     const std::int64_t total_ns =
         with_refund(tally.total_ns, tally.total_overhead_ns, refund.total_ns);
     std::int64_t sum_overhead_ns = tally.measured.sum_ns;
-    add_to(sum_overhead_ns, -std::max(tally.corrected.sum_ns, -INT64_MAX));
+    take_from(sum_overhead_ns, tally.corrected.sum_ns);
     const std::int64_t sum_ns = with_refund(tally.measured.sum_ns, sum_overhead_ns, refund.sum_ns);
     // Single calls get no refund, but the longest cannot be below the mean.
     if (tally.measured.max_ns > 0) {

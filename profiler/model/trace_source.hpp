@@ -26,6 +26,14 @@ inline void add_to(std::int64_t& sum, std::int64_t more) {
     }
 }
 
+/// Saturating subtraction.
+inline void take_from(std::int64_t& sum, std::int64_t less) {
+    if (__builtin_sub_overflow(sum, less, &sum)) {
+        sum = less < 0 ? std::numeric_limits<std::int64_t>::max()
+                       : std::numeric_limits<std::int64_t>::min();
+    }
+}
+
 /// One end of an arrow between two spans. Its texts last as long as the trace.
 struct Flow {
     char phase = 's';  ///< `s` starts the arrow, `t` continues it and `f` finishes it.
