@@ -6,19 +6,13 @@
 
 namespace tare::detail {
 
-Overcharges::Path Overcharges::find_or_add(const Key& key, bool is_recursive) {
-    if (const auto known = by_key_.find(key); known != by_key_.end()) {
-        return known->second;
-    }
-    if (paths_.size() >= most_paths) {
-        return root;
-    }
+Overcharges::Path Overcharges::add_path(Path caller, Group group, bool is_recursive) {
     const auto path = static_cast<Path>(paths_.size());
     // A group takes the number of its first path.
-    paths_.push_back({group_numbers_.try_emplace(key.group, path).first->second, key.caller});
-    keys_.push_back(key);
+    paths_.push_back({group_numbers_.try_emplace(group, path).first->second, caller});
+    keys_.push_back({caller, group});
     is_recursive_.push_back(is_recursive);
-    return by_key_[key] = path;
+    return index_.add_last(keys_);
 }
 
 std::unordered_map<Overcharges::Group, Overcharges::Refund> Overcharges::refunds(

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <unordered_map>
 #include <vector>
 
 #include "profiler/model/calibration.hpp"
+#include "profiler/model/path_index.hpp"
 #include "profiler/model/path_tree.hpp"
 
 namespace tare::detail {
@@ -32,11 +32,10 @@ public:
     /// `is_recursive` if a call of the same group lies around this one. Once there are too many
     /// paths, a new one counts as part of its caller.
     Path path_for(Path caller, Group group, bool is_recursive) {
-        Path& path = recent_[KeyHash{}({caller, group}) % recent_.size()];
-        if (path == root || keys_[path] != Key{caller, group}) [[unlikely]] {
-            path = find_or_add({caller, group}, is_recursive);
+        if (const Path known = index_.find(keys_, caller, group); known != root) {
+            return known;
         }
-        return path != root ? path : caller;
+        return paths_.size() < most_paths ? add_path(caller, group, is_recursive) : caller;
     }
 
     void add_self(Path path, std::int64_t length_ns, std::int64_t overhead_ns) {
@@ -51,28 +50,19 @@ private:
     static constexpr std::size_t most_paths = std::size_t{1} << 16U;
 
     struct Key {
-        Path caller = root;
-        Group group = 0;
-
-        bool operator==(const Key&) const = default;
-    };
-    struct KeyHash {
-        std::size_t operator()(const Key& key) const noexcept {
-            return hash_of_path(key.caller, key.group);
-        }
+        Path parent = root;
+        Group name = 0;
     };
 
-    /// Returns the root if there is no room.
-    Path find_or_add(const Key& key, bool is_recursive);
+    Path add_path(Path caller, Group group, bool is_recursive);
 
     // By path. A CallPath's name is the number of its group.
     std::vector<CallPath> paths_{1};
     std::vector<Key> keys_{1};
     std::vector<bool> is_recursive_{false};
 
-    std::unordered_map<Key, Path, KeyHash> by_key_;
+    PathIndex index_;
     std::unordered_map<Group, NameId> group_numbers_;
-    std::array<Path, 1024> recent_{};
 };
 
 }  // namespace tare::detail

@@ -26,30 +26,15 @@ std::vector<std::int64_t> with_descendants(const std::vector<CallPath>& paths,
     return times;
 }
 
-PathTree::PathTree(const PathLimits& limits) : limits_{limits}, paths_(1), slots_(64), open_(1) {}
-
-[[gnu::always_inline]] inline std::uint32_t& PathTree::slot_for(std::uint32_t parent, NameId name) {
-    for (std::size_t index = hash_of_path(parent, name);; ++index) {
-        std::uint32_t& slot = slots_[index & (slots_.size() - 1)];
-        if (slot == 0 || (paths_[slot].name == name && paths_[slot].parent == parent)) {
-            return slot;
-        }
-    }
-}
+PathTree::PathTree(const PathLimits& limits) : limits_{limits}, paths_(1), open_(1) {}
 
 std::uint32_t PathTree::add_path(std::uint32_t parent, NameId name) {
-    if (2 * paths_.size() > slots_.size()) {
-        slots_.assign(2 * slots_.size(), 0);
-        for (std::uint32_t index = 1; index < paths_.size(); ++index) {
-            slot_for(paths_[index].parent, paths_[index].name) = index;
-        }
-    }
     paths_.push_back({name, parent});
-    return slot_for(parent, name) = static_cast<std::uint32_t>(paths_.size() - 1);
+    return index_.add_last(paths_);
 }
 
 [[gnu::always_inline]] inline std::uint32_t PathTree::path_for(std::uint32_t parent, NameId name) {
-    const std::uint32_t known = slot_for(parent, name);
+    const std::uint32_t known = index_.find(paths_, parent, name);
     return known != 0 ? known : add_path(parent, name);
 }
 
@@ -101,7 +86,7 @@ void PathTree::merge_smallest_paths() {
 
     const NameId merged = names_.id_of(merged_name);
     const std::vector<CallPath> old = std::exchange(paths_, std::vector<CallPath>(1));
-    std::ranges::fill(slots_, 0);
+    index_.clear();
     std::vector<std::uint32_t> places(old.size());
     const auto stays = [&](std::size_t index) { return weights[index] > most_merged_ns; };
     for (std::size_t index = 1; index < old.size(); ++index) {

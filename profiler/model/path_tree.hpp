@@ -7,6 +7,7 @@
 
 #include "profiler/model/elapsed.hpp"
 #include "profiler/model/native_stacks.hpp"
+#include "profiler/model/path_index.hpp"
 #include "profiler/model/plain_names.hpp"
 #include "profiler/model/trace_source.hpp"
 
@@ -22,12 +23,6 @@ struct CallPath {
     std::int64_t asynchronous_ns = 0;
     double self_variance = 0;  ///< If it was sampled.
 };
-
-/// For a table that finds a path by its parent and its name, or whatever stands for the name.
-inline std::size_t hash_of_path(std::uint32_t parent, std::uint64_t name) {
-    constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
-    return (std::uint64_t{parent} << 20U ^ name) * golden_ratio >> 32U;
-}
 
 /// `times` has one for each path. Returns each with those of all the paths below it.
 std::vector<std::int64_t> with_descendants(const std::vector<CallPath>& paths,
@@ -93,8 +88,6 @@ private:
     void push(NameId name);
     void pop();
     std::uint32_t path_for(std::uint32_t parent, NameId name);
-    /// The slot that holds that path, or the free one that would.
-    std::uint32_t& slot_for(std::uint32_t parent, NameId name);
     [[gnu::noinline]] std::uint32_t add_path(std::uint32_t parent, NameId name);
     CallPath& path_outside_stack(NameId name);
     [[gnu::noinline]] void merge_smallest_paths();
@@ -102,8 +95,7 @@ private:
     PathLimits limits_;
     PlainNames names_;
     std::vector<CallPath> paths_;
-    /// An open-addressed table of paths, whose size is a power of two. 0 is free.
-    std::vector<std::uint32_t> slots_;
+    PathIndex index_;
     std::map<std::uint32_t, NativeStacks> functions_;
     bool is_flattened_ = false;
     bool has_merged_paths_ = false;
